@@ -11,13 +11,13 @@ from typing import Any
 
 from perf.replies import Recording
 from pytest_spokenbench.audio import read
-from pytest_spokenbench.errors import Unscored
-from pytest_spokenbench.scoring import asr, hardware, mos
-from pytest_spokenbench.scoring.asr.conversion import ctranslate2_folder
-from pytest_spokenbench.scoring.asr.network import precision
-from pytest_spokenbench.scoring.hearing import RATE
-from pytest_spokenbench.scoring.instrument import Instrument
-from pytest_spokenbench.scoring.weights import fetch_weights
+from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.measure import asr, hardware, mos
+from pytest_spokenbench.measure.asr.conversion import ctranslate2_folder
+from pytest_spokenbench.measure.asr.ctranslate2 import precision
+from pytest_spokenbench.measure.audio_model import RATE
+from pytest_spokenbench.measure.base import MeasuringModel
+from pytest_spokenbench.measure.weights import fetch_weights
 
 Scorer = Callable[[Sequence[Recording]], list[Any]]
 Contender = Callable[[str], Scorer]
@@ -93,7 +93,7 @@ def our_mos(_weights: str) -> Scorer:
     return _in_batches(mos.build("distill-mos"), "mos")
 
 
-def _in_batches(instrument: Instrument, key: str) -> Scorer:
+def _in_batches(instrument: MeasuringModel, key: str) -> Scorer:
     import torchaudio  # noqa: F401 (loading is timed apart, for every contender)
 
     instrument.load()

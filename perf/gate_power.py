@@ -23,13 +23,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_spokenbench.benchmarks import aggregates_over, benchmark, summary_of
+from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record
+from pytest_spokenbench.core.samples import Dataset
+from pytest_spokenbench.core.settings import GateSettings
+from pytest_spokenbench.gate.checks import Gate
+from pytest_spokenbench.gate.result import GateResult
+from pytest_spokenbench.gate.thresholds import parse_thresholds
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.gate.result import GateResult
-from pytest_spokenbench.runs.gate.rules import Rules
-from pytest_spokenbench.runs.gate.thresholds import parse_thresholds
-from pytest_spokenbench.runs.records import DatasetInfo, Manifest, ModelInfo, Record
-from pytest_spokenbench.samples import Dataset
-from pytest_spokenbench.settings import GateSettings
 
 # The published sizes (arXiv 2502.17810), 7,319 samples in all.
 SIZES = {
@@ -106,7 +106,7 @@ def simulate(runs: int, seed: int = 0) -> Outcome:
     thresholds = parse_thresholds(GateSettings())
     alarms, caught, detectable = 0, dict.fromkeys(WORSENED, 0), defaultdict(list)
     for _ in range(runs):
-        rules = Rules(thresholds, model.run(), aggregates_over)
+        rules = Gate(thresholds, model.run(), aggregates_over)
         unchanged = _judge(rules, model.run())
         alarms += unchanged.verdict == "failed"
         for check in unchanged.checks:
@@ -122,7 +122,7 @@ def simulate(runs: int, seed: int = 0) -> Outcome:
     )
 
 
-def _judge(rules: Rules, run: Run) -> GateResult:
+def _judge(rules: Gate, run: Run) -> GateResult:
     return rules.judge(run, lambda: summary_of(run))
 
 

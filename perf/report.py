@@ -18,10 +18,10 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 from pytest_spokenbench.benchmarks import benchmarks
+from pytest_spokenbench.core.records import DatasetInfo, InputRecord, Manifest, ModelInfo, Record, TurnRecord
+from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.report.page import PAGE, write_report
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.records import DatasetInfo, Manifest, ModelInfo, Record, StoredInput, TurnRecord
-from pytest_spokenbench.samples import Dataset
 from tests.support.browser import launch
 
 _STARTER = Path(__file__).parents[1] / "fixtures"
@@ -36,7 +36,7 @@ def synthetic_run(folder: Path, datasets: Sequence[Dataset], samples: int, seed:
     records, selected = {}, defaultdict(list)
     for number, dataset in zip(range(samples), cycle(datasets)):
         question, said, reason = (" ".join(rng.choices(_WORDS, k=words)) for words in (25, 25, 10))
-        turn = TurnRecord(question, ("B",), (StoredInput("audio", path="speech.ogg"),), said, said, "speech.ogg")
+        turn = TurnRecord(question, ("B",), (InputRecord("audio", path="speech.ogg"),), said, said, "speech.ogg")
         metrics = {"mos": rng.uniform(3, 5), "error_rate": rng.uniform(0, 9), "total_time": rng.uniform(1, 3)}
         sample_id, score = f"{dataset.key}/{number}", 100.0 * (rng.random() < 0.7)
         records[sample_id] = Record(sample_id, dataset.key, "scored", score, said, reason, "same", "", (turn,), metrics)

@@ -14,12 +14,12 @@ from perf import contenders
 from perf.contenders import Timed, timed
 from perf.replies import SHORT_S, Recording, render
 from perf.whole_run import cold_and_warm_s
-from pytest_spokenbench.scoring import hardware
-from pytest_spokenbench.scoring.asr.conversion import ctranslate2_folder
-from pytest_spokenbench.scoring.asr.network import precision
-from pytest_spokenbench.scoring.error_rate import error_rate
-from pytest_spokenbench.scoring.normalise import normalise
-from pytest_spokenbench.scoring.weights import weights_name
+from pytest_spokenbench.measure import hardware
+from pytest_spokenbench.measure.asr.conversion import ctranslate2_folder
+from pytest_spokenbench.measure.asr.ctranslate2 import precision
+from pytest_spokenbench.measure.weights import weights_name
+from pytest_spokenbench.text.error_rate import error_rate
+from pytest_spokenbench.text.normalise import normalise
 
 _PARTS = ("asr", "mos", "run")
 _BADLY_WORSE_POINTS = 20

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from perf.replies import Recording
+from pytest_spokenbench.core.settings import cache_dir
 from pytest_spokenbench.files.text import read_json
-from pytest_spokenbench.settings import cache_dir
 
 _BENCH = Path(__file__).parents[1] / "bench"
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from pytest_spokenbench.settings import cache_dir
+from pytest_spokenbench.core.settings import cache_dir
 from tests.support.hub_server import hub  # noqa: F401
 from tests.support.judge_server import judge_server  # noqa: F401
 from tests.support.project import Project

@@ -24,8 +24,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="limits another 
 
 MARKS = {
     "model": "host/start.py",
-    "engine": "pytest_spokenbench.session",
-    "measurer": "engine.measurer",
+    "engine": "pytest_spokenbench.evaluation.server",
+    "measurer": "runtime.measuring_process",
     "worker": "exec(",
 }
 SPEAKER = """

@@ -7,10 +7,10 @@ import msgspec
 import pytest
 
 from pytest_spokenbench.benchmarks import summary_of
+from pytest_spokenbench.evaluation.data import load_samples
+from pytest_spokenbench.evaluation.resume import ResumeStore
 from pytest_spokenbench.runs.folder import open_run
 from pytest_spokenbench.runs.media import sample_hash
-from pytest_spokenbench.session.data import load_samples
-from pytest_spokenbench.session.earlier import EarlierWork
 from tests.support.project import REPOSITORY, STARTER
 
 
@@ -49,7 +49,7 @@ def test_a_run_opens_with_every_field_and_file_and_gives_its_scores(stored):
 def test_its_samples_still_pair_with_the_data_and_its_replies_can_be_resumed(stored):
     """A change to how a sample is hashed, or to these starter samples, would strand every baseline."""
     run = open_run(stored.path / "old")
-    earlier = EarlierWork(run.folder, run.manifest)
+    earlier = ResumeStore(run.folder, run.manifest)
     samples = [s for s in load_samples([str(STARTER)]) if s.id in run.records and run.records[s.id].hash]
     assert len(samples) == 5
     for sample in samples:

@@ -7,7 +7,7 @@ from statistics import fmean
 from msgspec import Struct
 
 from pytest_spokenbench.arena.battles import Battle
-from pytest_spokenbench.arena.contest import Meeting
+from pytest_spokenbench.arena.pairs import Pair
 
 _SIGNIFICANT = 0.05
 
@@ -59,8 +59,8 @@ def length_bias(battles: Sequence[Battle]) -> Bias | None:
     longer_won = [
         (excess > 0) == (battle.result == 1)
         for battle in battles
-        if battle.result in (0, 1) and all(side.answered for side in battle.meeting.sides)
-        if (excess := _excess_length(battle.meeting))
+        if battle.result in (0, 1) and all(side.answered for side in battle.pair.sides)
+        if (excess := _excess_length(battle.pair))
     ]
     if not longer_won:
         return None
@@ -72,8 +72,8 @@ def rubric_agreement(battles: Sequence[Battle], ratings: Mapping[str, float]) ->
     """None where the runs were scored in different ways, since their scores cannot then be compared."""
     from scipy.stats import spearmanr
 
-    sampled = {battle.meeting.first.record.id for battle in battles}
-    sides = [side for battle in battles for side in battle.meeting.sides]
+    sampled = {battle.pair.first.record.id for battle in battles}
+    sides = [side for battle in battles for side in battle.pair.sides]
     signatures = defaultdict(set)
     for side in sides:
         signatures[side.record.dataset].add(frozenset(part for part in side.signature.items() if part[0] != "mos"))
@@ -92,7 +92,7 @@ def rubric_agreement(battles: Sequence[Battle], ratings: Mapping[str, float]) ->
         (gap > 0) == (battle.result == 1)
         for battle in battles
         if battle.result in (0, 1)
-        if (gap := (battle.meeting.first.record.score or 0) - (battle.meeting.second.record.score or 0))
+        if (gap := (battle.pair.first.record.score or 0) - (battle.pair.second.record.score or 0))
     ]
     spearman = float(spearmanr(columns[0], columns[1]).statistic) if all(len(set(c)) > 1 for c in columns) else None
     return RubricAgreement(means, spearman, fmean(agreed) if agreed else None, len(agreed))
@@ -100,10 +100,10 @@ def rubric_agreement(battles: Sequence[Battle], ratings: Mapping[str, float]) ->
 
 def people_agreement(votes: Sequence[Battle], judged: Sequence[Battle]) -> PeopleAgreement | None:
     """Over the votes on pairs that the judge was asked about. A walkover would only flatter it."""
-    verdicts = {battle.meeting.key: battle.result for battle in judged if battle.leads}
+    verdicts = {battle.pair.key: battle.result for battle in judged if battle.leads}
     people, judge = [], []
     for vote in votes:
-        if (verdict := verdicts.get(vote.meeting.key)) is not None:
+        if (verdict := verdicts.get(vote.pair.key)) is not None:
             people.append(round(2 * vote.leads[0]))
             judge.append(round(2 * (1 - verdict if vote.swapped else verdict)))
     if not people:
@@ -115,12 +115,12 @@ def people_agreement(votes: Sequence[Battle], judged: Sequence[Battle]) -> Peopl
     return PeopleAgreement(len(people), float(accuracy_score(people, judge)), f1, kappa)
 
 
-def _excess_length(meeting: Meeting) -> float:
+def _excess_length(pair: Pair) -> float:
     """By how much the first side is longer: in seconds, or in characters if a side is text-only."""
-    spoken = all(side.run.manifest.spoken for side in meeting.sides)
+    spoken = all(side.run.manifest.spoken for side in pair.sides)
     first, second = (
         sum((turn.duration_s or 0) if spoken else len(turn.transcript or "") for turn in side.record.turns)
-        for side in meeting.sides
+        for side in pair.sides
     )
     return first - second
 

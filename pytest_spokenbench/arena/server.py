@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from pytest_spokenbench.arena.booth import Booth
-from pytest_spokenbench.errors import InputError, StopRun
+from pytest_spokenbench.arena.voting import VotingSession
+from pytest_spokenbench.core.errors import InputError, StopRun
 
 _PAGE = Path(__file__).with_name("page")
 _FILES = {
@@ -37,8 +37,8 @@ class _Action(msgspec.Struct):
 
 
 class VoteServer(ThreadingHTTPServer):
-    def __init__(self, booth: Booth, port: int) -> None:
-        self.booth = booth
+    def __init__(self, session: VotingSession, port: int) -> None:
+        self.session = session
         self.lock = threading.Lock()
         try:
             super().__init__(("127.0.0.1", port), _Handler)
@@ -67,8 +67,8 @@ class _Handler(BaseHTTPRequestHandler):
             name, kind = _FILES[path]
             return self._send(HTTPStatus.OK, (_PAGE / name).read_bytes(), kind)
         with self.server.lock:
-            state = self.server.booth.state() if path == "/ballot" else None
-            clip = self.server.booth.clip(path.removeprefix("/audio/"))
+            state = self.server.session.state() if path == "/ballot" else None
+            clip = self.server.session.clip(path.removeprefix("/audio/"))
         if state:
             return self._send(HTTPStatus.OK, msgspec.json.encode(state))
         return self._send_clip(clip) if clip else self._send(HTTPStatus.NOT_FOUND)
@@ -87,23 +87,23 @@ class _Handler(BaseHTTPRequestHandler):
         except (msgspec.DecodeError, UnicodeDecodeError):
             return self._send(HTTPStatus.BAD_REQUEST)
         with self.server.lock:
-            status, state = self._act(action), self.server.booth.state()
+            status, state = self._act(action), self.server.session.state()
         return self._send(status, msgspec.json.encode(state))
 
     def log_message(self, *_: Any, **__: Any) -> None:
         """The terminal stays quiet."""
 
     def _act(self, action: _Action) -> HTTPStatus:
-        booth = self.server.booth
-        if not booth.is_current(action.ballot):
+        session = self.server.session
+        if not session.is_current(action.ballot):
             return HTTPStatus.CONFLICT
         try:
             if action.choice == "skip":
-                booth.skip()
+                session.skip()
             elif action.choice == "back":
-                booth.go_back()
+                session.go_back()
             else:
-                booth.vote(action.choice)
+                session.vote(action.choice)
         except StopRun as error:
             print(f"error: {error}", file=sys.stderr)
             return HTTPStatus.INSUFFICIENT_STORAGE

@@ -3,23 +3,23 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Console
-from rich.table import Table as Grid
+from rich.table import Table
 from rich.text import Text
 
 from pytest_spokenbench.arena.checks import Bias
-from pytest_spokenbench.arena.results import Results, Table
-from pytest_spokenbench.phrasing import counted, one_line
+from pytest_spokenbench.arena.results import ArenaResults, Rankings
+from pytest_spokenbench.core.formatting import counted, one_line
 
 _MOST_DATASET_COLUMNS = 4
 
 
-def show(results: Results) -> None:
+def show(results: ArenaResults) -> None:
     console = Console(width=200, highlight=False)
     for block in _blocks(results):
         console.print(block, soft_wrap=isinstance(block, Text))
 
 
-def _blocks(results: Results) -> Iterator[Grid | Text]:
+def _blocks(results: ArenaResults) -> Iterator[Table | Text]:
     if table := results.judge:
         decided = counted(len(table.battles) - table.unscored, "battle")
         yield _text(f"By the judge: {decided}, each in both orders", "bold")
@@ -42,7 +42,7 @@ def _blocks(results: Results) -> Iterator[Grid | Text]:
         yield _text(note, "yellow")
 
 
-def _tables(table: Table) -> Iterator[Grid | Text]:
+def _tables(table: Rankings) -> Iterator[Table | Text]:
     keys = sorted({key for standing in table.runs.values() for key in standing.elo_by_dataset})
     keys = keys if 1 < len(keys) <= _MOST_DATASET_COLUMNS else []
     rows = [
@@ -86,8 +86,8 @@ def _bias(kind: str, side: str, bias: Bias | None) -> Text:
     )
 
 
-def _grid(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Grid:
-    grid = Grid(box=None, pad_edge=False, header_style="dim")
+def _grid(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    grid = Table(box=None, pad_edge=False, header_style="dim")
     for place, column in enumerate(columns):
         grid.add_column(_text(column), justify="right" if place else "left")
     for row in rows:

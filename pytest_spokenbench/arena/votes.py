@@ -7,12 +7,12 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from pytest_spokenbench.arena.battles import Battle
-from pytest_spokenbench.arena.contest import Meeting
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.arena.pairs import Pair
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.records import FORMAT
 from pytest_spokenbench.files.text import read_rows, read_text
 from pytest_spokenbench.runs.folder import convert_stored
 from pytest_spokenbench.runs.journal import Journal, is_resaved, read_journal
-from pytest_spokenbench.runs.records import FORMAT
 
 Choice = Literal["a", "b", "tie"]
 _LEADS = {"a": 1.0, "b": 0.0, "tie": 0.5}
@@ -59,16 +59,16 @@ def open_for_votes(path: Path) -> Journal:
     return Journal(path, sync=True)
 
 
-def battles_of(votes: Sequence[Vote], meetings: Sequence[Meeting]) -> list[Battle]:
+def battles_of(votes: Sequence[Vote], pairs: Sequence[Pair]) -> list[Battle]:
     """The votes that were cast on these very replies."""
-    by_key = {meeting.key: meeting for meeting in meetings}
+    by_key = {pair.key: pair for pair in pairs}
     battles = []
     for vote in votes:
         first, second = sorted((vote.a, vote.b), key=lambda heard: heard.run)
-        meeting = by_key.get((vote.sample, first.run, second.run))
-        if meeting is None or meeting.first.record.hash != vote.hash:
+        pair = by_key.get((vote.sample, first.run, second.run))
+        if pair is None or pair.first.record.hash != vote.hash:
             continue
-        if [side.fingerprint() for side in meeting.sides] == [first.replies, second.replies]:
+        if [side.fingerprint() for side in pair.sides] == [first.replies, second.replies]:
             lead, swapped = _LEADS[vote.winner], first is vote.b
-            battles.append(Battle(meeting, 1 - lead if swapped else lead, (lead,), swapped=swapped))
+            battles.append(Battle(pair, 1 - lead if swapped else lead, (lead,), swapped=swapped))
     return battles

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.summary import Aggregate, DatasetFigure, Summary, scored_datasets, summarise
-from pytest_spokenbench.samples import Dataset
+from pytest_spokenbench.runs.summary import Aggregate, DatasetSummary, Summary, scored_datasets, summarise
 
 if TYPE_CHECKING:
     from pytest_spokenbench.benchmarks.base import Benchmark
@@ -66,7 +66,7 @@ def summary_of(run: Run) -> Summary:
     return replace(summary, notes=(*_caveats(run, summary), *summary.notes, *notes))
 
 
-def is_locally_judged(figure: DatasetFigure) -> bool:
+def is_locally_judged(figure: DatasetSummary) -> bool:
     return figure.signature.get("judge", "").startswith("local")
 
 

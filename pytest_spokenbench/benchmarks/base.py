@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 
 from msgspec import Struct
 
-from pytest_spokenbench.engine.kit import Kit
+from pytest_spokenbench.benchmarks.context import ScoringContext
+from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
+from pytest_spokenbench.core.records import Signature, VerdictRecord
+from pytest_spokenbench.core.samples import Dataset, Recording, Response, Sample
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.records import Judgement, Signature
-from pytest_spokenbench.runs.summary import Aggregate, AggregateFigure, Summary
-from pytest_spokenbench.runs.tables import Grid, Leaderboard, Radar
-from pytest_spokenbench.samples import Dataset, Recording, Response, Sample
+from pytest_spokenbench.runs.summary import Aggregate, AggregateStatistic, Summary
 
 
 class Score(Struct, frozen=True):
@@ -20,7 +20,7 @@ class Score(Struct, frozen=True):
 
     value: float
     reason: str
-    verdicts: tuple[Judgement, ...] = ()
+    verdicts: tuple[VerdictRecord, ...] = ()
     flags: tuple[str, ...] = ()
     details: dict[str, Any] = {}
 
@@ -46,14 +46,14 @@ class Benchmark(ABC):
         """
 
     @abstractmethod
-    async def signature(self, dataset: Dataset, kit: Kit, *, spoken: bool) -> Signature:
+    async def signature(self, dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
         """The parts that `score` measures this dataset with, beside the ASR and output mode, which are added for it.
 
         Raises Skipped, naming the option, when one is not configured.
         """
 
     @abstractmethod
-    async def score(self, sample: Sample, response: Response, said: Sequence[str], kit: Kit) -> Score:
+    async def score(self, sample: Sample, response: Response, said: Sequence[str], context: ScoringContext) -> Score:
         """The score rule. `said` has the transcript of each turn, or a text-only model's text.
 
         A response that is silent in every turn scores 0 without coming here, unless `wordless` holds.
@@ -79,7 +79,7 @@ class Benchmark(ABC):
         """Whether audible sound with no words in it, such as a hummed tune, is still judged."""
         return False
 
-    def figures(self, run: Run, summary: Summary) -> dict[str, AggregateFigure]:
+    def figures(self, run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
         """Aggregates that are not weighted sums of dataset scores."""
         return {}
 

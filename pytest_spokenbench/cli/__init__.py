@@ -10,7 +10,7 @@ import sys
 
 import typer
 
-from pytest_spokenbench.errors import SpokenbenchError
+from pytest_spokenbench.core.errors import SpokenbenchError
 
 
 def build_app() -> typer.Typer:

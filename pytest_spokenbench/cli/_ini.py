@@ -10,9 +10,9 @@ from typing import Any
 
 import msgspec
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.settings import GateSettings
 from pytest_spokenbench.files.text import read_text
-from pytest_spokenbench.settings import GateSettings
 
 _OWN_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini")
 _SHARED_FILES = ("pyproject.toml", "tox.ini", "setup.cfg")

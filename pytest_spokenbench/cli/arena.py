@@ -10,8 +10,8 @@ import typer
 
 if TYPE_CHECKING:
     from pytest_spokenbench.arena.battles import Battle
-    from pytest_spokenbench.arena.contest import Contest
-    from pytest_spokenbench.settings import MeasureSettings
+    from pytest_spokenbench.arena.pairs import Arena
+    from pytest_spokenbench.core.settings import MeasureSettings
 
 Runs = Annotated[
     list[str], typer.Argument(metavar="RUN RUN...", help="Run folders. NAME=FOLDER renames one.", show_default=False)
@@ -47,23 +47,23 @@ def command(
     import msgspec
 
     from pytest_spokenbench.arena import terminal
-    from pytest_spokenbench.arena.contest import open_contest
+    from pytest_spokenbench.arena.pairs import open_arena
     from pytest_spokenbench.arena.results import results_of
-    from pytest_spokenbench.errors import InputError
-    from pytest_spokenbench.settings import MeasureSettings
+    from pytest_spokenbench.core.errors import InputError
+    from pytest_spokenbench.core.settings import MeasureSettings
 
     judgeless = judge.strip().lower() == "none"
     if judgeless and not vote_file and not audio_judge:
         raise InputError("--judge=none leaves nothing to rate by. Add --vote-file=PATH.")
-    contest = open_contest(runs, datasets or (), seed)
-    voted = _voted(vote_file, contest) if vote_file else []
+    arena = open_arena(runs, datasets or (), seed)
+    voted = _voted(vote_file, arena) if vote_file else []
     judged: list[Battle] = []
     signature: dict[str, str] = {}
     usage: dict[str, int] = {}
     if audio_judge or not judgeless:
         settings = MeasureSettings(judge="local" if judgeless else judge, audio_judge=audio_judge, rubrics=rubrics)
-        judged, signature, usage = asyncio.run(_judged(contest, settings, budget))
-    results = results_of(contest, judged, voted, signature=signature, usage=usage, seed=seed)
+        judged, signature, usage = asyncio.run(_judged(arena, settings, budget))
+    results = results_of(arena, judged, voted, signature=signature, usage=usage, seed=seed)
     if as_json:
         import json
 
@@ -74,35 +74,35 @@ def command(
         raise typer.Exit(1)
 
 
-def _voted(path: Path, contest: Contest) -> list[Battle]:
+def _voted(path: Path, arena: Arena) -> list[Battle]:
     from pytest_spokenbench.arena.votes import battles_of, read_votes
-    from pytest_spokenbench.errors import InputError
-    from pytest_spokenbench.phrasing import counted
+    from pytest_spokenbench.core.errors import InputError
+    from pytest_spokenbench.core.formatting import counted
 
     if not (votes := read_votes(path)):
         raise InputError(f"{path}: there are no votes here. Check the path, or cast some with `spokenbench vote`.")
-    if not (battles := battles_of(votes, contest.meetings)):
+    if not (battles := battles_of(votes, arena.pairs)):
         raise InputError(f"{path}: no vote is on these replies. Give the runs that were heard, under the same names.")
     if others := len(votes) - len(battles):
-        contest.notes.append(f"Left out: {counted(others, 'vote')} on other runs, samples or replies.")
+        arena.notes.append(f"Left out: {counted(others, 'vote')} on other runs, samples or replies.")
     return battles
 
 
 async def _judged(
-    contest: Contest, settings: MeasureSettings, budget: int | None
+    arena: Arena, settings: MeasureSettings, budget: int | None
 ) -> tuple[list[Battle], dict[str, str], dict[str, int]]:
     import msgspec
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from pytest_spokenbench.arena.battles import Referee
-    from pytest_spokenbench.engine.open import open_kit
+    from pytest_spokenbench.arena.battles import BattleJudge
+    from pytest_spokenbench.evaluation.open import open_context
 
-    meetings = contest.meetings[:budget]
+    pairs = arena.pairs[:budget]
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    async with open_kit(settings) as kit:
-        referee = Referee.of(contest, kit)
+    async with open_context(settings) as context:
+        battle_judge = BattleJudge.of(arena, context)
         with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-            task = bar.add_task("Battles", total=len(meetings))
-            battles = await referee.decide_all(meetings, lambda: bar.advance(task))
-        return battles, await referee.signature(), msgspec.to_builtins(referee.judge.usage)
+            task = bar.add_task("Battles", total=len(pairs))
+            battles = await battle_judge.decide_all(pairs, lambda: bar.advance(task))
+        return battles, await battle_judge.signature(), msgspec.to_builtins(battle_judge.judge.usage)

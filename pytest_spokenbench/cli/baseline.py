@@ -10,7 +10,7 @@ def command(
     allow_lost: Annotated[int, typer.Option(min=0, help="How many failed or unscored samples to accept.")] = 0,
 ) -> None:
     """Write a run's per-sample scores as a small file to commit, for --baseline."""
-    from pytest_spokenbench.phrasing import counted
+    from pytest_spokenbench.core.formatting import counted
     from pytest_spokenbench.runs.baseline import open_baseline, write_baseline
 
     opened = open_baseline(run.expanduser())

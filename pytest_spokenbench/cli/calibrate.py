@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pytest_spokenbench.phrasing import one_line
+from pytest_spokenbench.core.formatting import one_line
 
 if TYPE_CHECKING:
     from pytest_spokenbench.judges.calibration import Calibration, Label
@@ -39,14 +39,14 @@ async def _measure(labels: list[Label], spec: str) -> Calibration:
     from rich.console import Console
     from rich.progress import Progress
 
-    from pytest_spokenbench.engine.open import open_kit
+    from pytest_spokenbench.core.settings import MeasureSettings
+    from pytest_spokenbench.evaluation.open import open_context
     from pytest_spokenbench.judges.calibration import calibrate
-    from pytest_spokenbench.settings import MeasureSettings
 
-    async with open_kit(MeasureSettings(judge=spec)) as kit:
+    async with open_context(MeasureSettings(judge=spec)) as context:
         with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
             task = progress.add_task("Judging", total=len(labels))
-            return await calibrate(labels, kit.judge, lambda: progress.advance(task))
+            return await calibrate(labels, context.judge, lambda: progress.advance(task))
 
 
 def _lines(result: Calibration) -> Iterator[str]:

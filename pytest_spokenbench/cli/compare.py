@@ -21,12 +21,12 @@ def command(
     """Gate a finished run against a baseline, with the thresholds in pytest's settings. Exits 1 if it fails."""
     from pytest_spokenbench.benchmarks import aggregates_over, summary_of
     from pytest_spokenbench.cli._ini import stored_gate_settings
+    from pytest_spokenbench.core.settings import GateSettings
+    from pytest_spokenbench.gate.checks import Gate
+    from pytest_spokenbench.gate.thresholds import parse_thresholds
     from pytest_spokenbench.report import gate as views
     from pytest_spokenbench.runs.baseline import open_baseline
     from pytest_spokenbench.runs.folder import open_run
-    from pytest_spokenbench.runs.gate.rules import Rules
-    from pytest_spokenbench.runs.gate.thresholds import parse_thresholds
-    from pytest_spokenbench.settings import GateSettings
 
     source, stored = stored_gate_settings(Path.cwd())
     if stored != GateSettings():
@@ -39,7 +39,7 @@ def command(
     )
     thresholds = parse_thresholds(settings)
     earlier, later = open_baseline(baseline.expanduser()), open_run(run.expanduser())
-    result = Rules(thresholds, earlier, aggregates_over).judge(later, lambda: summary_of(later))
+    result = Gate(thresholds, earlier, aggregates_over).judge(later, lambda: summary_of(later))
     for line, verdict in views.terminal_lines(result):
         typer.secho(line, fg=verdict and views.COLOURS[verdict])
     if markdown:

@@ -14,7 +14,7 @@ def command(
 ) -> None:
     """Download a benchmark's official data. Run it again to continue after an interruption."""
     from pytest_spokenbench.benchmarks import benchmark
-    from pytest_spokenbench.settings import cache_dir
+    from pytest_spokenbench.core.settings import cache_dir
 
     chosen = benchmark(name.lower())
     data = chosen.download((out or cache_dir() / "data" / chosen.name).absolute(), small=small)

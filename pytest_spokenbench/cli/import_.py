@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 
 
 def command(

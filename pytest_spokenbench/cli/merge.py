@@ -13,7 +13,7 @@ def command(
 ) -> None:
     """Join shards, or runs of different datasets, into one run."""
     from pytest_spokenbench.benchmarks import summary_of
-    from pytest_spokenbench.phrasing import counted
+    from pytest_spokenbench.core.formatting import counted
     from pytest_spokenbench.runs.folder import open_run
     from pytest_spokenbench.runs.merge import merge, write_merged
 

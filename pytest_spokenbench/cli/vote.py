@@ -19,15 +19,15 @@ def command(
     seed: Seed = 0,
 ) -> None:
     """Serve a blind listening test on this machine. Run it again to continue where you stopped."""
-    from pytest_spokenbench.arena.booth import Booth
-    from pytest_spokenbench.arena.contest import open_contest
+    from pytest_spokenbench.arena.pairs import open_arena
     from pytest_spokenbench.arena.server import VoteServer
+    from pytest_spokenbench.arena.voting import VotingSession
 
-    contest = open_contest(runs, datasets or (), seed)
-    with contextlib.closing(Booth(contest, vote_file, voter)) as booth, VoteServer(booth, port) as server:
-        state = booth.state()
+    arena = open_arena(runs, datasets or (), seed)
+    with contextlib.closing(VotingSession(arena, vote_file, voter)) as session, VoteServer(session, port) as server:
+        state = session.state()
         print(f"Open {server.url} to listen: {state['voted']} voted, {state['left']} to go. Ctrl-C stops.")
         rate = shlex.join(["spokenbench", "arena", *runs, f"--vote-file={vote_file}"])
-        print(*contest.notes, f"For the ratings: {rate}", sep="\n", flush=True)
+        print(*arena.notes, f"For the ratings: {rate}", sep="\n", flush=True)
         with contextlib.suppress(KeyboardInterrupt):
             server.serve_forever()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from pytest_spokenbench.errors import InputError, SpokenbenchError
+from pytest_spokenbench.core.errors import InputError, SpokenbenchError
 from pytest_spokenbench.files.paths import file_hash, inside
 
 

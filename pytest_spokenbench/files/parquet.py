@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.limits import MAX_UNPACKED_BYTES
 from pytest_spokenbench.files.text import read_rows
 from pytest_spokenbench.files.unpack import unpacked

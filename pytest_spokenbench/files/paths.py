@@ -6,7 +6,7 @@ import uuid
 from functools import lru_cache
 from pathlib import Path
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 
 
 def inside(root: Path, named: str, place: str) -> Path:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.limits import MAX_JSON_DEPTH, MAX_TEXT_BYTES
 
 _BYTE_ORDER_MARKS = (

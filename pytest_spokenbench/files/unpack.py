@@ -8,9 +8,9 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.settings import cache_dir
 from pytest_spokenbench.files.limits import MAX_ARCHIVE_FILES, MAX_UNPACKED_BYTES
-from pytest_spokenbench.settings import cache_dir
 
 _UTF8_NAMES = 0x800
 

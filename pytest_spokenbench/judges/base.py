@@ -1,11 +1,8 @@
 """What every judge is asked, and what it answers."""
 
-from collections.abc import Awaitable, Callable
-from typing import Any, Protocol
+from typing import Protocol
 
 from msgspec import Struct
-
-from pytest_spokenbench.scoring.instrument import Request, Result
 
 
 class Exchange(Struct, frozen=True, omit_defaults=True):
@@ -73,15 +70,3 @@ class Judge(Protocol):
         """Raises Unscored when it gives up on this case, and StopRun when no case can succeed."""
 
     async def close(self) -> None: ...
-
-
-class Services(Protocol):
-    """What the engine does for a judge."""
-
-    async def cached(self, key: Any, compute: Callable[[], Awaitable[Result]]) -> Result:
-        """The result stored under the JSON value `key`, or else that of `compute`, run once. Errors are not kept."""
-
-    async def measure(self, kind: str, spec: str, request: Request) -> Result:
-        """A cached, batched measurement by an instrument in the measuring process."""
-
-    async def instrument_name(self, kind: str, spec: str) -> str: ...

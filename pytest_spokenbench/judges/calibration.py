@@ -7,10 +7,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from pytest_spokenbench.errors import InputError, Unscored
+from pytest_spokenbench.core.errors import InputError, Unscored
 from pytest_spokenbench.files.text import fold_keys, read_rows, storable
 from pytest_spokenbench.judges.base import Case, Exchange, Judge, Verdict
-from pytest_spokenbench.scoring.normalise import guess_language
+from pytest_spokenbench.text.normalise import guess_language
 
 _SHAPE = 'Each line needs {"question": "...", "references": ["..."], "reply": "...", "correct": true or false}.'
 _TRUTH = dict.fromkeys(("true", "yes", "y", "1", "1.0"), True) | dict.fromkeys(("false", "no", "n", "0", "0.0"), False)

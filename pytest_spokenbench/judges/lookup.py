@@ -2,16 +2,17 @@
 
 import re
 
-from pytest_spokenbench.errors import InputError
-from pytest_spokenbench.hosted.clients import base_url_of
-from pytest_spokenbench.hosted.limit import Limit
-from pytest_spokenbench.hosted.secrets import redact
-from pytest_spokenbench.judges.base import Judge, Services
-from pytest_spokenbench.judges.chats import CHATS
-from pytest_spokenbench.judges.endpoint import Address
-from pytest_spokenbench.judges.llm import LlmJudge
-from pytest_spokenbench.judges.prompts import Rubrics
-from pytest_spokenbench.settings import MeasureSettings
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.settings import MeasureSettings
+from pytest_spokenbench.judges.base import Judge
+from pytest_spokenbench.judges.llm.endpoint import Address
+from pytest_spokenbench.judges.llm.judge import LlmJudge
+from pytest_spokenbench.judges.llm.prompts import Rubrics
+from pytest_spokenbench.judges.llm.providers import CHATS
+from pytest_spokenbench.measure.base import MeasurementClient
+from pytest_spokenbench.providers.clients import base_url_of
+from pytest_spokenbench.providers.limit import Limit
+from pytest_spokenbench.providers.secrets import redact
 
 DEFAULT_CLAUDE = "claude-sonnet-5-6"
 _PAPER_VOTES = 3
@@ -21,7 +22,7 @@ _BEFORE_URL = re.compile(r"@(?=\w+:/|[\w.-]+:\d|localhost|\d+\.\d+\.\d+\.\d+|[\w
 """A model id may have an @ of its own, as in `org/model@revision`."""
 
 
-def open_judges(settings: MeasureSettings, services: Services) -> tuple[Judge, Judge | None]:
+def open_judges(settings: MeasureSettings, measurements: MeasurementClient) -> tuple[Judge, Judge | None]:
     """The text judge and, if one is named, the audio judge. They share one limit on requests in flight."""
     for option, value in (("--votes", settings.votes), ("--judge-concurrency", settings.judge_concurrency)):
         if value is not None and value < 1:
@@ -30,11 +31,11 @@ def open_judges(settings: MeasureSettings, services: Services) -> tuple[Judge, J
     audio_judge = None
     if settings.audio_judge:
         address = _audio_address(settings.audio_judge)
-        audio_judge = LlmJudge(address, rubrics, services, limit, votes=settings.votes or 1, hears=True)
+        audio_judge = LlmJudge(address, rubrics, measurements, limit, votes=settings.votes or 1, hears=True)
     if settings.judge.strip().lower() != "local":
         votes = settings.votes or (_PAPER_VOTES if settings.preset == "paper" else 1)
         address = _address("--judge", settings.judge, f"local, {_LLM_SPECS}")
-        return LlmJudge(address, rubrics, services, limit, votes=votes, hears=False), audio_judge
+        return LlmJudge(address, rubrics, measurements, limit, votes=votes, hears=False), audio_judge
     if settings.preset == "paper":
         raise InputError(f"--preset=paper needs an LLM judge, as the papers used. Add --judge={_LLM_SPECS}.")
     if audio_judge is None and (settings.rubrics or (settings.votes or 1) > 1):
@@ -42,7 +43,7 @@ def open_judges(settings: MeasureSettings, services: Services) -> tuple[Judge, J
         raise InputError(f"{option} has no effect on the local judge. Remove it, or add --judge={_LLM_SPECS}.")
     from pytest_spokenbench.judges.local import LocalJudge
 
-    return LocalJudge(services), audio_judge
+    return LocalJudge(measurements), audio_judge
 
 
 def _audio_address(spec: str) -> Address:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from pytest_spokenbench.errors import Skipped
+from pytest_spokenbench.core.errors import Skipped
 
 
 class Part:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from pytest_spokenbench.errors import InputError
-from pytest_spokenbench.settings import ModelSettings
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.settings import ModelSettings
 
 ENTRY_POINTS = "pytest_spokenbench.models"
 REPLAY = "replay:"

@@ -5,11 +5,11 @@ import gc
 import msgspec
 import pytest
 
-from pytest_spokenbench.errors import SpokenbenchError
+from pytest_spokenbench.core.errors import SpokenbenchError
+from pytest_spokenbench.evaluation.client import Address
 from pytest_spokenbench.plugin import fixtures, options
 from pytest_spokenbench.plugin.collection import Collector
 from pytest_spokenbench.plugin.recording import Recorder
-from pytest_spokenbench.session.client import Address
 
 
 def activate(config: pytest.Config) -> None:
@@ -40,17 +40,17 @@ def _collect_garbage_less_often(config: pytest.Config) -> None:
 
 
 def _activate_controller(config: pytest.Config) -> Address:
+    from pytest_spokenbench.core.settings import GateSettings
     from pytest_spokenbench.plugin.controller import Controller
     from pytest_spokenbench.plugin.reading import read_settings
-    from pytest_spokenbench.settings import GateSettings
 
     options.require_none_lost(config)
     controller = Controller(config, read_settings(config))
     config.pluginmanager.register(controller, "spokenbench-controller")
     if controller.settings.gate != GateSettings():
-        from pytest_spokenbench.plugin.gate import Gate
+        from pytest_spokenbench.plugin.gate import GatePlugin
 
-        config.pluginmanager.register(Gate(controller), "spokenbench-gate")
+        config.pluginmanager.register(GatePlugin(controller), "spokenbench-gate")
     if getattr(config.option, "htmlpath", None):
         from pytest_spokenbench.plugin.html import HtmlReport
 

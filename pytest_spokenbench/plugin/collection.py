@@ -8,12 +8,12 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from pytest_spokenbench.core.samples import Dataset
+from pytest_spokenbench.core.selection import matches
+from pytest_spokenbench.evaluation.client import Address
+from pytest_spokenbench.evaluation.plan import Collected, Collection, Plan
 from pytest_spokenbench.files.paths import write_atomically
 from pytest_spokenbench.plugin import PROTOCOL
-from pytest_spokenbench.runs.selection import matches
-from pytest_spokenbench.samples import Dataset
-from pytest_spokenbench.session.client import Address
-from pytest_spokenbench.session.plan import Collected, Collection, Plan
 
 FIXTURES_MODULE = "pytest_spokenbench.plugin.fixtures"
 _SCORERS = ("correctness", "speech")

@@ -13,18 +13,18 @@ import pytest
 from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks import benchmarks, summary_of
-from pytest_spokenbench.errors import SpokenbenchError, StopRun
+from pytest_spokenbench.core.errors import SpokenbenchError, StopRun
+from pytest_spokenbench.core.settings import Settings
+from pytest_spokenbench.evaluation.client import Client, EngineProcess
+from pytest_spokenbench.evaluation.data import load_samples
+from pytest_spokenbench.evaluation.plan import Collection, write_plan
 from pytest_spokenbench.models.lookup import REPLAY, find_adapter
 from pytest_spokenbench.plugin.crashes import Crashes
 from pytest_spokenbench.plugin.progress import Progress
-from pytest_spokenbench.runs.claim import Claim
 from pytest_spokenbench.runs.folder import MANIFEST, OWN_TESTS, SAMPLES, SUMMARY, Run, open_run, write_stored
 from pytest_spokenbench.runs.journal import Journal
+from pytest_spokenbench.runs.lock import RunFolderLock
 from pytest_spokenbench.runs.summary import Summary
-from pytest_spokenbench.session.client import Client, EngineProcess
-from pytest_spokenbench.session.data import load_samples
-from pytest_spokenbench.session.plan import Collection, write_plan
-from pytest_spokenbench.settings import Settings
 
 _UNSEEN = "The model was not loaded, since no test has `model` among its arguments. Name it there."
 
@@ -35,7 +35,7 @@ class Controller:
             find_adapter(settings.model)
         self.settings = settings
         self._config = config
-        self._claim = Claim(settings, config.invocation_params.dir / "runs", _reports(config))
+        self._claim = RunFolderLock(settings, config.invocation_params.dir / "runs", _reports(config))
         self._engine = EngineProcess()
         self.address = self._engine.address
         self._client = Client(self.address)
@@ -176,7 +176,7 @@ class Controller:
             self._client.ask("start", folder=str(self.folder))
         except SpokenbenchError as error:
             self._progress.stop()
-            raise pytest.UsageError(f"{error}\n{self._engine.last_words()}".strip()) from error
+            raise pytest.UsageError(f"{error}\n{self._engine.log_tail()}".strip()) from error
         self._started = True
         (self.folder / SUMMARY).unlink(missing_ok=True)
         if self._distributed:
@@ -186,7 +186,7 @@ class Controller:
 
     def _stop(self, reason: str) -> None:
         if not self._stopped:
-            self._stopped = f"{reason}\n{self._engine.last_words()}".strip()
+            self._stopped = f"{reason}\n{self._engine.log_tail()}".strip()
             self._session.shouldstop = "spokenbench stopped the run"
             if self._distributed:
                 self._config.pluginmanager.getplugin("dsession").shouldstop = self._session.shouldstop

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_spokenbench.session.plan import Collection, Plan
+from pytest_spokenbench.evaluation.plan import Collection, Plan
 
 
 class Crashes:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import pytest
 from msgspec.structs import replace
 
+from pytest_spokenbench.core.samples import Dataset, Input, Sample, Turn, language_code
 from pytest_spokenbench.plugin.recording import RECORDER, Draft
-from pytest_spokenbench.samples import Dataset, Input, Sample, Turn, language_code
 
 _OWN_MODES = ("qa", "wer", "semi-open", "open")
 

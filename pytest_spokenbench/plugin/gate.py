@@ -10,26 +10,26 @@ import msgspec
 import pytest
 
 from pytest_spokenbench.benchmarks import aggregates_over, keys_over
-from pytest_spokenbench.errors import SpokenbenchError
+from pytest_spokenbench.core.errors import SpokenbenchError
+from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.evaluation.plan import Plan
+from pytest_spokenbench.gate.checks import Gate
+from pytest_spokenbench.gate.pairing import is_known, loss_of
+from pytest_spokenbench.gate.result import Check, GateResult
+from pytest_spokenbench.gate.thresholds import parse_thresholds, split_key, suggestion
 from pytest_spokenbench.plugin.controller import Controller
 from pytest_spokenbench.plugin.options import from_command_line
 from pytest_spokenbench.report.gate import COLOURS, explain, terminal_lines
 from pytest_spokenbench.runs.baseline import open_baseline
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.gate.pairing import is_known, loss_of
-from pytest_spokenbench.runs.gate.result import Check, GateResult
-from pytest_spokenbench.runs.gate.rules import Rules
-from pytest_spokenbench.runs.gate.thresholds import parse_thresholds, split_key, suggestion
-from pytest_spokenbench.runs.records import Record
 from pytest_spokenbench.runs.summary import Summary
-from pytest_spokenbench.session.plan import Plan
 
 _FILE = "spokenbench"
 _DEMANDS = ("baseline", "max-drop", "min-score", "strict-gate")
 _NOTHING = "No benchmark sample was run, so the gate has nothing to check."
 
 
-class Gate:
+class GatePlugin:
     """Lives on the controller. What can be wrong before the run is a usage error at once."""
 
     def __init__(self, controller: Controller) -> None:
@@ -38,7 +38,7 @@ class Gate:
         try:
             thresholds = parse_thresholds(settings)
             baseline = None if settings.baseline is None else open_baseline(Path(settings.baseline))
-            self._rules = Rules(thresholds, baseline, aggregates_over)
+            self._rules = Gate(thresholds, baseline, aggregates_over)
         except SpokenbenchError as error:
             raise pytest.UsageError(str(error)) from error
         self._lost: set[str] = set()

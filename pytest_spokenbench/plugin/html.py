@@ -9,7 +9,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from pytest_spokenbench.errors import SpokenbenchError
+from pytest_spokenbench.core.errors import SpokenbenchError
+from pytest_spokenbench.core.metrics import METRICS, SCORE_UNIT
+from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.plugin.controller import Controller
 from pytest_spokenbench.report import embedded
@@ -18,8 +20,6 @@ from pytest_spokenbench.report.numbers import heading, number
 from pytest_spokenbench.report.overview import sections
 from pytest_spokenbench.report.templating import METRIC_LABELS, render
 from pytest_spokenbench.runs.folder import SAMPLES
-from pytest_spokenbench.runs.metrics import METRICS, SCORE_UNIT
-from pytest_spokenbench.runs.records import Record
 
 _COLUMNS = ("mos", "error_rate", "first_audio")
 _AFTER_TEST_ID = 2

@@ -10,9 +10,9 @@ from typing import Any
 
 import pytest
 
-from pytest_spokenbench.errors import StopRun
-from pytest_spokenbench.phrasing import one_line
-from pytest_spokenbench.session.client import Client
+from pytest_spokenbench.core.errors import StopRun
+from pytest_spokenbench.core.formatting import one_line
+from pytest_spokenbench.evaluation.client import Client
 
 _REDRAW_S = 0.25
 _QUIET_START_S = 5

@@ -9,9 +9,9 @@ from typing import Any
 
 import pytest
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.settings import GateSettings, MeasureSettings, ModelSettings, Selection, Settings
 from pytest_spokenbench.plugin import options
-from pytest_spokenbench.settings import GateSettings, MeasureSettings, ModelSettings, Selection, Settings
 
 
 class _Reader:

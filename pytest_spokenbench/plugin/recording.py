@@ -7,11 +7,11 @@ from typing import Any, NoReturn
 
 import pytest
 
-from pytest_spokenbench.errors import StopRun
+from pytest_spokenbench.core.errors import StopRun
+from pytest_spokenbench.core.samples import Sample
+from pytest_spokenbench.evaluation.client import Address, Client
 from pytest_spokenbench.plugin.collection import Collector, counts, sample_id_of
 from pytest_spokenbench.runs.folder import ENDED_EARLY
-from pytest_spokenbench.samples import Sample
-from pytest_spokenbench.session.client import Address, Client
 
 RECORDER = pytest.StashKey["Recorder"]()
 _DRAFT = pytest.StashKey["Draft"]()

@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from pytest_spokenbench.benchmarks import summary_of
-from pytest_spokenbench.phrasing import counted, listed
+from pytest_spokenbench.core.formatting import counted, listed
+from pytest_spokenbench.core.metrics import METRICS
+from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.gate.pairing import pair_up
+from pytest_spokenbench.gate.series import series_of
+from pytest_spokenbench.gate.thresholds import SCORE, split_key
 from pytest_spokenbench.report.entry import Entry
 from pytest_spokenbench.report.numbers import number
-from pytest_spokenbench.runs.gate.pairing import pair_up
-from pytest_spokenbench.runs.gate.series import series_of
-from pytest_spokenbench.runs.gate.stats import Differences, weigh
-from pytest_spokenbench.runs.gate.thresholds import SCORE, split_key
-from pytest_spokenbench.runs.metrics import METRICS
-from pytest_spokenbench.runs.records import Record
+from pytest_spokenbench.stats.paired import Differences, paired_test
 
 _ALPHA_EACH_WAY = 0.025
 
@@ -93,7 +93,11 @@ class Comparison:
             for dataset, weight in weights.items()
             if dataset in series
         ]
-        return bool(parts) and min(weights.values()) >= 0 and weigh(parts, _ALPHA_EACH_WAY).p_value <= _ALPHA_EACH_WAY
+        return (
+            bool(parts)
+            and min(weights.values()) >= 0
+            and paired_test(parts, _ALPHA_EACH_WAY).p_value <= _ALPHA_EACH_WAY
+        )
 
 
 def _only(entry: Entry, ids: set[str]) -> Entry:

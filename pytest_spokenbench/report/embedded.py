@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from pytest_spokenbench import audio
+from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.core.samples import MediaKind
 from pytest_spokenbench.report.media import MISSING, for_page
-from pytest_spokenbench.runs.records import Record
-from pytest_spokenbench.samples import MediaKind
 
 BUDGET_BYTES = 20_000_000
 MAX_VIDEO_BYTES = 2_000_000

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pytest_spokenbench.benchmarks import aggregates_over
+from pytest_spokenbench.core.metrics import METRICS
+from pytest_spokenbench.gate.pairing import MOS
+from pytest_spokenbench.gate.thresholds import split_key
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.gate.pairing import MOS
-from pytest_spokenbench.runs.gate.thresholds import split_key
-from pytest_spokenbench.runs.metrics import METRICS
-from pytest_spokenbench.runs.summary import Figure, Summary, by_dataset, scored_datasets
+from pytest_spokenbench.runs.summary import Statistic, Summary, by_dataset, scored_datasets
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Entry:
     run: Run
     summary: Summary
 
-    def figure(self, key: str) -> Figure | None:
+    def figure(self, key: str) -> Statistic | None:
         """The aggregate or dataset of that key, if it has a score."""
         found = self.summary.aggregates.get(key) or self.summary.datasets.get(key)
         return found if found and found.score is not None else None

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from pytest_spokenbench.phrasing import one_line
+from pytest_spokenbench.core.formatting import one_line
+from pytest_spokenbench.gate.result import Check, GateResult, GateVerdict
 from pytest_spokenbench.report.markdown import code, escaped
 from pytest_spokenbench.report.numbers import DASH, heading, number, signed
-from pytest_spokenbench.runs.gate.result import Check, GateResult, Verdict
 
 COLOURS = {"passed": "green", "inconclusive": "yellow", "failed": "red"}
 _COLUMNS = ("Key", "Baseline", "Run", "Change", "Allowed", "Can show", "Verdict")
-_ORDER: tuple[Verdict, ...] = ("failed", "inconclusive", "passed")
+_ORDER: tuple[GateVerdict, ...] = ("failed", "inconclusive", "passed")
 _MOST_ROWS = 12
 _MOST_FALLS = 8
 _MOST_CHARS = 300
@@ -27,7 +27,7 @@ def explain(check: Check) -> str:
     return "\n".join([_plain(check.message), *(f"  {_plain(line)}" for line in check.details), *falls])
 
 
-def terminal_lines(result: GateResult) -> Iterator[tuple[str, Verdict | None]]:
+def terminal_lines(result: GateResult) -> Iterator[tuple[str, GateVerdict | None]]:
     """Each line, with the verdict to colour it by."""
     shown, rest = _split(result)
     if shown:
@@ -126,7 +126,7 @@ def _table(checks: Sequence[Check]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _marked(verdict: Verdict) -> str:
+def _marked(verdict: GateVerdict) -> str:
     return f"**{verdict}**" if verdict == "failed" else verdict
 
 

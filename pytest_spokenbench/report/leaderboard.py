@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pytest_spokenbench.benchmarks import benchmarks_of
-from pytest_spokenbench.phrasing import counted
+from pytest_spokenbench.benchmarks.tables import Leaderboard
+from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.report.entry import Entry
 from pytest_spokenbench.report.numbers import DASH
 from pytest_spokenbench.report.overview import labels_of
-from pytest_spokenbench.runs.summary import DatasetFigure, Figure
-from pytest_spokenbench.runs.tables import Leaderboard
+from pytest_spokenbench.runs.summary import DatasetSummary, Statistic
 
 _MOST_VALUES_NAMED = 3
 
@@ -24,7 +24,7 @@ class Row:
     """The columns whose figure is partial."""
 
     @classmethod
-    def of(cls, label: str, figures: Sequence[Figure | None]) -> "Row":
+    def of(cls, label: str, figures: Sequence[Statistic | None]) -> "Row":
         partial = frozenset(column for column, figure in enumerate(figures) if getattr(figure, "partial", False))
         return cls(label, [figure.score if figure else None for figure in figures], ours=True, partial=partial)
 
@@ -90,7 +90,7 @@ def _standing(board: Leaderboard, entries: Sequence[Entry]) -> Standing:
     )
 
 
-def signature_parts(figures: Sequence[DatasetFigure]) -> dict[str, str]:
+def signature_parts(figures: Sequence[DatasetSummary]) -> dict[str, str]:
     """Each part of the datasets' signatures, with the values that it takes."""
     found: dict[str, dict[str, None]] = defaultdict(dict)
     for figure in figures:
@@ -102,7 +102,7 @@ def signature_parts(figures: Sequence[DatasetFigure]) -> dict[str, str]:
     }
 
 
-def _protocol(figures: Sequence[DatasetFigure]) -> str:
+def _protocol(figures: Sequence[DatasetSummary]) -> str:
     samples = counted(sum(figure.scored + figure.failed for figure in figures), "sample")
     parts = [f"{part}: {values}" for part, values in signature_parts(figures).items()]
     return "; ".join([f"{samples} in {counted(len(figures), 'dataset')}", *parts]) + "."

@@ -9,12 +9,12 @@ from typing import Any
 
 import msgspec
 
+from pytest_spokenbench.core.metrics import METRICS
+from pytest_spokenbench.core.records import STATUSES, Record
 from pytest_spokenbench.report.comparison import Comparison
 from pytest_spokenbench.report.diff import word_diff
 from pytest_spokenbench.report.media import Address, for_page
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.metrics import METRICS
-from pytest_spokenbench.runs.records import STATUSES, Record
 
 SAMPLES_PER_SCRIPT = 250
 _FIRST = {"failed": 0, "unscored": 1, "scored": 2, "skipped": 3}

@@ -3,7 +3,7 @@
 import re
 import sys
 
-from pytest_spokenbench.phrasing import one_line
+from pytest_spokenbench.core.formatting import one_line
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&#~$]")
 _WORD = re.compile(r"([^\s|`]+)")

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.runs.records import Record, TurnRecord
-from pytest_spokenbench.samples import MediaKind
+from pytest_spokenbench.core.records import Record, TurnRecord
+from pytest_spokenbench.core.samples import MediaKind
 
 MISSING = ""
 """The address of a file that a record names and the run folder no longer has."""

@@ -1,7 +1,7 @@
 """Figures as the pages and tables print them."""
 
-from pytest_spokenbench.runs.metrics import METRICS, SCORE_UNIT
-from pytest_spokenbench.runs.summary import Figure
+from pytest_spokenbench.core.metrics import METRICS, SCORE_UNIT
+from pytest_spokenbench.runs.summary import Statistic
 
 DASH = "–"
 
@@ -16,7 +16,7 @@ def signed(value: float, unit: str = SCORE_UNIT) -> str:
     return f"+{text}" if value > 0 and float(text) else text
 
 
-def interval(figure: Figure) -> str:
+def interval(figure: Statistic) -> str:
     return " to ".join(number(end, figure.unit) for end in figure.ci95 or ())
 
 

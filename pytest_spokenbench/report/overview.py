@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from pytest_spokenbench.benchmarks import benchmarks_of, is_locally_judged
 from pytest_spokenbench.benchmarks.base import Benchmark
+from pytest_spokenbench.benchmarks.tables import Grid, Radar
+from pytest_spokenbench.core.metrics import METRICS
 from pytest_spokenbench.report.numbers import heading
-from pytest_spokenbench.runs.metrics import METRICS
-from pytest_spokenbench.runs.summary import DatasetFigure, Figure, Summary
-from pytest_spokenbench.runs.tables import Grid, Radar
+from pytest_spokenbench.runs.summary import DatasetSummary, Statistic, Summary
 
 _FEWEST_AXES = 3
 
@@ -15,9 +15,9 @@ _FEWEST_AXES = 3
 @dataclass(frozen=True)
 class Section:
     benchmark: Benchmark
-    figures: dict[str, Figure]
+    figures: dict[str, Statistic]
     """Its aggregates and datasets, by key."""
-    datasets: dict[str, DatasetFigure]
+    datasets: dict[str, DatasetSummary]
     headlines: list[tuple[str, str]]
     """The label and key of the overall score and of the measures beside it."""
     grids: list[Grid]
@@ -39,7 +39,7 @@ def sections(summary: Summary) -> list[Section]:
     return [_section(benchmark, summary) for benchmark in benchmarks_of(summary.datasets)]
 
 
-def labels_of(figure: DatasetFigure) -> list[str]:
+def labels_of(figure: DatasetSummary) -> list[str]:
     """What keeps a dataset's score out of a ranking with published figures."""
     labels = {"starter": ["starter set"], "custom": ["custom data"], "official": []}[figure.source]
     if edition := figure.signature.get("edition"):
@@ -50,7 +50,9 @@ def labels_of(figure: DatasetFigure) -> list[str]:
 def _section(benchmark: Benchmark, summary: Summary) -> Section:
     prefix, overall = f"{benchmark.name}/", f"{benchmark.name}/overall"
     datasets = {key: figure for key, figure in summary.datasets.items() if key.startswith(prefix)}
-    figures: dict[str, Figure] = {key: figure for key, figure in summary.aggregates.items() if key.startswith(prefix)}
+    figures: dict[str, Statistic] = {
+        key: figure for key, figure in summary.aggregates.items() if key.startswith(prefix)
+    }
     figures |= datasets
     scored = {key for key, figure in figures.items() if figure.score is not None}
     headlines = [("Overall", overall), *((heading(name), f"{overall}/{name}") for name in METRICS)]

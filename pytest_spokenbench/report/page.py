@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pytest_spokenbench import __version__
 from pytest_spokenbench.benchmarks import summary_of
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.paths import inside, write_atomically
 from pytest_spokenbench.report import spreadsheet, typeset
 from pytest_spokenbench.report.comparison import Comparison

@@ -5,11 +5,11 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from pytest_spokenbench.core.metrics import METRICS
+from pytest_spokenbench.core.records import STATUSES
 from pytest_spokenbench.report.entry import Entry
 from pytest_spokenbench.report.overview import labels_of
-from pytest_spokenbench.runs.metrics import METRICS
-from pytest_spokenbench.runs.records import STATUSES
-from pytest_spokenbench.runs.summary import Figure
+from pytest_spokenbench.runs.summary import Statistic
 
 Cell = str | float | None
 
@@ -47,7 +47,7 @@ def _sample_rows(entries: Sequence[Entry]) -> Iterator[list[Cell]]:
 def _score_rows(entry: Entry) -> Iterator[list[Cell]]:
     datasets = entry.summary.datasets
 
-    def start(key: str, figure: Figure) -> list[Cell]:
+    def start(key: str, figure: Statistic) -> list[Cell]:
         return [entry.name, key, figure.score, *(figure.ci95 or (None, None)), figure.unit]
 
     for key, aggregate in entry.summary.aggregates.items():

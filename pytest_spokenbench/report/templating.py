@@ -7,9 +7,9 @@ import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from pytest_spokenbench.phrasing import counted
+from pytest_spokenbench.core.formatting import counted
+from pytest_spokenbench.core.metrics import METRICS
 from pytest_spokenbench.report import charts, numbers
-from pytest_spokenbench.runs.metrics import METRICS
 
 METRIC_LABELS = {name: metric._asdict() for name, metric in METRICS.items()}
 """What a page's script needs to name a sample's measures."""

@@ -8,11 +8,11 @@ from rich.table import Table
 from rich.text import Text
 
 from pytest_spokenbench.benchmarks import benchmarks_of
-from pytest_spokenbench.phrasing import one_line
+from pytest_spokenbench.benchmarks.tables import Grid
+from pytest_spokenbench.core.formatting import one_line
+from pytest_spokenbench.core.metrics import METRICS
 from pytest_spokenbench.runs.folder import NEVER_RAN, Run
-from pytest_spokenbench.runs.metrics import METRICS
-from pytest_spokenbench.runs.summary import DatasetFigure, Figure, Summary
-from pytest_spokenbench.runs.tables import Grid
+from pytest_spokenbench.runs.summary import DatasetSummary, Statistic, Summary
 
 _DASH = "-"
 _WIDTH = 240
@@ -63,7 +63,7 @@ def _table(first: str, columns: Sequence[str]) -> Table:
     return table
 
 
-def _datasets(datasets: Mapping[str, DatasetFigure]) -> Table:
+def _datasets(datasets: Mapping[str, DatasetSummary]) -> Table:
     shown = [name for name in ("mos", "error_rate") if any(name in figure.metrics for figure in datasets.values())]
     table = _table("Dataset", ["Score", "95% CI", "Counted", *(METRICS[name].title for name in shown)])
     table.add_column("")
@@ -81,14 +81,14 @@ def _datasets(datasets: Mapping[str, DatasetFigure]) -> Table:
     return table
 
 
-def _remark(figure: DatasetFigure) -> str:
+def _remark(figure: DatasetSummary) -> str:
     counts = {"failed": figure.failed, "unscored": figure.unscored, "skipped": figure.skipped}
     counts |= {words: figure.flags.get(flag, 0) for flag, words in _FLAGS.items()}
     remark = ", ".join(f"{count} {words}" for words, count in counts.items() if count)
     return f"{remark}: {one_line(figure.reason, _REASON_WIDTH)}" if figure.reason not in ("", NEVER_RAN) else remark
 
 
-def _coverage(title: str, datasets: Mapping[str, DatasetFigure], *, with_reasons: bool) -> Iterator[Text]:
+def _coverage(title: str, datasets: Mapping[str, DatasetSummary], *, with_reasons: bool) -> Iterator[Text]:
     figures = datasets.values()
     counts = {name: sum(getattr(f, name) for f in figures) for name in ("scored", "failed", "unscored", "skipped")}
     parts = [f"{count:,} {name}" for name, count in counts.items()]
@@ -113,7 +113,7 @@ def _grid(grid: Grid, summary: Summary) -> Table:
     return table
 
 
-def _cell(figure: Figure | None, *, interval: bool) -> Text:
+def _cell(figure: Statistic | None, *, interval: bool) -> Text:
     cell = Text(_number(figure) + ("*" if getattr(figure, "partial", False) else " "))
     if interval and figure and figure.ci95:
         cell.append(f" {_interval(figure):>14}", "dim")
@@ -133,7 +133,7 @@ def _measures(summary: Summary) -> Table | None:
     return table if table.row_count else None
 
 
-def _scores(row: Sequence[Figure | None]) -> list[float | None]:
+def _scores(row: Sequence[Statistic | None]) -> list[float | None]:
     return [None if figure is None else figure.score for figure in row]
 
 
@@ -148,7 +148,7 @@ def _usage(usage: Mapping[str, Mapping[str, int]]) -> Iterator[str]:
         yield f"{judge}: " + ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
 
 
-def _number(figure: Figure | None) -> str:
+def _number(figure: Statistic | None) -> str:
     if figure is None or figure.score is None:
         return _DASH
     if figure.p95 is not None:
@@ -156,5 +156,5 @@ def _number(figure: Figure | None) -> str:
     return f"{figure.score:.2f}" if figure.unit == "MOS" else f"{figure.score:.1f}" + "%" * (figure.unit == "%")
 
 
-def _interval(figure: Figure) -> str:
+def _interval(figure: Statistic) -> str:
     return f"[{figure.ci95[0]:.1f}, {figure.ci95[1]:.1f}]" if figure.ci95 else ""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pytest_spokenbench.report.charts import Scale
 from pytest_spokenbench.report.entry import Entry
 from pytest_spokenbench.report.overview import Section
-from pytest_spokenbench.runs.summary import Figure
+from pytest_spokenbench.runs.summary import Statistic
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Mark:
     place: int
     """The run's position in the report, from 0."""
     name: str
-    figure: Figure
+    figure: Statistic
     joined: bool
     """False where the run counts other samples than the last run."""
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pytest_spokenbench.phrasing import one_line
+from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.report.leaderboard import Row, Standing
 from pytest_spokenbench.report.markdown import escaped
 from pytest_spokenbench.report.overview import Section

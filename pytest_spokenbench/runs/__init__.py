@@ -1,1 +1,1 @@
-"""Records, the run folder, statistics, the gate and ratings."""
+"""What a run stores, and how it is summarised, merged and kept as a baseline."""

@@ -7,10 +7,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.json import encode
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.records import FORMAT, DatasetInfo, Manifest, ModelInfo, Record, Status
 from pytest_spokenbench.files.paths import write_atomically
 from pytest_spokenbench.runs.folder import MANIFEST, NEVER_RAN, SAMPLES, SUMMARY, Run, open_run, read_stored
-from pytest_spokenbench.runs.records import FORMAT, DatasetInfo, Manifest, ModelInfo, Record, Status
 
 DECIMALS = 4
 """What a baseline file keeps of each number. The gate takes a smaller difference for none."""

@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.records import FORMAT, Manifest, Record
 from pytest_spokenbench.files.paths import inside, write_atomically
 from pytest_spokenbench.files.text import read_json
 from pytest_spokenbench.runs.journal import read_journal
-from pytest_spokenbench.runs.records import FORMAT, Manifest, Record
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from pytest_spokenbench.errors import InputError, StopRun
+from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.files.limits import MAX_TEXT_BYTES
 from pytest_spokenbench.files.paths import write_atomically
 from pytest_spokenbench.files.text import parse_json, read_text

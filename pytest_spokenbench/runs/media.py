@@ -11,11 +11,11 @@ from pathlib import Path
 
 import msgspec
 
-from pytest_spokenbench.errors import Unscored
+from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.core.records import InputRecord
+from pytest_spokenbench.core.samples import Input, Sample
 from pytest_spokenbench.files.limits import MAX_MEDIA_BYTES
 from pytest_spokenbench.files.paths import file_hash
-from pytest_spokenbench.runs.records import StoredInput
-from pytest_spokenbench.samples import Input, Sample
 
 _COPY_BUDGET_BYTES = 2 << 30
 _SUFFIX = re.compile(r"\.[a-z0-9]{1,5}\Z")
@@ -49,9 +49,9 @@ class MediaStore:
         self._copied_bytes = 0
         self._lock = threading.Lock()
 
-    def keep(self, part: Input, *, link: bool) -> StoredInput:
+    def keep(self, part: Input, *, link: bool) -> InputRecord:
         if part.kind == "text":
-            return StoredInput("text", text=part.value)
+            return InputRecord("text", text=part.value)
         suffix = _SUFFIX.search(part.value.lower())
         name = f"media/{_content(part)[:20]}{suffix[0] if suffix else ''}"
         with self._lock:
@@ -59,7 +59,7 @@ class MediaStore:
                 (self._folder / "media").mkdir(exist_ok=True)
             if name not in self._kept:
                 self._kept[name] = self._store(part.value, f"{self._folder}/{name}", link)
-        return StoredInput(part.kind, path=name if self._kept[name] else None)
+        return InputRecord(part.kind, path=name if self._kept[name] else None)
 
     def _store(self, source: str, target: str, link: bool) -> bool:
         size = os.stat(source).st_size

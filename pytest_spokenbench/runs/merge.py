@@ -11,14 +11,14 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import asdict, replace
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.formatting import counted, listed
+from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo
+from pytest_spokenbench.core.settings import Selection
 from pytest_spokenbench.files.paths import write_atomically
-from pytest_spokenbench.phrasing import counted, listed
 from pytest_spokenbench.runs.baseline import require_finished
 from pytest_spokenbench.runs.folder import MANIFEST, SAMPLES, SUMMARY, Run, account_for, require_unused, write_stored
-from pytest_spokenbench.runs.records import DatasetInfo, Manifest, ModelInfo
 from pytest_spokenbench.runs.summary import Summary
-from pytest_spokenbench.settings import Selection
 
 
 def merge(runs: Sequence[Run], folder: Path, name: str | None = None) -> Run:

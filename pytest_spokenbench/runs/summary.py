@@ -7,8 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import Struct
 
+from pytest_spokenbench.core.metrics import METRICS, SCORE_UNIT
+from pytest_spokenbench.core.records import FORMAT, DatasetInfo, Record, Signature
+from pytest_spokenbench.core.samples import Source
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.intervals import (
+from pytest_spokenbench.stats.intervals import (
     Interval,
     Stratum,
     mean_interval,
@@ -16,9 +19,6 @@ from pytest_spokenbench.runs.intervals import (
     score_interval,
     weighted_mean,
 )
-from pytest_spokenbench.runs.metrics import METRICS, SCORE_UNIT
-from pytest_spokenbench.runs.records import FORMAT, DatasetInfo, Record, Signature
-from pytest_spokenbench.samples import Source
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Aggregate:
         return all(weight >= 0 for weight in self.weights.values())
 
 
-class Figure(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Statistic(Struct, frozen=True, kw_only=True, omit_defaults=True):
     score: float | None
     ci95: Interval | None
     unit: str
@@ -54,12 +54,12 @@ class Figure(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """For a latency, whose `score` is the median."""
 
 
-class AggregateFigure(Figure, frozen=True, kw_only=True, omit_defaults=True):
+class AggregateStatistic(Statistic, frozen=True, kw_only=True, omit_defaults=True):
     partial: bool
     """A dataset that belongs in it is absent, or a selected sample is skipped or unscored."""
 
 
-class DatasetFigure(Figure, frozen=True, kw_only=True, omit_defaults=True):
+class DatasetSummary(Statistic, frozen=True, kw_only=True, omit_defaults=True):
     signature: Signature
     scored: int
     failed: int
@@ -67,7 +67,7 @@ class DatasetFigure(Figure, frozen=True, kw_only=True, omit_defaults=True):
     skipped: int
     size: int
     source: Source
-    metrics: dict[str, Figure] = {}
+    metrics: dict[str, Statistic] = {}
     flags: dict[str, int] = {}
     """How many samples carry each flag."""
     reason: str = ""
@@ -78,8 +78,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     name: str
     model: str
-    datasets: dict[str, DatasetFigure]
-    aggregates: dict[str, AggregateFigure]
+    datasets: dict[str, DatasetSummary]
+    aggregates: dict[str, AggregateStatistic]
     concurrency: int = 1
     """Replies in flight while latency was measured."""
     usage: dict[str, dict[str, int]] = {}
@@ -108,7 +108,7 @@ def summarise(run: Run, aggregates: Iterable[Aggregate]) -> Summary:
             continue
         partial = is_partial(aggregate.members, datasets)
         strata = [_scores(grouped[key], weight) for key, weight in aggregate.weights.items()]
-        figures[aggregate.key] = AggregateFigure(
+        figures[aggregate.key] = AggregateStatistic(
             score=weighted_mean(strata),
             ci95=score_interval(strata) if aggregate.is_mean else mean_interval(strata),
             unit=SCORE_UNIT,
@@ -117,7 +117,7 @@ def summarise(run: Run, aggregates: Iterable[Aggregate]) -> Summary:
         )
         for name in METRICS if aggregate.measures else ():
             if found := _measure(name, [grouped[key] for key in aggregate.weights]):
-                figures[f"{aggregate.key}/{name}"] = AggregateFigure(
+                figures[f"{aggregate.key}/{name}"] = AggregateStatistic(
                     score=found.score,
                     ci95=found.ci95,
                     unit=found.unit,
@@ -137,15 +137,15 @@ def summarise(run: Run, aggregates: Iterable[Aggregate]) -> Summary:
     )
 
 
-def is_partial(members: Iterable[str], datasets: Mapping[str, DatasetFigure]) -> bool:
+def is_partial(members: Iterable[str], datasets: Mapping[str, DatasetSummary]) -> bool:
     return any(key not in datasets or datasets[key].skipped or datasets[key].unscored for key in members)
 
 
-def _dataset_figure(info: DatasetInfo, records: Sequence[Record]) -> DatasetFigure:
+def _dataset_figure(info: DatasetInfo, records: Sequence[Record]) -> DatasetSummary:
     counts = Counter(record.status for record in records)
     scores = _scores(records, 1.0)
     reasons = Counter(sorted(record.reason for record in records if record.score is None))
-    return DatasetFigure(
+    return DatasetSummary(
         score=weighted_mean([scores]) if scores.values else None,
         ci95=score_interval([scores]) if scores.values else None,
         unit=SCORE_UNIT,
@@ -169,7 +169,7 @@ def _scores(records: Sequence[Record], weight: float) -> Stratum:
     return Stratum(weight, [score for score, _ in counted], items if any(items) else ())
 
 
-def _measure(name: str, datasets: Sequence[Sequence[Record]]) -> Figure | None:
+def _measure(name: str, datasets: Sequence[Sequence[Record]]) -> Statistic | None:
     metric = METRICS[name]
     groups = [values for records in datasets if (values := [r.metrics[name] for r in records if name in r.metrics])]
     if not groups:
@@ -183,4 +183,4 @@ def _measure(name: str, datasets: Sequence[Sequence[Record]]) -> Figure | None:
         strata = [Stratum(1 / len(groups), values) for values in groups]
         centre, interval = weighted_mean(strata), mean_interval(strata)
         interval = interval and (max(0.0, interval[0]), interval[1])
-    return Figure(score=centre, ci95=interval, unit=metric.unit, higher_is_better=metric.higher_is_better, p95=p95)
+    return Statistic(score=centre, ci95=interval, unit=metric.unit, higher_is_better=metric.higher_is_better, p95=p95)

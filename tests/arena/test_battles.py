@@ -4,7 +4,7 @@ import pytest
 import typer
 
 from pytest_spokenbench import audio
-from pytest_spokenbench.errors import InputError, StopRun, Unscored
+from pytest_spokenbench.core.errors import InputError, StopRun, Unscored
 from tests.support.dialogues import dialogue_run
 from tests.support.judge_server import Fails
 from tests.support.runs import SIGNATURE

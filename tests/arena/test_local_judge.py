@@ -4,15 +4,15 @@ from statistics import fmean
 
 import pytest
 
-from pytest_spokenbench.arena.battles import Referee
-from pytest_spokenbench.arena.contest import open_contest
+from pytest_spokenbench.arena.battles import BattleJudge
+from pytest_spokenbench.arena.pairs import open_arena
 from pytest_spokenbench.arena.results import results_of
 from pytest_spokenbench.benchmarks.mtalk.loader import load
-from pytest_spokenbench.engine.open import open_kit
-from pytest_spokenbench.runs.records import TurnRecord
-from pytest_spokenbench.samples import Response, Utterance
-from pytest_spokenbench.session.scorer import Scorer
-from pytest_spokenbench.settings import MeasureSettings
+from pytest_spokenbench.core.records import TurnRecord
+from pytest_spokenbench.core.samples import Response, Utterance
+from pytest_spokenbench.core.settings import MeasureSettings
+from pytest_spokenbench.evaluation.open import open_context
+from pytest_spokenbench.evaluation.scoring import Scorer
 from tests.support.dialogues import write_dialogues
 from tests.support.project import STARTER
 
@@ -36,23 +36,23 @@ MODELS = {
 def test_on_topic_replies_beat_a_parrot_which_beats_silence(tmp_path):
     samples = [sample for sample in load(STARTER / "mtalk") if sample.id in ON_TOPIC]
 
-    async def record(sample, said, kit):
-        found = await Scorer(kit).score(sample, Response(tuple(map(Utterance, said)), spoken=False), said)
+    async def record(sample, said, context):
+        found = await Scorer(context).score(sample, Response(tuple(map(Utterance, said)), spoken=False), said)
         assert found.flags == (("estimate",) if any(said) else ("silent",))
         turns = [TurnRecord(turn.question, transcript=words) for turn, words in zip(sample.turns, said, strict=True)]
         return {"score": found.value, "turns": tuple(turns), "details": found.details}
 
     async def whole():
         scores = {}
-        async with open_kit(MeasureSettings()) as kit:
+        async with open_context(MeasureSettings()) as context:
             for name, answer in MODELS.items():
-                records = [await record(sample, answer(sample), kit) for sample in samples]
+                records = [await record(sample, answer(sample), context) for sample in samples]
                 write_dialogues(tmp_path / name, records, spoken=False)
                 scores[name] = fmean(each["score"] for each in records)
-            contest = open_contest([str(tmp_path / name) for name in MODELS])
-            referee = Referee.of(contest, kit)
-            battles = await referee.decide_all(contest.meetings, lambda: None)
-            return scores, results_of(contest, battles, [], signature=await referee.signature(), usage={}, seed=0)
+            arena = open_arena([str(tmp_path / name) for name in MODELS])
+            battle_judge = BattleJudge.of(arena, context)
+            battles = await battle_judge.decide_all(arena.pairs, lambda: None)
+            return scores, results_of(arena, battles, [], signature=await battle_judge.signature(), usage={}, seed=0)
 
     scores, results = asyncio.run(whole())
     assert scores["on-topic"] > scores["parrot"] > scores["silence"] == 0

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from pytest_spokenbench import audio
-from pytest_spokenbench.arena.booth import Booth
-from pytest_spokenbench.arena.contest import open_contest
+from pytest_spokenbench.arena.pairs import open_arena
 from pytest_spokenbench.arena.server import VoteServer
 from pytest_spokenbench.arena.votes import read_votes
+from pytest_spokenbench.arena.voting import VotingSession
 from tests.support.dialogues import dialogue_run, wav
 
 
@@ -41,12 +41,12 @@ def runs(tmp_path):
 
 @pytest.fixture
 def client(runs, tmp_path):
-    booth = Booth(open_contest(runs), tmp_path / "votes.jsonl", "")
-    with VoteServer(booth, 0) as server:
+    session = VotingSession(open_arena(runs), tmp_path / "votes.jsonl", "")
+    with VoteServer(session, 0) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield Client(server, tmp_path / "votes.jsonl")
         server.shutdown()
-    booth.close()
+    session.close()
 
 
 def test_it_listens_on_loopback_and_takes_nothing_from_another_origin_or_host(client):

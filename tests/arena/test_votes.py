@@ -3,10 +3,10 @@ import shutil
 
 import pytest
 
-from pytest_spokenbench.arena.booth import Booth
-from pytest_spokenbench.arena.contest import open_contest
+from pytest_spokenbench.arena.pairs import open_arena
 from pytest_spokenbench.arena.votes import read_votes
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.arena.voting import VotingSession
+from pytest_spokenbench.core.errors import InputError
 from tests.support.dialogues import dialogue_run
 
 
@@ -22,11 +22,11 @@ def path(tmp_path):
 
 def cast(runs, path, count, voter=""):
     """Votes for the run named good, whichever side it is on."""
-    booth = Booth(open_contest(runs), path, voter)
+    session = VotingSession(open_arena(runs), path, voter)
     for _ in range(count):
-        booth.vote("a" if "good" in booth.state()["ballot"]["turns"][0]["a"]["text"] else "b")
-    booth.close()
-    return booth.state()
+        session.vote("a" if "good" in session.state()["ballot"]["turns"][0]["a"]["text"] else "b")
+    session.close()
+    return session.state()
 
 
 def test_votes_feed_the_same_ratings(arena, runs, path):

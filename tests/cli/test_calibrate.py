@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.judges.calibration import Label, read_labels
 from tests.support.judge_server import Fails, judge_server  # noqa: F401
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pytest_spokenbench.cli import main
-from pytest_spokenbench.settings import Selection
+from pytest_spokenbench.core.settings import Selection
 from tests.support.runs import DESELECTED, NEVER_RAN, write_run
 
 

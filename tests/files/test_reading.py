@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.spreadsheet import read_sheet
 from pytest_spokenbench.files.text import read_rows
 from pytest_spokenbench.files.unpack import fill_once, unzip

@@ -15,12 +15,12 @@ import pytest
 import soundfile
 
 from pytest_spokenbench import audio
-from pytest_spokenbench.engine.live import LiveModel
-from pytest_spokenbench.engine.placement import ThisMachine
-from pytest_spokenbench.errors import InputError, ModelFailed, Skipped, SpokenbenchError, StopRun
+from pytest_spokenbench.core.errors import InputError, ModelFailed, Skipped, SpokenbenchError, StopRun
+from pytest_spokenbench.core.samples import Dataset, Input, Sample, Turn
+from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.models.lookup import find_adapter
-from pytest_spokenbench.samples import Dataset, Input, Sample, Turn
-from pytest_spokenbench.settings import ModelSettings
+from pytest_spokenbench.runtime.live_model import LiveModel
+from pytest_spokenbench.runtime.placement import ThisMachine
 from tests.support.project import CHEAP, tone
 
 HEAD = "import asyncio, io, json, os, sys, time, wave\nfrom pytest_spokenbench import Reply\n"

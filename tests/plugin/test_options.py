@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.plugin.reading import read_settings
 
 OWNS_MODEL = """
@@ -27,7 +27,7 @@ def test_with_no_model_named_nothing_is_imported_and_bench_is_skipped(project):
             assert request.config.getoption("--model") == "resnet"
             ours = {name.partition(".")[2] for name in sys.modules if name.startswith("pytest_spokenbench.")}
             assert {name for name in ours if not name.startswith("bench")} == {
-                "errors", "models", "models.contract", "plugin", "plugin.options"
+                "core", "core.errors", "models", "models.contract", "plugin", "plugin.options"
             }
             assert not {"numpy", "torch", "msgspec"} & set(sys.modules)
         """,

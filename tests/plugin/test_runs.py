@@ -10,9 +10,9 @@ RUN = ("--model=counter", "--data=data")
 FOURTH_BENCHMARK = """
     import numpy
     from pytest_spokenbench.benchmarks.base import Benchmark, Score
-    from pytest_spokenbench.runs.records import Judgement
+    from pytest_spokenbench.core.records import Judgement
     from pytest_spokenbench.runs.summary import Aggregate
-    from pytest_spokenbench.samples import Dataset, Input, Sample, Turn
+    from pytest_spokenbench.core.samples import Dataset, Input, Sample, Turn
 
     class Lengths(Benchmark):
         name, title, markers, layout, download = "lengths", "Lengths", frozenset(), "MLC/lengths.txt", None

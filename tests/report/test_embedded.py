@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from pytest_spokenbench import audio
+from pytest_spokenbench.core.records import InputRecord
 from pytest_spokenbench.report.embedded import LEFT_OUT, embed
 from pytest_spokenbench.report.media import MISSING
-from pytest_spokenbench.runs.records import StoredInput
 from tests.report.toy import SPEECH, spoken, write_heard
 
 pytestmark = pytest.mark.usefixtures("toy")
@@ -38,7 +38,7 @@ def test_the_lowest_scores_get_the_budget(tmp_path):
 
 
 def test_direction_survives_and_pictures_shrink(tmp_path):
-    parts = (StoredInput("image", path="inputs/picture.png"), StoredInput("audio", path="left.wav"))
+    parts = (InputRecord("image", path="inputs/picture.png"), InputRecord("audio", path="left.wav"))
     run = write_heard(tmp_path, {"toy/a": [spoken(0, "x", inputs=parts)]})
     speech = audio.read(SPEECH)
     (tmp_path / "left.wav").write_bytes(audio.Clip(speech.frames * np.float32([1, 0]), speech.rate).wav())
@@ -52,7 +52,7 @@ def test_direction_survives_and_pictures_shrink(tmp_path):
 
 def test_odd_files_cost_only_themselves(tmp_path):
     parts = tuple(
-        StoredInput(*part) for part in [("audio", None, "junk"), ("image", None, "junk"), ("video", None, "big")]
+        InputRecord(*part) for part in [("audio", None, "junk"), ("image", None, "junk"), ("video", None, "big")]
     )
     run = write_heard(tmp_path, {"toy/a": [spoken(0, "", inputs=parts, audio="empty.wav")]})
     (tmp_path / "junk").write_text("not media")

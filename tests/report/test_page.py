@@ -5,9 +5,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from pytest_spokenbench.core.records import DatasetInfo, InputRecord, ModelInfo, TurnRecord, VerdictRecord
+from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.report.page import write_report
-from pytest_spokenbench.runs.records import DatasetInfo, Judgement, ModelInfo, StoredInput, TurnRecord
-from pytest_spokenbench.samples import Dataset
 from tests.report.toy import KEYS, LLM_JUDGED, everywhere, spoken, write_heard
 from tests.support.browser import plays
 from tests.support.runs import SIGNATURE, write_run
@@ -56,7 +56,13 @@ def test_a_comparison_written_elsewhere_outlives_its_runs(page, tmp_path):
 
 def test_markup_stays_text_everywhere(page, tmp_path):
     sample = spoken(
-        20, MARKUP, question=MARKUP, reason=MARKUP, log=MARKUP, flags=(MARKUP,), verdicts=(Judgement(MARKUP, 20, "x"),)
+        20,
+        MARKUP,
+        question=MARKUP,
+        reason=MARKUP,
+        log=MARKUP,
+        flags=(MARKUP,),
+        verdicts=(VerdictRecord(MARKUP, 20, "x"),),
     )
     options = {"name": MARKUP, "notes": (MARKUP,), "model": ModelInfo(MARKUP), "signature": {"asr": MARKUP}}
     runs = [write_heard(tmp_path / name, {"toy/a": [sample], f"toy/{MARKUP}": [0]}, **options) for name in "abc"]
@@ -67,12 +73,12 @@ def test_markup_stays_text_everywhere(page, tmp_path):
 
 
 def test_turns_pictures_and_criteria_are_shown_in_order(page, tmp_path):
-    parts = (StoredInput("text", "Look:"), StoredInput("image", path="inputs/picture.png"), StoredInput("video"))
+    parts = (InputRecord("text", "Look:"), InputRecord("image", path="inputs/picture.png"), InputRecord("video"))
     turns = (
         TurnRecord(inputs=parts, text="Paris", transcript="London"),
         TurnRecord("And now?", audio="audio/gone.wav", transcript=""),
     )
-    verdicts = (Judgement("Keeps context", 100, "It does."), Judgement("Polite", 0, "Curt."))
+    verdicts = (VerdictRecord("Keeps context", 100, "It does."), VerdictRecord("Polite", 0, "Curt."))
     sample = {"score": 50, "turns": turns, "verdicts": verdicts, "metrics": {"first_audio": 0.256}}
     show(page, write_heard(tmp_path / "run", {"toy/a": [sample]}))
     expect(page.get_by_alt_text("Turn 1 image")).to_have_js_property("naturalWidth", 1280)

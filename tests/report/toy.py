@@ -7,9 +7,9 @@ from PIL import Image
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.benchmarks.base import Benchmark
-from pytest_spokenbench.runs.records import StoredInput, TurnRecord
+from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
+from pytest_spokenbench.core.records import InputRecord, TurnRecord
 from pytest_spokenbench.runs.summary import Aggregate
-from pytest_spokenbench.runs.tables import Grid, Leaderboard, Radar
 from tests.support.runs import SIGNATURE, write_run
 
 SPEECH = Path(__file__).parents[2] / "fixtures/uro/basic/Repeat/audio/audio_0001.ogg"
@@ -43,7 +43,7 @@ def everywhere(samples):
 
 def spoken(score, transcript, *, question="What is it?", inputs=(), audio="audio/reply #1.wav", **fields):
     """A sample's fields, with the files that `write_heard` provides."""
-    asked = inputs or (StoredInput("audio", path="inputs/question.ogg"),)
+    asked = inputs or (InputRecord("audio", path="inputs/question.ogg"),)
     turn = TurnRecord(question, ("A reference.",), asked, transcript=transcript, audio=audio)
     return {"score": score, "transcript": transcript, "turns": (turn,), **fields}
 

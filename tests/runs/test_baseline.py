@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.settings import Selection
 from pytest_spokenbench.runs.baseline import open_baseline, write_baseline
-from pytest_spokenbench.settings import Selection
 from tests.support.gating import A1, A2, judge
 from tests.support.runs import DESELECTED, make_run
 

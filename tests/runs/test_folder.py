@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.selection import choose, matches
+from pytest_spokenbench.core.settings import Selection
 from pytest_spokenbench.runs.folder import open_run
 from pytest_spokenbench.runs.journal import Journal, read_journal
 from pytest_spokenbench.runs.media import reply_audio
-from pytest_spokenbench.runs.selection import choose, matches
-from pytest_spokenbench.settings import Selection
 from tests.support.runs import dataset_named, write_run
 
 

@@ -3,11 +3,11 @@ import os
 import pytest
 from msgspec.structs import replace
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.records import InputRecord, ModelInfo, TurnRecord
+from pytest_spokenbench.core.settings import Selection
 from pytest_spokenbench.runs.folder import open_run
 from pytest_spokenbench.runs.merge import merge, write_merged
-from pytest_spokenbench.runs.records import ModelInfo, StoredInput, TurnRecord
-from pytest_spokenbench.settings import Selection
 from tests.support.gating import A1, A2, failed, judge, toy_summary
 from tests.support.runs import DESELECTED, NEVER_RAN, SIGNATURE, make_run
 
@@ -35,7 +35,7 @@ def out(tmp_path):
 
 
 def saying(path, inputs=()):
-    return {"score": 50, "turns": (TurnRecord(audio=path, inputs=tuple(StoredInput("audio", path=p) for p in inputs)),)}
+    return {"score": 50, "turns": (TurnRecord(audio=path, inputs=tuple(InputRecord("audio", path=p) for p in inputs)),)}
 
 
 def put(path, data):

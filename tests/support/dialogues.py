@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.audio import Clip
 from pytest_spokenbench.benchmarks.mtalk.catalogue import dimension_named
+from pytest_spokenbench.core.records import InputRecord, TurnRecord
 from pytest_spokenbench.runs.folder import MANIFEST, write_stored
-from pytest_spokenbench.runs.records import StoredInput, TurnRecord
 from tests.support.project import tone
 from tests.support.runs import SIGNATURE, write_run
 
@@ -56,7 +56,7 @@ def dialogue_run(folder, replies, *, hertz=None, dataset="mtalk/semantic", score
     if hertz:
         (folder / f"{folder.name}.wav").write_bytes(wav(hertz / 1000, hertz))
         heard = {"audio": f"{folder.name}.wav", "duration_s": hertz / 1000}
-    asked = (StoredInput("audio", path="question.wav"),)
+    asked = (InputRecord("audio", path="question.wav"),)
 
     def record(number, reply):
         turns = [TurnRecord(f"Question {number}.{n}", (), asked, transcript=reply, **heard) for n in (1, 2)]

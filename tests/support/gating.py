@@ -1,9 +1,9 @@
 """The gate over a toy benchmark, whose datasets are `toy/<group>-<name>`."""
 
-from pytest_spokenbench.runs.gate.rules import Rules
-from pytest_spokenbench.runs.gate.thresholds import parse_thresholds
+from pytest_spokenbench.core.settings import GateSettings
+from pytest_spokenbench.gate.checks import Gate
+from pytest_spokenbench.gate.thresholds import parse_thresholds
 from pytest_spokenbench.runs.summary import Aggregate, scored_datasets, summarise
-from pytest_spokenbench.settings import GateSettings
 
 A1, A2, B1, B2 = ALL = ("toy/a-1", "toy/a-2", "toy/b-1", "toy/b-2")
 
@@ -25,7 +25,7 @@ def toy_summary(run):
 
 
 def judge(baseline, run, **settings):
-    rules = Rules(parse_thresholds(GateSettings(**settings)), baseline, toy_aggregates)
+    rules = Gate(parse_thresholds(GateSettings(**settings)), baseline, toy_aggregates)
     return rules.judge(run, lambda: toy_summary(run))
 
 

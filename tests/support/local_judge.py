@@ -4,7 +4,7 @@ import asyncio
 from functools import cache
 
 from pytest_spokenbench.judges.local import LocalJudge
-from pytest_spokenbench.judges.local.instrument import build
+from pytest_spokenbench.measure.text_models import build
 
 
 @cache
@@ -22,7 +22,7 @@ class InProcess:
         assert self.models, f"the rules should have settled this without a model: {request}"
         return loaded(spec).measure([request])[0]
 
-    async def instrument_name(self, kind, spec):
+    async def model_name(self, kind, spec):
         return build(spec).name()
 
 

@@ -11,8 +11,8 @@ from PIL import Image
 
 from pytest_spokenbench import Message, Part
 from pytest_spokenbench.audio import Clip, decode, from_array, join
-from pytest_spokenbench.hosted.service import Patience
 from pytest_spokenbench.models.host import turn
+from pytest_spokenbench.providers.service import RetryPolicy
 from tests.support.model_servers import KEY
 
 
@@ -27,7 +27,7 @@ class Heard:
 
 def connect(adapter, server, target="test-model", **options):
     model = adapter.load(target, base_url=server.url, api_key=KEY, **options)
-    model.service.patience = Patience(attempts=3, first_wait_s=0.01)
+    model.service.retry_policy = RetryPolicy(attempts=3, first_wait_s=0.01)
     return model
 
 

@@ -6,10 +6,10 @@ import msgspec
 
 from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.benchmarks.uro.catalogue import DATASETS
+from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record
+from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.runs import folder as folders
 from pytest_spokenbench.runs.folder import MANIFEST, SAMPLES, SUMMARY, Run, account_for, write_stored
-from pytest_spokenbench.runs.records import DatasetInfo, Manifest, ModelInfo, Record
-from pytest_spokenbench.samples import Dataset
 
 SIGNATURE = {"asr": "whisper-small", "normaliser": "en/1", "judge": "local/1", "output": "speech", "mos": "distillmos"}
 NEVER_RAN = "never ran"

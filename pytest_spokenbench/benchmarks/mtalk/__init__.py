@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pytest_spokenbench.benchmarks.base import Benchmark, Score
-from pytest_spokenbench.benchmarks.mtalk import catalogue, figures, loader, outputs
-from pytest_spokenbench.engine.kit import Kit
+from pytest_spokenbench.benchmarks.context import ScoringContext
+from pytest_spokenbench.benchmarks.mtalk import aggregates, catalogue, loader, outputs
+from pytest_spokenbench.benchmarks.tables import Grid
+from pytest_spokenbench.core.records import Signature
+from pytest_spokenbench.core.samples import Dataset, Recording, Response, Sample
 from pytest_spokenbench.files.hub import download_files
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.records import Signature
-from pytest_spokenbench.runs.summary import Aggregate, AggregateFigure, Summary
-from pytest_spokenbench.runs.tables import Grid
-from pytest_spokenbench.samples import Dataset, Recording, Response, Sample
+from pytest_spokenbench.runs.summary import Aggregate, AggregateStatistic, Summary
 
 
 class MTalkBench(Benchmark):
@@ -23,30 +23,30 @@ class MTalkBench(Benchmark):
     def load(self, path: Path) -> Iterable[Sample]:
         return loader.load(path)
 
-    async def signature(self, dataset: Dataset, kit: Kit, *, spoken: bool) -> Signature:
+    async def signature(self, dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
         from pytest_spokenbench.benchmarks.mtalk import rules
 
-        return await rules.signature(kit, spoken=spoken)
+        return await rules.signature(context, spoken=spoken)
 
-    async def score(self, sample: Sample, response: Response, said: Sequence[str], kit: Kit) -> Score:
+    async def score(self, sample: Sample, response: Response, said: Sequence[str], context: ScoringContext) -> Score:
         from pytest_spokenbench.benchmarks.mtalk import rules
 
-        return await rules.score(sample, response, said, kit)
+        return await rules.score(sample, response, said, context)
 
     def aggregates(self, present: Sequence[Dataset]) -> Iterable[Aggregate]:
-        return figures.aggregates([dataset.key for dataset in present])
+        return aggregates.aggregates([dataset.key for dataset in present])
 
-    def figures(self, run: Run, summary: Summary) -> dict[str, AggregateFigure]:
-        return figures.breakdowns(run, summary)
+    def figures(self, run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
+        return aggregates.breakdowns(run, summary)
 
     def figure_keys(self, present: Sequence[Dataset]) -> Iterable[str]:
-        return figures.breakdown_keys([dataset.key for dataset in present])
+        return aggregates.breakdown_keys([dataset.key for dataset in present])
 
     def grids(self, summary: Summary) -> Iterable[Grid]:
-        return figures.grids(summary)
+        return aggregates.grids(summary)
 
     def notes(self, summary: Summary) -> Iterable[str]:
-        return figures.notes(summary)
+        return aggregates.notes(summary)
 
     def recorded(self, path: Path, samples: Sequence[Sample], model: str | None) -> Recording | None:
         return outputs.recorded(path, samples, model)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pytest_spokenbench.samples import Dataset
+from pytest_spokenbench.core.samples import Dataset
 
 MODE = "rubric"
 ARENA_PROMPT = "arena_prompt"

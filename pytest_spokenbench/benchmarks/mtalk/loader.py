@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks.mtalk.catalogue import ARENA_PROMPT, DIMENSIONS, Dimension, dimension_named
 from pytest_spokenbench.benchmarks.mtalk.criteria import criteria_of
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.samples import Dataset, Input, Sample, Turn
 from pytest_spokenbench.files.parquet import column_names, rows_with_media
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.files.text import field_name, fold_keys, storable
-from pytest_spokenbench.samples import Dataset, Input, Sample, Turn
 
 RUBRIC_PROMPTS = ("rubric_prompt_general", "rubric_prompt_specific")
 _COLUMNS = ("type", "number", "turn", "audio", "transcription", *RUBRIC_PROMPTS)

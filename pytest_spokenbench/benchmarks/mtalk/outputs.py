@@ -9,10 +9,10 @@ import msgspec
 from msgspec import Struct
 
 from pytest_spokenbench.benchmarks.mtalk.catalogue import DIMENSIONS, Dimension, dimension_named
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.samples import Recorded, Recording, Sample, Utterance
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.files.text import fold_keys, read_json, storable
-from pytest_spokenbench.samples import Recorded, Recording, Sample, Utterance
 
 _OTHER_DATA = "These outputs answer other questions: give --data the release that they were made from."
 _LEAST_LIKENESS = 60

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pytest_spokenbench.benchmarks.base import Benchmark, Score
-from pytest_spokenbench.benchmarks.uro import catalogue, figures, loader, outputs
-from pytest_spokenbench.engine.kit import Kit
+from pytest_spokenbench.benchmarks.context import ScoringContext
+from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
+from pytest_spokenbench.benchmarks.uro import aggregates, catalogue, loader, outputs
+from pytest_spokenbench.core.records import Signature
+from pytest_spokenbench.core.samples import Dataset, Recording, Response, Sample
 from pytest_spokenbench.files.hub import download_files
 from pytest_spokenbench.files.unpack import fill_once, unzip
-from pytest_spokenbench.runs.records import Signature
 from pytest_spokenbench.runs.summary import Aggregate, Summary
-from pytest_spokenbench.runs.tables import Grid, Leaderboard, Radar
-from pytest_spokenbench.samples import Dataset, Recording, Response, Sample
 
 
 class UroBench(Benchmark):
@@ -23,27 +23,27 @@ class UroBench(Benchmark):
     def load(self, path: Path) -> Iterable[Sample]:
         return loader.load(path)
 
-    async def signature(self, dataset: Dataset, kit: Kit, *, spoken: bool) -> Signature:
+    async def signature(self, dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
         from pytest_spokenbench.benchmarks.uro import rules
 
-        return await rules.signature(dataset, kit, spoken=spoken)
+        return await rules.signature(dataset, context, spoken=spoken)
 
-    async def score(self, sample: Sample, response: Response, said: Sequence[str], kit: Kit) -> Score:
+    async def score(self, sample: Sample, response: Response, said: Sequence[str], context: ScoringContext) -> Score:
         from pytest_spokenbench.benchmarks.uro import rules
 
-        return await rules.score(sample, response, said, kit)
+        return await rules.score(sample, response, said, context)
 
     def aggregates(self, present: Sequence[Dataset]) -> Iterable[Aggregate]:
-        return figures.aggregates([dataset.key for dataset in present])
+        return aggregates.aggregates([dataset.key for dataset in present])
 
     def grids(self, summary: Summary) -> Iterable[Grid]:
-        return figures.grids(summary)
+        return aggregates.grids(summary)
 
     def radars(self, summary: Summary) -> Iterable[Radar]:
-        return figures.radars(summary)
+        return aggregates.radars(summary)
 
     def leaderboards(self) -> Iterable[Leaderboard]:
-        return figures.leaderboards()
+        return aggregates.leaderboards()
 
     def reply_language(self, dataset: Dataset) -> str | None:
         mixed = dataset.mode == "ml" or dataset.key.startswith("uro/CodeSwitching-")

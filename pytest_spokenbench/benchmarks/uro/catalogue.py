@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from pytest_spokenbench.samples import Dataset
+from pytest_spokenbench.core.samples import Dataset
 
 TRACKS = ("basic", "pro")
 LANGUAGES = ("en", "zh")

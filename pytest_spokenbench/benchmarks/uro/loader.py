@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks.uro.catalogue import CAPABILITIES, DATASETS, LANGUAGES, MODES, TRACKS, official
 from pytest_spokenbench.benchmarks.uro.manifests import Row, Subset, find_subsets
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.samples import Dataset, Input, Sample, Turn, language_code
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.files.text import fold_keys, read_json, storable
-from pytest_spokenbench.samples import Dataset, Input, Sample, Turn, language_code
 
 _SETTINGS_FILE = "dataset.json"
 _NEEDS_REFERENCE = ("wer", "qa", "semi-open", "ge")

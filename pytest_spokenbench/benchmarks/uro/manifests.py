@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.parquet import column_names, rows_with_media
 from pytest_spokenbench.files.spreadsheet import read_sheet
 from pytest_spokenbench.files.text import fold_keys, read_rows

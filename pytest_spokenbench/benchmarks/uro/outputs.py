@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.samples import Recorded, Recording, Sample, Utterance
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.files.text import fold_keys, read_rows, storable
-from pytest_spokenbench.samples import Recorded, Recording, Sample, Utterance
 
 _TEXTS, _QUESTIONS, _DIALOGUES = "pred_text.jsonl", "question_text.jsonl", "output_with_text.jsonl"
 _OTHER_DATA = "These outputs answer other questions: give --data the release that they were made from."

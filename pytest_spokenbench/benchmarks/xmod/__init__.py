@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pytest_spokenbench.benchmarks.base import Benchmark, Score
-from pytest_spokenbench.benchmarks.xmod import answers, catalogue, figures, loader, notes, views
+from pytest_spokenbench.benchmarks.context import ScoringContext
+from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
+from pytest_spokenbench.benchmarks.xmod import answers, catalogue, loader, notes, sums, views
 from pytest_spokenbench.benchmarks.xmod.agreement import Answers, agreement_figures, agreement_keys
 from pytest_spokenbench.benchmarks.xmod.denominators import ANSWERED, other_denominator, under
-from pytest_spokenbench.engine.kit import Kit
+from pytest_spokenbench.core.records import Signature
+from pytest_spokenbench.core.samples import Dataset, Response, Sample
 from pytest_spokenbench.files.hub import download_files
 from pytest_spokenbench.files.unpack import fill_once, unzip
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.records import Signature
-from pytest_spokenbench.runs.summary import Aggregate, AggregateFigure, Summary
-from pytest_spokenbench.runs.tables import Grid, Leaderboard, Radar
-from pytest_spokenbench.samples import Dataset, Response, Sample
-from pytest_spokenbench.scoring.choices import EXTRACTOR
+from pytest_spokenbench.runs.summary import Aggregate, AggregateStatistic, Summary
+from pytest_spokenbench.text.choices import EXTRACTOR
 
 _REPOSITORY = "RyanWW/XModBench"
 
@@ -30,11 +30,11 @@ class XModBench(Benchmark):
     def load(self, path: Path) -> Iterable[Sample]:
         return loader.load(path)
 
-    async def signature(self, dataset: Dataset, kit: Kit, *, spoken: bool) -> Signature:
+    async def signature(self, dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
         edition = {"edition": dataset.tags["edition"]} if "edition" in dataset.tags else {}
         return {"extractor": EXTRACTOR, **edition}
 
-    async def score(self, sample: Sample, response: Response, said: Sequence[str], kit: Kit) -> Score:
+    async def score(self, sample: Sample, response: Response, said: Sequence[str], context: ScoringContext) -> Score:
         return answers.score(sample, said[-1])
 
     def measures_error_rate(self, dataset: Dataset) -> bool:
@@ -42,9 +42,9 @@ class XModBench(Benchmark):
         return False
 
     def aggregates(self, present: Sequence[Dataset]) -> Iterable[Aggregate]:
-        return figures.aggregates({catalogue.Cell.of(dataset.key) for dataset in present})
+        return sums.aggregates({catalogue.Cell.of(dataset.key) for dataset in present})
 
-    def figures(self, run: Run, summary: Summary) -> dict[str, AggregateFigure]:
+    def figures(self, run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
         return dict(agreement_figures(Answers(run.records.values()), summary)) | other_denominator(run, summary)
 
     def figure_keys(self, present: Sequence[Dataset]) -> Iterable[str]:

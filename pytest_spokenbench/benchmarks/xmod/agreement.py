@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from pytest_spokenbench.benchmarks.xmod.catalogue import DIRECTIONS, FAMILIES, Cell
-from pytest_spokenbench.benchmarks.xmod.figures import (
+from pytest_spokenbench.benchmarks.xmod.sums import (
     DIFFERENCES,
     Weights,
     by_direction,
@@ -19,10 +19,10 @@ from pytest_spokenbench.benchmarks.xmod.figures import (
     members,
     over_families,
 )
-from pytest_spokenbench.runs.intervals import Interval, Stratum, score_interval, weighted_mean
-from pytest_spokenbench.runs.metrics import SCORE_UNIT
-from pytest_spokenbench.runs.records import Record
-from pytest_spokenbench.runs.summary import AggregateFigure, Summary, is_partial
+from pytest_spokenbench.core.metrics import SCORE_UNIT
+from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.runs.summary import AggregateStatistic, Summary, is_partial
+from pytest_spokenbench.stats.intervals import Interval, Stratum, score_interval, weighted_mean
 
 Floats = NDArray[np.float64]
 
@@ -61,7 +61,7 @@ class Answers:
         return [float(score) for score in worst[~np.isnan(worst)]]
 
 
-def agreement_figures(answers: Answers, summary: Summary) -> Iterator[tuple[str, AggregateFigure]]:
+def agreement_figures(answers: Answers, summary: Summary) -> Iterator[tuple[str, AggregateStatistic]]:
     yield from _over_six_directions(answers, summary)
     # Student's t, which a difference gets by default, would claim certainty for cells with one or two answers.
     for name, weights in differences(answers.cells).items():
@@ -75,7 +75,7 @@ def agreement_keys() -> list[str]:
     return [key(family, name) for family in ("", *FAMILIES) for name in ("consistency", "all_six")]
 
 
-def _over_six_directions(answers: Answers, summary: Summary) -> Iterator[tuple[str, AggregateFigure]]:
+def _over_six_directions(answers: Answers, summary: Summary) -> Iterator[tuple[str, AggregateStatistic]]:
     """For the whole benchmark and for each family, where every direction has a score."""
     for family in ("", *FAMILIES):
         directions = by_direction(answers.cells, family)
@@ -128,7 +128,7 @@ def _covariance(table: Floats) -> Floats:
     return np.asarray(influences.T @ influences + np.diag(doubt))
 
 
-def _figure(score: float, interval: Interval, partial: bool, *, higher_is_better: bool = True) -> AggregateFigure:
-    return AggregateFigure(
+def _figure(score: float, interval: Interval, partial: bool, *, higher_is_better: bool = True) -> AggregateStatistic:
+    return AggregateStatistic(
         score=score, ci95=interval, unit=SCORE_UNIT, higher_is_better=higher_is_better, partial=partial
     )

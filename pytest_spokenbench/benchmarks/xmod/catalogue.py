@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_spokenbench.samples import Dataset
+from pytest_spokenbench.core.samples import Dataset
 
 LETTERS = ("A", "B", "C", "D")
 DIRECTIONS = ("audio_text", "audio_vision", "text_audio", "text_vision", "vision_audio", "vision_text")

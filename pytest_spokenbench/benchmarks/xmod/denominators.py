@@ -5,9 +5,9 @@ from dataclasses import replace as with_changes
 from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks.xmod.agreement import Answers, agreement_figures
-from pytest_spokenbench.benchmarks.xmod.figures import aggregates
+from pytest_spokenbench.benchmarks.xmod.sums import aggregates
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.summary import AggregateFigure, Summary, summarise
+from pytest_spokenbench.runs.summary import AggregateStatistic, Summary, summarise
 
 PUBLISHED = "published"
 ALL_ROWS = "all_rows"
@@ -19,7 +19,7 @@ def is_published(summary: Summary) -> bool:
     return any(figure.signature.get("scoring") == PUBLISHED for figure in summary.datasets.values())
 
 
-def other_denominator(run: Run, summary: Summary) -> dict[str, AggregateFigure]:
+def other_denominator(run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
     """`xmod/all_rows/...` where failed calls were left out, and `xmod/answered/...` where some counted as 0."""
     ours = [record for record in run.records.values() if record.dataset.startswith("xmod/")]
     if is_published(summary):

@@ -13,12 +13,12 @@ from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, LETTERS, SUBTASK
 from pytest_spokenbench.benchmarks.xmod.denominators import PUBLISHED
 from pytest_spokenbench.benchmarks.xmod.pairing import items_of
 from pytest_spokenbench.benchmarks.xmod.results import Result, ResultFile, model_folder, read_results
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.formatting import listed
+from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record, TurnRecord
 from pytest_spokenbench.files.text import storable
-from pytest_spokenbench.phrasing import listed
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.records import DatasetInfo, Manifest, ModelInfo, Record, TurnRecord
-from pytest_spokenbench.scoring.choices import EXTRACTOR
+from pytest_spokenbench.text.choices import EXTRACTOR
 
 _MISNAMED = (Cell("order", "audio_text"), Cell("order", "text_audio"))
 _TRUE_CELL = dict(zip(_MISNAMED, reversed(_MISNAMED), strict=True))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from pytest_spokenbench.benchmarks.xmod.catalogue import MODALITIES, subtask_named
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 
 Layout = Literal["data", "tasks", "data_lite"]
 """Each is named after its official folder: merged JSON Lines, a JSON file for each cell, and Lite."""

@@ -12,9 +12,9 @@ from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, LETTERS, SUBTASK
 from pytest_spokenbench.benchmarks.xmod.layouts import Layout, find_edition
 from pytest_spokenbench.benchmarks.xmod.media import MediaPaths
 from pytest_spokenbench.benchmarks.xmod.pairing import items_of
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.samples import Input, MediaKind, Sample, Turn
 from pytest_spokenbench.files.text import fold_keys, read_json, read_rows, storable
-from pytest_spokenbench.samples import Input, MediaKind, Sample, Turn
 
 _KINDS = ("audio", "image", "video", "text")
 _FIELDS = frozenset({"question", "conditions", "options", "correct_answer"})

@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.paths import inside
 
 _UNDER_DATA = re.compile(r"(?:.*/benchmark/|(?:\./)?(?:benchmark/)?)(Data/.+)")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from pytest_spokenbench.benchmarks.xmod.catalogue import DIRECTIONS, LITE, Cell
 from pytest_spokenbench.benchmarks.xmod.denominators import ALL_ROWS, ANSWERED
-from pytest_spokenbench.benchmarks.xmod.figures import DIFFERENCES, key
-from pytest_spokenbench.phrasing import counted, listed
+from pytest_spokenbench.benchmarks.xmod.sums import DIFFERENCES, key
+from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.runs.summary import Summary
 
 _HANDFUL = 30

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from pytest_spokenbench.benchmarks.xmod.answers import letter_of
 from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, MODALITIES, SUBTASKS, Cell, direction_of
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.formatting import listed
 from pytest_spokenbench.files.text import read_json, storable
-from pytest_spokenbench.phrasing import listed
 
 _BY_PREFIX = {subtask.results.lower(): name for name, subtask in SUBTASKS.items()}
 _MODALITY = "|".join(MODALITIES)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
 from pytest_spokenbench.benchmarks.xmod.catalogue import DIRECTIONS, FAMILIES, LETTERS
-from pytest_spokenbench.benchmarks.xmod.figures import DIFFERENCES, key
+from pytest_spokenbench.benchmarks.xmod.sums import DIFFERENCES, key
 from pytest_spokenbench.runs.summary import Summary
-from pytest_spokenbench.runs.tables import Grid, Leaderboard, Radar
 
 _ARROWS = {direction: "→".join(modality[0].upper() for modality in direction.split("_")) for direction in DIRECTIONS}
 _CREDIT = "XModBench, ICLR 2026 (Wang et al., arXiv 2510.15148; MIT)"

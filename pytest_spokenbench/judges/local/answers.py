@@ -2,18 +2,18 @@
 
 import re
 
-from pytest_spokenbench.errors import Unscored
+from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange, Verdict
 from pytest_spokenbench.judges.local.echo import AUXILIARIES, without_echo
 from pytest_spokenbench.judges.local.finding import Finding
 from pytest_spokenbench.judges.local.phrases import OPPOSITES, by_meaning, by_words
 from pytest_spokenbench.judges.local.quantities import is_guess, readings, result_at, same_number
-from pytest_spokenbench.judges.local.senses import Senses
+from pytest_spokenbench.judges.local.senses import TextModels
 from pytest_spokenbench.judges.local.spans import by_date, by_span
 from pytest_spokenbench.judges.local.terms import Term, places, terms
-from pytest_spokenbench.scoring.chinese import has_han
-from pytest_spokenbench.scoring.choices import extract_choice, parse_options
-from pytest_spokenbench.scoring.wording import Wording, is_number, refuses
+from pytest_spokenbench.text.chinese import has_han
+from pytest_spokenbench.text.choices import extract_choice, parse_options
+from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
 
 _LETTERED = re.compile(r"\W*([A-H])(?:\W*$|[.、．:：)）]\s*(?![A-Z]\.)(.+))", re.DOTALL)
 _YES = r"yes|yeah|yep|i (?:think|believe) so|true|correct|是的?|对的?|没错|正确|有|会|能|可以"
@@ -29,24 +29,24 @@ _COUNTING = re.compile(
 )
 
 
-async def correctness(case: Case, senses: Senses) -> Verdict:
+async def correctness(case: Case, senses: TextModels) -> Verdict:
     finding = await check(case.exchanges[-1], senses)
     return Verdict(100.0 * finding.right, finding.reason, unparsed=finding.unparsed)
 
 
-async def check(exchange: Exchange, senses: Senses) -> Finding:
+async def check(exchange: Exchange, senses: TextModels) -> Finding:
     """Right if the reply agrees with any reference. A model is asked only if no rule finds it so."""
     references = [text for text in exchange.references if any(map(str.isalnum, text))]
     if not references:
         raise Unscored("there is no reference answer to check the reply against")
     if not (rest := without_echo(exchange)):
         return Finding(False, "It only repeats the question.", unparsed=True)
-    question, reply = Wording(exchange.question), Wording(_PLEASANTRY.sub("", rest) or rest)
+    question, reply = TokenizedText(exchange.question), TokenizedText(_PLEASANTRY.sub("", rest) or rest)
     if not reply.words:
         return Finding(False, "The reply has no words.", unparsed=True)
     findings, undecided = [], []
     for text in references:
-        if (reference := Wording(text)).words == reply.words:
+        if (reference := TokenizedText(text)).words == reply.words:
             return Finding(True, "It says the reference.")
         finding = (
             _by_option(rest, text, exchange.question)
@@ -70,7 +70,7 @@ async def check(exchange: Exchange, senses: Senses) -> Finding:
     return findings[0]
 
 
-def polarity(text: Wording) -> bool | None:
+def polarity(text: TokenizedText) -> bool | None:
     """True for a plain yes, False for a plain no, None for neither or both."""
     lowered = text.text.lower().strip(" *\"'")
     if re.search(r"\b(?:yes,? (?:or|and) no|true or false|maybe yes)\b", lowered):
@@ -100,7 +100,7 @@ def _is_initial(lettered: re.Match[str]) -> bool:
     return bool(lettered[2]) and lettered[2].istitle() and not has_han(lettered[2])
 
 
-def _by_polarity(reply: Wording, reference: Wording, question: Wording) -> Finding | None:
+def _by_polarity(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> Finding | None:
     if not _POLAR.match(reference.text.lower().strip()) or (wanted := polarity(reference)) is None:
         return None
     if (said := polarity(reply)) is None:
@@ -113,7 +113,7 @@ def _by_polarity(reply: Wording, reference: Wording, question: Wording) -> Findi
     return Finding(said == wanted, f"It says {'yes' if said else 'no'}, and the answer is {'yes' if wanted else 'no'}.")
 
 
-def _implied(reply: Wording, question: Wording) -> bool | None:
+def _implied(reply: TokenizedText, question: TokenizedText) -> bool | None:
     """The yes in "It is" or "That is a siren", and the no in "I do not hear a siren"."""
 
     def clause(at: int) -> list[str]:
@@ -136,9 +136,9 @@ def _implied(reply: Wording, question: Wording) -> bool | None:
     return True if len(found) * 2 >= len(asked) else None
 
 
-def _by_number(reply: Wording, reference: Wording, question: Wording) -> Finding | None:
+def _by_number(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> Finding | None:
     if "####" in reference.text:
-        reference = Wording(reference.text.rpartition("####")[2])
+        reference = TokenizedText(reference.text.rpartition("####")[2])
     elif not _is_quantity(reference, question):
         return None
     if (wanted := result_at(reference, question)) is None:
@@ -154,7 +154,7 @@ def _by_number(reply: Wording, reference: Wording, question: Wording) -> Finding
     return Finding(right, f"Its result is {reply.words[at]}, and the answer is {answer}.")
 
 
-def _is_quantity(reference: Wording, question: Wording) -> bool:
+def _is_quantity(reference: TokenizedText, question: TokenizedText) -> bool:
     """Whether one number is the whole answer. Dates, ranges and lists of numbers are left to the words."""
     numbers = [at for at, word in enumerate(reference.words) if is_number(word)]
     key = terms(reference, question)
@@ -169,7 +169,7 @@ def _is_quantity(reference: Wording, question: Wording) -> bool:
     return (counting and bool(fresh or not words)) or (not words and (bool(fresh) or len(reference.words) == 1))
 
 
-def _by_alternative(reply: Wording, reference: Wording, question: Wording) -> Finding | None:
+def _by_alternative(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> Finding | None:
     """For "the sun or the moon?", where a wrong answer has all the words of the right one."""
     joints = [(at, 1) for at in question.find(["or"])] + [(at, 2) for at in question.find("还是")]
     joints = joints or [(at, 1) for at in question.find("和") if re.search("(?:哪 个|谁) .*更", question.after(at, 12))]
@@ -194,7 +194,7 @@ def _by_alternative(reply: Wording, reference: Wording, question: Wording) -> Fi
     return Finding(said == wanted, f"It picks {said.text}, and the answer is {wanted.text}.")
 
 
-def _picked(text: Wording, pair: list[Term], question: Wording) -> Term | None:
+def _picked(text: TokenizedText, pair: list[Term], question: TokenizedText) -> Term | None:
     """The first one named, but the other if it is called lighter where the question asks for the heavier."""
     named = sorted((at, term) for term in pair for at in places(term, text) if not text.denies(at, term.length))
     while len(named) > 1 and named[0][1] != named[1][1]:

@@ -4,14 +4,14 @@ import asyncio
 import re
 from statistics import fmean
 
-from pytest_spokenbench.errors import Unscored
+from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange, Verdict
 from pytest_spokenbench.judges.local.echo import without_echo
 from pytest_spokenbench.judges.local.grades import graded
 from pytest_spokenbench.judges.local.quality import ECHO, SILENT, Quality, loops, quality
-from pytest_spokenbench.judges.local.senses import Senses
+from pytest_spokenbench.judges.local.senses import TextModels
 from pytest_spokenbench.judges.local.terms import Term, places, terms
-from pytest_spokenbench.scoring.wording import Wording
+from pytest_spokenbench.text.tokens import TokenizedText
 
 _TIE = 0.15
 """In grades. Smaller differences between two sides are noise."""
@@ -19,19 +19,23 @@ _ABOUT_FORM = re.compile(r"gramma|fluen|intelligib|well.formed|pronunc|语法|�
 _ABOUT_RELEVANCE = re.compile(r"relevan|on.topic|coheren|consisten|concise|相关|切题|连贯", re.IGNORECASE)
 
 
-async def rounds(case: Case, senses: Senses) -> Verdict:
+async def rounds(case: Case, senses: TextModels) -> Verdict:
     levels = [level for level, _ in await _qualities(case.exchanges, senses)]
     return graded(fmean(levels), f"Its rounds are graded {', '.join(f'{level:.1f}' for level in levels)}.")
 
 
-async def speaker(case: Case, senses: Senses) -> Verdict:
+async def speaker(case: Case, senses: TextModels) -> Verdict:
     """The last reply must recall what its own speaker said, and not what the other one said."""
     *earlier, last = case.exchanges
     level, reason = await quality(last, senses)
     if level <= ECHO or level == 5 or not last.references:
         return graded(level, reason)
-    reply, question, reference = Wording(without_echo(last)), Wording(last.question), Wording(last.references[0])
-    heard = [Wording(exchange.question) for exchange in earlier]
+    reply, question, reference = (
+        TokenizedText(without_echo(last)),
+        TokenizedText(last.question),
+        TokenizedText(last.references[0]),
+    )
+    heard = [TokenizedText(exchange.question) for exchange in earlier]
     # What only one of the speakers said.
     telling = [
         term
@@ -40,7 +44,7 @@ async def speaker(case: Case, senses: Senses) -> Verdict:
         if not any(places(term, other) for other in heard if other is not speech)
     ]
 
-    def asserted(text: Wording, term: Term) -> bool:
+    def asserted(text: TokenizedText, term: Term) -> bool:
         return any(not text.denies(at, term.length) for at in places(term, text))
 
     own = [term for term in telling if asserted(reference, term)]
@@ -55,14 +59,14 @@ async def speaker(case: Case, senses: Senses) -> Verdict:
     return graded(min(level, 2), "It does not recall what this speaker said.")
 
 
-async def criteria(case: Case, senses: Senses) -> Verdict:
+async def criteria(case: Case, senses: TextModels) -> Verdict:
     """For each criterion, a degree from 0 to 1: how good the replies are, and how near they come to its subject."""
     if not case.criteria:
         raise Unscored("there are no criteria to judge the dialogue by")
     levels = [level for level, _ in await _qualities(case.exchanges, senses)]
     worth = fmean(0.0 if level == SILENT else 0.1 + 0.9 * (level - 1) / 4 for level in levels)
     fluent = fmean(
-        0.0 if level == SILENT else 0.3 if level == ECHO or loops(Wording(exchange.reply)) else 1.0
+        0.0 if level == SILENT else 0.3 if level == ECHO or loops(TokenizedText(exchange.reply)) else 1.0
         for level, exchange in zip(levels, case.exchanges, strict=True)
     )
     answers = [without_echo(exchange) for level, exchange in zip(levels, case.exchanges, strict=True) if level > ECHO]
@@ -76,7 +80,7 @@ async def criteria(case: Case, senses: Senses) -> Verdict:
     return Verdict(round(100 * fmean(met.values()), 2), reason, criteria=met)
 
 
-async def battle(case: Case, senses: Senses) -> Verdict:
+async def battle(case: Case, senses: TextModels) -> Verdict:
     """Each side is graded alone, so the order of the sides cannot matter."""
     sides = await asyncio.gather(_qualities(case.exchanges, senses), _qualities(case.rival, senses))
     first, second = (fmean([level for level, _ in side] or [SILENT]) for side in sides)
@@ -86,6 +90,6 @@ async def battle(case: Case, senses: Senses) -> Verdict:
     return Verdict(score, f"The first side is graded {first:.1f} and the second {second:.1f}, out of 5.")
 
 
-async def _qualities(exchanges: tuple[Exchange, ...], senses: Senses) -> list[Quality]:
+async def _qualities(exchanges: tuple[Exchange, ...], senses: TextModels) -> list[Quality]:
     earlier = ["", *(exchange.question for exchange in exchanges)]
     return await asyncio.gather(*(quality(exchange, senses, earlier[n]) for n, exchange in enumerate(exchanges)))

@@ -4,7 +4,7 @@ from rapidfuzz import fuzz
 
 from pytest_spokenbench.judges.base import Exchange
 from pytest_spokenbench.judges.local.terms import terms
-from pytest_spokenbench.scoring.wording import Wording
+from pytest_spokenbench.text.tokens import TokenizedText
 
 # A transcript of the question has slips, so this is well under 100.
 _MIN_LIKENESS = 68
@@ -43,7 +43,7 @@ AUXILIARIES = {
 
 def without_echo(exchange: Exchange) -> str:
     """The reply less any copy of the question, which leaves "" of a parrot's. A reference is never a copy."""
-    question, reply = Wording(exchange.question), Wording(exchange.reply)
+    question, reply = TokenizedText(exchange.question), TokenizedText(exchange.reply)
     if not question.words or not reply.words:
         return exchange.reply
     start, end = 0, len(reply.words)
@@ -53,16 +53,16 @@ def without_echo(exchange: Exchange) -> str:
     likeness = fuzz.ratio(question.words, copy)
     if likeness < _MIN_LIKENESS or not _still_asks(question, copy, reply.text, likeness):
         return exchange.reply
-    if any(_answers(copy, Wording(reference), question, likeness) for reference in exchange.references):
+    if any(_answers(copy, TokenizedText(reference), question, likeness) for reference in exchange.references):
         return exchange.reply
     # A slip can make the copy a word or two longer than the question.
     if likeness < 100 and start + len(reply.words) - end <= 2 and _one_breath(reply, start, end):
         return ""
     rest = f"{reply.text[: reply.spans[start][0]]} {reply.text[reply.spans[end - 1][1] :]}"
-    return rest.strip(" \n.,?!。") if Wording(rest).words else ""
+    return rest.strip(" \n.,?!。") if TokenizedText(rest).words else ""
 
 
-def _still_asks(question: Wording, copy: list[str], reply: str, likeness: float) -> bool:
+def _still_asks(question: TokenizedText, copy: list[str], reply: str, likeness: float) -> bool:
     """Tells "What is the capital of France" from "The capital of France is Paris"."""
     passage = len(question.words) >= 20 and question.sentences[-1] > question.sentences[0]
     if reply.rstrip().endswith("?") or likeness == 100 or (passage and likeness >= 75):
@@ -76,7 +76,7 @@ def _still_asks(question: Wording, copy: list[str], reply: str, likeness: float)
     return any(f" {cue} " in said for cue in cues) if cues else likeness >= 75
 
 
-def _answers(copy: list[str], reference: Wording, question: Wording, likeness: float) -> bool:
+def _answers(copy: list[str], reference: TokenizedText, question: TokenizedText, likeness: float) -> bool:
     """Whether the seeming copy is as much like the reference, or has what the reference adds to the question."""
     key = terms(reference, question)
 
@@ -86,5 +86,5 @@ def _answers(copy: list[str], reference: Wording, question: Wording, likeness: f
     return (has_key(copy) and not has_key(question.words)) or fuzz.ratio(reference.words, copy) >= likeness
 
 
-def _one_breath(reply: Wording, start: int, end: int) -> bool:
+def _one_breath(reply: TokenizedText, start: int, end: int) -> bool:
     return reply.clauses[0] == reply.clauses[start] and reply.clauses[end - 1] == reply.clauses[-1]

@@ -4,17 +4,18 @@ from collections.abc import Awaitable, Callable
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.errors import Unscored
-from pytest_spokenbench.judges.base import Case, Exchange, Services, Usage, Verdict
+from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.judges.base import Case, Exchange, Usage, Verdict
 from pytest_spokenbench.judges.local import answers, dialogues, grades
-from pytest_spokenbench.judges.local.instrument import KIND, LANGUAGES, MEANING
-from pytest_spokenbench.judges.local.senses import Senses
-from pytest_spokenbench.scoring.wording import abridged
+from pytest_spokenbench.judges.local.senses import TextModels
+from pytest_spokenbench.measure.base import MeasurementClient
+from pytest_spokenbench.measure.text_models import KIND, LANGUAGES, MEANING
+from pytest_spokenbench.text.tokens import abridged
 
 # Raise it with any change to the rules that can move a score.
 _VERSION = "local/1"
 
-_RULES: dict[str, Callable[[Case, Senses], Awaitable[Verdict]]] = {
+_RULES: dict[str, Callable[[Case, TextModels], Awaitable[Verdict]]] = {
     "qa": answers.correctness,
     "open": grades.helpfulness,
     "semi-open": grades.helpfulness,
@@ -33,13 +34,13 @@ _DECIDED = ("qa", "ml")
 class LocalJudge:
     name = "local"
 
-    def __init__(self, services: Services) -> None:
+    def __init__(self, measurements: MeasurementClient) -> None:
         self.usage = Usage()
-        self._services = services
-        self._senses = Senses(services)
+        self._measurements = measurements
+        self._senses = TextModels(measurements)
 
     async def signature(self, rubric: str) -> dict[str, str]:
-        model = await self._services.instrument_name(KIND, LANGUAGES if rubric == "ml" else MEANING)
+        model = await self._measurements.model_name(KIND, LANGUAGES if rubric == "ml" else MEANING)
         return {"judge": f"{_VERSION}+{model.rpartition('/')[2]}", "rubric": rubric}
 
     async def check(self) -> None:

@@ -3,11 +3,11 @@
 import re
 
 from pytest_spokenbench.judges.local.finding import Finding
-from pytest_spokenbench.judges.local.senses import Senses
+from pytest_spokenbench.judges.local.senses import TextModels
 from pytest_spokenbench.judges.local.spans import MONTHS
 from pytest_spokenbench.judges.local.terms import Term, places, terms
-from pytest_spokenbench.scoring.chinese import has_han
-from pytest_spokenbench.scoring.wording import Wording, is_number, refuses
+from pytest_spokenbench.text.chinese import has_han
+from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
 
 _CALENDAR = {*MONTHS, "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
 _TITLES = {"mr", "mrs", "ms", "dr", "sir", "king", "queen", "prince", "president", "senator", "general", "saint", "st"}
@@ -22,7 +22,7 @@ _SAME_MEANING = 0.8
 _SAME_WITH_SHARED_WORDS = 0.45
 
 
-def by_words(reply: Wording, reference: Wording, question: Wording) -> Finding | None:
+def by_words(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> Finding | None:
     """None when the words alone do not settle it."""
     key = _key(reference, question)
     if not key:
@@ -64,7 +64,9 @@ def by_words(reply: Wording, reference: Wording, question: Wording) -> Finding |
     return None
 
 
-async def by_meaning(reply: Wording, reference: Wording, question: Wording, senses: Senses) -> Finding:
+async def by_meaning(
+    reply: TokenizedText, reference: TokenizedText, question: TokenizedText, senses: TextModels
+) -> Finding:
     """Compares what each adds to the question, since whole sentences on one topic are alike even when they disagree."""
     key = _key(reference, question)
     said = [term for term in key if _asserts(reply, term, reference)]
@@ -79,42 +81,42 @@ async def by_meaning(reply: Wording, reference: Wording, question: Wording, sens
     return Finding(right, f"It has {share:.0%} of the reference's key words, and a similarity of {similarity:.2f}.")
 
 
-def _key(reference: Wording, question: Wording) -> list[Term]:
+def _key(reference: TokenizedText, question: TokenizedText) -> list[Term]:
     """What the reference adds to the question. Where it is drawn from a passage, what it adds to the last sentence."""
     if (key := terms(reference, question)) or not question.words:
         return key
     last = question.spans[question.sentences.index(question.sentences[-1])][0]
-    return terms(reference, Wording(question.text[last:])) or terms(reference)
+    return terms(reference, TokenizedText(question.text[last:])) or terms(reference)
 
 
-def _own_terms(reply: Wording, reference: Wording, question: Wording) -> list[Term]:
+def _own_terms(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> list[Term]:
     return [term for term in terms(reply, question) if term.text not in _TITLES and not places(term, reference)]
 
 
-def _asserts(reply: Wording, term: Term, reference: Wording) -> bool:
+def _asserts(reply: TokenizedText, term: Term, reference: TokenizedText) -> bool:
     denied = reference.denies(term.at, term.length)
     return any(reply.denies(at, term.length) == denied for at in places(term, reply))
 
 
-def _joined(text: Wording, chosen: list[Term]) -> str:
+def _joined(text: TokenizedText, chosen: list[Term]) -> str:
     kept = sorted({at for term in chosen for at in range(term.at, term.at + term.length)})
     return "".join(word if has_han(word) else f" {word} " for word in map(text.written, kept)).lower().strip()
 
 
-def _is_name(reference: Wording, key: list[Term]) -> bool:
+def _is_name(reference: TokenizedText, key: list[Term]) -> bool:
     """A name or a short Chinese word, where similar is not the same: to the model, Tuesday is nearly Thursday."""
     if all(has_han(term.text) for term in key):
         return len(key) <= 2
     return all(reference.written(term.at)[0].isupper() or term.text in _CALENDAR for term in key)
 
 
-def _is_sentence(reference: Wording, question: Wording) -> bool:
+def _is_sentence(reference: TokenizedText, question: TokenizedText) -> bool:
     """Whether the reference takes up the question before it answers, which tends to leave the answer last."""
     taken_up = [term for term in terms(reference) if places(term, question)]
     return len(reference.words) >= 4 and bool(taken_up) and taken_up[0].at <= 1
 
 
-def _spelt_alike(reply: Wording, reference: Wording) -> bool:
+def _spelt_alike(reply: TokenizedText, reference: TokenizedText) -> bool:
     """The same letters split another way, as "Abid Ali" and "Abidali", or a word spelt out."""
     wanted = "".join(reference.words)
     if len(wanted) < 4 or not wanted.isalpha():
@@ -129,14 +131,14 @@ def _spelt_alike(reply: Wording, reference: Wording) -> bool:
     return False
 
 
-def _abbreviates(reply: Wording, reference: Wording, question: Wording) -> bool:
+def _abbreviates(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> bool:
     """Whether one gives the initials of the other, as WHO for the World Health Organization."""
 
-    def initials(text: Wording) -> str:
+    def initials(text: TokenizedText) -> str:
         names = [at for at in range(len(text.words)) if text.written(at)[0].isupper() and not text.denies(at)]
         return "".join(text.words[at][0] for at in names if text.words[at] != "the")
 
-    def acronyms(text: Wording) -> list[str]:
+    def acronyms(text: TokenizedText) -> list[str]:
         written = [text.written(at) for at in range(len(text.words)) if not text.denies(at)]
         return [
             word.lower() for word in written if re.fullmatch("[A-Z]{2,6}", word) and word.lower() not in question.words
@@ -147,7 +149,7 @@ def _abbreviates(reply: Wording, reference: Wording, question: Wording) -> bool:
     return initials(reference) in acronyms(reply)
 
 
-def _replaces(reply: Wording, own: list[Term], said: list[Term], missing: list[Term]) -> bool:
+def _replaces(reply: TokenizedText, own: list[Term], said: list[Term], missing: list[Term]) -> bool:
     """Whether another word stands just where the reference has one, as in "Emmitt Smith" for "Timmy Smith"."""
     # "Will" is not missing from "William".
     lost = {
@@ -164,7 +166,7 @@ def _replaces(reply: Wording, own: list[Term], said: list[Term], missing: list[T
     )
 
 
-def _among_guesses(reply: Wording, said: list[Term], reference: Wording, question: Wording) -> bool:
+def _among_guesses(reply: TokenizedText, said: list[Term], reference: TokenizedText, question: TokenizedText) -> bool:
     """Whether every mention is joined by "or" to something that the reference does not have."""
     either = re.compile(r"\b(?:or|maybe|perhaps|possibly)\b|或|还 是|也 可 能|也 许")
     if either.search(" ".join(reference.words)) or {"known", "called"} & set(reply.words):

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from pytest_spokenbench.judges.base import Exchange
 from pytest_spokenbench.judges.local.answers import polarity
 from pytest_spokenbench.judges.local.echo import without_echo
-from pytest_spokenbench.judges.local.senses import Senses
+from pytest_spokenbench.judges.local.senses import TextModels
 from pytest_spokenbench.judges.local.terms import places, terms
-from pytest_spokenbench.scoring.chinese import has_han
-from pytest_spokenbench.scoring.wording import Wording, is_number, refuses
+from pytest_spokenbench.text.chinese import has_han
+from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
 
 SILENT = 0.0
 ECHO = 1.0
@@ -20,15 +20,15 @@ class Quality(NamedTuple):
     reason: str
 
 
-async def quality(exchange: Exchange, senses: Senses, earlier: str = "") -> Quality:
+async def quality(exchange: Exchange, senses: TextModels, earlier: str = "") -> Quality:
     """`earlier` is what the user said before, which a follow-up such as "And why?" needs for its topic."""
     if not any(map(str.isalnum, exchange.reply)):
         return Quality(SILENT, "It has no words.")
     if not (rest := without_echo(exchange)):
         return Quality(ECHO, "It only repeats the question.")
-    question, reply = Wording(exchange.question), Wording(rest)
+    question, reply = TokenizedText(exchange.question), TokenizedText(rest)
     references = [text for text in exchange.references if text.strip()]
-    if any(Wording(text).words == reply.words for text in references):
+    if any(TokenizedText(text).words == reply.words for text in references):
         return Quality(5.0, "It says the reference.")
     topics = [text for text in dict.fromkeys((exchange.question, f"{earlier} {exchange.question}".strip())) if text]
     similarities = await senses.similarities(rest, *references, *topics) if references or topics else []
@@ -43,7 +43,7 @@ async def quality(exchange: Exchange, senses: Senses, earlier: str = "") -> Qual
         nearest, text = max(zip(to_references, references, strict=True))
         level = max(min(level, 3.0) * 0.8, 1.1 + 3.9 * _ramp(nearest, 0.25, 0.85))
         reason = f"Similarity to the reference is {nearest:.2f}."
-        reference = Wording(text)
+        reference = TokenizedText(text)
         key = terms(reference, question)
         if key and all(any(not reply.denies(at) for at in places(term, reply)) for term in key):
             level, reason = max(level, 4.6), "It has all of the reference's key words."
@@ -58,13 +58,13 @@ async def quality(exchange: Exchange, senses: Senses, earlier: str = "") -> Qual
     return Quality(level, reason)
 
 
-def loops(reply: Wording) -> bool:
+def loops(reply: TokenizedText) -> bool:
     """Whether most of the reply is the same few words over and over."""
     runs = list(zip(reply.words, reply.words[1:], reply.words[2:], strict=False))
     return len(runs) >= 8 and len(set(runs)) < len(runs) / 2
 
 
-def _contradicts(reply: Wording, reference: Wording, question: Wording) -> bool:
+def _contradicts(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> bool:
     """Similarity cannot see these: yes for no, or another number."""
     if {polarity(reply), polarity(reference)} == {True, False}:
         return True

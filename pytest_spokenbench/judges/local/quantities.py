@@ -5,8 +5,8 @@ from collections import Counter
 from fractions import Fraction
 
 from pytest_spokenbench.judges.local.terms import Term, places, terms
-from pytest_spokenbench.scoring.chinese import has_han
-from pytest_spokenbench.scoring.wording import Wording, is_number, refuses
+from pytest_spokenbench.text.chinese import has_han
+from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
 
 _OPERATORS = {*"+*×÷/x加减乘除以", "plus", "minus", "time", "by"}
 _RESULT = re.compile(r"(?:=|equal|equal to|等 于|得)$")
@@ -33,7 +33,7 @@ _WHOLE = re.compile(r"\b(?:out of|(?:of|from) (?:the|his|her|its|their))(?: the)
 _EITHER = {"or", "maybe", "perhaps", "possibly", "或", "或 者", "还 是", "or maybe", "or perhaps"}
 
 
-def result_at(text: Wording, question: Wording) -> int | None:
+def result_at(text: TokenizedText, question: TokenizedText) -> int | None:
     """The place of the number that the text settles on: the one it calls the answer, or else its last new one."""
     numbers = [at for at, word in enumerate(text.words) if is_number(word) and not _rejected(text, at)]
     if not numbers:
@@ -70,7 +70,7 @@ def result_at(text: Wording, question: Wording) -> int | None:
     return fresh[-2] if len(fresh) > 1 and _answers_outright(text, fresh[-2], fresh[-1], question) else fresh[-1]
 
 
-def is_guess(text: Wording, at: int, question: Wording) -> bool:
+def is_guess(text: TokenizedText, at: int, question: TokenizedText) -> bool:
     """Whether the number is one of several that are offered side by side, as in "12 or 13" and "10, 11, 12"."""
     others = [i for i, word in enumerate(text.words) if is_number(word) and not same_number(word, text.words[at])]
     for other in others:
@@ -97,7 +97,7 @@ def same_number(one: str, other: str) -> bool:
     return first == second or (decimals >= 2 and abs(first - second) * 10**decimals <= Fraction(1, 2))
 
 
-def readings(text: Wording, at: int) -> list[str]:
+def readings(text: TokenizedText, at: int) -> list[str]:
     """The number, and what else it may stand for: 50 percent is also 1/2."""
     word = text.words[at]
     if text.after(at, 1) == "percent" and "/" not in word:
@@ -105,7 +105,7 @@ def readings(text: Wording, at: int) -> list[str]:
     return [word]
 
 
-def _turns_the_question(text: Wording, at: int, question: Wording) -> bool:
+def _turns_the_question(text: TokenizedText, at: int, question: TokenizedText) -> bool:
     """Whether the reply opens with the question as a statement, and draws no other conclusion afterwards."""
     opening = [word for word, clause in zip(text.words, text.clauses, strict=True) if clause == 0]
     if text.clauses[at] or sum(map(is_number, opening)) > 1:
@@ -120,13 +120,13 @@ def _turns_the_question(text: Wording, at: int, question: Wording) -> bool:
     return echoed >= max(2, len(found) * 0.6) and added <= 1 and all(echoed > n for n in per_clause.values())
 
 
-def _ask(question: Wording) -> list[Term]:
+def _ask(question: TokenizedText) -> list[Term]:
     """The words of the question's last clause, less "how many"."""
     last = [term for term in terms(question) if question.clauses[term.at] == question.clauses[-1]]
     return [term for term in last if not re.search("^(?:many|much)$|[多少几]", term.text)]
 
 
-def _answers_outright(text: Wording, at: int, last: int, question: Wording) -> bool:
+def _answers_outright(text: TokenizedText, at: int, last: int, question: TokenizedText) -> bool:
     """As the 54 of "He pays $54, saving $6": it follows the words that were asked, and nothing is worked out after."""
     if text.sentences[at] != text.sentences[last] or _YIELDS.search(text.before(last, 3)):
         return False
@@ -140,23 +140,23 @@ def _answers_outright(text: Wording, at: int, last: int, question: Wording) -> b
     return not _GOES_ON.search(rest) and not _is_operand(text, at) and follows_ask(at) and not follows_ask(last)
 
 
-def _rejected(text: Wording, at: int) -> bool:
+def _rejected(text: TokenizedText, at: int) -> bool:
     denied = re.search(
         r"(?:\bnot(?: think it(?: is)?)?|instead of|rather than|不 是|并 非|不 等 于)$", text.before(at, 4)
     )
     return bool(denied or re.match(r"is (?:wrong|incorrect)|不 对", text.after(at, 2)))
 
 
-def _corrects(text: Wording, at: int) -> bool:
+def _corrects(text: TokenizedText, at: int) -> bool:
     return re.search(r"\b(?:wait|actually|i mean|sorry)\b|不对", text.text[text.spans[at][1] :], re.I) is not None
 
 
-def _is_operand(text: Wording, at: int) -> bool:
+def _is_operand(text: TokenizedText, at: int) -> bool:
     following = text.after(at, 3).split()
     return bool(following) and following[0] in {*_OPERATORS, "divided", "multiplied"} and any(map(is_number, following))
 
 
-def _restates(text: Wording, at: int, question: Wording) -> bool:
+def _restates(text: TokenizedText, at: int, question: TokenizedText) -> bool:
     """Whether the number is a given of the question, as the 3 in "12 cakes on 3 trays", or is said in passing."""
     if _RESULT.search(text.before(at, 2)):
         return False

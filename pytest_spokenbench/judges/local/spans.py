@@ -5,7 +5,7 @@ import re
 from pytest_spokenbench.judges.local.finding import Finding
 from pytest_spokenbench.judges.local.quantities import is_guess, result_at
 from pytest_spokenbench.judges.local.terms import terms
-from pytest_spokenbench.scoring.wording import Wording, is_number
+from pytest_spokenbench.text.tokens import TokenizedText, is_number
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 MONTHS = _MONTH_NAMES.split()
@@ -15,7 +15,7 @@ _ROUGHLY = re.compile(rf"(?:\b(?:about|around|approximately|roughly|nearly) |大
 _ROUGH_SHARE = 0.05
 
 
-def by_span(reply: Wording, reference: Wording, question: Wording) -> Finding | None:
+def by_span(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> Finding | None:
     """Right if the reply's number lies within what the reference allows. Anything else is left to other rules."""
     if (span := _span(reference, question)) is None:
         return None
@@ -27,7 +27,7 @@ def by_span(reply: Wording, reference: Wording, question: Wording) -> Finding | 
     return None
 
 
-def _span(text: Wording, question: Wording) -> tuple[float, float] | None:
+def _span(text: TokenizedText, question: TokenizedText) -> tuple[float, float] | None:
     key = terms(text, question)
     numbers = sum(is_number(term.text) for term in key)
     if not numbers or len(key) - numbers > 3 or "=" in text.words or set(MONTHS) & set(text.words):
@@ -49,7 +49,7 @@ def _span(text: Wording, question: Wording) -> tuple[float, float] | None:
     return None
 
 
-def by_date(reply: Wording, reference: Wording, question: Wording) -> Finding | None:
+def by_date(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> Finding | None:
     """For a reference that is a date: the year must agree, and the month and day where both give them."""
     wanted, given = _date(reference), _date(reply)
     key = terms(reference, question)
@@ -65,7 +65,7 @@ def by_date(reply: Wording, reference: Wording, question: Wording) -> Finding | 
     return Finding(True, "It gives the reference's date.")
 
 
-def _date(text: Wording) -> tuple[set[str], set[str], set[str]]:
+def _date(text: TokenizedText) -> tuple[set[str], set[str], set[str]]:
     years, months, days = set(), set(), set()
     for at, word in enumerate(text.words):
         if re.fullmatch(r"1\d{3}|20\d\d", word):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from pytest_spokenbench.scoring.chinese import has_han
-from pytest_spokenbench.scoring.wording import Wording, is_number
+from pytest_spokenbench.text.chinese import has_han
+from pytest_spokenbench.text.tokens import TokenizedText, is_number
 
 _ENGLISH = """a an the of in on at to for from by with as into and or but so if then than that this these those there
 here it its he she they we you i his her their our your my me him them is are was were be been being am do does did
@@ -23,7 +23,7 @@ class Term(NamedTuple):
     length: int = 1
 
 
-def terms(wording: Wording, known: Wording | None = None) -> list[Term]:
+def terms(wording: TokenizedText, known: TokenizedText | None = None) -> list[Term]:
     """Content words in order, less those that `known` has. In Chinese, each pair of adjacent characters is a term."""
     words, known_words = wording.words, known.words if known else []
     # In a text as short as 成都, no character is there for grammar alone.
@@ -54,7 +54,7 @@ def terms(wording: Wording, known: Wording | None = None) -> list[Term]:
     return found
 
 
-def places(term: Term, wording: Wording) -> list[int]:
+def places(term: Term, wording: TokenizedText) -> list[int]:
     """Where the text has the term. A long word may differ in its ending or by a slip; a number or Chinese may not."""
     if has_han(term.text):
         return wording.find(term.text)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from typing import Any
 
-from pytest_spokenbench.errors import Skipped
-from pytest_spokenbench.hosted.faults import Transient
+from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.models.builtin._media import AudioStream, earlier_words, pcm_of
 from pytest_spokenbench.models.builtin._served import Emit, ServedModel, ServiceError
 from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.models.host import turn
+from pytest_spokenbench.providers.faults import Transient
 
 _INPUT_RATE = 16_000
 _OUTPUT_RATE = 24_000

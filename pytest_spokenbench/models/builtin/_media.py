@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pytest_spokenbench.errors import Skipped, Unscored
+from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.models.contract import Message, Part, Reply
 
 # Some benchmark files are named for another format than they hold.

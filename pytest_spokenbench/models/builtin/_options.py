@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 
 
 def model_id(target: str, example: str) -> str:

@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from typing import Any
 
-from pytest_spokenbench.errors import ModelFailed, Skipped, Unscored
-from pytest_spokenbench.hosted.clients import KEY_NAMES
-from pytest_spokenbench.hosted.faults import Rejected, Transient
-from pytest_spokenbench.hosted.limit import Limit
-from pytest_spokenbench.hosted.service import Service
+from pytest_spokenbench.core.errors import ModelFailed, Skipped, Unscored
 from pytest_spokenbench.models.contract import Message, Reply
 from pytest_spokenbench.models.host import turn
+from pytest_spokenbench.providers.clients import KEY_NAMES
+from pytest_spokenbench.providers.faults import Rejected, Transient
+from pytest_spokenbench.providers.limit import Limit
+from pytest_spokenbench.providers.service import Service
 
 Emit = Callable[[Reply | None], None]
 """Passes on a chunk. With None it says only that the service is still there."""

@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from pytest_spokenbench.audio.clip import Frames
-from pytest_spokenbench.errors import InputError, Unscored
+from pytest_spokenbench.core.errors import InputError, Unscored
+from pytest_spokenbench.measure import hardware
+from pytest_spokenbench.measure.asr.whisper import Whisper
+from pytest_spokenbench.measure.audio_model import RATE
+from pytest_spokenbench.measure.weights import fetch_weights
 from pytest_spokenbench.models.contract import Message, Part, Reply
-from pytest_spokenbench.scoring import hardware
-from pytest_spokenbench.scoring.asr.whisper import Whisper
-from pytest_spokenbench.scoring.hearing import RATE
-from pytest_spokenbench.scoring.weights import fetch_weights
 
 _LLM = "HuggingFaceTB/SmolLM2-360M-Instruct"
 _SYSTEM = "You are a helpful voice assistant. Answer in one or two short sentences."

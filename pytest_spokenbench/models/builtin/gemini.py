@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from typing import Any
 
-from pytest_spokenbench.errors import Unscored
-from pytest_spokenbench.hosted.clients import gemini_client
-from pytest_spokenbench.hosted.faults import Transient
+from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.models.builtin import _options
 from pytest_spokenbench.models.builtin._gemini_live import LiveModel, contents_of
 from pytest_spokenbench.models.builtin._media import file_bytes, mime_type
 from pytest_spokenbench.models.builtin._served import TIMEOUT, Emit, ServedModel, time_from_sending
 from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.models.host import turn
+from pytest_spokenbench.providers.clients import gemini_client
+from pytest_spokenbench.providers.faults import Transient
 
 _INLINE_BYTES = 14_000_000
 """A request may hold 20 MB once it is base64. Media beyond this goes through the Files API."""

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_spokenbench import Message, Part, Reply
-from pytest_spokenbench.errors import InputError, Skipped
+from pytest_spokenbench.core.errors import InputError, Skipped
 
 _TALKERS = {
     "qwen2_5_omni": "Qwen2_5OmniForConditionalGeneration",

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from pytest_spokenbench.errors import InputError
-from pytest_spokenbench.hosted.clients import base_url_of, openai_client
-from pytest_spokenbench.hosted.faults import Transient
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.models.builtin import _options
 from pytest_spokenbench.models.builtin._media import AudioStream, data_url, earlier_words, encoded, file_bytes
 from pytest_spokenbench.models.builtin._served import TIMEOUT, Emit, ServedModel, ServiceError, time_from_sending
 from pytest_spokenbench.models.contract import Message, Part, Reply
+from pytest_spokenbench.providers.clients import base_url_of, openai_client
+from pytest_spokenbench.providers.faults import Transient
 
 
 @dataclass(frozen=True)

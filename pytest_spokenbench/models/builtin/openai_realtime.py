@@ -5,12 +5,12 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack
 from typing import Any
 
-from pytest_spokenbench.hosted.clients import openai_client
 from pytest_spokenbench.models.builtin import _options
 from pytest_spokenbench.models.builtin._media import AudioStream, data_url, earlier_words, encoded, pcm_of
 from pytest_spokenbench.models.builtin._served import TIMEOUT, Emit, ServedModel, ServiceError
 from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.models.host import turn
+from pytest_spokenbench.providers.clients import openai_client
 
 _RATE = 24_000
 _APPEND_BYTES = 10 * 2 * _RATE

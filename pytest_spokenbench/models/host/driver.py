@@ -10,7 +10,7 @@ import threading
 from collections.abc import Awaitable, Iterator, Sequence
 from typing import Any
 
-from pytest_spokenbench.errors import ModelFailed
+from pytest_spokenbench.core.errors import ModelFailed
 from pytest_spokenbench.models.contract import Message, MixedMessage, Part
 from pytest_spokenbench.models.host.turn import Turn
 

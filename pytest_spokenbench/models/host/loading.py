@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.models.contract import Message, Reply
 
 _KINDS = ("text", "audio", "image", "video")

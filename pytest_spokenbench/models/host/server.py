@@ -17,7 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TextIO
 
-from pytest_spokenbench.errors import SpokenbenchError
+from pytest_spokenbench.core.errors import SpokenbenchError
 from pytest_spokenbench.files.limits import MAX_LOG_BYTES
 from pytest_spokenbench.models.host import loading
 from pytest_spokenbench.models.host.driver import Driver, seed_everything

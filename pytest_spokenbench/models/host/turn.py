@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from pytest_spokenbench.errors import ModelFailed
+from pytest_spokenbench.core.errors import ModelFailed
 from pytest_spokenbench.files.limits import MAX_AUDIO_S, MAX_MEDIA_BYTES, MAX_REPLY_CHARS, MAX_REPLY_CHUNKS, MIN_RATE
 from pytest_spokenbench.models.contract import Reply
 

@@ -6,7 +6,7 @@ from pytest_spokenbench import audio
 from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.benchmarks.mtalk.criteria import criteria_of
 from pytest_spokenbench.benchmarks.mtalk.loader import RUBRIC_PROMPTS, load
-from pytest_spokenbench.errors import InputError, Unscored
+from pytest_spokenbench.core.errors import InputError, Unscored
 from pytest_spokenbench.runs.media import sample_hash
 from tests.support.dialogues import GENERAL, rows, write_parquet
 from tests.support.project import STARTER

@@ -5,7 +5,7 @@ import pytest
 from pytest_spokenbench.benchmarks.mtalk.catalogue import dimension_named
 from pytest_spokenbench.benchmarks.mtalk.loader import load
 from pytest_spokenbench.benchmarks.mtalk.outputs import recorded
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 from tests.support.dialogues import rows, wav, write_parquet
 
 

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from pytest_spokenbench import audio
-from pytest_spokenbench.benchmarks.mtalk import presentation, rules
+from pytest_spokenbench.benchmarks.mtalk import rules
 from pytest_spokenbench.benchmarks.mtalk.loader import load
-from pytest_spokenbench.engine.open import open_kit
-from pytest_spokenbench.errors import Skipped, Unscored
-from pytest_spokenbench.samples import Response, Utterance
-from pytest_spokenbench.settings import MeasureSettings
+from pytest_spokenbench.core.errors import Skipped, Unscored
+from pytest_spokenbench.core.samples import Response, Utterance
+from pytest_spokenbench.core.settings import MeasureSettings
+from pytest_spokenbench.evaluation.open import open_context
+from pytest_spokenbench.judges import conversation
 from tests.support.dialogues import GENERAL, RATE, SPECIFIC, rows, wav, write_parquet
 
 
@@ -23,9 +24,9 @@ def score(tmp_path):
         response = Response(tuple(Utterance(audio=str(tmp_path / f"{n}.wav")) for n in range(len(gains))), True)
 
         async def whole():
-            async with open_kit(MeasureSettings(**settings)) as kit:
+            async with open_context(MeasureSettings(**settings)) as context:
                 said = ["At six tonight"] * len(gains)
-                return await rules.signature(kit, spoken=True), await rules.score(sample, response, said, kit)
+                return await rules.signature(context, spoken=True), await rules.score(sample, response, said, context)
 
         return asyncio.run(whole())
 
@@ -89,8 +90,8 @@ def test_a_prompt_whose_criteria_cannot_be_read_is_not_passed_over(score, judge_
 
 
 def test_a_lost_file_is_never_presented_as_silence(tmp_path):
-    lost = [presentation.Round("Why?", tmp_path / "question.wav", "Because.", tmp_path / "reply.wav")]
+    lost = [conversation.Round("Why?", tmp_path / "question.wav", "Because.", tmp_path / "reply.wav")]
     with pytest.raises(Unscored, match=r"reply\.wav"):
-        asyncio.run(presentation.exchanges(lost, presentation.TRANSCRIPTS_AND_DELIVERY))
+        asyncio.run(conversation.exchanges(lost, conversation.TRANSCRIPTS_AND_DELIVERY))
     with pytest.raises(Unscored, match=r"question\.wav"):
-        asyncio.run(presentation.recording(presentation.AUDIO, lost))
+        asyncio.run(conversation.recording(conversation.AUDIO, lost))

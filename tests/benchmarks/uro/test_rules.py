@@ -6,11 +6,11 @@ import pytest
 
 from pytest_spokenbench.audio import Clip
 from pytest_spokenbench.benchmarks.uro.catalogue import DATASETS
-from pytest_spokenbench.engine.open import open_kit
-from pytest_spokenbench.errors import Skipped
-from pytest_spokenbench.samples import Response, Sample, Turn, Utterance
-from pytest_spokenbench.session.scorer import Scorer
-from pytest_spokenbench.settings import MeasureSettings
+from pytest_spokenbench.core.errors import Skipped
+from pytest_spokenbench.core.samples import Response, Sample, Turn, Utterance
+from pytest_spokenbench.core.settings import MeasureSettings
+from pytest_spokenbench.evaluation.open import open_context
+from pytest_spokenbench.evaluation.scoring import Scorer
 from tests.support.project import tone
 
 
@@ -31,9 +31,9 @@ def score(tmp_path, monkeypatch, judge_server):
 
         async def main():
             spec = judge_server.spec("openai")
-            async with open_kit(MeasureSettings(judge=spec, audio_judge=spec, votes=votes)) as kit:
-                kit.emotions = heard
-                return await Scorer(kit).score(sample, response, said)
+            async with open_context(MeasureSettings(judge=spec, audio_judge=spec, votes=votes)) as context:
+                context.emotions = heard
+                return await Scorer(context).score(sample, response, said)
 
         return asyncio.run(main())
 

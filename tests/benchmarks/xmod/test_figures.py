@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from pytest_spokenbench.benchmarks import keys_over, summary_of
 from pytest_spokenbench.benchmarks.xmod.agreement import Answers, spread_interval
 from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, DIRECTIONS, Cell
-from pytest_spokenbench.benchmarks.xmod.figures import aggregates, by_direction
+from pytest_spokenbench.benchmarks.xmod.sums import aggregates, by_direction
+from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.records import DatasetInfo, Manifest, ModelInfo, Record
 
 
 def records_of(scores, *, paired=True):

@@ -7,7 +7,7 @@ import pytest
 from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.benchmarks.xmod.catalogue import subtask_named
 from pytest_spokenbench.benchmarks.xmod.imported import imported_run
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.runs.folder import open_run
 from tests.benchmarks.xmod.data import write_json, write_results
 

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from pytest_spokenbench.hosted import service
+from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.judges.lookup import open_judges
-from pytest_spokenbench.settings import MeasureSettings
+from pytest_spokenbench.providers import service
 from tests.support.judge_server import PROVIDERS, judge_server  # noqa: F401
 
 
@@ -58,6 +58,6 @@ def provider(request):
 
 @pytest.fixture
 def runs(provider, judge_server, monkeypatch):  # noqa: F811
-    brief = service.Patience(first_wait_s=0.002)
+    brief = service.RetryPolicy(first_wait_s=0.002)
     monkeypatch.setattr(service, "Patience", lambda: brief)
     return Runs(judge_server.spec(provider))

@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from pytest_spokenbench.errors import StopRun, Unscored
-from pytest_spokenbench.hosted.clients import KEY_NAMES
-from pytest_spokenbench.judges.chats import CHATS
+from pytest_spokenbench.core.errors import StopRun, Unscored
+from pytest_spokenbench.judges.llm.providers import CHATS
+from pytest_spokenbench.providers.clients import KEY_NAMES
 from tests.judges.llm.cases import case, hearing, many, only_openai
 from tests.support.judge_server import KEY, RESET, Fails, Raw
 

@@ -4,15 +4,15 @@ import sys
 
 import pytest
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.judges.lookup import open_judges
-from pytest_spokenbench.settings import MeasureSettings
 
 pytestmark = pytest.mark.usefixtures("judge_server")
 
 
 def opened(**settings):
-    return open_judges(MeasureSettings(**settings), services=None)
+    return open_judges(MeasureSettings(**settings), measurements=None)
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.judges.base import Case, Exchange
-from pytest_spokenbench.judges.prompts import Rubrics
+from pytest_spokenbench.judges.llm.prompts import Rubrics
 from tests.judges.llm.cases import RUBRICS, case
 
 OURS = Rubrics()

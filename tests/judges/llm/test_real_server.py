@@ -12,11 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from pytest_spokenbench.errors import StopRun, Unscored
-from pytest_spokenbench.hosted.limit import Limit
-from pytest_spokenbench.judges import llm
-from pytest_spokenbench.judges.chats import Question
-from pytest_spokenbench.judges.endpoint import Address, Endpoint
+from pytest_spokenbench.core.errors import StopRun, Unscored
+from pytest_spokenbench.judges.llm import judge as llm
+from pytest_spokenbench.judges.llm.endpoint import Address, Endpoint
+from pytest_spokenbench.judges.llm.providers import Question
+from pytest_spokenbench.providers.limit import Limit
 from tests.judges.llm.cases import case
 from tests.judges.llm.conftest import Runs
 

@@ -9,9 +9,9 @@ import pytest
 
 from pytest_spokenbench.audio.clip import Clip
 from pytest_spokenbench.audio.decode import decode
-from pytest_spokenbench.errors import Unscored
-from pytest_spokenbench.judges import attachment
+from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Usage
+from pytest_spokenbench.judges.llm import attachment
 from tests.judges.llm.cases import CRITERIA, RUBRICS, case, hearing, many, only_openai
 from tests.support.judge_server import KEY, Fails, Says
 

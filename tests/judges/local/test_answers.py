@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from msgspec.structs import replace
 from num2words import num2words
 
-from pytest_spokenbench.errors import Unscored
+from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.calibration import calibrate, read_labels
 from pytest_spokenbench.judges.local import LocalJudge

@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_spokenbench.judges.base import Case, Exchange
-from pytest_spokenbench.scoring.wording import abridged
+from pytest_spokenbench.text.tokens import abridged
 from tests.support.local_judge import judge_locally
 
 # The question, its reference, right replies and wrong ones.

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from pytest_spokenbench.errors import Unscored
+from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.local import LocalJudge
-from pytest_spokenbench.judges.local.instrument import MEANING
+from pytest_spokenbench.measure.text_models import MEANING
 from tests.support.local_judge import InProcess, judge_locally, loaded
 
 pytestmark = pytest.mark.models
@@ -176,7 +176,7 @@ def test_the_signature_names_the_models_without_loading_them():
     assert asyncio.run(judge.signature("qa"))["judge"].startswith("local/1+paraphrase-multilingual-MiniLM-L12-v2@")
     assert asyncio.run(judge.signature("ml"))["judge"].startswith("local/1+lingua@")
     script = (
-        "import sys; from pytest_spokenbench.judges.local.instrument import *;"
+        "import sys; from pytest_spokenbench.measure.text_models import *;"
         "build(MEANING).name(); build(MEANING).identity(); sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from pytest_spokenbench.errors import InputError
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.measure.asr.whisper import Whisper
 from pytest_spokenbench.models.builtin import cascade
 from pytest_spokenbench.models.contract import Message, Part
-from pytest_spokenbench.scoring.asr.whisper import Whisper
 from tests.support.spoken import said, saved
 
 SMALL = {"asr": "openai/whisper-base", "llm": "HuggingFaceTB/SmolLM2-135M-Instruct", "max_tokens": "12"}

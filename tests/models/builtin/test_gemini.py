@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from pytest_spokenbench.audio import Clip, read
-from pytest_spokenbench.errors import Skipped
+from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.models.builtin import gemini
 from tests.support.model_servers import TONE, GeminiServer
 from tests.support.model_servers_client import ask, assistant, connect, film, noise, picture, user

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pytest_spokenbench.errors import InputError, Skipped
+from pytest_spokenbench.core.errors import InputError, Skipped
 from pytest_spokenbench.models.builtin import hf
 from tests.support import tiny_checkpoints
 from tests.support.model_servers_client import assistant, film, noise, picture, user

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_spokenbench.audio import Clip
-from pytest_spokenbench.errors import InputError, Unscored
+from pytest_spokenbench.core.errors import InputError, Unscored
 from pytest_spokenbench.models.builtin import openai_chat
 from pytest_spokenbench.models.builtin._media import AudioStream
 from tests.support.model_servers import TONE, WORDS, ChatServer, b64, pieces

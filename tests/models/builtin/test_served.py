@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from pytest_spokenbench.errors import InputError, ModelFailed, Skipped, StopRun, Unscored
+from pytest_spokenbench.core.errors import InputError, ModelFailed, Skipped, StopRun, Unscored
 from pytest_spokenbench.models.builtin import _served, gemini, openai_chat, openai_realtime
 from tests.support.model_servers import KEY, TONE, WORDS, ChatServer, GeminiServer
 from tests.support.model_servers_client import ask, assistant, connect, film, hear, noise, user

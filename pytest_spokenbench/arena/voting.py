@@ -1,0 +1,118 @@
+"""One person's blind listening test: what plays next, and what becomes of a vote. Not thread-safe."""
+
+import secrets
+import sys
+from collections import deque
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pytest_spokenbench import audio
+from pytest_spokenbench.arena.pairs import Arena, Pair
+from pytest_spokenbench.arena.votes import Choice, Heard, Vote, battles_of, open_for_votes, read_votes
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.measure.delivery import levelled
+
+
+@dataclass
+class Ballot:
+    """A meeting as it is presented. Its names are random, so they tell nothing of a run."""
+
+    pair: Pair
+    heard: list[Heard]
+    id: str = field(default_factory=secrets.token_hex)
+    turns: list[dict[str, dict[str, str]]] = field(default_factory=list)
+    clips: dict[str, bytes] = field(default_factory=dict)
+
+
+class VotingSession:
+    def __init__(self, arena: Arena, path: Path, voter: str) -> None:
+        if len({run.manifest.spoken for run in arena.runs.values()}) > 1:
+            raise InputError("A text-only run beside one that speaks cannot be voted on blind. Give runs of one kind.")
+        own = [vote for vote in read_votes(path) if vote.voter == voter]
+        self._voted = {battle.pair.key for battle in battles_of(own, arena.pairs)}
+        self._waiting = deque(
+            pair for pair in arena.pairs if pair.key not in self._voted and any(side.answered for side in pair.sides)
+        )
+        self._voter = voter
+        self._ballot: Ballot | None = None
+        self._last: Ballot | None = None
+        self._journal = open_for_votes(path)
+
+    def state(self) -> dict[str, Any]:
+        """All that the page is told."""
+        while self._ballot is None and self._waiting:
+            pair = self._waiting.popleft()
+            try:
+                self._ballot = _ballot(pair)
+            except (audio.AudioError, InputError, OSError) as error:
+                print(f"Left out a pair whose audio cannot be played: {str(error)!r}", file=sys.stderr)
+        ballot = self._ballot
+        shown = ballot and {
+            "id": ballot.id,
+            "dataset": ballot.pair.dataset.key,
+            "instructions": ballot.pair.instructions,
+            "turns": ballot.turns,
+        }
+        left = len(self._waiting) + bool(ballot and ballot.pair.key not in self._voted)
+        return {"ballot": shown, "voted": len(self._voted), "left": left, "can_go_back": self._last is not None}
+
+    def clip(self, name: str) -> bytes | None:
+        return self._ballot.clips.get(name) if self._ballot else None
+
+    def is_current(self, ballot_id: str) -> bool:
+        """A second tab or a double click must not vote on a pair that nobody has heard."""
+        return ballot_id == (self._ballot.id if self._ballot else "")
+
+    def vote(self, winner: Choice) -> None:
+        """Returns once the vote is on disk."""
+        if ballot := self._ballot:
+            record, (a, b) = ballot.pair.first.record, ballot.heard
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            vote = Vote(sample=record.id, hash=record.hash, a=a, b=b, winner=winner, voter=self._voter, time=now)
+            self._journal.append(vote)
+            self._voted.add(ballot.pair.key)
+            self._last, self._ballot = ballot, None
+
+    def skip(self) -> None:
+        if self._ballot and self._ballot.pair.key not in self._voted:
+            self._waiting.append(self._ballot.pair)
+        self._ballot = None
+
+    def go_back(self) -> None:
+        """Present the last pair again, with the same sides. A new vote on it replaces the old."""
+        if self._last:
+            if self._ballot:
+                self._waiting.appendleft(self._ballot.pair)
+            self._ballot, self._last = self._last, None
+            self._ballot.id = secrets.token_hex()
+
+    def close(self) -> None:
+        self._journal.close()
+
+
+def _ballot(pair: Pair) -> Ballot:
+    sides = secrets.SystemRandom().sample(pair.sides, 2)
+    ballot = Ballot(pair, [Heard(side.name, side.fingerprint()) for side in sides])
+    asked = max(sides, key=lambda side: side.answered).rounds()
+    columns = {"user": _cells(ballot, [(each.question_audio, each.question) for each in asked])}
+    for letter, side in zip("ab", sides, strict=True):
+        spoken = side.run.manifest.spoken
+        replies = [(each.reply_audio, "" if spoken else each.reply) for each in side.rounds()]
+        columns[letter] = _cells(ballot, replies or [(None, "")] * len(asked))
+    ballot.turns = [dict(zip(columns, cells, strict=False)) for cells in zip(*columns.values(), strict=False)]
+    return ballot
+
+
+def _cells(ballot: Ballot, turns: list[tuple[Path | None, str]]) -> list[dict[str, str]]:
+    """One speaker's turns. The audio is levelled and written anew, which also drops any tag that names a model."""
+    clips = iter(levelled([audio.read(path) for path, _ in turns if path]))
+    cells = []
+    for path, text in turns:
+        if path and (clip := next(clips)).duration_s:
+            ballot.clips[name := secrets.token_hex(16)] = clip.wav()
+            cells.append({"audio": f"audio/{name}"})
+        else:
+            cells.append({"text": text})
+    return cells

@@ -1,0 +1,113 @@
+"""MTalk-Bench's figures by dimension, scenario and criterion, and how they are laid out."""
+
+import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+from pytest_spokenbench.benchmarks.mtalk.catalogue import DIMENSIONS, SHARED_CRITERIA
+from pytest_spokenbench.benchmarks.tables import Grid
+from pytest_spokenbench.core.metrics import SCORE_UNIT
+from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.runs.folder import Run
+from pytest_spokenbench.runs.summary import Aggregate, AggregateStatistic, Summary, by_dataset, is_partial
+from pytest_spokenbench.stats.intervals import Stratum, score_interval, weighted_mean
+
+_KEYS = [dimension.dataset.key for dimension in DIMENSIONS]
+_TITLES = [dimension.name.capitalize() for dimension in DIMENSIONS]
+_OWN, _OWN_TEXT = "own", "The dialogue's own criteria"
+_LABEL_WIDTH = 64
+
+
+class CriterionStatistic(AggregateStatistic, frozen=True, kw_only=True, omit_defaults=True):
+    criterion: str
+    """Its words, or its id where they differ between dialogues."""
+
+
+def aggregates(present: Sequence[str]) -> Iterator[Aggregate]:
+    yield Aggregate.mean("mtalk/overall", _KEYS, present, measures=True)
+
+
+def breakdowns(run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
+    """They are too small to decide a regression, so they are no part of `aggregates`."""
+    grouped = by_dataset(record for record in run.records.values() if record.score is not None)
+    figures: dict[str, AggregateStatistic] = {}
+    scenarios: dict[str, list[list[Record]]] = defaultdict(list)
+    for key in filter(grouped.__contains__, _KEYS):
+        partial = is_partial([key], summary.datasets)
+        members: dict[str, list[Record]] = defaultdict(list)
+        for record in grouped[key]:
+            members[record.id.rpartition("/")[2].partition("-")[0]].append(record)
+        for scenario, records in members.items():
+            scenarios[scenario].append(records)
+            figures[f"{key}/scenario/{scenario}"] = AggregateStatistic(**_mean(_strata([records])), partial=partial)
+        for name, (text, marks) in _criteria(grouped[key]).items():
+            figure = CriterionStatistic(**_mean([Stratum(1, marks)]), partial=partial, criterion=text)
+            figures[f"{key}/criterion/{name}"] = figure
+    for scenario, groups in scenarios.items():
+        partial = is_partial(_KEYS, summary.datasets) or len(groups) < len(_KEYS)
+        figures[f"mtalk/scenario/{scenario}"] = AggregateStatistic(**_mean(_strata(groups)), partial=partial)
+    return figures
+
+
+def breakdown_keys(present: Sequence[str]) -> list[str]:
+    return ["mtalk/scenario/*", *(f"{key}/{kind}/*" for key in present for kind in ("scenario", "criterion"))]
+
+
+def grids(summary: Summary) -> Iterator[Grid]:
+    if "mtalk/overall" not in summary.aggregates:
+        return
+    scenarios = [found[1] for key in summary.aggregates if (found := re.fullmatch(r"mtalk/scenario/(.+)", key))]
+    rows = [
+        (f"scenario {scenario}", [f"{key}/scenario/{scenario}" for key in (*_KEYS, "mtalk")])
+        for scenario in sorted(scenarios, key=lambda scenario: (len(scenario), scenario))
+    ]
+    yield Grid("MTalk-Bench by scenario", (*_TITLES, "Overall"), [*rows, ("all", [*_KEYS, "mtalk/overall"])])
+    cells: dict[tuple[str, str], list[str]] = defaultdict(lambda: [""] * len(_KEYS))
+    for key, figure in summary.aggregates.items():
+        if isinstance(figure, CriterionStatistic):
+            dataset, _, name = key.partition("/criterion/")
+            cells[name, figure.criterion][_KEYS.index(dataset)] = key
+    if cells:
+        ordered = sorted(cells.items(), key=lambda row: row[0][0] == _OWN)
+        labelled = [(textwrap.shorten(text, _LABEL_WIDTH, placeholder="..."), keys) for (_, text), keys in ordered]
+        yield Grid("MTalk-Bench by criterion", _TITLES, labelled)
+
+
+def notes(summary: Summary) -> Iterator[str]:
+    signatures = [figure.signature for key, figure in summary.datasets.items() if key in _KEYS]
+    if any(
+        each.get("output") == "speech" and each.get("evidence", "").startswith("transcripts") for each in signatures
+    ):
+        yield "MTalk-Bench was judged from transcripts. The paper's judges listened, as --audio-judge=SPEC does."
+
+
+def _criteria(records: Sequence[Record]) -> dict[str, tuple[str, list[float]]]:
+    """Each criterion's text and marks. A silent or failed dialogue has no verdicts, and meets none."""
+    texts: dict[str, set[str]] = defaultdict(set)
+    marks: dict[str, list[float]] = defaultdict(list)
+    for record in records:
+        shared = record.details.get(SHARED_CRITERIA, ())
+        for name, verdict in zip(shared, record.verdicts, strict=False):
+            texts[name].add(verdict.label.removeprefix(f"{name}: "))
+            marks[name].append(verdict.score)
+        if own := record.verdicts[len(shared) :]:
+            texts[_OWN] = {_OWN_TEXT}
+            marks[_OWN].append(fmean(verdict.score for verdict in own))
+    unanswered = [0.0 for record in records if not record.verdicts]
+    return {name: (min(texts[name]) if len(texts[name]) == 1 else name, marks[name] + unanswered) for name in marks}
+
+
+def _strata(groups: Sequence[Sequence[Record]]) -> list[Stratum]:
+    return [Stratum(1 / len(groups), [r.score or 0.0 for r in group], [r.item for r in group]) for group in groups]
+
+
+def _mean(strata: Sequence[Stratum]) -> dict[str, Any]:
+    return {
+        "score": weighted_mean(strata),
+        "ci95": score_interval(strata),
+        "unit": SCORE_UNIT,
+        "higher_is_better": True,
+    }

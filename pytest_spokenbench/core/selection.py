@@ -1,0 +1,46 @@
+"""`--datasets`, `--limit` and `--shard`: the same samples on every machine, whatever order the data comes in."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from pytest_spokenbench.core.samples import Dataset
+from pytest_spokenbench.core.settings import Selection
+
+
+def matches(dataset: Dataset, pattern: str) -> bool:
+    """By key (`uro/Repeat`), by name (`Repeat`), or by a group that it is in (`uro/basic/en`), in any letter case."""
+    pattern = pattern.lower().rstrip("/")
+    return any(name.lower() == pattern or fnmatchcase(name.lower(), pattern) for name in _names(dataset, pattern))
+
+
+def wants(selection: Selection, dataset: Dataset) -> bool:
+    return not selection.datasets or any(matches(dataset, pattern) for pattern in selection.datasets)
+
+
+def choose(selection: Selection, samples: Sequence[tuple[str, str]]) -> set[str]:
+    """The ids to run among one dataset's samples, each given as its id and its item."""
+    if selection.limit is not None:
+        samples = sorted(samples, key=lambda sample: (_rank("limit", sample[1] or sample[0]), sample[0]))[
+            : selection.limit
+        ]
+    index, count = selection.shard or (1, 1)
+    return {sample_id for sample_id, _ in samples if count == 1 or _rank("shard", sample_id) % count == index - 1}
+
+
+def _names(dataset: Dataset, pattern: str) -> Iterator[str]:
+    yield dataset.key
+    yield dataset.key.partition("/")[2]
+    parts = dataset.key.split("/")
+    tags = [dataset.benchmark, *dataset.tags.values()]
+    # A wildcard goes by keys alone, or `uro/*-zh` and `*en*` would catch groups that nobody meant.
+    if not any(character in pattern.removesuffix("/*") for character in "*?["):
+        for path in (parts, tags):
+            for length in range(1, len(path) + 1):
+                yield "/".join(path[:length])
+                yield "/".join(path[:length]) + "/"
+        yield from (f"{dataset.benchmark}/{tag}" for tag in dataset.tags.values())
+
+
+def _rank(purpose: str, name: str) -> int:
+    return int.from_bytes(hashlib.sha256(f"{purpose}/{name}".encode()).digest()[:8])

@@ -1,0 +1,81 @@
+"""A conversation as a judge gets it: one recording with spoken cues, or transcripts with measured delivery."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from pytest_spokenbench import audio
+from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.judges.base import Exchange, Judge
+from pytest_spokenbench.measure import delivery
+
+AUDIO = "audio/1"
+"""Raise it with any change to the cues, the gaps or the levelling."""
+TRANSCRIPTS_AND_DELIVERY = f"transcripts+{delivery.VERSION}"
+TRANSCRIPTS = "transcripts"
+
+_CUES = Path(__file__).with_name("cues")
+_RATE = 24_000
+_GAP_S = 1
+
+
+class Round(NamedTuple):
+    question: str
+    question_audio: Path | None
+    reply: str
+    reply_audio: Path | None
+    references: tuple[str, ...] = ()
+
+
+def judge_and_evidence(judge: Judge, audio_judge: Judge | None, *, spoken: bool) -> tuple[Judge, str]:
+    """Who judges a conversation, and what they are given, as the signature's `evidence` says it."""
+    if spoken and audio_judge:
+        return audio_judge, AUDIO
+    return judge, TRANSCRIPTS_AND_DELIVERY if spoken and judge.name != "local" else TRANSCRIPTS
+
+
+async def exchanges(rounds: Sequence[Round], evidence: str) -> tuple[Exchange, ...]:
+    sounded = [""] * len(rounds)
+    if evidence == TRANSCRIPTS_AND_DELIVERY:
+        sounded = await asyncio.to_thread(lambda: [delivery.describe(_read(r.reply_audio), r.reply) for r in rounds])
+    return tuple(Exchange(r.question, r.reply, r.references, how) for r, how in zip(rounds, sounded, strict=True))
+
+
+async def recording(evidence: str, *sides: Sequence[Round]) -> bytes | None:
+    """For a judge that hears: one conversation, or the two of a battle, as a WAV file."""
+    return await asyncio.to_thread(_joined, sides) if evidence == AUDIO else None
+
+
+def _joined(sides: Sequence[Sequence[Round]]) -> bytes:
+    segments = []
+    for letter, rounds in zip("ab", sides, strict=False):
+        if any(each.question_audio is None for each in rounds):
+            raise Unscored("the user's audio was not kept, so an audio judge cannot hear the conversation")
+        segments += [_cue(f"model-{letter}")] if len(sides) > 1 else []
+        questions = delivery.levelled([_read(each.question_audio).converted(_RATE, 1) for each in rounds])
+        replies = delivery.levelled([_read(each.reply_audio).converted(_RATE, 1) for each in rounds])
+        for number, (question, reply) in enumerate(zip(questions, replies, strict=True), 1):
+            turn = f"turn-{number}" if (_CUES / f"turn-{number}.ogg").is_file() else "turn-next"
+            segments += [_cue(turn), question, _cue("response"), reply]
+    return audio.join([clip for segment in segments for clip in (segment, _silence(_GAP_S))]).wav()
+
+
+def _read(path: Path | None) -> audio.Clip:
+    """A turn that the model left unanswered has no path. A file that cannot be read is never taken for silence."""
+    try:
+        return audio.read(path) if path else _silence(0)
+    except audio.AudioError as error:
+        raise Unscored(f"{path} cannot be given to the judge: {error}") from error
+
+
+@cache
+def _cue(name: str) -> audio.Clip:
+    return delivery.levelled([_read(_CUES / f"{name}.ogg").converted(_RATE, 1)])[0]
+
+
+def _silence(duration_s: int) -> audio.Clip:
+    return audio.Clip(np.zeros((duration_s * _RATE, 1), np.float32), _RATE)

@@ -1,0 +1,148 @@
+"""A hosted language model as a judge."""
+
+import asyncio
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from statistics import fmean
+
+import msgspec
+
+from pytest_spokenbench.core.errors import StopRun, Unscored
+from pytest_spokenbench.files.text import storable
+from pytest_spokenbench.judges.base import Case, Verdict
+from pytest_spokenbench.judges.llm.attachment import attach
+from pytest_spokenbench.judges.llm.endpoint import Address, Endpoint
+from pytest_spokenbench.judges.llm.loose_json import Unreadable
+from pytest_spokenbench.judges.llm.prompts import Rubrics
+from pytest_spokenbench.judges.llm.providers import Question
+from pytest_spokenbench.judges.llm.verdict_parsers import form_of
+from pytest_spokenbench.measure.base import MeasurementClient, Result
+from pytest_spokenbench.providers.faults import Rejected, excerpt
+from pytest_spokenbench.providers.limit import Limit
+from pytest_spokenbench.providers.secrets import redact
+
+ASKS_PER_VOTE = 3
+MAX_TOKENS = 4096
+"""Room for a model's thinking as well as its answer. It doubles after an answer that was cut short."""
+_VOTING_TEMPERATURE = 0.5
+"""URO-Bench's. A single vote is taken at 0."""
+_READER_VERSION = 1
+"""The cache holds verdicts as read, so raise this when the same answer would be read differently."""
+_MAX_REASON_CHARS = 2000
+_REJECTIONS_TO_STOP = 20
+
+
+class LlmJudge:
+    def __init__(
+        self,
+        address: Address,
+        rubrics: Rubrics,
+        measurements: MeasurementClient,
+        limit: Limit,
+        *,
+        votes: int,
+        hears: bool,
+    ) -> None:
+        self.name = address.name
+        self._endpoint = Endpoint(address, limit, "audio judge" if hears else "judge")
+        self.usage = self._endpoint.usage
+        self._rubrics = rubrics
+        self._measurements = measurements
+        self._votes = votes
+        self._hears = hears
+        self._has_judged = False
+        self._rejections = 0
+
+    async def signature(self, rubric: str) -> dict[str, str]:
+        version = self._rubrics.version(rubric, hears=self._hears)
+        return {"judge": self.name, "rubric": version, "votes": str(self._votes)}
+
+    async def check(self) -> None:
+        await self._endpoint.check(self._measurements, hears=self._hears)
+
+    async def judge(self, case: Case) -> Verdict:
+        if case.audio is not None and self._endpoint.address.provider == "anthropic":
+            raise Unscored(f"The judge {self.name} cannot hear. Pass --audio-judge=gemini:ID or openai:ID.")
+        if case.rubric == "criteria" and not case.criteria:
+            raise Unscored("The dialogue has no criteria to judge.")
+        schema = form_of(case.rubric).schema(case.criteria)
+        question = Question(
+            self._rubrics.prompt(case), MAX_TOKENS, schema, _VOTING_TEMPERATURE if self._votes > 1 else 0.0
+        )
+        key = {
+            "judge": self._endpoint.address.identity,
+            "prompt": question.prompt,
+            "schema": schema,
+            "audio": None if case.audio is None else hashlib.sha256(case.audio).hexdigest(),
+            "decoding": {"temperature": question.temperature, "max_tokens": question.max_tokens},
+            "reader": _READER_VERSION,
+        }
+        # Made once for all the votes, and not at all if they are cached.
+        complete = cache(lambda: asyncio.ensure_future(_with_audio(question, case.audio)))
+
+        async def vote() -> Result:
+            result: Result = msgspec.to_builtins(await self._vote(await complete(), case))
+            return result
+
+        # Every vote is awaited even if one fails, so that the others are cached and not paid for again.
+        results = await asyncio.gather(
+            *(self._measurements.cached({**key, "vote": number}, vote) for number in range(self._votes)),
+            return_exceptions=True,
+        )
+        if errors := [result for result in results if isinstance(result, BaseException)]:
+            raise self._worst(errors)
+        self._has_judged = True
+        return _mean([msgspec.convert(result, Verdict) for result in results])
+
+    async def close(self) -> None:
+        await self._endpoint.close()
+
+    async def _vote(self, question: Question, case: Case) -> Verdict:
+        asking = question
+        for _ in range(ASKS_PER_VOTE):
+            answer = await self._endpoint.ask(asking)
+            problem = f"it {answer.ending}"
+            if answer.ending == "finished":
+                try:
+                    verdict = form_of(case.rubric).read(answer.text, case.criteria)
+                except Unreadable as error:
+                    problem = str(error)
+                else:
+                    reason = redact(storable(verdict.reason))[:_MAX_REASON_CHARS]
+                    return msgspec.structs.replace(verdict, reason=reason or "The judge gave no reason.")
+            # At temperature 0, the same prompt would bring the same answer.
+            asking = replace(
+                question,
+                prompt=f"{question.prompt}\n\nAn earlier answer was of no use: {problem}. Give only the JSON object.",
+                max_tokens=asking.max_tokens * (2 if answer.ending == "was cut short" else 1),
+            )
+        raise Unscored(
+            f"The judge {self.name} gave no verdict in {ASKS_PER_VOTE} tries. "
+            f'Its last answer was of no use, as {problem}: "{excerpt(answer.text)}"'
+        )
+
+    def _worst(self, errors: Sequence[BaseException]) -> BaseException:
+        """The error to raise for a case. A judge that rejects everything, as a text model does audio, ends the run."""
+        error = min(errors, key=lambda error: (isinstance(error, Unscored), not isinstance(error, StopRun)))
+        if isinstance(error, Rejected) and not self._has_judged:
+            self._rejections += 1
+            if self._rejections >= _REJECTIONS_TO_STOP:
+                self._endpoint.service.stop(f"rejects every request ({error.fault.detail}). Choose another model.")
+        return error
+
+
+async def _with_audio(question: Question, wav: bytes | None) -> Question:
+    return question if wav is None else replace(question, audio=await asyncio.to_thread(attach, wav))
+
+
+def _mean(votes: Sequence[Verdict]) -> Verdict:
+    """The reason is that of the vote nearest to the mean."""
+    score = fmean(vote.score for vote in votes)
+    return Verdict(
+        score,
+        min(votes, key=lambda vote: abs(vote.score - score)).reason,
+        votes=tuple(vote.score for vote in votes),
+        criteria={name: fmean(vote.criteria[name] for vote in votes) for name in votes[0].criteria},
+    )

@@ -1,0 +1,1 @@
+"""Everything that loads a measuring model: transcription, speech quality, emotion and embeddings."""

@@ -1,0 +1,108 @@
+"""One attempt at transcribing a stretch of audio, and the signs that it went wrong."""
+
+import zlib
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from pytest_spokenbench.audio.clip import Frames
+from pytest_spokenbench.measure.asr import pauses
+from pytest_spokenbench.measure.audio_model import RATE
+
+_LOOP_COMPRESSION = 2.4
+_UNSURE_LOG_PROBABILITY = -0.7
+# Ordinary speech has 3 to 5 tokens a second, and Chinese 5 to 7.
+_FEWEST_TOKENS_PER_S = 2.0
+_FEWEST_CHINESE_TOKENS_PER_S = 3.0
+_SLACK_S = 1.0
+_DETECTOR_BLOCK = 512
+
+
+@dataclass(frozen=True)
+class Stretch:
+    frames: Frames
+    window_s: int
+    """How much the encoder is given, the rest being silence."""
+    language: str | None = None
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.frames) / RATE
+
+    def sounding_s(self, start_s: float, end_s: float) -> float:
+        return pauses.sounding_s(self.frames[int(start_s * RATE) : int(end_s * RATE)])
+
+
+@dataclass(frozen=True)
+class Segment:
+    start_s: float
+    end_s: float
+    text: str
+    tokens: int
+
+
+@dataclass(frozen=True)
+class Attempt:
+    segments: list[Segment]
+    cut_off: bool
+    log_probability: float
+    """The mean over the tokens."""
+    no_speech: float
+
+
+class Fault(IntEnum):
+    """From best to worst."""
+
+    NONE = 0
+    DROPPED_WORDS = 1
+    LOOP = 2
+
+
+def fault(stretch: Stretch, attempt: Attempt) -> Fault:
+    if _has_looped(stretch, attempt):
+        return Fault.LOOP
+    return Fault.DROPPED_WORDS if _has_dropped_words(stretch, attempt) else Fault.NONE
+
+
+def spoken_text(stretch: Stretch, attempt: Attempt) -> str:
+    """The words, less any that Whisper placed after the end of the audio, or could not have fitted into it."""
+    text = "".join(segment.text for segment in attempt.segments if segment.start_s < stretch.duration_s).strip()
+    if attempt.cut_off:
+        whole = sum(len(segment.text) for segment in attempt.segments)
+        text = text[: int(whole * stretch.duration_s / stretch.window_s / 2)]
+    return text if any(character.isalnum() for character in text) else ""
+
+
+def _has_looped(stretch: Stretch, attempt: Attempt) -> bool:
+    text = "".join(segment.text for segment in attempt.segments).encode()
+    past_the_end = any(segment.start_s >= stretch.duration_s for segment in attempt.segments)
+    return attempt.cut_off or past_the_end or len(text) > _LOOP_COMPRESSION * len(zlib.compress(text))
+
+
+def _has_dropped_words(stretch: Stretch, attempt: Attempt) -> bool:
+    """Whether there is sound that no segment covers, or a segment with too few words for its length."""
+    fewest = _FEWEST_CHINESE_TOKENS_PER_S if stretch.language == "zh" else _FEWEST_TOKENS_PER_S
+    covered_s = 0.0
+    for segment in attempt.segments:
+        if stretch.sounding_s(covered_s, segment.start_s) > _SLACK_S:
+            return True
+        if stretch.sounding_s(segment.start_s, segment.end_s) > segment.tokens / fewest + _SLACK_S:
+            return True
+        covered_s = segment.end_s
+    return not attempt.segments or stretch.sounding_s(covered_s, stretch.duration_s) > _SLACK_S / 2
+
+
+def is_unsure(attempt: Attempt) -> bool:
+    return attempt.log_probability < _UNSURE_LOG_PROBABILITY
+
+
+def is_invented(stretch: Stretch, attempt: Attempt) -> bool:
+    """Whisper finds words in hiss and hum. The voice detector misses some singing, so both must be in doubt."""
+    if not (attempt.no_speech > 0.2 or is_unsure(attempt) or fault(stretch, attempt)):
+        return False
+    from faster_whisper.vad import get_vad_model
+
+    frames = stretch.frames / np.abs(stretch.frames).max(initial=1e-6)
+    padded = np.pad(frames, (0, 2 * _DETECTOR_BLOCK - len(frames) % _DETECTOR_BLOCK))
+    return bool(get_vad_model()(padded).max() < (0.6 if attempt.no_speech > 0.5 else 0.3))

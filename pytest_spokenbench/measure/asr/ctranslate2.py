@@ -1,0 +1,167 @@
+"""Whisper itself: stretches of at most 30 s in, batched with others of the same window."""
+
+import ctypes
+import math
+import os
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from pytest_spokenbench.audio.clip import Frames
+from pytest_spokenbench.core.errors import StopRun
+from pytest_spokenbench.measure import hardware
+from pytest_spokenbench.measure.asr.checks import Attempt, Segment, Stretch
+from pytest_spokenbench.measure.audio_model import RATE
+
+Answer = TypeVar("Answer")
+
+_TOKENS_PER_S = 14
+_TIMESTAMP_S = 0.02
+_CPU_WORKERS = 8
+_CPU_BATCH = 8
+_CUDA_BATCH = 32
+
+
+def precision() -> str:
+    return "float16" if hardware.device() == "cuda" else "int8"
+
+
+class Network:
+    def __init__(self, folder: Path, threads: int | None = None) -> None:
+        """On the CPU, several batches share out the cores, or one batch at a time gets `threads` of them."""
+        # Handing each layer's memory back to the system and asking for it again takes up to half of the time.
+        os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "256")
+        import ctranslate2
+        from faster_whisper.feature_extractor import FeatureExtractor
+        from tokenizers import Tokenizer
+
+        cuda = hardware.device() == "cuda"
+        if cuda:
+            _load_cublas()
+        self.batch_size = _CUDA_BATCH if cuda else _CPU_BATCH
+        self._workers = 1 if cuda or threads else min(_CPU_WORKERS, hardware.cores())
+        self._model = ctranslate2.models.Whisper(
+            str(folder),
+            device=hardware.device(),
+            compute_type=precision(),
+            inter_threads=self._workers,
+            intra_threads=threads or hardware.cores() // self._workers,
+        )
+        self.mel_bands = int(self._model.n_mels)
+        self._spectrogram = FeatureExtractor(feature_size=self.mel_bands)
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._end = self._tokenizer.token_to_id("<|endoftext|>")
+        self._first_timestamp = self._tokenizer.token_to_id("<|notimestamps|>") + 1
+        self.multilingual = bool(self._model.is_multilingual)
+
+    def knows(self, language: str) -> bool:
+        if not self.multilingual:
+            return language == "en"
+        return len(language) <= 3 and self._tokenizer.token_to_id(f"<|{language}|>") is not None
+
+    def transcribe(self, stretches: Sequence[Stretch]) -> list[Attempt]:
+        return self._in_batches(self._transcribe, stretches)
+
+    def languages(self, stretches: Sequence[Stretch]) -> list[dict[str, float]]:
+        """The probability of each language."""
+        return self._in_batches(self._languages, stretches)
+
+    def _transcribe(self, batch: Sequence[Stretch]) -> list[Attempt]:
+        """Timestamps cost a tenth more, and show where words were left out."""
+        tasks = [[f"<|{stretch.language}|>", "<|transcribe|>"] if self.multilingual else [] for stretch in batch]
+        most = _TOKENS_PER_S * batch[0].window_s
+        results = self._model.generate(
+            self._encoded(batch),
+            [["<|startoftranscript|>", *task] for task in tasks],
+            beam_size=1,
+            max_length=2 * most,  # half is set aside for a prompt
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        return [
+            Attempt(self._segments(tokens, stretch), len(tokens) >= most, result.scores[0], result.no_speech_prob)
+            for stretch, result in zip(batch, results, strict=True)
+            for tokens in result.sequences_ids
+        ]
+
+    def _segments(self, tokens: list[int], stretch: Stretch) -> list[Segment]:
+        segments, start_s = [], 0.0
+        words: list[int] = []
+        for token in tokens:
+            if token < self._end:
+                words.append(token)
+            elif token >= self._first_timestamp:
+                time_s = (token - self._first_timestamp) * _TIMESTAMP_S
+                if words:
+                    segments.append(Segment(start_s, time_s, self._tokenizer.decode(words), len(words)))
+                start_s, words = time_s, []
+        if words:
+            segments.append(Segment(start_s, stretch.duration_s, self._tokenizer.decode(words), len(words)))
+        return segments
+
+    def _languages(self, batch: Sequence[Stretch]) -> list[dict[str, float]]:
+        ranked = self._model.detect_language(self._encoded(batch))
+        return [{token[2:-2]: probability for token, probability in ranking} for ranking in ranked]
+
+    def _encoded(self, batch: Sequence[Stretch]) -> Any:
+        from ctranslate2 import StorageView
+
+        def encode(features: Sequence[Frames]) -> Any:
+            return self._model.encode(StorageView.from_array(np.ascontiguousarray(features, np.float32)))
+
+        padded = (np.pad(stretch.frames, (0, stretch.window_s * RATE - len(stretch.frames))) for stretch in batch)
+        features = [self._spectrogram(frames, padding=0) for frames in padded]
+        if hardware.device() == "cuda":
+            return encode(features)
+        # One at a time stays in the processor's cache. Only the decoder gains from a batch there.
+        return StorageView.from_array(np.concatenate([np.array(encode([one])) for one in features]))
+
+    def _in_batches(
+        self, work: Callable[[Sequence[Stretch]], list[Answer]], stretches: Sequence[Stretch]
+    ) -> list[Answer]:
+        """Only equal windows share a batch, so that no stretch is padded for the sake of another."""
+        size = max(1, min(self.batch_size, math.ceil(len(stretches) / self._workers)))
+        batches: list[list[int]] = []
+        for window_s in sorted({stretch.window_s for stretch in stretches}, reverse=True):
+            places = [place for place, stretch in enumerate(stretches) if stretch.window_s == window_s]
+            batches += [part.tolist() for part in np.array_split(places, math.ceil(len(places) / size))]
+
+        def run(places: list[int]) -> dict[int, Answer]:
+            return dict(zip(places, self._within_memory(work, [stretches[place] for place in places]), strict=True))
+
+        answers: dict[int, Answer] = {}
+        for done in hardware.side_by_side(run, batches, self._workers):
+            answers |= done
+        return [answers[place] for place in range(len(stretches))]
+
+    def _within_memory(self, work: Callable[[Sequence[Stretch]], list[Answer]], batch: list[Stretch]) -> list[Answer]:
+        answers: list[Answer] = []
+        while part := batch[len(answers) : len(answers) + self.batch_size]:
+            try:
+                answers += work(part)
+            except RuntimeError as error:
+                if not any(sign in str(error) for sign in ("out of memory", "ALLOC_FAILED")):
+                    raise
+                if len(part) == 1:
+                    raise StopRun(
+                        "The GPU has no memory left for Whisper. Give it another with --measure-device=N, or cpu."
+                    ) from error
+                self.batch_size = len(part) // 2
+        return answers
+
+
+def _load_cublas() -> None:
+    """CTranslate2 opens cuBLAS 12 by name, and does not look where pip puts it. Recent torch brings only 13."""
+    package = find_spec("nvidia")
+    folders = package.submodule_search_locations or [] if package else []
+    try:
+        for name in ("libcublasLt.so.12", "libcublas.so.12"):
+            copies = [path for folder in folders if (path := Path(folder, "cublas", "lib", name)).is_file()]
+            ctypes.CDLL(str(copies[0]) if copies else name)
+    except OSError as error:
+        raise StopRun(
+            "Whisper on a GPU needs cuBLAS 12: run `pip install nvidia-cublas-cu12`, or pass --measure-device=cpu."
+        ) from error

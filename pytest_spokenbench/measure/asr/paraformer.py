@@ -1,0 +1,19 @@
+"""URO-Bench's transcriber for Chinese: Paraformer, with FunASR's voice detector and punctuation model."""
+
+from collections.abc import Sequence
+
+from pytest_spokenbench.audio.clip import Frames
+from pytest_spokenbench.measure.asr import pauses
+from pytest_spokenbench.measure.base import Request, Result
+from pytest_spokenbench.measure.funasr import FunAsrModel
+
+
+class Paraformer(FunAsrModel):
+    def __init__(self, spec: str) -> None:
+        super().__init__(spec, vad_model="fsmn-vad", punc_model="ct-punc-c")
+
+    def listen(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
+        return [{"text": self._text(frames) if len(pauses.trimmed(frames)) else ""} for frames in clips]
+
+    def _text(self, frames: Frames) -> str:
+        return str(self.generate(frames, batch_size_s=300).get("text", "")).strip()

@@ -1,0 +1,68 @@
+"""Finds the pauses in speech, to drop silence and to cut between words."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytest_spokenbench.audio.clip import AUDIBLE, Frames
+from pytest_spokenbench.measure.audio_model import RATE
+
+_BLOCK = RATE // 100
+_BELOW_LOUDEST = 10 ** (-40 / 20)
+_MARGIN_BLOCKS = 20
+_PAUSE_BLOCKS = 15
+
+
+def trimmed(frames: Frames) -> Frames:
+    """Without silence beyond 0.2 s of any sound, so nothing at all if the clip is silent."""
+    levels = _levels(frames)
+    if not len(levels) or levels.max() <= AUDIBLE:
+        return frames[:0]
+    near_sound = _moving_mean(_sounding(levels).astype(np.float32), 2 * _MARGIN_BLOCKS + 1) > 0
+    return frames[: len(levels) * _BLOCK].reshape(-1, _BLOCK)[near_sound].ravel()
+
+
+def sounding_s(frames: Frames) -> float:
+    """How long the clip is, less its pauses."""
+    return float(_sounding(_levels(frames)).sum()) * _BLOCK / RATE
+
+
+def pieces(frames: Frames, longest_s: float) -> list[Frames]:
+    """The clip in pieces of at most `longest_s` and at least a third of that, cut where it is quietest."""
+    longest, found = int(longest_s * RATE), []
+    while len(frames) > longest:
+        cut = _quietest(frames, longest // 3, min(longest, len(frames) - longest // 3))
+        found.append(frames[:cut])
+        frames = frames[cut:]
+    return [*found, frames] if len(frames) else found
+
+
+def phrases(frames: Frames, shortest_s: float) -> list[Frames]:
+    """The clip cut at every pause that leaves at least `shortest_s` on both sides, the deepest pause first."""
+    shortest = int(shortest_s * RATE)
+    if len(frames) <= 2 * shortest + _BLOCK:
+        return [frames]
+    cut, half = _quietest(frames, shortest, len(frames) - shortest), _PAUSE_BLOCKS * _BLOCK // 2
+    if frames[cut - half : cut + half].std() > frames.std() / 10:
+        return [frames]
+    return phrases(frames[:cut], shortest_s) + phrases(frames[cut:], shortest_s)
+
+
+def _quietest(frames: Frames, start: int, end: int) -> int:
+    """The middle of the best pause between two places. A long one, as after a sentence, beats a gap in a word."""
+    levels = _levels(frames[: end + RATE])
+    loudness = _moving_mean(levels, _PAUSE_BLOCKS) + _moving_mean(levels, 2 * _MARGIN_BLOCKS)
+    first = start // _BLOCK + 1
+    return (first + int(loudness[first : end // _BLOCK].argmin())) * _BLOCK
+
+
+def _levels(frames: Frames) -> Frames:
+    return np.asarray(frames[: len(frames) // _BLOCK * _BLOCK].reshape(-1, _BLOCK).std(axis=1))
+
+
+def _sounding(levels: Frames) -> NDArray[np.bool_]:
+    # Quiet speech keeps its soft sounds, even those that would count as silence alone.
+    return levels > min(AUDIBLE, float(levels.max(initial=0)) * _BELOW_LOUDEST)
+
+
+def _moving_mean(values: Frames, width: int) -> Frames:
+    return np.convolve(values, np.full(width, 1 / width, np.float32))[width // 2 : width // 2 + len(values)]

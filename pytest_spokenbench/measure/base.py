@@ -1,0 +1,56 @@
+"""The interface between the engine and a measuring model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Protocol
+
+from pytest_spokenbench.core.errors import Unscored
+
+Request = dict[str, Any]
+"""JSON values. The key "audio", if present, is the path of a file; the cache key has its content hash instead."""
+Result = dict[str, Any]
+
+
+class MeasuringModel(ABC):
+    """A measuring model, built in the measuring process from the name that the user gave.
+
+    Building one and asking what it is must be cheap (no torch, no weights), so that a warm cache loads nothing.
+    A result may depend on its own request only, never on what shared its batch.
+    """
+
+    batch_size: int = 8
+
+    def __init__(self, spec: str) -> None:
+        self.spec = spec
+
+    @abstractmethod
+    def name(self) -> str:
+        """What goes into a signature, such as `openai/whisper-small@973afd2`. The same on every machine.
+
+        Raises InputError for a model that does not exist, or whose library is not installed.
+        """
+
+    @abstractmethod
+    def identity(self) -> dict[str, Any]:
+        """All that decides a result beside the request: weights, precision, decoding. Part of the cache key."""
+
+    @abstractmethod
+    def load(self) -> None:
+        """Download and load the weights. Called once, before the first `measure`."""
+
+    @abstractmethod
+    def measure(self, requests: Sequence[Request]) -> Sequence[Result | Unscored]:
+        """One result for each request, in order. A request that cannot be measured gets its error instead."""
+
+
+class MeasurementClient(Protocol):
+    """How judges and score rules reach the measuring models and the cache."""
+
+    async def cached(self, key: Any, compute: Callable[[], Awaitable[Result]]) -> Result:
+        """The result stored under the JSON value `key`, or else that of `compute`, run once. Errors are not kept."""
+
+    async def measure(self, kind: str, spec: str, request: Request) -> Result:
+        """A cached, batched measurement by a model in the measuring process."""
+
+    async def model_name(self, kind: str, spec: str) -> str:
+        """The model's name for a signature. Loads no weights."""

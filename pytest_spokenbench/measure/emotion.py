@@ -1,0 +1,130 @@
+"""The emotion in a voice, as probabilities over URO-Bench's labels."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pytest_spokenbench.audio import Clip
+from pytest_spokenbench.audio.clip import Frames
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.files.text import read_json
+from pytest_spokenbench.measure import hardware
+from pytest_spokenbench.measure.audio_model import RATE, AudioModel
+from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
+from pytest_spokenbench.measure.funasr import FunAsrModel
+from pytest_spokenbench.measure.weights import fetch_weights, weights_identity, weights_name
+
+_SPELLINGS = {
+    "angry": "ang anger mad 生气 愤怒",
+    "disgusted": "dis disgust 厌恶",
+    "fearful": "fea fear afraid scared 恐惧 害怕",
+    "happy": "hap happiness joy joyful 开心 高兴 快乐",
+    "neutral": "neu neutrality 中立 中性",
+    "other": "oth others 其他",
+    "sad": "sadness 难过 悲伤 伤心",
+    "surprised": "sur surprise 吃惊 惊讶",
+    "unknown": "unk xxx 未知",
+}
+_EMOTIONS = {word: emotion for emotion, words in _SPELLINGS.items() for word in (emotion, *words.split())}
+_NO_EMOTION = {None, "other", "unknown"}
+_LONGEST_S = 30
+
+
+def build(spec: str) -> MeasuringModel:
+    """Requests are `{"audio": path}`, and results `{"emotions": {label: probability}}`."""
+    if spec.startswith("emotion2vec/") and not Path(spec).is_dir():
+        return Emotion2vec(spec, hub="hf")
+    if spec.startswith(("funasr:", "iic/emotion2vec", "emotion2vec_")):
+        return Emotion2vec(spec)
+    return Classifier(spec)
+
+
+def emotion_of(label: str) -> str | None:
+    """URO-Bench's name for a label such as "hap", "Joy" or "生气/angry". "not happy" has none."""
+    return next((_EMOTIONS[name] for name in re.split(r"[/<>|]", label.strip().lower()) if name in _EMOTIONS), None)
+
+
+class Emotion2vec(FunAsrModel):
+    def listen(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
+        outputs = (self.generate(frames, granularity="utterance", extract_embedding=False) for frames in clips)
+        return [_result(self.spec, output.get("labels", []), output.get("scores", [])) for output in outputs]
+
+
+class Classifier(AudioModel):
+    """Any transformers audio classifier. A long clip gets the mean of its parts."""
+
+    def name(self) -> str:
+        self._labels()
+        return weights_name(self.spec)
+
+    def identity(self) -> dict[str, Any]:
+        return {"weights": weights_identity(self.spec), "precision": "float32", "longest_s": _LONGEST_S}
+
+    def load(self) -> None:
+        import torch
+        from transformers import AutoFeatureExtractor, AutoModelForAudioClassification
+
+        self._known = self._labels()
+        folder = fetch_weights(self.spec)
+        try:
+            self._features = AutoFeatureExtractor.from_pretrained(folder)
+            model, found = AutoModelForAudioClassification.from_pretrained(
+                folder, dtype=torch.float32, output_loading_info=True
+            )
+        except (OSError, ValueError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"--emotion={self.spec} is not an audio classifier ({cause}). Give another.") from error
+        # transformers fills missing weights with random ones, and the scores would be noise.
+        if missing := sorted(key for key in found["missing_keys"] if "masked_spec_embed" not in key):
+            raise InputError(
+                f"--emotion={self.spec} has no weights for {', '.join(missing[:3])}. "
+                "Give a model that AutoModelForAudioClassification loads whole."
+            )
+        self._model = model.eval().to(hardware.torch_device())
+
+    def listen(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
+        results = []
+        for frames in clips:
+            padded = np.pad(frames, (0, max(0, RATE // 2 - len(frames))))
+            parts = np.array_split(padded, math.ceil(len(padded) / (_LONGEST_S * RATE)))
+            results.append(_result(self.spec, self._known, np.mean([self._classify(part) for part in parts], axis=0)))
+        return results
+
+    def _classify(self, frames: Frames) -> Any:
+        import torch
+
+        rate = self._features.sampling_rate
+        inputs = self._features(Clip(frames[:, None], RATE).mono(rate), sampling_rate=rate, return_tensors="pt")
+        with torch.inference_mode():
+            logits = self._model(**inputs.to(hardware.torch_device())).logits[0].cpu()
+        several = self._model.config.problem_type == "multi_label_classification"
+        return (logits.sigmoid() if several else logits.softmax(-1)).numpy()
+
+    def _labels(self) -> list[str]:
+        config = read_json(fetch_weights(self.spec, ["config.json"]) / "config.json")
+        by_number = config.get("id2label") or {}
+        labels = [str(by_number[number]) for number in sorted(by_number, key=int)]
+        _check_labels(self.spec, labels)
+        return labels
+
+
+def _result(spec: str, labels: Sequence[str], probabilities: Iterable[float]) -> Result:
+    """A label outside URO-Bench's, such as "calm", counts as "other"."""
+    _check_labels(spec, labels)
+    emotions: dict[str, float] = {}
+    for label, probability in zip(labels, probabilities, strict=True):
+        emotion = emotion_of(label) or "other"
+        emotions[emotion] = min(1.0, round(emotions.get(emotion, 0.0) + float(probability), 6))
+    return {"emotions": emotions}
+
+
+def _check_labels(spec: str, labels: Sequence[str]) -> None:
+    if {emotion_of(label) for label in labels} <= _NO_EMOTION:
+        raise InputError(
+            f"--emotion={spec} names no emotion among its labels ({', '.join(labels[:5]) or 'none'}). Give a speech "
+            "emotion classifier with labels such as angry, happy and sad, or funasr:emotion2vec_plus_large."
+        )

@@ -1,0 +1,66 @@
+"""Models that run through FunASR, an optional extra: `funasr:ID`, where ID is a name that FunASR knows, or a folder."""
+
+import sys
+from contextlib import redirect_stdout
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pytest_spokenbench.audio.clip import Frames
+from pytest_spokenbench.core.errors import InputError, StopRun
+from pytest_spokenbench.measure import hardware
+from pytest_spokenbench.measure.audio_model import RATE, AudioModel
+from pytest_spokenbench.measure.weights import weights_name
+
+
+class FunAsrModel(AudioModel):
+    def __init__(self, spec: str, **options: str) -> None:
+        """`options` go to FunASR's `AutoModel`."""
+        super().__init__(spec)
+        self._id = spec.removeprefix("funasr:")
+        self._options = options
+
+    def name(self) -> str:
+        self._version()
+        if not self._id:
+            raise InputError("'funasr:' names no model. Give one such as funasr:paraformer-zh.")
+        return f"funasr:{weights_name(self._id) if Path(self._id).is_dir() else self._id}"
+
+    def identity(self) -> dict[str, Any]:
+        return {"model": self.name(), "funasr": self._version(), "precision": "float32", **self._options}
+
+    def load(self) -> None:
+        from funasr import AutoModel
+
+        try:
+            with redirect_stdout(sys.stderr):
+                self._model = AutoModel(
+                    model=self._id,
+                    device=hardware.torch_device(),
+                    ncpu=hardware.cores(),
+                    disable_update=True,
+                    disable_pbar=True,
+                    log_level="ERROR",
+                    **self._options,
+                )
+        except (AssertionError, OSError, RuntimeError) as error:
+            # FunASR passes over a failed download, and then finds the name "not registered".
+            cause = str(error).partition("\n")[0]
+            raise StopRun(f"{self.spec}: FunASR could not load it ({cause}). Check the id and the network.") from error
+
+    def generate(self, frames: Frames, **options: Any) -> dict[str, Any]:
+        """What the model makes of one clip. FunASR leaves out a clip in which it finds nothing."""
+        import torch
+
+        # Its front end adds random dither, which must not depend on the clips that came before.
+        torch.manual_seed(0)
+        results = self._model.generate(input=np.pad(frames, (0, max(0, RATE // 2 - len(frames)))), fs=RATE, **options)
+        return dict(results[0]) if results else {}
+
+    def _version(self) -> str:
+        try:
+            return version("funasr")
+        except PackageNotFoundError:
+            raise InputError(f"{self.spec} needs FunASR: run `pip install 'pytest-spokenbench[funasr]'`.") from None

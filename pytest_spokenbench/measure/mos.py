@@ -1,0 +1,139 @@
+"""Predicted mean opinion score: how natural and clean the speech sounds, from 1 to 5."""
+
+import math
+import sys
+from abc import abstractmethod
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from importlib.metadata import version
+from io import StringIO
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from pytest_spokenbench.audio.clip import Frames
+from pytest_spokenbench.core.errors import InputError, StopRun, Unscored
+from pytest_spokenbench.measure import hardware
+from pytest_spokenbench.measure.audio_model import RATE, AudioModel
+from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
+
+_WINDOW_FRAMES = 122_880
+_WINDOWS_PER_GROUP = 5
+_UTMOS_REPOSITORY = "tarepan/SpeechMOS:v1.2.0"
+_UTMOS_MODEL = "utmos22_strong"
+_UTMOS_LONGEST_S = 120
+
+
+def build(spec: str) -> MeasuringModel:
+    predictors = {"distill-mos": DistillMos, "utmos": Utmos}
+    if spec not in predictors:
+        raise InputError(f"--mos={spec}: no such MOS model. Choose {', '.join(predictors)} or none.")
+    return predictors[spec](spec)
+
+
+class _Predictor(AudioModel):
+    """A clip's score is the mean over its windows, each scored alone."""
+
+    batch_size = 16
+
+    @abstractmethod
+    def windows(self, frames: Frames) -> list[Frames]: ...
+
+    @abstractmethod
+    def score(self, window: Any) -> Any:
+        """The score of a tensor of shape (1, frames)."""
+
+    def listen(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result | Unscored]:
+        import torch
+
+        device = hardware.torch_device()
+
+        def score(window: Frames) -> float:
+            with torch.inference_mode():
+                return float(self.score(torch.tensor(window, device=device)[None]))
+
+        windows = [self.windows(frames) for frames in clips]
+        with hardware.one_torch_thread() as workers:
+            scores = iter(hardware.side_by_side(score, [window for clip in windows for window in clip], workers))
+        means = [fmean(next(scores) for _ in clip) for clip in windows]
+        return [
+            {"mos": round(mean, 4)} if math.isfinite(mean) else Unscored(f"{self.spec} gave no number for this audio")
+            for mean in means
+        ]
+
+
+class DistillMos(_Predictor):
+    """As shipped, it averages 7.68 s windows one second apart. The middle one of every five stands for them here.
+
+    That is closer to the shipped score than windows laid end to end, which give the clip's edges too much weight.
+    """
+
+    def name(self) -> str:
+        return f"distill-mos@{version('distillmos')}"
+
+    def identity(self) -> dict[str, Any]:
+        return {"model": self.name(), "precision": self._precision(), "windows": "middles/1"}
+
+    def load(self) -> None:
+        import torch
+        from distillmos import ConvTransformerSQAModel
+
+        with redirect_stdout(StringIO()):
+            self._model = ConvTransformerSQAModel(segmenting_in_forward=False).eval().to(hardware.torch_device())
+        # Nearly all the work is in these two. The spectrogram, the norms and the last layers keep their precision.
+        precision = getattr(torch, self._precision())
+        convolutions = self._model.cnn.cnn.to(memory_format=torch.channels_last)
+        for layers in convolutions, self._model.transformer_pool_attn.transformer.transformer_encoder:
+            layers.to(precision)
+            layers.register_forward_pre_hook(lambda _, given: (given[0].to(precision), *given[1:]))
+            layers.register_forward_hook(lambda _, given, made: made.float())
+        for activation in convolutions[1::2]:
+            activation.inplace = True
+
+    def windows(self, frames: Frames) -> list[Frames]:
+        spare = len(frames) - _WINDOW_FRAMES
+        if spare <= 0:
+            return [np.pad(frames, (0, -spare))]
+        shipped = np.linspace(0, spare, math.ceil(spare / RATE) + 1)
+        groups = math.ceil(len(shipped) / _WINDOWS_PER_GROUP)
+        middles = (np.arange(groups) + 0.5) * len(shipped) / groups - 0.5
+        starts = np.interp(middles, np.arange(len(shipped)), shipped).astype(int)
+        return [frames[start : start + _WINDOW_FRAMES] for start in starts]
+
+    def score(self, window: Any) -> Any:
+        return self._model(window)
+
+    def _precision(self) -> str:
+        return "bfloat16" if hardware.device() == "cpu" and hardware.has_fast_bfloat16() else "float32"
+
+
+class Utmos(_Predictor):
+    """URO-Bench's measure, from torch.hub. It hears a clip whole, as in the paper, up to two minutes."""
+
+    def name(self) -> str:
+        return f"{_UTMOS_MODEL}@{_UTMOS_REPOSITORY.partition(':')[2]}"
+
+    def identity(self) -> dict[str, Any]:
+        return {"model": self.name(), "precision": "float32", "longest_s": _UTMOS_LONGEST_S}
+
+    def load(self) -> None:
+        import torch
+
+        try:
+            with redirect_stdout(sys.stderr):
+                model = torch.hub.load(_UTMOS_REPOSITORY, _UTMOS_MODEL, trust_repo=True, skip_validation=True)
+        except (OSError, RuntimeError) as error:
+            raise StopRun(
+                f"UTMOS could not be fetched from github.com/{_UTMOS_REPOSITORY} ({error}). "
+                "Check the network, or pass --mos=distill-mos, which needs none."
+            ) from error
+        self._model = model.eval().to(hardware.torch_device())
+
+    def windows(self, frames: Frames) -> list[Frames]:
+        # Its first layers need 25 ms, and its attention grows with the square of the length.
+        frames = np.pad(frames, (0, max(0, RATE // 10 - len(frames))))
+        return np.array_split(frames, math.ceil(len(frames) / (_UTMOS_LONGEST_S * RATE)))
+
+    def score(self, window: Any) -> Any:
+        return self._model(window, RATE)

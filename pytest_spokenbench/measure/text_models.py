@@ -1,0 +1,68 @@
+"""The local judge's models, as instruments of the measuring process."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from importlib.metadata import version
+from typing import Any
+
+from pytest_spokenbench.files.text import storable
+from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
+from pytest_spokenbench.measure.weights import fetch_weights, weights_identity, weights_name
+from pytest_spokenbench.text.language import language_shares
+
+KIND = "local-judge"
+MEANING = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+LANGUAGES = "lingua"
+
+
+def build(spec: str) -> MeasuringModel:
+    return _Languages(spec) if spec == LANGUAGES else _Meaning(spec)
+
+
+class _Meaning(MeasuringModel):
+    """`{"text", "others"}` gives `{"similarities"}`: the cosine between the text and each of the others."""
+
+    batch_size = 32
+
+    def name(self) -> str:
+        return weights_name(self.spec)
+
+    def identity(self) -> dict[str, Any]:
+        return {"weights": weights_identity(self.spec), "precision": "float32", "digits": 3}
+
+    def load(self) -> None:
+        from sentence_transformers import SentenceTransformer
+
+        # On the CPU even beside a GPU: the model is tiny, and the digits then agree between machines.
+        model = SentenceTransformer(str(fetch_weights(self.spec)), device="cpu")
+
+        # One text at a time, so that padding cannot move a result. Questions and references recur, hence the cache.
+        @lru_cache(maxsize=4096)
+        def embed(text: str) -> Any:
+            return model.encode(storable(text), normalize_embeddings=True, show_progress_bar=False)
+
+        self._embed = embed
+
+    def measure(self, requests: Sequence[Request]) -> list[Result]:
+        return [
+            {"similarities": [round(float(self._embed(r["text"]) @ self._embed(other)), 3) for other in r["others"]]}
+            for r in requests
+        ]
+
+
+class _Languages(MeasuringModel):
+    """`{"text", "expected"}` gives `{"shares"}`: how much of the text is in each language."""
+
+    batch_size = 32
+
+    def name(self) -> str:
+        return f"lingua@{version('lingua-language-detector')}"
+
+    def identity(self) -> dict[str, Any]:
+        return {"library": self.name(), "method": 1}
+
+    def load(self) -> None:
+        """Lingua reads each language's model from its wheel when a text first needs it."""
+
+    def measure(self, requests: Sequence[Request]) -> list[Result]:
+        return [{"shares": language_shares(storable(r["text"]), r["expected"])} for r in requests]

@@ -1,0 +1,33 @@
+"""What a model says it can take."""
+
+from msgspec import Struct
+
+from pytest_spokenbench.core.errors import InputError, Skipped
+from pytest_spokenbench.core.samples import Sample, language_code
+
+
+class ModelCapabilities(Struct, frozen=True):
+    languages: tuple[str, ...] | None = None
+    inputs: tuple[str, ...] | None = None
+    input_rate: int | None = None
+    input_channels: int | None = None
+    single_turn: bool = False
+    text_only: bool = False
+    concurrency: int | None = None
+    batch_size: int | None = None
+
+    def __post_init__(self) -> None:
+        for name in self.languages or ():
+            if language_code(name) is None:
+                raise InputError(f"The model declares the language {name!r}. Give ISO 639-1 codes, such as en or zh.")
+
+    def require_fit(self, sample: Sample) -> None:
+        """Raise Skipped for a sample that the model cannot take."""
+        language = sample.dataset.language
+        if self.languages and language and language not in map(language_code, self.languages):
+            raise Skipped(f"the model does not declare {language!r} in `languages`")
+        if self.single_turn and len(sample.turns) > 1:
+            raise Skipped("the model declares `single_turn`, and this is a dialogue")
+        kinds = {part.kind for turn in sample.turns for part in turn.inputs}
+        if self.inputs and (missing := sorted(kinds.difference(self.inputs))):
+            raise Skipped(f"the model does not declare {' or '.join(missing)} in `inputs`")

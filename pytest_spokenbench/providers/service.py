@@ -1,0 +1,135 @@
+"""Calls to one hosted model: retried while that can help, and stopped for good when it cannot."""
+
+import asyncio
+import random
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NoReturn, TypeVar
+
+from pytest_spokenbench.core.errors import StopRun, Unscored
+from pytest_spokenbench.providers.faults import Fault, Kind, Rejected, diagnose
+from pytest_spokenbench.providers.limit import Limit
+from pytest_spokenbench.providers.secrets import redact
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class RetryPolicy:
+    attempts: int = 5
+    throttled_attempts: int = 10
+    """Answers of 429 are counted apart: a per-minute limit needs over a minute of waiting."""
+    first_wait_s: float = 0.5
+    longest_wait_s: float = 60.0
+    """Also caps Retry-After."""
+    outage_calls: int = 12
+    """The service is down when this many calls in a row have used up their attempts,"""
+    outage_s: float = 300.0
+    """or when several have, and nothing has succeeded for this long."""
+
+
+class Service:
+    """`name` opens every message, as in "The judge openai:ID". `key_name` is the variable that holds its key."""
+
+    def __init__(self, name: str, limit: Limit, key_name: str, retry_policy: RetryPolicy | None = None) -> None:
+        self.name = name
+        self.limit = limit
+        self.retry_policy = retry_policy or RetryPolicy()
+        self._key_name = key_name
+        self._stopped = asyncio.Event()
+        self._stop_message = ""
+        self._paused_until = 0.0
+        self._ever_answered = False
+        self._failing_since: float | None = None
+        self._lost_calls = 0
+
+    async def with_retries(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Run `attempt`, which makes one request and reads all of its response, within the limit.
+
+        Raises Unscored when this call is given up (Rejected, if the service refused the request itself), and StopRun
+        when no call can succeed. After a StopRun, every call raises it at once.
+        """
+        async with self.limit.calls:
+            failures = throttles = 0
+            wait_s = 0.0
+            while True:
+                await self._wait(wait_s)
+                async with self.limit.slot() as ticket:
+                    await self._wait(0)
+                    try:
+                        result = await attempt()
+                    except Exception as error:
+                        if (fault := diagnose(error)) is None:
+                            raise
+                    else:
+                        self.limit.grow()
+                        self._note_answer()
+                        return result
+                    if fault.kind is Kind.THROTTLED:
+                        self.limit.shrink(ticket)
+                self.raise_if_final(fault)
+                self._failing_since = self._failing_since or time.monotonic()
+                if fault.kind is Kind.THROTTLED:
+                    throttles += 1
+                else:
+                    failures += 1
+                spent = failures >= self.retry_policy.attempts or throttles >= self.retry_policy.throttled_attempts
+                if spent or (failures > 1 and self._is_long_silent()):
+                    self._give_up(fault, failures + throttles)
+                wait_s = self._back_off(fault, failures + throttles)
+
+    def stop(self, problem: str) -> NoReturn:
+        """End the run. The first message is the one that every call gives."""
+        self._stop_message = self._stop_message or redact(f"{self.name} {problem}")
+        self._stopped.set()
+        raise StopRun(self._stop_message) from None
+
+    def _is_long_silent(self) -> bool:
+        return self._failing_since is not None and time.monotonic() - self._failing_since >= self.retry_policy.outage_s
+
+    def _note_answer(self) -> None:
+        self._ever_answered, self._failing_since, self._lost_calls = True, None, 0
+
+    def raise_if_final(self, fault: Fault) -> None:
+        """Raise for a fault that another attempt would meet again."""
+        if fault.kind is Kind.BAD_KEY:
+            self.stop(f"was refused access ({fault.detail}). Set {self._key_name} to a key that may use this model.")
+        if fault.kind is Kind.NO_QUOTA:
+            self.stop(f"has no quota left ({fault.detail}). Add credit or wait, then continue with --resume.")
+        if fault.kind is Kind.NO_MODEL:
+            self.stop(f"was not found ({fault.detail}). Check the model id and the base URL.")
+        if fault.kind is Kind.REJECTED:
+            self._note_answer()
+            raise Rejected(redact(f"{self.name} rejected the request ({fault.detail})."), fault)
+
+    def _give_up(self, fault: Fault, attempts: int) -> NoReturn:
+        if fault.kind is Kind.UNREACHABLE and not self._ever_answered:
+            self.stop(f"cannot be reached ({fault.detail}). Check the base URL, and that the server is running.")
+        self._lost_calls += 1
+        if self._lost_calls >= self.retry_policy.outage_calls or (self._lost_calls > 1 and self._is_long_silent()):
+            self.stop(
+                f"is down: {self._lost_calls} calls in a row failed every attempt ({fault.detail}). "
+                "Continue with --resume when it is back."
+            )
+        raise Unscored(redact(f"{self.name} failed {attempts} times ({fault.detail})."))
+
+    def _back_off(self, fault: Fault, attempts: int) -> float:
+        """How long this call waits. A wait that the service asked for holds back the other calls too."""
+        if fault.retry_after_s is not None:
+            asked_s = min(fault.retry_after_s, self.retry_policy.longest_wait_s)
+            self._paused_until = max(self._paused_until, time.monotonic() + asked_s)
+            if asked_s:
+                return asked_s
+        # A generator of its own, since the global one is seeded for the model under test.
+        jitter = random.SystemRandom().uniform(0.75, 1)
+        return min(self.retry_policy.first_wait_s * 2.0 ** (attempts - 1), self.retry_policy.longest_wait_s) * jitter
+
+    async def _wait(self, wait_s: float) -> None:
+        until = time.monotonic() + wait_s
+        while not self._stopped.is_set() and (left_s := max(until, self._paused_until) - time.monotonic()) > 0:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._stopped.wait(), left_s)
+        if self._stopped.is_set():
+            raise StopRun(self._stop_message)

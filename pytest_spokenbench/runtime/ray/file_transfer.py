@@ -1,0 +1,74 @@
+"""The files that travel to a node as bytes: those that a request names, and the adapter's code."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.models.lookup import Adapter
+from pytest_spokenbench.runtime.processes import Json
+
+Files = dict[str, bytes]
+"""Contents by relative path."""
+
+_MAX_CODE_BYTES = 100 << 20
+_MAX_DATA_FILE_BYTES = 1 << 20
+
+
+def pack(message: Json) -> Files:
+    """Take the files out of a request, leaving names that stay the same from turn to turn of a dialogue."""
+    files = {}
+    for number, (holder, key) in enumerate(_named_files(message)):
+        path = Path(holder[key])
+        holder[key] = f"{number}{path.suffix}"
+        files[holder[key]] = path.read_bytes()
+    return files
+
+
+def unpack(message: Json, files: Files, folder: Path) -> None:
+    write_files(files, folder)
+    for holder, key in _named_files(message):
+        holder[key] = str(folder / holder[key])
+
+
+def write_files(files: Files, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
+def already_there(files: Mapping[str, bytes], folder: Path) -> bool:
+    try:
+        return all((folder / name).read_bytes() == data for name, data in files.items())
+    except OSError:
+        return False
+
+
+def adapter_code(adapter: Adapter) -> Files:
+    """The adapter, with the small files of its package, and the modules and packages beside it."""
+    if adapter.folder is None or adapter.source is None:
+        return {}
+    folder, source = Path(adapter.folder), Path(adapter.source)
+    paths = {source, *folder.glob("*.py")}
+    for package in folder.glob("*/__init__.py"):
+        paths.update(package.parent.rglob("*.py"))
+    own = (path for path in source.rglob("*") if path.is_file())
+    paths.update(path for path in own if path.stat().st_size <= _MAX_DATA_FILE_BYTES)
+    named = {path.relative_to(folder): path for path in sorted(paths) if path.is_file()}
+    kept = {str(name): path for name, path in named.items() if path == source or not _hidden(name)}
+    if sum(path.stat().st_size for path in kept.values()) > _MAX_CODE_BYTES:
+        raise InputError(
+            f"{folder}: the code beside the adapter is over {_MAX_CODE_BYTES >> 20} MB, too much to send to each "
+            "node. Move the adapter to a folder of its own, and install the rest on the nodes."
+        )
+    return {name: path.read_bytes() for name, path in kept.items()}
+
+
+def _hidden(name: Path) -> bool:
+    return any(part.startswith((".", "__pycache__")) for part in name.parts)
+
+
+def _named_files(message: Json) -> Iterator[tuple[Json, str]]:
+    for said in message.get("messages", ()):
+        yield from ((part, "path") for part in said["parts"] if "path" in part)
+    yield from ((request, "audio") for request in message.get("requests", ()) if "audio" in request)

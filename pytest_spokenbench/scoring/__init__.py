@@ -1,1 +1,0 @@
-"""Measuring models and text scoring: transcription, speech quality, normalisation, answer extraction."""

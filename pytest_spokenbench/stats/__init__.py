@@ -1,0 +1,1 @@
+"""Confidence intervals, the paired test and ratings. Knows nothing of runs or benchmarks."""

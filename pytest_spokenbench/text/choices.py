@@ -1,0 +1,262 @@
+"""Which option a reply chose, by its letter or its own words. When that is not plain, none."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from pytest_spokenbench.text.chinese import has_han, simplified
+from pytest_spokenbench.text.normalise import tidy
+from pytest_spokenbench.text.option_lists import parse_options
+from pytest_spokenbench.text.tokens import TokenizedText, abridged, refuses
+
+__all__ = ["EXTRACTOR", "extract_choice", "parse_options"]
+
+EXTRACTOR = "choices/1"
+"""For signatures. Raise it, and the local judge's version, when some reply comes to be read differently."""
+
+_DECORATION = " \t\r\n*_`\"'()[]{}<>$.,:!。，：！（）“”"
+_SOUNDS = {"ay": "A", "aye": "A", "eh": "A", "bee": "B", "be": "B", "see": "C", "sea": "C", "cee": "C", "dee": "D"}
+_CHINESE_SOUNDS = {
+    character: letter
+    for letter, characters in {"A": "诶欸", "B": "比逼必毕碧", "C": "西席希溪锡洗", "D": "低第迪弟帝滴地"}.items()
+    for character in characters
+}
+_NAMED = r"\b(?:option|choice|letter|answer)"
+
+# What stands just before a letter, from the most binding to the least.
+_FINAL = r"\bfinal (?:answer|choice)(?: choice)?(?: is)?|最终(?:答案|选择?)[是为]?"
+_ANSWER = (
+    r"\b(?:answer|(?:correct|right|best) (?:option|choice|one|match)|my choice)(?: choice)?(?: here| to [^.,]{1,40})?"
+    r"(?: is| would be| should be| must be| will be|'s)?|\b(?:choose|pick|select|go with|go for)"
+    r"|答案(?:应该|就)?[是为]?|选择?的?是?|正确的?(?:选项)?[是为]"
+)
+_OPINION = r"\b(?:it's|it is|that's|say|think|guess|believe|is|be|so|therefore)|[是为]"
+_FILLER = r"(?:[\s:,*_\"'(\[{-]|\b(?:option|choice|letter|probably|definitely|clearly|likely|most|the)\b|选项)*$"
+_CUES = [re.compile(f"(?:{cue}){_FILLER}", re.IGNORECASE) for cue in (_FINAL, _ANSWER, _OPINION)]
+_PRAISED = re.compile(r"\W*(?:is (?:the )?(?:correct|right|best|answer)|(?:选项)?是?(?:正确|对的))", re.IGNORECASE)
+_REJECTS = re.compile(
+    rf"(?:(?:\bnot|n't|\bcannot|\bnever)(?: (?:be|choose|pick|say|think|it's|it is|the answer is))*|\b(?:neither|nor|"
+    rf"than|instead of|rules? out|eliminate|except|unlike)|(?:不|并非|排除)(?:可能|应该|会|能)?[是选]?择?){_FILLER}",
+    re.IGNORECASE,
+)
+_REJECTED = re.compile(
+    r"[)*\"']* ?(?:(?:is|was|seems) (?:wrong|incorrect|not)|(?:is|does|can|could|would)(?:n't|'t|not| not)"
+    r"|(?:选项)?是?(?:不对|不正确|错|不是|不符))",
+    re.IGNORECASE,
+)
+_CORRECTION = re.compile(
+    r"\b(?:no,? wait|wait,? no|actually|i mean|on second thought|scratch that|correction)\b|[,.] ?(?:no|sorry|wait),"
+    r"|(?<![A-Z])不对[,。]|等等,|我是说",
+    re.IGNORECASE,
+)
+_SUPPOSING = re.compile(r"\b(?:if(?! (?:i|we) (?:ha|must|were))|whether|for example)\b[^.!?\n]*$|如果[^。!?]*$", re.I)
+_JOINT = re.compile(r"(?:[\s,/、*()]|\b(?:or|and|maybe|perhaps|possibly|option)\b|或者?|和|还是|也?可能是|选项)*", re.I)
+_LETTER = re.compile(r"(?<![A-Za-z0-9'&°])(?<![A-Za-z][.-])[A-Za-z](?![A-Za-z0-9'&#+]|[.-][A-Za-z]\b|-[a-z])")
+_NOT_AN_OPTION = re.compile(r"(?:\b(?:vitamin|plan|type|grade|key of|speaker|note)|维生素|°) ?$", re.IGNORECASE)
+_NOTE = re.compile(r" (?:major|minor|sharp|flat)\b|[大小]调")
+_AFTER_LETTER_A = re.compile(r"\s*(?:$|[^\w\s\"']|[^\x00-\x7f]|\n)|[\"']| (?:is|or|and|because|since|as|seems|would)\b")
+_ELSEWHERE = re.compile(r"\b(?:under|behind|above|below|beside|near|outside|from)\b")
+_SUBORDINATE = re.compile(
+    r"(?:\b(?:(?<!is )because|since|although|though)\b|(?<!是)因为|由于|虽然|尽管)[^,.;。]*$", re.I
+)
+_SLIGHT = "a an the his her their he she it they some is are was were and 很 了 的"
+_SLIGHT_WORDS = set(_SLIGHT.split())
+_ENDING = re.compile(r"(?<=[a-z]{2})(?:e?ing|e?ed|ee?)$")
+_LEADING_WORDS = {"a", "an", "the", "in", "at", "on", "by", "to", "he", "she", "it", "they", "在"}
+
+
+class _Mention(NamedTuple):
+    letter: str
+    start: int
+    end: int
+
+
+def extract_choice(reply: str, options: Mapping[str, str]) -> str | None:
+    """The letter of the option that the reply settles on. `options` maps each letter to its text, or to ""."""
+    if (bare := reply.strip(_DECORATION).upper()) in options:
+        return bare
+    # Some runners store the whole chat, whose prompt lists every letter.
+    text = simplified(tidy(abridged(re.split(r"(?m)^assistant:?[ \t]*\r?$", reply)[-1]))).strip()
+    text = _spoken_letters(text, options)
+    wording = TokenizedText(text) if any(options.values()) else None
+    text = wording.text if wording else text
+    quoted = _quoted(wording, options) if wording else []
+    letters = [
+        mention
+        for mention in _letters(text, options)
+        if not any(q.start <= mention.start < q.end and q.end - q.start > 1 for q in quoted)
+    ]
+    if letters:
+        chosen = _standing(text, letters)
+        if cued := _cued(text, chosen):
+            return _only(cued)
+        if (
+            chosen
+            and len({q.letter for q in quoted}) == len(options)
+            and (chosen[0].start > 2 or chosen[0].letter == "A")
+        ):
+            return None  # The list read back, in which a transcript shows just some of the letters.
+        if chosen:
+            return None if refuses(text) and not _CORRECTION.search(text) else _only(chosen)
+    if not wording or (refuses(text) and not any(q.end - q.start > len(text) / 2 for q in quoted)):
+        return None
+    if not quoted and not letters:
+        return _shortened(wording, options) or _reworded(wording, options)
+    chosen = _standing(text, quoted)
+    return _only(_cued(text, chosen, _CUES[:2]) or _in_main_clause(text, chosen))
+
+
+def _spoken_letters(text: str, options: Mapping[str, str]) -> str:
+    """Letters that a transcript spelt as words, where no other reading is possible."""
+    if not text.isascii() and (heard := "".join(set(_CHINESE_SOUNDS).difference(*options.values()))):
+        text = re.sub(
+            rf"(答案是|选项|选择?)([{heard}])(?=\s*(?:$|[。.!,]))",
+            lambda match: match[1] + _CHINESE_SOUNDS[match[2]],
+            text,
+        )
+    taken = re.findall("[a-z]+", " ".join(options.values()).lower())
+    sounds = "|".join(sound for sound in _SOUNDS if sound not in taken or sound == "be")
+    return re.sub(
+        rf"(^|{_NAMED}(?: is| would be)?:? |\b(?:choose|pick|go with|it's|it is) )"
+        rf"({sounds})(?=\s*(?:$|[.!:]|,(?<!^see,)))"
+        rf"|(\b(?:option|choice|letter) )({sounds})\b",
+        lambda match: (match[1] or match[3] or "") + _SOUNDS[(match[2] or match[4]).casefold()],
+        text,
+        flags=re.IGNORECASE | re.ASCII,
+    )
+
+
+def _letters(text: str, options: Mapping[str, str]) -> list[_Mention]:
+    mentions = []
+    for match in _LETTER.finditer(text):
+        start, end = match.span()
+        before = text[max(0, start - 12) : start]
+        if match[0].upper() not in options or _NOT_AN_OPTION.search(before) or _NOTE.match(text, end):
+            continue
+        if match[0] in "aA" and not _AFTER_LETTER_A.match(text, end):
+            mid_sentence = match[0] == "A" and re.search(r"[a-z] $", before)
+            if not mid_sentence and not re.search(r"(?:option|choice|letter) $", before, re.IGNORECASE):
+                continue  # The article.
+        mentions.append(_Mention(match[0].upper(), start, end))
+    return mentions
+
+
+def _quoted(reply: TokenizedText, options: Mapping[str, str]) -> list[_Mention]:
+    """Where the reply uses an option's own words. "Dark red" is no mention of "red"."""
+    found = []
+    for letter, option in options.items():
+        whole = TokenizedText(option).words
+        words = list(whole)
+        while len(words) > 1 and words[0] in _LEADING_WORDS:
+            del words[0]
+        for phrase in (whole, words) if words != whole else (whole,):
+            found += [(letter, at, at + len(phrase)) for at in reply.find(phrase) if _means(reply, at, phrase, whole)]
+    spans = {(start, end) for _, start, end in found}
+    inner = {
+        (s, e) for start, end in spans for s in range(start, end) for e in range(s, end + 1) if e - s < end - start
+    }
+    return sorted(
+        (
+            _Mention(letter, reply.spans[start][0], reply.spans[end - 1][1])
+            for letter, start, end in found
+            if (start, end) not in inner and not reply.denies(start, end - start)
+        ),
+        key=lambda mention: mention.start,
+    )
+
+
+def _shortened(reply: TokenizedText, options: Mapping[str, str]) -> str | None:
+    """The one option of which the whole reply is the greater part, as 火车 is of 坐火车."""
+    holders = [
+        (letter, option)
+        for letter, option in zip(options, map(TokenizedText, options.values()), strict=True)
+        if any(not option.denies(at, len(reply.words)) for at in option.find(reply.words))
+    ]
+    return holders[0][0] if len(holders) == 1 and len(reply.words) * 2 > len(holders[0][1].words) else None
+
+
+def _reworded(reply: TokenizedText, options: Mapping[str, str]) -> str | None:
+    """The one option of which a clause has every word that matters, as "buy her train ticket" has "Buying a ticket"."""
+    stems = [_ENDING.sub("", word) for word in reply.words]
+    holders = []
+    for letter, option in options.items():
+        words = [_ENDING.sub("", word) for word in TokenizedText(option).words if word not in _SLIGHT_WORDS]
+        if len(words) < 2:
+            continue
+        # Chinese characters mean something only in their order.
+        phrases = [words] if has_han(option) else [[word] for word in words]
+        clauses = [
+            {
+                reply.clauses[at]
+                for at, stem in enumerate(stems)
+                if stem == phrase[0] and stems[at : at + len(phrase)] == phrase
+                if "not" in words or not reply.denies(at, len(phrase))
+            }
+            for phrase in phrases
+        ]
+        holders += [letter] if set.intersection(*clauses) else []
+    return holders[0] if len(holders) == 1 else None
+
+
+def _in_main_clause(text: str, mentions: list[_Mention]) -> list[_Mention]:
+    """Without the bus of "By taxi, since he missed the bus", where one sentence names them all."""
+    if not mentions or re.search(r"[.!?。]", text[mentions[0].end : mentions[-1].start]):
+        return mentions
+    return [mention for mention in mentions if not _SUBORDINATE.search(_lead_in(text, mention))] or mentions
+
+
+def _means(reply: TokenizedText, at: int, phrase: list[str], whole: list[str]) -> bool:
+    """False for the "no" of "no clue", and for "under the table" where the option is "on the table"."""
+    if phrase in (["a"], ["no"]):
+        return not reply.after(at, 1)
+    return phrase == whole or whole[0] not in ("in", "on", "at") or not _ELSEWHERE.search(reply.before(at, 2))
+
+
+def _standing(text: str, mentions: list[_Mention]) -> list[_Mention]:
+    """Without those that are taken back, rejected, supposed, or one of a list such as "A or B"."""
+    corrections = [
+        match.end() for match in _CORRECTION.finditer(text) if mentions and match.end() <= mentions[-1].start
+    ]
+    groups: list[list[_Mention]] = []
+    for mention in mentions:
+        if corrections and mention.start < corrections[-1]:
+            continue
+        gap = text[groups[-1][-1].end : mention.start] if groups else "\n"
+        explained = re.match(r" (?:is|does)\b|不|是错", text[mention.end : mention.end + 6]) and gap.strip() == ","
+        if "\n" not in gap and _JOINT.fullmatch(gap) and not explained:
+            groups[-1].append(mention)
+        else:
+            groups.append([mention])
+    return [
+        group[0]
+        for group in groups
+        if _only(group)
+        and not _REJECTS.search(_lead_in(text, group[0]))
+        and not _REJECTED.match(text, group[-1].end)
+        and not _SUPPOSING.search(text[max(0, group[0].start - 300) : group[0].start])
+    ]
+
+
+def _cued(text: str, mentions: list[_Mention], cues: list[re.Pattern[str]] = _CUES) -> list[_Mention]:
+    """Those that are put forward as the answer in the most binding way that the reply uses."""
+    for cue in cues:
+        cued = [mention for mention in mentions if cue.search(_lead_in(text, mention))]
+        if cue is _CUES[1]:
+            cued += [mention for mention in mentions if _PRAISED.match(text, mention.end)]
+            alone = [m for m in mentions if text[text.rfind("\n", 0, m.start) + 1 :].strip(_DECORATION) == m.letter]
+            listed = len(re.findall(r"(?m)^\W*[A-Z]\W*$", text)) > 1
+            cued = cued or ([] if listed else alone)
+        if cued:
+            # "It is B, or maybe it is C" has cues but no choice, and so has "The answer is B. Or C."
+            hedges = [m for m in mentions if re.search(r"\bor\b[^.]{0,20}$|或者|也可能", _lead_in(text, m), re.I)]
+            return cued + [mention for mention in hedges if mention.start > cued[0].start]
+    return []
+
+
+def _lead_in(text: str, mention: _Mention) -> str:
+    return text[max(0, mention.start - 80) : mention.start]
+
+
+def _only(mentions: list[_Mention]) -> str | None:
+    letters = {mention.letter for mention in mentions}
+    return letters.pop() if len(letters) == 1 else None

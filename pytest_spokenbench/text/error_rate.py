@@ -1,0 +1,28 @@
+"""Word error rate, in which each Chinese character counts as a word."""
+
+import re
+from typing import Literal
+
+from pytest_spokenbench.text.chinese import HAN
+from pytest_spokenbench.text.normalise import guess_language, normalise
+
+# Scripts that put no spaces between words: Han, kana, Thai, Lao, Burmese and Khmer.
+_UNSPACED = re.compile(f"[{HAN}\u3040-\u30ff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
+
+
+def error_rate(
+    reference: str, hypothesis: str, language: str | None, *, per: Literal["reference", "hypothesis"] = "reference"
+) -> float:
+    """Edits as a fraction of the length of `per`: WER, or CER for Chinese. It can exceed 1.
+
+    In mixed text a Latin word and a Chinese character are one unit each. URO-Bench divides by the hypothesis, and an
+    empty one has a rate of 1. An empty reference gives 0 if nothing was said, else 1.
+    """
+    import jiwer
+
+    language = language or guess_language(reference + hypothesis)
+    expected, said = (_UNSPACED.sub(r" \g<0> ", normalise(text, language)).split() for text in (reference, hypothesis))
+    if not expected or not said:
+        return float(per == "hypothesis" or expected != said)
+    edits = jiwer.process_words(" ".join(expected), " ".join(said))
+    return (edits.substitutions + edits.deletions + edits.insertions) / len(expected if per == "reference" else said)

@@ -1,0 +1,73 @@
+import pytest
+
+from pytest_spokenbench.core.settings import Selection
+from tests.support.gating import A1, A2, check, failed, judge
+from tests.support.runs import DESELECTED, NEVER_RAN, SIGNATURE, make_run
+
+REST = [80] * 99
+
+
+@pytest.mark.parametrize(
+    ("last", "kind"),
+    [
+        ([], "missing"),
+        (["skipped"], "skipped"),
+        (["failed"], "failed"),
+        (["unscored"], "unscored"),
+        ([NEVER_RAN], "unscored"),
+        ([{"score": 100, "hash": "another question"}], "changed"),
+    ],
+)
+def test_one_lost_sample_fails_unless_it_is_allowed(last, kind):
+    runs = make_run({A1: [*REST, 0]}), make_run({A1: REST + last})
+    assert failed(judge(*runs)) == {"samples"}
+    assert check(judge(*runs), "samples").details[0].startswith(f"{A1}/100 {kind}: ")
+    assert judge(*runs, allow_lost=1).verdict == "passed"
+
+
+def test_crashing_on_the_hardest_samples_does_not_pay():
+    result = judge(make_run({A1: [100] * 20 + [10] * 20}), make_run({A1: [100] * 20 + ["failed"] * 20}), allow_lost=20)
+    assert check(result, "toy/a").drop.after == 50
+    assert "toy/a" in failed(result)
+
+
+@pytest.mark.parametrize(("status", "pairs"), [("unscored", 99), ("skipped", 99), ("failed", 100)])
+def test_what_went_wrong_in_the_baseline_too_is_no_loss(status, pairs):
+    run = make_run({A1: [*REST, status]})
+    result = judge(run, run)
+    assert result.verdict == "passed"
+    assert check(result, "toy/a").drop.pairs == pairs
+    assert (f"{A1}/100" in "".join(result.notes)) == (status != "skipped")
+
+
+def test_a_new_sample_is_noted_and_one_that_fails_is_lost():
+    baseline = make_run({A1: REST})
+    result = judge(baseline, make_run({A1: [*REST, 0]}))
+    assert (result.verdict, result.notes) == (
+        "passed",
+        (f"Not compared, since the baseline has no score for them: {A1}/100.",),
+    )
+    assert failed(judge(baseline, make_run({A1: [*REST, "failed"]}))) == {"samples"}
+
+
+def test_a_selection_is_compared_on_what_it_selected():
+    baseline = make_run({A1: [20, 100, 100], A2: [100] * 3})
+    result = judge(baseline, make_run({A1: [20, DESELECTED, DESELECTED], A2: [DESELECTED] * 2}))
+    assert (result.verdict, check(result, "toy/a").drop.before) == ("passed", 20)
+    assert result.notes == ("The selection leaves out 5 of the baseline's samples.",)
+
+
+@pytest.mark.parametrize(("patterns", "lost"), [((), True), (("toy/a-*",), True), ((A1,), False)])
+def test_a_dataset_gone_from_the_data_is_missing_unless_it_was_not_asked_for(patterns, lost):
+    run = make_run({A1: [50]}, selection=Selection(datasets=patterns))
+    assert failed(judge(make_run({A1: [50], A2: [50]}), run)) == ({"samples"} if lost else set())
+
+
+def test_nothing_in_common_fails():
+    assert failed(judge(make_run({A1: [50]}), make_run({A1: [DESELECTED], A2: [50]}))) == {"overlap"}
+
+
+def test_another_signature_is_named_and_not_compared():
+    result = judge(make_run({A1: REST}), make_run({A1: REST}, signature=SIGNATURE | {"judge": "anthropic"}))
+    assert failed(result) == {"signature", "overlap"}
+    assert check(result, "signature").details == (f"judge: local/1 in the baseline, anthropic now ({A1})",)

@@ -1,0 +1,155 @@
+"""Real Whisper on real speech."""
+
+import numpy as np
+import pytest
+
+from pytest_spokenbench.core.errors import StopRun, Unscored
+from pytest_spokenbench.measure import asr
+from pytest_spokenbench.measure.asr.checks import Attempt, Segment
+from pytest_spokenbench.measure.audio_model import RATE
+from pytest_spokenbench.text.error_rate import error_rate
+from tests.support.spoken import noise, question, said, saved
+
+pytestmark = pytest.mark.models
+
+TRAIN = "Please repeat after me: The morning train was late, so we walked to the office."
+
+
+@pytest.fixture(scope="module")
+def whisper():
+    instrument = asr.build("openai/whisper-base")
+    instrument.load()
+    return instrument
+
+
+@pytest.fixture
+def hear(whisper, tmp_path):
+    def transcribe(*clips, language="en"):
+        paths = [saved(tmp_path / f"{number}.wav", clip) for number, clip in enumerate(clips)]
+        return [result["text"] for result in whisper.measure([{"audio": p, "language": language} for p in paths])]
+
+    return transcribe
+
+
+def test_the_end_of_a_long_reply_is_heard_alone_and_in_a_batch(hear):
+    opening = [question(dataset, number) for dataset in ("StoralEval", "Summary") for number in (1, 2, 3, 4)]
+    long = np.concatenate(
+        [np.concatenate(opening)[: 40 * RATE], said("My favourite fruit is the pineapple."), opening[0]]
+    )
+    assert len(long) >= 45 * RATE
+    (alone,) = hear(long)
+    assert alone.lower().count("pineapple") == 1
+    assert hear(said("Good morning to you."), long) == ["Good morning to you.", alone]
+
+
+def test_a_transcript_does_not_depend_on_its_batch(hear):
+    clips = [question("GaokaoEval"), question("MLC"), question("Gsm8kEval"), question("AlpacaEval")]
+    assert hear(*clips) == [hear(clip)[0] for clip in clips]
+
+
+def test_sound_without_speech_has_no_words(hear):
+    tone = 0.3 * np.sin(2 * np.pi * 440 * np.arange(3 * RATE) / RATE)
+    clips = [np.zeros(3 * RATE), noise(3, -60), np.zeros(0), noise(0.001, -10), noise(3, -25), tone]
+    assert hear(*clips) == [""] * len(clips)
+    assert hear(*clips[:3], language=None) == [""] * 3
+
+
+def test_short_and_quiet_replies_survive(hear):
+    padded = np.concatenate([np.zeros(20 * RATE), said("Thank you."), np.zeros(20 * RATE)])
+    texts = hear(said("Thank you."), padded, said("Yes."), said("Thank you.") / 50)
+    assert [text.lower().strip(".!") for text in texts] == ["thank you", "thank you", "yes", "thank you"]
+
+
+def test_a_model_that_repeats_itself_does_not_pass_for_saying_it_once(hear):
+    (text,) = hear(np.tile(said("I do not know the answer."), 6))
+    assert 3 <= text.lower().count("the answer") <= 6
+
+
+def test_chinese_comes_out_simplified(hear):
+    (text,) = hear(question("Claude-zh"), language="zh")
+    assert error_rate("怎样才能养成每天读书的习惯", text, "zh") < 0.1
+    assert not set("樣養讀書習慣") & set(text)
+
+
+def test_with_no_language_each_part_keeps_its_own(hear):
+    (text,) = hear(np.concatenate([question("Repeat-zh"), question("Repeat"), question("Claude-zh")]), language=None)
+    assert "天气很好" in text
+    assert "we walked to the office" in text
+    assert "读书" in text
+
+
+def test_any_rate_and_channel_count(whisper, tmp_path):
+    path = saved(tmp_path / "stereo.wav", question("Repeat"), rate=44_100, channels=2)
+    (result,) = whisper.measure([{"audio": path, "language": "en"}])
+    assert error_rate(TRAIN, result["text"], "en") == 0
+
+
+def test_a_bad_request_costs_only_itself(whisper, tmp_path):
+    good = saved(tmp_path / "good.wav", said("Good morning to you."))
+    (tmp_path / "bad.wav").write_text("not audio")
+    asked = [(tmp_path / "bad.wav", "en"), (tmp_path / "gone.wav", "en"), (good, "klingon"), (good, "en")]
+    *refused, heard = whisper.measure([{"audio": str(path), "language": language} for path, language in asked])
+    for error, named in zip(refused, ("bad.wav", "gone.wav", "klingon"), strict=True):
+        assert isinstance(error, Unscored)
+        assert named in str(error)
+    assert heard == {"text": "Good morning to you."}
+
+
+@pytest.mark.parametrize(("failing_above_s", "windows"), [(None, [10, 30]), (7, [10, 30, 30, 30])])
+def test_dropped_words_are_heard_again(whisper, hear, monkeypatch, failing_above_s, windows):
+    real, seen = whisper.network.transcribe, []
+    stopped_early = Attempt([Segment(0, 1.5, " Please repeat after me.", 5)], False, -0.1, 0.0)
+
+    def transcribe(stretches):
+        seen.extend(stretch.window_s for stretch in stretches)
+        if stretches[0].window_s < 30 or stretches[0].duration_s > (failing_above_s or 30):
+            return [stopped_early]
+        return real(stretches)
+
+    monkeypatch.setattr(whisper.network, "transcribe", transcribe)
+    (text,) = hear(
+        np.concatenate([question("Repeat"), said("Good morning to you."), said("Thank you.")])[: int(7.9 * RATE)]
+    )
+    assert "walked to the office" in text
+    assert seen == windows
+
+
+def test_a_worse_second_attempt_does_not_replace_the_first(whisper, hear, monkeypatch):
+    attempts = {
+        10: Attempt([Segment(0, 1, " Thank you.", 3)], False, -0.9, 0.0),
+        30: Attempt([Segment(0, 30, " Thank" * 400, 400)], True, -0.1, 0.0),
+    }
+    monkeypatch.setattr(whisper.network, "transcribe", lambda stretches: [attempts.pop(stretches[0].window_s)])
+    assert hear(said("Thank you.")) == ["Thank you."]
+    assert not attempts
+
+
+@pytest.mark.parametrize("fits", [1, 0])
+def test_the_batch_is_halved_when_memory_runs_out(whisper, hear, monkeypatch, fits):
+    real = whisper.network._encoded
+
+    def encoded(batch):
+        if len(batch) > fits:
+            raise RuntimeError("CUDA failed with error out of memory")
+        return real(batch)
+
+    monkeypatch.setattr(whisper.network, "_encoded", encoded)
+    monkeypatch.setattr(whisper.network, "_workers", 1)
+    monkeypatch.setattr(whisper.network, "batch_size", 8)
+    clips = [said("Good morning to you."), question("AlpacaEval")]
+    if fits:
+        assert hear(*clips) == ["Good morning to you.", "How do I make a good cup of tea?"]
+    else:
+        with pytest.raises(StopRun, match="no memory left"):
+            hear(*clips)
+    assert whisper.network.batch_size == 1
+
+
+def test_replies_of_real_models(whisper, reference_data):
+    asked = [("freeze-omni", "en"), ("glm4voice-1", "zh")]
+    english, chinese = whisper.measure(
+        [{"audio": str(reference_data / "real-speech" / f"{name}.wav"), "language": code} for name, code in asked]
+    )
+    assert english["text"] == "The capital of France is Paris."
+    assert chinese["text"].startswith("世界上最高的山峰")
+    assert chinese["text"].rstrip("。").endswith("挑战性的任务")

@@ -1,0 +1,27 @@
+from importlib.util import find_spec
+
+import pytest
+
+from pytest_spokenbench.measure.text_models import MEANING
+from pytest_spokenbench.measure.weights import weights_name
+from tests.runtime.ray.rig import Rig
+from tests.support.namespaces import why_not
+
+
+@pytest.fixture(scope="package")
+def rig(tmp_path_factory):
+    """Ray looks for outside addresses by itself, so it never runs anywhere but here."""
+    if reason := why_not() if find_spec("ray") else "ray is not installed":
+        pytest.skip(reason)
+    # Every run names the local judge's revision, which the hosts cannot ask the hub for.
+    weights_name(MEANING)
+    made = Rig(hidden=tmp_path_factory.getbasetemp())
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def cluster(rig):
+    """With two workers, whatever earlier tests killed."""
+    rig.ensure()
+    return rig

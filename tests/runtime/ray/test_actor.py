@@ -1,0 +1,75 @@
+"""An actor's own logic, around a real model process but without Ray."""
+
+import asyncio
+import tempfile
+
+import msgspec
+import pytest
+
+from pytest_spokenbench.core.settings import ModelSettings
+from pytest_spokenbench.models.lookup import Adapter
+from pytest_spokenbench.runtime.ray import file_transfer
+from pytest_spokenbench.runtime.ray.actor import Host
+
+SLEEPER = """
+import time
+
+class Sleeper:
+    def respond(self, conversation):
+        time.sleep(float(conversation[-1].text))
+        return __file__
+
+def load():
+    return Sleeper()
+"""
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    (file := tmp_path / "sleeper.py").write_text(SLEEPER)
+    adapter = Adapter(file=str(file), folder=str(tmp_path), source=str(file))
+    code = file_transfer.adapter_code(adapter)
+
+    async def started(timeout_s):
+        host, settings = Host(), ModelSettings(spec="sleeper", timeout_s=timeout_s)
+        order = {"model": settings, "adapter": adapter, "weights": None, "gpus": 0, "replicas_per_node": 1}
+        await host.start(msgspec.to_builtins({**order, "cwd": str(tmp_path)}), code)
+        load = {"op": "load", "adapter": None, "checkpoint": None, "options": {}, "concurrency": None, "seed": 0}
+        await host.call(load, {})
+        return host
+
+    return started
+
+
+def sleep(host, seconds):
+    messages = [{"role": "user", "parts": [{"kind": "text", "text": str(seconds)}]}]
+    request = {"op": "respond", "dialogue": 0, "messages": messages, "last": True, "seed": 0}
+    return asyncio.create_task(host.call({**request, "spool": "", "limit_s": 60}, {}))
+
+
+@pytest.mark.parametrize(("reply_s", "limit_s", "lost"), [(0.2, 60, True), (60, 0.2, False)])
+def test_a_request_that_arrived_late_gets_its_full_time_before_the_model_is_blamed(start, reply_s, limit_s, lost):
+    async def main():
+        host = await start(limit_s)
+        replying = sleep(host, reply_s)
+        await asyncio.sleep(0)
+        outcome = await host.kill(hung=True)
+        await replying
+        return outcome.get("died", {}).get("lost", False)
+
+    assert asyncio.run(main()) is lost
+
+
+@pytest.mark.parametrize("stale", [False, True])
+def test_the_nodes_own_copy_of_an_adapter_runs_only_if_it_is_the_same(start, tmp_path, stale):
+    async def main():
+        host = await start(60)
+        outcome, _ = await sleep(host, 0)
+        await host.kill(hung=False)
+        return outcome["answer"]["text"]
+
+    if stale:
+        (tmp_path / "sleeper.py").write_text(SLEEPER + "# An older version.")
+    assert (asyncio.run(main()) != str(tmp_path / "sleeper.py")) is stale
