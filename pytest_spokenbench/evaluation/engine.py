@@ -87,7 +87,7 @@ class Service:
         counted = {test.sample_id for test in collection.tests if test.counts}
         manifest = manifests.new_manifest(settings, folder, model, plan.listings, signatures, counted)
         manifest = replace(manifest, spoken=spoken, concurrency=replayed_concurrency or responder.capacity)
-        downmixes = isinstance(responder, LiveModel) and responder.downmixes
+        downmixes = isinstance(responder, LiveModel) and responder.capabilities.input_channels == 1
         stereo = any("stereo" in manifest.datasets[key].dataset.tags.values() for key in manifest.selected)
         if (downmixes and stereo) or (before and _DOWNMIXED in before.notes):
             manifest = replace(manifest, notes=(*manifest.notes, _DOWNMIXED))

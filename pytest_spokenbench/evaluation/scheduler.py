@@ -12,7 +12,7 @@ from pytest_spokenbench.core.errors import InputError, ModelFailed, Skipped, Sto
 from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.evaluation.plan import Plan
 from pytest_spokenbench.evaluation.steps import Fields, Job, Steps, clean
-from pytest_spokenbench.runtime.priority import priority
+from pytest_spokenbench.runtime.processes import priority
 
 _OUTCOMES = {ModelFailed: ("failed", 0.0), Unscored: ("unscored", None), Skipped: ("skipped", None)}
 _NOTHING = b"{}"

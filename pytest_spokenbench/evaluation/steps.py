@@ -16,7 +16,7 @@ from pytest_spokenbench.files.limits import MAX_LOG_BYTES
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.providers.secrets import redact
 from pytest_spokenbench.runs.media import MediaStore, reply_audio, sample_hash
-from pytest_spokenbench.runtime.priority import Priority
+from pytest_spokenbench.runtime.processes import Priority
 from pytest_spokenbench.runtime.responder import Responder
 from pytest_spokenbench.runtime.staging import with_media
 

@@ -1,1 +1,1 @@
-"""Processes, batching and the cache. Knows no benchmark."""
+"""Runs the model and the measuring models in child processes, with batching and a cache. It knows no benchmark."""

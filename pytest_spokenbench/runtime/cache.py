@@ -1,7 +1,7 @@
-"""Measurements by the hash of their whole request.
+"""The measurement cache.
 
-One small file each, renamed into place: that needs no lock, so runs can share a cache even on a network disk, and
-damage costs only the entries that it touches.
+Each entry is one small file, renamed into place. That needs no lock, so runs can share a cache even on a network
+disk, and damage costs only the entries that it touches.
 """
 
 import asyncio
@@ -18,25 +18,35 @@ from pytest_spokenbench.measure.base import Result
 
 
 class Cache:
+    """Stores results in a folder, under the hash of a key that may be any JSON value. Errors are never stored."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._computing: dict[str, asyncio.Future[Result]] = {}
 
     async def get(self, key: Any, compute: Callable[[], Awaitable[Result]]) -> Result:
-        """The stored result, or else that of `compute`, which runs once however many ask. Errors are not kept."""
-        name = hashlib.sha256(msgspec.json.encode(key, order="sorted")).hexdigest()
+        """Return the stored result, or else that of `compute`, which runs once however many callers are waiting."""
+
+        async def entry() -> tuple[Any, Result]:
+            return key, await compute()
+
+        return await self.get_or_add(key, entry)
+
+    async def get_or_add(self, key: Any, compute: Callable[[], Awaitable[tuple[Any, Result]]]) -> Result:
+        """Like `get`, but `compute` also returns the key under which its result is stored."""
+        name = _hash(key)
         if name not in self._computing:
             if (stored := self._read(name)) is not None:
                 return stored
-            self._computing[name] = asyncio.ensure_future(self._compute(name, compute))
+            self._computing[name] = asyncio.ensure_future(self._add(name, compute))
         return await asyncio.shield(self._computing[name])
 
-    async def _compute(self, name: str, compute: Callable[[], Awaitable[Result]]) -> Result:
+    async def _add(self, requested: str, compute: Callable[[], Awaitable[tuple[Any, Result]]]) -> Result:
         try:
-            result = await compute()
+            key, result = await compute()
         finally:
-            del self._computing[name]
-        body = msgspec.json.encode(result)
+            del self._computing[requested]
+        name, body = _hash(key), msgspec.json.encode(result)
         # A cache that is full or read-only costs time in the next run, and nothing in this one.
         with contextlib.suppress(OSError):
             self._path(name).parent.mkdir(parents=True, exist_ok=True)
@@ -52,6 +62,10 @@ class Cache:
 
     def _path(self, name: str) -> Path:
         return self._folder / name[:2] / name[2:]
+
+
+def _hash(key: Any) -> str:
+    return hashlib.sha256(msgspec.json.encode(key, order="sorted")).hexdigest()
 
 
 def _checksum(name: str, body: bytes) -> bytes:

@@ -2,52 +2,43 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from msgspec import Struct
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.audio.decode import as_frames
+from pytest_spokenbench.models.host.messages import AudioChunk
 
 
-class Chunk(Struct, frozen=True):
-    """A stretch of the host's spool file: an array if it has a `dtype`, else encoded audio."""
-
-    at_s: float
-    size: int
-    rate: int | None = None
-    dtype: str | None = None
-    shape: tuple[int, ...] = ()
-
-
-def assemble(chunks: Sequence[Chunk], spool: bytes) -> tuple[audio.Clip, float | None]:
-    """The whole reply, and the seconds from the request to its first sound. Raises AudioError."""
-    ends = itertools.accumulate(chunk.size for chunk in chunks)
-    pieces = [(chunk, spool[end - chunk.size : end]) for chunk, end in zip(chunks, ends, strict=True) if chunk.size]
+def assemble(chunks: Sequence[AudioChunk], content: bytes) -> tuple[audio.Clip, float | None]:
+    """Return the whole reply, and the seconds from the request to its first sound. Raises AudioError."""
+    ends = itertools.accumulate(chunk["size"] for chunk in chunks)
+    pieces = [
+        (chunk, content[end - chunk["size"] : end]) for chunk, end in zip(chunks, ends, strict=True) if chunk["size"]
+    ]
     if not pieces:
         return audio.Clip(np.zeros((0, 1), np.float32), 16_000), None
-    groups: list[list[tuple[Chunk, bytes]]] = []
+    groups: list[list[tuple[AudioChunk, bytes]]] = []
     for chunk, data in pieces:
-        if not groups or _starts_anew(groups[-1][-1][0], chunk, data):
+        if not groups or _starts_new_group(groups[-1][-1][0], chunk, data):
             groups.append([])
         groups[-1].append((chunk, data))
-    clips = [_decode(group, chunks[-1].rate) for group in groups]
+    clips = [_decode(group, chunks[-1]["rate"]) for group in groups]
     whole = audio.join(clips)
     arrivals = [
-        (chunk.at_s, clip.duration_s * chunk.size / size)
+        (chunk["at_s"], clip.duration_s * chunk["size"] / size)
         for group, clip in zip(groups, clips, strict=True)
-        for size in [sum(chunk.size for chunk, _ in group)]
+        for size in [sum(chunk["size"] for chunk, _ in group)]
         for chunk, _ in group
     ]
     onset_s = whole.onset_s()
-    return whole, None if onset_s is None else _heard_at(arrivals, onset_s)
+    return whole, None if onset_s is None else _played_at(arrivals, onset_s)
 
 
-def _starts_anew(previous: Chunk, chunk: Chunk, data: bytes) -> bool:
-    """Encoded chunks are either whole files or pieces of one stream, and a decoder stops after the first file."""
-    if chunk.dtype or previous.dtype:
-        return (chunk.dtype, chunk.rate) != (previous.dtype, previous.rate)
+def _starts_new_group(previous: AudioChunk, chunk: AudioChunk, data: bytes) -> bool:
+    """Whether the chunk must be decoded apart from the previous one: it has another format, or starts a new file."""
+    if chunk["dtype"] or previous["dtype"]:
+        return (chunk["dtype"], chunk["rate"]) != (previous["dtype"], previous["rate"])
     ogg_start = data.startswith(b"OggS\0\2")
     mp3_start = data.startswith(b"\xff") and (b"Xing" in data[:48] or b"Info" in data[:48])
     return (
@@ -55,25 +46,25 @@ def _starts_anew(previous: Chunk, chunk: Chunk, data: bytes) -> bool:
     )
 
 
-def _decode(group: Sequence[tuple[Chunk, bytes]], last_rate: int | None) -> audio.Clip:
+def _decode(group: Sequence[tuple[AudioChunk, bytes]], last_rate: int | None) -> audio.Clip:
     first = group[0][0]
-    if first.dtype is None:
+    if first["dtype"] is None:
         try:
             clip = audio.decode(b"".join(data for _, data in group))
-            if first.rate not in (None, clip.rate) and group[0][1].startswith(b"\xff"):
-                raise audio.AudioError(f"it is not MP3 at {first.rate} Hz")
+            if first["rate"] not in (None, clip.rate) and group[0][1].startswith(b"\xff"):
+                raise audio.AudioError(f"it is not MP3 at {first['rate']} Hz")
             return clip
         except audio.AudioError as error:
-            hint = "; for raw PCM, give np.frombuffer(data, np.int16)" if first.rate else ""
+            hint = "; for raw PCM, give np.frombuffer(data, np.int16)" if first["rate"] else ""
             raise audio.AudioError(f"{error}{hint}") from error
-    arrays: list[Any] = [as_frames(np.frombuffer(data, chunk.dtype).reshape(chunk.shape)) for chunk, data in group]
+    arrays = [as_frames(np.frombuffer(data, chunk["dtype"]).reshape(chunk["shape"])) for chunk, data in group]
     if len({array.shape[1] for array in arrays}) > 1:
         raise audio.AudioError("its chunks have different numbers of channels")
-    return audio.from_array(np.concatenate(arrays), first.rate or last_rate)
+    return audio.from_array(np.concatenate(arrays), first["rate"] or last_rate)
 
 
-def _heard_at(arrivals: Sequence[tuple[float, float]], onset_s: float) -> float:
-    """Plays each chunk as soon as it has arrived and the one before has ended, so leading silence is waited through."""
+def _played_at(arrivals: Sequence[tuple[float, float]], onset_s: float) -> float:
+    """When a player reaches `onset_s`, if it plays each chunk once that has arrived and the one before has ended."""
     clock_s = 0.0
     for arrived_s, duration_s in arrivals:
         clock_s = max(clock_s, arrived_s)

@@ -1,35 +1,46 @@
-"""Where the model's replicas and the measuring models run, and with which environment."""
+"""Decides where the model's replicas and the measuring models run, and with which environment."""
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from pytest_spokenbench.core.errors import InputError, StopRun
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings
 from pytest_spokenbench.measure.hardware import cores
 from pytest_spokenbench.models import host
-from pytest_spokenbench.runtime.processes import ChildProcess, Process
+from pytest_spokenbench.models.lookup import Adapter
+from pytest_spokenbench.runtime.measuring_supervisor import MeasuringSupervisor
+from pytest_spokenbench.runtime.processes import ChildProcess
+from pytest_spokenbench.runtime.replicas import ReplicaPool, replica_count
 
-# Download bars are shown as progress, though the output is not a terminal.
+# Makes tqdm print download bars although the output is not a terminal, so that they can be shown as progress.
 _SHOW_BARS = {"TQDM_POSITION": "-1"}
 
 
-class NoRoom(StopRun):
-    """There is no place for a process at present. The run can go on while another replica has one."""
-
-
 class Placement(Protocol):
-    async def model_host(self, settings: ModelSettings, replica: int) -> Process: ...
+    """Where a run's processes live: on this machine, or on a cluster. No process starts until it is needed."""
 
-    async def measurer(self, settings: MeasureSettings) -> Process: ...
+    def replica_pool(self, settings: ModelSettings, adapter: Adapter) -> ReplicaPool: ...
+
+    def measuring_supervisor(self, settings: MeasureSettings) -> MeasuringSupervisor: ...
 
 
 class ThisMachine:
+    """The Placement that runs every process as a child of this one."""
+
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
 
-    async def model_host(self, settings: ModelSettings, replica: int) -> ChildProcess:
+    def replica_pool(self, settings: ModelSettings, adapter: Adapter) -> ReplicaPool:
+        return ReplicaPool(settings, adapter, partial(self.start_model_host, settings))
+
+    def measuring_supervisor(self, settings: MeasureSettings) -> MeasuringSupervisor:
+        return MeasuringSupervisor(partial(self.start_measuring_process, settings))
+
+    async def start_model_host(self, settings: ModelSettings, replica: int) -> ChildProcess:
+        """Start a model host in the model's own Python and folder, with its share of the devices and cores."""
         env = {**_SHOW_BARS, **os.environ}
         if settings.python:
             env.pop("PYTHONHOME", None)
@@ -44,7 +55,7 @@ class ThisMachine:
         argv = [settings.python or sys.executable, str(Path(host.__file__).with_name("start.py"))]
         return await ChildProcess.start(argv, env, settings.cwd, self._scratch)
 
-    async def measurer(self, settings: MeasureSettings) -> ChildProcess:
+    async def start_measuring_process(self, settings: MeasureSettings) -> ChildProcess:
         # Threads that spin while they wait would take the cores from the model under test.
         env = {**_SHOW_BARS, "OMP_WAIT_POLICY": "PASSIVE", **os.environ}
         if settings.device is not None:
@@ -53,12 +64,8 @@ class ThisMachine:
         return await ChildProcess.start(argv, env, None, self._scratch)
 
 
-def replica_count(settings: ModelSettings) -> int:
-    return settings.replicas or len(settings.devices) or 1
-
-
 def _visible(device: str, inherited: str | None, option: str) -> str:
-    """A number counts within the GPUs that a scheduler has given us, as `cuda:N` does."""
+    """The CUDA_VISIBLE_DEVICES that selects `device`. A number counts within the inherited GPUs, as `cuda:N` does."""
     if device == "cpu":
         return ""
     if inherited is None:

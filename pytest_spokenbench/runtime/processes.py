@@ -1,4 +1,4 @@
-"""Child processes that answer JSON lines, and that cannot outlive the engine."""
+"""Child processes that answer JSON lines and cannot outlive the engine, and the priority of work queued for them."""
 
 import asyncio
 import contextlib
@@ -10,49 +10,55 @@ import signal
 import socket
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 from pytest_spokenbench.files.limits import MAX_LOG_BYTES
 
-Json = dict[str, Any]
-
 OUTLASTS_WORK = "outlasts-work"
-"""The name of tasks that closing a process still needs after the run's work is cancelled."""
+"""The name of tasks that must not be cancelled with the run's work, because closing a process needs them."""
 
 LINE_LIMIT = 1 << 27
 # Blocks until the engine's end of its stdin closes, however the engine ended, and then kills a process group.
 _WATCHDOG = 'read _; kill -s KILL -- "-$0"'
 
 
-class ProcessDied(Exception):
-    """A process ended before it answered."""
+@dataclass(slots=True)
+class Priority:
+    """Says whether a test is waiting for a sample, whose queued work then goes first. It may change at any time."""
 
-    def __init__(self, how: str, *, from_outside: bool, lost: bool = False) -> None:
+    awaited: bool = False
+
+
+priority: ContextVar[Priority] = ContextVar("priority", default=Priority())  # noqa: B039
+"""The priority of the sample that the current task works on."""
+
+
+class ProcessDied(Exception):
+    """A process ended before it answered. The message continues "the process ...", as in "exited with 1"."""
+
+    def __init__(self, how: str, *, from_outside: bool) -> None:
         super().__init__(how)
-        self.lost = lost
-        """It is known not to be this request's doing, as when a node is lost. The Placement bounds such retries."""
         self.from_outside = from_outside
-        """It was killed, as by the out-of-memory killer or a lost machine, rather than crashing by itself."""
+        """Whether it was killed, as by the out-of-memory killer, rather than crashing by itself."""
 
 
 class Process(Protocol):
-    """A model host or the measuring process, wherever it runs. Paths in messages are those of the engine's machine."""
+    """A model host or the measuring process. The protocol of each adds a `call` that is typed with its messages."""
 
     @property
     def alive(self) -> bool: ...
 
-    async def call(self, message: Json) -> Json:
-        """Send one request and wait for its answer. Several may be in flight. Raises Died."""
-
-    def printed(self) -> str:
-        """What it has printed since the last call of this."""
+    def take_output(self) -> str:
+        """Return what it has printed since this was last called."""
 
     def last_line(self) -> str:
-        """The last thing it printed, such as a download bar."""
+        """Return the last line that it printed, such as a download bar."""
 
     async def kill(self, *, hung: bool = False) -> None:
-        """End it and all that it started. One that `hung` first prints where, or raises Died if it was `lost`."""
+        """End it and all that it started. One that `hung` first prints the stack of each thread."""
 
 
 class ChildProcess:
@@ -64,7 +70,7 @@ class ChildProcess:
         self._log = log
         self._writer = writer
         self._calls = itertools.count()
-        self._waiting: dict[int, asyncio.Future[Json]] = {}
+        self._waiting: dict[int, asyncio.Future[Any]] = {}
         self._death: ProcessDied | None = None
         self._tasks: list[asyncio.Task[None]] = []
         self._watchdog = subprocess.Popen(
@@ -77,7 +83,7 @@ class ChildProcess:
 
     @classmethod
     async def start(cls, argv: Sequence[str], env: Mapping[str, str], cwd: str | None, scratch: Path) -> "ChildProcess":
-        """The child finds its end of the channel as its last argument."""
+        """Start a child, which gets the file descriptor of its socket as one more argument."""
         ours, theirs = socket.socketpair()
         name = scratch / f"output-{os.urandom(6).hex()}"
         log = os.open(name, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_EXCL, 0o600)
@@ -103,18 +109,19 @@ class ChildProcess:
     def alive(self) -> bool:
         return self._death is None
 
-    async def call(self, message: Json) -> Json:
+    async def call(self, request: Mapping[str, object]) -> Any:
+        """Send one request and wait for its answer. Several may be in flight. Raises ProcessDied."""
         if self._death:
             raise self._death
         call = next(self._calls)
         self._waiting[call] = asyncio.get_running_loop().create_future()
         try:
-            self._writer.write(json.dumps({"call": call, **message}).encode() + b"\n")
+            self._writer.write(json.dumps({"call": call, **request}).encode() + b"\n")
             return await self._waiting[call]
         finally:
             del self._waiting[call]
 
-    def printed(self) -> str:
+    def take_output(self) -> str:
         if not (size := os.fstat(self._log).st_size):
             return ""
         if size <= MAX_LOG_BYTES:
@@ -151,6 +158,7 @@ class ChildProcess:
                     future.set_result(answer)
 
     async def _reap(self) -> None:
+        """Wait for the process to end, clean up after it, and fail the calls that are still waiting."""
         code = await self._process.wait()
         self._kill_group()
         # Answers that it sent before it died still count.

@@ -15,7 +15,7 @@ from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.samples import Input, Sample
 from pytest_spokenbench.files.limits import MAX_MEDIA_BYTES
 from pytest_spokenbench.models.capabilities import ModelCapabilities
-from pytest_spokenbench.runtime.processes import Json
+from pytest_spokenbench.models.host.messages import PartFields
 
 T = TypeVar("T")
 
@@ -25,11 +25,11 @@ _VIDEO_CONTAINERS = "mov,mp4,matroska,webm,avi,ogg,mpegts,flv,gif"
 
 
 class Stager:
-    """Every request gets fresh copies, so a model that changes or deletes its input harms nothing. Thread-safe."""
+    """Writes a fresh copy of each input, so a model that changes or deletes one harms nothing. It is thread-safe."""
 
-    def __init__(self, folder: Path, declared: ModelCapabilities) -> None:
+    def __init__(self, folder: Path, capabilities: ModelCapabilities) -> None:
         self._folder = folder
-        self._declared = declared
+        self._capabilities = capabilities
         self._names = itertools.count()
         self._lock = threading.Lock()
         self._recent: OrderedDict[Input, bytes] = OrderedDict()
@@ -38,17 +38,20 @@ class Stager:
     def new_path(self, suffix: str) -> str:
         return f"{self._folder}/{next(self._names)}{suffix}"
 
-    def stage(self, part: Input, made: list[str], *, remember: bool = True) -> Json:
-        """The part as the host takes it. Its file is added to `made`. Raises Unscored for a file that is unusable."""
+    def stage(self, part: Input, files: list[str], *, remember: bool = True) -> PartFields:
+        """Return the part as the host takes it, and add its copy to `files`. Raises Unscored for an unusable file.
+
+        With `remember`, the converted content is kept in memory for other samples that use the same file.
+        """
         if part.kind == "text":
-            return {"kind": "text", "text": part.value}
-        data = self._content(part) if remember else self._converted(part)
-        made.append(path := self.new_path(".wav" if part.kind == "audio" else os.path.splitext(part.value)[1].lower()))
+            return {"kind": "text", "text": part.value, "path": None}
+        data = self._remembered(part) if remember else self._converted(part)
+        files.append(path := self.new_path(".wav" if part.kind == "audio" else os.path.splitext(part.value)[1].lower()))
         with open(path, "wb") as file:
             file.write(data)
-        return {"kind": part.kind, "path": path}
+        return {"kind": part.kind, "text": None, "path": path}
 
-    def _content(self, part: Input) -> bytes:
+    def _remembered(self, part: Input) -> bytes:
         with self._lock:
             if part in self._recent:
                 self._recent.move_to_end(part)
@@ -71,13 +74,13 @@ class Stager:
                 raise ValueError(f"it is over the limit of {MAX_MEDIA_BYTES:,} bytes")
             data = file.read()
         if part.kind == "audio":
-            return audio.as_wav(data, self._declared.input_rate, self._declared.input_channels)
+            return audio.as_wav(data, self._capabilities.input_rate, self._capabilities.input_channels)
         (_check_image if part.kind == "image" else _check_video)(data)
         return data
 
 
 async def with_media(sample: Sample, work: Callable[[], T]) -> T:
-    """Work on a sample's files, in a thread unless they are so small that the handover would cost more."""
+    """Run `work` on a sample's files, in a thread unless they are so small that the handover would cost more."""
     try:
         size = sum(os.stat(part.value).st_size for turn in sample.turns for part in turn.inputs if part.kind != "text")
     except OSError:
@@ -97,7 +100,7 @@ def _check_image(data: bytes) -> None:
 
 
 def _check_video(data: bytes) -> None:
-    """Reads every packet, since a truncated file may open and start well."""
+    """Raise ValueError unless the video is whole. Every packet is read, since a truncated file may start well."""
     import av
 
     with av.open(io.BytesIO(data), options={"format_whitelist": _VIDEO_CONTAINERS}) as container:

@@ -8,8 +8,8 @@ from pytest_spokenbench.core.errors import StopRun, Unscored
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.runtime.cache import Cache
 from pytest_spokenbench.runtime.measurement_queue import MeasurementQueue
-from pytest_spokenbench.runtime.priority import Priority, priority
-from pytest_spokenbench.runtime.processes import ProcessDied
+from pytest_spokenbench.runtime.measuring_supervisor import MeasuringSupervisor
+from pytest_spokenbench.runtime.processes import Priority, ProcessDied, priority
 
 
 class Doubler:
@@ -18,23 +18,27 @@ class Doubler:
     def __init__(self):
         self.batches, self.alive = [], False
 
-    async def measurer(self, settings):
+    def measuring_supervisor(self, settings):
+        return MeasuringSupervisor(self.start)
+
+    async def start(self):
         self.alive = True
         return self
 
-    async def call(self, message):
+    async def call(self, request):
         await asyncio.sleep(0.001)
-        if message["op"] == "load" and message["spec"] == "missing":
+        if request["op"] == "load_weights" and request["spec"] == "missing":
             return {"error": "no such weights"}
-        if message["op"] != "measure":
-            return {"name": message["spec"], "identity": {"weights": message["spec"]}, "batch_size": 4}
-        self.batches.append(numbers := [request["n"] for request in message["requests"]])
+        if numbers := [each["n"] for each in request["batch"]]:
+            self.batches.append(numbers)
         if 13 in numbers:
             self.alive = False
             raise ProcessDied("crashed", from_outside=False)
-        return {"results": [{"result": {"twice": 2 * number}} for number in numbers]}
+        identity = {"weights": request["spec"]}
+        outcomes = [{"result": {"twice": 2 * number}, "identity": identity} for number in numbers]
+        return {"name": request["spec"], "identity": identity, "batch_size": 4, "outcomes": outcomes}
 
-    def printed(self):
+    def take_output(self):
         return ""
 
     async def kill(self):

@@ -13,15 +13,17 @@ from typing import Any
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.models.contract import Message, Reply
+from pytest_spokenbench.models.host.messages import AdapterFields, CapabilityFields, LoadRequest
 
 _KINDS = ("text", "audio", "image", "video")
 
 
-def import_loader(adapter: dict[str, Any]) -> Any:
-    """The adapter's `load`, or one made for URO-Bench's template."""
+def import_loader(adapter: AdapterFields) -> Any:
+    """Import the adapter and return its `load`, or an equivalent if it follows URO-Bench's template."""
     if adapter["folder"]:
         sys.path.insert(0, adapter["folder"])
-    module = _import_file(Path(adapter["file"])) if adapter["file"] else importlib.import_module(adapter["module"])
+    file = adapter["file"]
+    module = _import_file(Path(file)) if file else importlib.import_module(str(adapter["module"]))
     if adapter["attribute"]:
         return getattr(module, adapter["attribute"])
     if callable(getattr(module, "load_sdm", None)) and callable(getattr(module, "respond", None)):
@@ -34,10 +36,10 @@ def import_loader(adapter: dict[str, Any]) -> Any:
     return module.load
 
 
-def arguments(loader: Callable[..., Any], request: dict[str, Any]) -> inspect.BoundArguments:
-    """What to call the loader with. Whatever it would not take is refused."""
+def bind_arguments(loader: Callable[..., Any], request: LoadRequest) -> inspect.BoundArguments:
+    """Match the checkpoint and options to the loader's parameters. Raises InputError for any that do not fit."""
     signature = inspect.signature(loader)
-    given = dict(request["options"])
+    given: dict[str, str | None] = dict(request["options"])
     checkpoint = signature.parameters.get("checkpoint")
     if request["checkpoint"] is not None or (checkpoint and checkpoint.default is checkpoint.empty):
         given["checkpoint"] = request["checkpoint"]
@@ -56,7 +58,8 @@ def arguments(loader: Callable[..., Any], request: dict[str, Any]) -> inspect.Bo
         raise InputError(f"The model's loader cannot be called: {error}. Pass --model-option=KEY=VALUE.") from None
 
 
-def declarations(model: Any) -> dict[str, Any]:
+def read_capabilities(model: Any) -> CapabilityFields:
+    """Read the attributes that the model declares. Raises InputError for one that makes no sense."""
     if not callable(getattr(model, "respond", None)) and not callable(getattr(model, "respond_batch", None)):
         raise InputError(f"`load` returned {type(model).__name__}. Return an object with respond(conversation).")
     inputs = _names(model, "inputs")
@@ -87,7 +90,7 @@ def _import_file(path: Path) -> Any:
 
 
 class _TemplateModel:
-    """URO-Bench's template keeps its model in globals, and answers one file with another."""
+    """Wraps a module written to URO-Bench's template, which keeps its model in globals and replies with a file."""
 
     inputs = ("audio",)
 

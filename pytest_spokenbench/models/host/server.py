@@ -13,60 +13,68 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TextIO
 
-from pytest_spokenbench.core.errors import SpokenbenchError
+from pytest_spokenbench.core.errors import SpokenbenchError, StopRun
 from pytest_spokenbench.files.limits import MAX_LOG_BYTES
 from pytest_spokenbench.models.host import loading
-from pytest_spokenbench.models.host.driver import Driver, seed_everything
-from pytest_spokenbench.models.host.turn import Turn, current
+from pytest_spokenbench.models.host.caller import ModelCaller, seed_everything
+from pytest_spokenbench.models.host.messages import HostError, HostRequest, LoadRequest, ReplyFields, RespondRequest
+from pytest_spokenbench.models.host.turn import PendingReply, current
 
 _BATCH_WAIT_S = 0.05
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def serve(channel: int) -> None:
+    """Answer requests on the socket with this file descriptor, until told to close."""
     os.set_inheritable(channel, False)
     faulthandler.enable()
-    # Before it kills a model that hangs, the engine asks where.
+    # The engine sends this signal before it kills a model that hangs, to get its stack into the log.
     faulthandler.register(signal.SIGUSR1)
-    _Server(socket.socket(fileno=channel)).run()
+    _HostServer(socket.socket(fileno=channel)).run()
 
 
-class _Server:
+class _HostServer:
+    """Reads requests, hands them to the model singly, concurrently or in batches, and sends the answers."""
+
     def __init__(self, channel: socket.socket) -> None:
         channel.setblocking(True)
         self._channel = channel
         self._sending = threading.Lock()
-        self._requests: queue.Queue[dict[str, Any]] = queue.Queue()
-        self._driver = Driver()
+        self._requests: queue.Queue[HostRequest] = queue.Queue()
+        self._caller = ModelCaller()
         self._batch_size = 1
         self._pool: ThreadPoolExecutor | None = None
 
     def run(self) -> None:
-        """The model works on the main thread unless it is asked for several replies at once."""
+        """Serve until a `close` request. The model works on the main thread unless it runs concurrently."""
         threading.Thread(target=self._read, daemon=True).start()
-        self._load(self._requests.get())
         while True:
-            batch = self._next_batch()
-            if batch[-1]["op"] == "close":
-                self._driver.close()
-                self._send(batch[-1], {})
+            requests = self._next_batch()
+            last = requests[-1]
+            if last["op"] == "load":
+                self._load(last)
+            elif last["op"] == "close":
+                self._caller.close()
+                self._send(last, {})
                 return
-            if len(batch) > 1:
-                self._respond_together(batch)
+            elif len(requests) > 1:
+                self._respond_together([PendingReply(each) for each in requests if each["op"] == "respond"])
             elif self._pool is not None:
-                self._pool.submit(self._respond, batch[0])
+                self._pool.submit(self._respond, last)
             else:
-                self._respond(batch[0])
+                self._respond(last)
 
     def _read(self) -> None:
         for line in self._channel.makefile("rb"):
             self._requests.put(json.loads(line))
 
-    def _next_batch(self) -> list[dict[str, Any]]:
+    def _next_batch(self) -> list[HostRequest]:
+        """Wait for a request, and briefly for more if the model takes batches."""
         batch = [self._requests.get()]
         deadline = time.monotonic() + _BATCH_WAIT_S
         while len(batch) < self._batch_size and batch[-1]["op"] == "respond":
@@ -76,85 +84,86 @@ class _Server:
                 break
         return batch
 
-    def _load(self, request: dict[str, Any]) -> None:
+    def _load(self, request: LoadRequest) -> None:
         try:
             loader = loading.import_loader(request["adapter"])
-            bound = loading.arguments(loader, request)
+            bound = loading.bind_arguments(loader, request)
             seed_everything(request["seed"])
-            self._driver.model = self._driver.resolve(loader(*bound.args, **bound.kwargs))
-            declared = loading.declarations(self._driver.model)
+            self._caller.model = self._caller.resolve(loader(*bound.args, **bound.kwargs))
+            capabilities = loading.read_capabilities(self._caller.model)
         except BaseException as error:
-            self._send(request, _described(error))
+            self._send(request, _error_answer(error))
             return
-        concurrency = request["concurrency"] or declared["concurrency"] or 1
-        if declared["batch_size"]:
-            self._batch_size = declared["batch_size"]
+        concurrency = request["concurrency"] or capabilities["concurrency"] or 1
+        if capabilities["batch_size"]:
+            self._batch_size = capabilities["batch_size"]
         elif concurrency > 1:
             self._pool = ThreadPoolExecutor(concurrency)
-            sys.stdout, sys.stderr = _ByTurn(sys.stdout), _ByTurn(sys.stderr)
-        self._send(request, {"declared": declared})
+            sys.stdout, sys.stderr = _OutputPerReply(sys.stdout), _OutputPerReply(sys.stderr)
+        self._send(request, capabilities)
 
-    def _respond(self, request: dict[str, Any]) -> None:
-        turn = Turn(request["spool"], request["limit_s"])
-        current.set(turn)
+    def _respond(self, request: RespondRequest) -> None:
+        pending = PendingReply(request)
+        current.set(pending)
         try:
-            self._driver.respond(request, turn)
+            self._caller.respond(pending)
         except BaseException as error:
-            self._driver.remember(request, None)
-            self._send(request, {**_described(error), "printed": turn.printed.getvalue()})
+            self._caller.end_turn(pending, failed=True)
+            self._send(request, _error_answer(error, pending.printed.getvalue()))
         else:
-            self._deliver(request, turn)
+            self._send_reply(pending)
 
-    def _respond_together(self, batch: list[dict[str, Any]]) -> None:
-        turns = [Turn(request["spool"], request["limit_s"]) for request in batch]
+    def _respond_together(self, batch: list[PendingReply]) -> None:
         try:
-            self._driver.respond_batch(batch, turns)
+            self._caller.respond_batch(batch)
         except BaseException:
             # One bad sample must not fail the others.
-            for request in batch:
-                self._respond(request)
+            for pending in batch:
+                self._respond(pending.request)
             return
-        for request, turn in zip(batch, turns):
-            self._deliver(request, turn)
+        for pending in batch:
+            self._send_reply(pending)
 
-    def _deliver(self, request: dict[str, Any], turn: Turn) -> None:
-        self._driver.remember(request, turn)
+    def _send_reply(self, pending: PendingReply) -> None:
+        self._caller.end_turn(pending)
+        answer: ReplyFields | HostError
         try:
-            answer = turn.result()
+            answer = pending.finish()
         except OSError as error:
-            message = f"{request['spool']}: cannot be written ({error.strerror}). Free some space and resume."
-            answer = {"error": "StopRun", "message": message}
-        self._send(request, {**answer, "printed": turn.printed.getvalue()})
+            cause = f"{pending.request['audio_file']}: cannot be written ({error.strerror})"
+            answer = _error_answer(StopRun(f"{cause}. Free some space and resume."), pending.printed.getvalue())
+        self._send(pending.request, answer)
 
-    def _send(self, request: dict[str, Any], answer: dict[str, Any]) -> None:
+    def _send(self, request: HostRequest, answer: Mapping[str, object]) -> None:
         line = json.dumps({"call": request["call"], **answer}).encode() + b"\n"
         with self._sending:
             self._channel.sendall(line)
 
 
-class _ByTurn:
-    """With several replies in flight, sends what each one prints to its own sample."""
+class _OutputPerReply:
+    """Replaces stdout or stderr when replies run concurrently, so that what each prints goes to its own sample."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
 
     def write(self, text: str) -> int:
-        turn = current.get()
-        if turn is None:
+        pending = current.get()
+        if pending is None:
             return self._stream.write(text)
-        turn.printed.write(text[: max(0, MAX_LOG_BYTES - turn.printed.tell())])
+        pending.printed.write(text[: max(0, MAX_LOG_BYTES - pending.printed.tell())])
         return len(text)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
 
 
-def _described(error: BaseException) -> dict[str, Any]:
-    if isinstance(error, SpokenbenchError):
-        return {"error": type(error).__name__, "message": str(error)}
+def _error_answer(error: BaseException, printed: str = "") -> HostError:
+    """Turn an exception into an answer. Our own frames are left out of the model's traceback."""
     if isinstance(error, OSError) and error.errno in _DISK_FULL:
-        # Not the model's doing, so the sample must not stand as failed.
-        return {"error": "StopRun", "message": f"The model cannot write a file: {error}. Free some space and resume."}
+        # A full disk is not the model's fault, so the sample must not count as failed.
+        error = StopRun(f"The model cannot write a file: {error}. Free some space and resume.")
+    if isinstance(error, SpokenbenchError):
+        return {"error": type(error).__name__, "message": str(error), "traceback": "", "printed": printed}
     report = traceback.TracebackException.from_exception(error)
     ours = (str(Path(__file__).parent), "<frozen importlib")
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
@@ -162,4 +171,5 @@ def _described(error: BaseException) -> dict[str, Any]:
         "error": "Raised",
         "message": f"{type(error).__name__}: {error}"[:1000],
         "traceback": "".join(report.format())[-MAX_LOG_BYTES:],
+        "printed": printed,
     }

@@ -1,4 +1,4 @@
-"""Run as a script, by a Python in which this package need not be installed."""
+"""Starts the host. It is run as a script, by a Python in which this package need not be installed."""
 
 import importlib.util
 import sys

@@ -1,4 +1,4 @@
-"""One turn in progress: its clock, and the chunks that the model has given so far."""
+"""Collects and times the model's reply to one turn, and lets built-in adapters reach the reply in progress."""
 
 from __future__ import annotations
 
@@ -14,44 +14,48 @@ from typing import Any
 from pytest_spokenbench.core.errors import ModelFailed
 from pytest_spokenbench.files.limits import MAX_AUDIO_S, MAX_MEDIA_BYTES, MAX_REPLY_CHARS, MAX_REPLY_CHUNKS, MIN_RATE
 from pytest_spokenbench.models.contract import Reply
+from pytest_spokenbench.models.host.messages import AudioChunk, ReplyFields, RespondRequest
 
-current: ContextVar[Turn | None] = ContextVar("turn", default=None)
+current: ContextVar[PendingReply | None] = ContextVar("reply", default=None)
 
 
 def restart() -> None:
-    """For an adapter about to retry: forget what this turn has yielded, and start its clock again."""
-    turn = current.get()
-    if turn is not None:
-        turn.begin()
+    """Discard what the adapter has yielded for this turn, and start its clock again. Adapters call it to retry."""
+    pending = current.get()
+    if pending is not None:
+        pending.begin()
 
 
 def time_limit_s() -> float:
-    """`--timeout-per-reply`, for an adapter that would rather give up by itself than be taken for hung."""
-    turn = current.get()
-    return math.inf if turn is None else turn.limit_s
+    """Return `--timeout-per-reply`, so that an adapter can give up by itself before it is taken for hung."""
+    pending = current.get()
+    return math.inf if pending is None else pending.request["limit_s"]
 
 
-class Turn:
-    def __init__(self, spool: str, limit_s: float) -> None:
-        self._spool = spool
-        self.limit_s = limit_s
+class PendingReply:
+    """The reply to one request, while the model produces it: its clock, and the chunks so far."""
+
+    def __init__(self, request: RespondRequest) -> None:
+        self.request = request
         self.printed = io.StringIO()
         self.begin()
 
     def begin(self) -> None:
+        """Start the clock, with no chunks."""
         self.state: Any = None
         self._texts: list[str] = []
-        self._chunks: list[dict[str, Any]] = []
+        self._chunks: list[AudioChunk] = []
         self._audio: list[bytes] = []
         self._rate: int | None = None
-        self._bytes = self._chars = self._count = 0
+        self._bytes = self._chars = self._chunk_count = 0
         self._total_s = self._audio_s = 0.0
         self._started = time.perf_counter()
 
     def add(self, reply: Any) -> None:
+        """Add what the model returned or yielded. Raises ModelFailed if it is unusable or over a limit."""
         at_s = time.perf_counter() - self._started
-        self._count += 1
-        if self._count > MAX_REPLY_CHUNKS:
+        self._chunk_count += 1
+        if self._chunk_count > MAX_REPLY_CHUNKS:
             raise ModelFailed(f"the reply is over the limit of {MAX_REPLY_CHUNKS:,} chunks")
         if isinstance(reply, str):
             reply = Reply(text=reply)
@@ -69,12 +73,13 @@ class Turn:
     def end(self) -> None:
         self._total_s = time.perf_counter() - self._started
 
-    def result(self) -> dict[str, Any]:
+    def finish(self) -> ReplyFields:
+        """Write the audio to the request's file, and return the answer for the engine."""
         if self._chunks:
-            with Path(self._spool).open("wb") as file:
+            with Path(self.request["audio_file"]).open("wb") as file:
                 file.writelines(self._audio)
         text = "".join(self._texts) if self._texts else None
-        return {"text": text, "chunks": self._chunks, "total_s": self._total_s}
+        return {"text": text, "chunks": self._chunks, "total_s": self._total_s, "printed": self.printed.getvalue()}
 
     def _add_text(self, text: Any) -> None:
         if not isinstance(text, str):
@@ -85,19 +90,19 @@ class Turn:
         self._texts.append(text)
 
     def _add_audio(self, audio: Any, at_s: float) -> None:
-        """Copies it at once, since a model may reuse its buffer or its file."""
-        chunk: dict[str, Any] = {"at_s": at_s, "rate": self._rate}
+        """Copy the audio at once, since a model may reuse its buffer or its file."""
+        chunk: AudioChunk = {"at_s": at_s, "size": 0, "rate": self._rate, "dtype": None, "shape": []}
         if isinstance(audio, (str, os.PathLike)):
             try:
-                self._make_room(Path(audio).stat().st_size)
+                self._count_bytes(Path(audio).stat().st_size)
                 data = Path(audio).read_bytes()
             except OSError as error:
                 raise ModelFailed(f"the reply's audio file {audio} cannot be read ({error.strerror})") from None
         elif isinstance(audio, (bytes, bytearray, io.BytesIO)):
             data = audio.getvalue() if isinstance(audio, io.BytesIO) else bytes(audio)
-            self._make_room(len(data))
+            self._count_bytes(len(data))
         else:
-            chunk["dtype"], chunk["shape"], data = self._frames(audio)
+            chunk["dtype"], chunk["shape"], data = self._array_bytes(audio)
             # A model that never stops is cut off here, before it fills the memory. The engine checks odd rates.
             if self._rate is not None and self._rate >= MIN_RATE:
                 self._audio_s += max(chunk["shape"], default=1) / self._rate
@@ -106,23 +111,24 @@ class Turn:
         self._audio.append(data)
         self._chunks.append({**chunk, "size": len(data)})
 
-    def _frames(self, audio: Any) -> tuple[str, list[int], bytes]:
+    def _array_bytes(self, audio: Any) -> tuple[str, list[int], bytes]:
+        """Return the dtype, shape and bytes of a tensor, an array or a list, without importing NumPy."""
         if hasattr(audio, "detach"):
             audio = audio.detach().cpu()
             audio = (audio.float() if audio.is_floating_point() else audio).numpy()
         if hasattr(audio, "dtype") and hasattr(audio, "tobytes") and getattr(audio.dtype, "kind", "") in tuple("iuf"):
-            self._make_room(audio.nbytes)
+            self._count_bytes(audio.nbytes)
             return audio.dtype.str, list(audio.shape), audio.tobytes()
         if isinstance(audio, (list, tuple)) and all(isinstance(value, (int, float)) for value in audio):
             audio = array.array("q" if all(isinstance(value, int) for value in audio) else "d", audio)
         if isinstance(audio, array.array):
-            self._make_room(len(audio) * audio.itemsize)
+            self._count_bytes(len(audio) * audio.itemsize)
             return audio.typecode, [len(audio)], audio.tobytes()
         raise ModelFailed(
             f"the reply's audio is a {type(audio).__name__}; give an array, a tensor, encoded bytes or a path"
         )
 
-    def _make_room(self, size: int) -> None:
+    def _count_bytes(self, size: int) -> None:
         self._bytes += size
         if self._bytes > MAX_MEDIA_BYTES:
             raise ModelFailed(f"the reply's audio is over the limit of {MAX_MEDIA_BYTES:,} bytes")

@@ -1,11 +1,10 @@
-"""The process that speaks to Ray for the engine.
+"""The process that calls Ray on the engine's behalf. Its actors end with it, however it ends.
 
-Ray ends a driver that loses its cluster, without warning. In a process of its own, that leaves the engine to say so
-and to keep the run's work. Its actors end with it, however it ends.
+Ray ends a driver that loses its cluster, without warning. Because the driver is a process of its own, the engine
+survives that, and can report it and keep the run's work.
 """
 
 import asyncio
-import itertools
 import json
 import socket
 import sys
@@ -17,94 +16,98 @@ import ray
 
 from pytest_spokenbench.core.errors import SpokenbenchError, StopRun
 from pytest_spokenbench.models.lookup import Adapter
-from pytest_spokenbench.runtime.placement import NoRoom
-from pytest_spokenbench.runtime.processes import LINE_LIMIT, Json
-from pytest_spokenbench.runtime.ray import file_transfer
+from pytest_spokenbench.runtime.processes import LINE_LIMIT
+from pytest_spokenbench.runtime.ray import file_transfer, messages
 from pytest_spokenbench.runtime.ray.actor_pool import ActorHandle, ActorPool, working_nodes
+from pytest_spokenbench.runtime.ray.messages import ChildReport, ClusterSize, DriverError, NoRoom, StartedActor
 
-_KNOCK_S = 10
+_PORT_CHECK_S = 10
 
 
-class _Driver:
+class _RayDriver:
+    """Starts actors, and relays the engine's requests to them by number."""
+
     def __init__(self) -> None:
-        self._seats = ActorPool()
-        self._by_number: dict[int, ActorHandle] = {}
-        self._numbers = itertools.count()
-        self._code: file_transfer.Files | None = None
+        self._pool = ActorPool()
+        self._actors: list[ActorHandle] = []
+        self._adapter_code: file_transfer.Files | None = None
 
-    async def answer(self, request: Json) -> Json:
+    async def answer(self, request: messages.DriverRequest) -> ClusterSize | StartedActor | ChildReport | DriverError:
         try:
             if request["op"] == "connect":
                 return await _connect(request["address"])
             if request["op"] == "start":
-                return await self._start(request["order"])
-            return await self._relay(self._by_number[request["seat"]], request)
+                return await self._start(request)
+            return await self._relay(request)
         except NoRoom as error:
-            return {"no_room": str(error)}
+            return DriverError(error="no_room", message=str(error))
         except SpokenbenchError as error:
-            return {"stop": str(error)}
+            reason = str(error)
         except ray.exceptions.RayTaskError as error:
-            return {"stop": f"A Ray node gave up: {error.cause!r}. Put that right and resume."}
+            reason = f"A Ray node gave up: {error.cause!r}. Put that right and resume."
         except ray.exceptions.OutOfMemoryError:
-            return {"died": {"how": "was killed by Ray, short of memory", "from_outside": True, "lost": False}}
+            return DriverError(error="killed", message="was killed by Ray, short of memory")
         except ray.exceptions.RayError:
-            return {"died": {"how": "was lost with its node", "from_outside": True, "lost": True}}
+            return DriverError(error="lost", message="was lost with its node")
         except OSError as error:
-            return {"stop": f"{error.filename or 'A file'}: {error.strerror or error}. Put that right and resume."}
+            reason = f"{error.filename or 'A file'}: {error.strerror or error}. Put that right and resume."
         except Exception:
-            return {"stop": f"An error in spokenbench itself; please report it:\n{traceback.format_exc()}"}
+            reason = f"An error in spokenbench itself; please report it:\n{traceback.format_exc()}"
+        return DriverError(error="stop", message=reason)
 
-    async def _start(self, order: Json) -> Json:
-        # Read once, so that editing the adapter during a run cannot change a replica that is started later.
-        if "adapter" in order and self._code is None:
-            self._code = file_transfer.adapter_code(msgspec.convert(order["adapter"], Adapter))
-        seat = await self._seats.take(order["gpus"])
+    async def _start(self, request: messages.StartRequest) -> StartedActor:
+        # The code is read once, so that editing the adapter during a run cannot change a replica that starts later.
+        if request["model"] and self._adapter_code is None:
+            self._adapter_code = file_transfer.adapter_code(msgspec.convert(request["model"]["adapter"], Adapter))
+        handle = await self._pool.create(request["gpus"])
         try:
-            started = await seat.actor.start.remote(order, self._code if "adapter" in order else {})
-            if "refused" in started:
-                raise StopRun(f"On the Ray node {seat.address}: {started['refused']}")
+            code = self._adapter_code if request["model"] else {}
+            refusal, weights_hash = await handle.actor.start.remote(request, code)
+            if refusal is not None:
+                raise StopRun(f"On the Ray node {handle.address}: {refusal}")
         except Exception:
-            self._seats.leave(seat)
+            self._pool.release(handle)
             raise
-        self._by_number[number := next(self._numbers)] = seat
-        return {**started, "seat": number, "node": seat.address}
+        self._actors.append(handle)
+        return {"actor": len(self._actors) - 1, "node": handle.address, "weights_hash": weights_hash}
 
-    async def _relay(self, seat: ActorHandle, request: Json) -> Json:
-        seat.calls += 1
-        outcome: Json
+    async def _relay(self, request: messages.ActorRequest) -> ChildReport:
+        handle = self._actors[request["actor"]]
+        handle.calls += 1
         try:
             if request["op"] == "call":
-                outcome = await _call(seat, request["message"])
-            elif request["op"] == "kill":
-                seat.ended = True
-                outcome = await seat.actor.kill.remote(request["hung"])
+                report = await _call(handle, request["request"])
+            elif request["op"] == "last_line":
+                report = await handle.actor.last_line.remote()
             else:
-                outcome = await seat.actor.peek.remote()
-            seat.ended |= "died" in outcome
-            return outcome
+                handle.ended = True
+                report = await handle.actor.kill.remote(request["op"] == "kill_hung")
+            handle.ended |= "died" in report
+            return report
         except ray.exceptions.RayError:
-            seat.ended = True
+            handle.ended = True
             raise
         finally:
-            seat.calls -= 1
-            if seat.ended:
-                self._seats.leave(seat)
+            handle.calls -= 1
+            if handle.ended:
+                self._pool.release(handle)
 
 
-async def _call(seat: ActorHandle, message: Json) -> Json:
-    returned: tuple[Json, bytes | None] = await seat.actor.call.remote(message, file_transfer.pack(message))
-    outcome, audio = returned
-    if audio is not None:
-        Path(message["spool"]).write_bytes(audio)
-    return outcome
+async def _call(handle: ActorHandle, request: messages.ChildRequest) -> ChildReport:
+    """Send a request with its files, and write a reply's audio where the engine expects it."""
+    returned: tuple[ChildReport, bytes | None] = await handle.actor.call.remote(request, file_transfer.pack(request))
+    report, audio = returned
+    if request["op"] == "respond" and audio is not None:
+        Path(request["audio_file"]).write_bytes(audio)
+    return report
 
 
-async def _connect(address: str) -> Json:
+async def _connect(address: str) -> ClusterSize:
     try:
         if address != "auto":
             # Ray would try a wrong address for many minutes.
             host, _, port = address.rpartition(":")
-            socket.create_connection((host.strip("[]"), int(port)), _KNOCK_S).close()
+            socket.create_connection((host.strip("[]"), int(port)), _PORT_CHECK_S).close()
         ray.init(address, include_dashboard=False, log_to_driver=False)
     except Exception as error:
         raise StopRun(
@@ -116,15 +119,15 @@ async def _connect(address: str) -> Json:
 
 
 async def _serve(channel: socket.socket) -> None:
-    driver = _Driver()
+    driver = _RayDriver()
     reader, writer = await asyncio.open_connection(sock=channel, limit=LINE_LIMIT)
 
-    async def attend(request: Json) -> None:
+    async def send_answer(request: messages.DriverRequest) -> None:
         writer.write(json.dumps({"call": request["call"], **await driver.answer(request)}).encode() + b"\n")
 
     async with asyncio.TaskGroup() as tasks:
         async for line in reader:
-            tasks.create_task(attend(json.loads(line)))
+            tasks.create_task(send_answer(json.loads(line)))
 
 
 if __name__ == "__main__":

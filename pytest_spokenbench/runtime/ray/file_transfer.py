@@ -1,11 +1,11 @@
 """The files that travel to a node as bytes: those that a request names, and the adapter's code."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.models.lookup import Adapter
-from pytest_spokenbench.runtime.processes import Json
+from pytest_spokenbench.runtime.ray.messages import ChildRequest
 
 Files = dict[str, bytes]
 """Contents by relative path."""
@@ -14,20 +14,23 @@ _MAX_CODE_BYTES = 100 << 20
 _MAX_DATA_FILE_BYTES = 1 << 20
 
 
-def pack(message: Json) -> Files:
-    """Take the files out of a request, leaving names that stay the same from turn to turn of a dialogue."""
-    files = {}
-    for number, (holder, key) in enumerate(_named_files(message)):
-        path = Path(holder[key])
-        holder[key] = f"{number}{path.suffix}"
-        files[holder[key]] = path.read_bytes()
+def pack(request: ChildRequest) -> Files:
+    """Read the request's files, and replace their paths with names that stay the same through a dialogue."""
+    files: Files = {}
+
+    def read(path: str) -> str:
+        name = f"{len(files)}{Path(path).suffix}"
+        files[name] = Path(path).read_bytes()
+        return name
+
+    _replace_paths(request, read)
     return files
 
 
-def unpack(message: Json, files: Files, folder: Path) -> None:
+def unpack(request: ChildRequest, files: Files, folder: Path) -> None:
+    """Write a packed request's files into the folder, and put their new paths in the request."""
     write_files(files, folder)
-    for holder, key in _named_files(message):
-        holder[key] = str(folder / holder[key])
+    _replace_paths(request, lambda name: str(folder / name))
 
 
 def write_files(files: Files, folder: Path) -> None:
@@ -38,6 +41,7 @@ def write_files(files: Files, folder: Path) -> None:
 
 
 def already_there(files: Mapping[str, bytes], folder: Path) -> bool:
+    """Whether the folder has all these files, with the same content."""
     try:
         return all((folder / name).read_bytes() == data for name, data in files.items())
     except OSError:
@@ -45,7 +49,7 @@ def already_there(files: Mapping[str, bytes], folder: Path) -> bool:
 
 
 def adapter_code(adapter: Adapter) -> Files:
-    """The adapter, with the small files of its package, and the modules and packages beside it."""
+    """Read the adapter, the small files of its package, and the modules and packages beside it."""
     if adapter.folder is None or adapter.source is None:
         return {}
     folder, source = Path(adapter.folder), Path(adapter.source)
@@ -68,7 +72,11 @@ def _hidden(name: Path) -> bool:
     return any(part.startswith((".", "__pycache__")) for part in name.parts)
 
 
-def _named_files(message: Json) -> Iterator[tuple[Json, str]]:
-    for said in message.get("messages", ()):
-        yield from ((part, "path") for part in said["parts"] if "path" in part)
-    yield from ((request, "audio") for request in message.get("requests", ()) if "audio" in request)
+def _replace_paths(request: ChildRequest, new_path: Callable[[str], str]) -> None:
+    if request["op"] == "respond":
+        for part in (part for message in request["messages"] for part in message["parts"]):
+            part["path"] = part["path"] and new_path(part["path"])
+    elif request["op"] == "measure":
+        for each in request["batch"]:
+            if "audio" in each:
+                each["audio"] = new_path(each["audio"])

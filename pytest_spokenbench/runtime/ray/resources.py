@@ -5,12 +5,13 @@ import math
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings
 from pytest_spokenbench.models.lookup import REPLAY
-from pytest_spokenbench.runtime.placement import replica_count
+from pytest_spokenbench.runtime.replicas import replica_count
 
 _NEED_NO_GPU = ("openai:", "openai-realtime:", "gemini:", REPLAY)
 
 
 def replica_gpus(settings: ModelSettings, replica: int, cluster_gpus: float) -> float:
+    """The GPUs of one replica. It is a fraction if several replicas name the same device."""
     if devices := settings.devices:
         device = devices[replica % len(devices)]
         sharing = sum(devices[each % len(devices)] == device for each in range(replica_count(settings)))
@@ -21,8 +22,8 @@ def replica_gpus(settings: ModelSettings, replica: int, cluster_gpus: float) -> 
     return int(cluster_gpus > 0 and settings.spec != "parrot" and not settings.spec.startswith(_NEED_NO_GPU))
 
 
-def measurer_gpus(model: ModelSettings, measure: MeasureSettings, cluster_gpus: float) -> int:
-    """Unless told, it takes a GPU only if the replicas leave one. Raises InputError if the cluster is too small."""
+def measuring_gpus(model: ModelSettings, measure: MeasureSettings, cluster_gpus: float) -> int:
+    """The GPUs for measuring: by default one, if the replicas leave one. Raises InputError if there are too few."""
     taken = math.ceil(sum(replica_gpus(model, each, cluster_gpus) for each in range(replica_count(model))) - 1e-6)
     gpus = int(taken < cluster_gpus if measure.device is None else measure.device != "cpu")
     if taken + gpus > cluster_gpus:

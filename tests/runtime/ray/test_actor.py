@@ -9,7 +9,7 @@ import pytest
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.models.lookup import Adapter
 from pytest_spokenbench.runtime.ray import file_transfer
-from pytest_spokenbench.runtime.ray.actor import Host
+from pytest_spokenbench.runtime.ray.actor import NodeActor
 
 SLEEPER = """
 import time
@@ -33,31 +33,33 @@ def start(tmp_path, monkeypatch):
     code = file_transfer.adapter_code(adapter)
 
     async def started(timeout_s):
-        host, settings = Host(), ModelSettings(spec="sleeper", timeout_s=timeout_s)
-        order = {"model": settings, "adapter": adapter, "weights": None, "gpus": 0, "replicas_per_node": 1}
-        await host.start(msgspec.to_builtins({**order, "cwd": str(tmp_path)}), code)
+        actor, settings = NodeActor(), ModelSettings(spec="sleeper", timeout_s=timeout_s)
+        setup = {"settings": settings, "adapter": adapter, "weights": None, "replicas_per_node": 1}
+        await actor.start(
+            {"op": "start", "gpus": 0, "model": msgspec.to_builtins(setup | {"cwd": str(tmp_path)})}, code
+        )
         load = {"op": "load", "adapter": None, "checkpoint": None, "options": {}, "concurrency": None, "seed": 0}
-        await host.call(load, {})
-        return host
+        await actor.call(load, {})
+        return actor
 
     return started
 
 
-def sleep(host, seconds):
-    messages = [{"role": "user", "parts": [{"kind": "text", "text": str(seconds)}]}]
-    request = {"op": "respond", "dialogue": 0, "messages": messages, "last": True, "seed": 0}
-    return asyncio.create_task(host.call({**request, "spool": "", "limit_s": 60}, {}))
+def sleep(actor, seconds):
+    messages = [{"role": "user", "parts": [{"kind": "text", "text": str(seconds), "path": None}]}]
+    request = {"op": "respond", "dialogue": 0, "messages": messages, "last_turn": True, "seed": 0}
+    return asyncio.create_task(actor.call({**request, "audio_file": "", "limit_s": 60}, {}))
 
 
 @pytest.mark.parametrize(("reply_s", "limit_s", "lost"), [(0.2, 60, True), (60, 0.2, False)])
 def test_a_request_that_arrived_late_gets_its_full_time_before_the_model_is_blamed(start, reply_s, limit_s, lost):
     async def main():
-        host = await start(limit_s)
-        replying = sleep(host, reply_s)
+        actor = await start(limit_s)
+        replying = sleep(actor, reply_s)
         await asyncio.sleep(0)
-        outcome = await host.kill(hung=True)
+        report = await actor.kill(hung=True)
         await replying
-        return outcome.get("died", {}).get("lost", False)
+        return report["lost"]
 
     assert asyncio.run(main()) is lost
 
@@ -65,10 +67,10 @@ def test_a_request_that_arrived_late_gets_its_full_time_before_the_model_is_blam
 @pytest.mark.parametrize("stale", [False, True])
 def test_the_nodes_own_copy_of_an_adapter_runs_only_if_it_is_the_same(start, tmp_path, stale):
     async def main():
-        host = await start(60)
-        outcome, _ = await sleep(host, 0)
-        await host.kill(hung=False)
-        return outcome["answer"]["text"]
+        actor = await start(60)
+        report, _ = await sleep(actor, 0)
+        await actor.kill(hung=False)
+        return report["answer"]["text"]
 
     if stale:
         (tmp_path / "sleeper.py").write_text(SLEEPER + "# An older version.")

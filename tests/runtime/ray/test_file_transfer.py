@@ -6,9 +6,10 @@ from pytest_spokenbench.runtime.ray import file_transfer
 
 def test_files_of_one_name_stay_apart(tmp_path):
     file_transfer.write_files({"a/1.wav": b"first", "b/1.wav": b"second"}, tmp_path)
-    message = {"requests": [{"audio": f"{tmp_path}/a/1.wav"}, {"text": "x"}, {"audio": f"{tmp_path}/b/1.wav"}]}
-    file_transfer.unpack(message, file_transfer.pack(message), tmp_path / "node")
-    first, text, second = message["requests"]
+    batch = [{"audio": f"{tmp_path}/a/1.wav"}, {"text": "x"}, {"audio": f"{tmp_path}/b/1.wav"}]
+    request = {"op": "measure", "batch": batch}
+    file_transfer.unpack(request, file_transfer.pack(request), tmp_path / "node")
+    first, text, second = request["batch"]
     assert [Path(each["audio"]).read_bytes() for each in (first, second)] == [b"first", b"second"]
     assert (Path(first["audio"]).parent, text) == (tmp_path / "node", {"text": "x"})
 

@@ -8,30 +8,33 @@ import pytest
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings
 from pytest_spokenbench.models.lookup import Adapter
-from pytest_spokenbench.runtime import replicas
 from pytest_spokenbench.runtime.cache import Cache
 from pytest_spokenbench.runtime.measurement_queue import MeasurementQueue
-from pytest_spokenbench.runtime.placement import NoRoom
-from pytest_spokenbench.runtime.processes import ProcessDied
+from pytest_spokenbench.runtime.ray import recovery
 from pytest_spokenbench.runtime.ray.cluster import Cluster
+from pytest_spokenbench.runtime.ray.messages import NoRoom, ProcessLost
 
 
 class Node:
+    """A measuring process or a model host, which is lost at its first request with the op `lost_at`."""
+
     def __init__(self, precision="int8", name="asr@1", lost_at=None):
         self.precision, self.name, self.lost_at = precision, name, lost_at
         self.alive, self.measured = True, 0
 
-    async def call(self, message):
+    async def call(self, request):
         await asyncio.sleep(0)
-        if message["op"] == self.lost_at:
+        if request["op"] == self.lost_at:
             self.alive = False
-            raise ProcessDied("was lost with its node", from_outside=True, lost=True)
-        if message["op"] != "measure":
-            return {"name": self.name, "identity": {"precision": self.precision}, "batch_size": 2, "declared": {}}
-        self.measured += len(message["requests"])
-        return {"results": [{"result": {"by": self.precision}} for _ in message["requests"]]}
+            raise ProcessLost
+        identity = {"precision": self.precision}
+        if request["op"] in ("load", "respond", "close"):
+            return {}
+        outcomes = [{"result": {"by": self.precision}, "identity": identity} for _ in request["batch"]]
+        self.measured += len(outcomes)
+        return {"name": self.name, "identity": identity, "batch_size": 2, "outcomes": outcomes}
 
-    def printed(self):
+    def take_output(self):
         return ""
 
     async def kill(self):
@@ -42,12 +45,13 @@ class Nodes:
     def __init__(self, *nodes):
         self.left = list(nodes)
 
-    async def measurer(self, *_):
+    async def start(self, *_):
         if not self.left:
             raise NoRoom("no node is left")
         return self.left.pop(0)
 
-    model_host = measurer
+    def measuring_supervisor(self, settings):
+        return recovery.RayMeasuringSupervisor(self.start)
 
 
 def measure(folder, *nodes):
@@ -59,7 +63,7 @@ def measure(folder, *nodes):
     return asyncio.run(main())
 
 
-@pytest.mark.parametrize("lost_at", ["describe", "load", "measure"])
+@pytest.mark.parametrize("lost_at", ["describe", "load_weights", "measure"])
 def test_results_are_cached_under_the_hardware_that_made_them(tmp_path, lost_at):
     assert measure(tmp_path, *(Node("float16", lost_at=lost_at) for _ in range(4)), Node("int8")) == ["int8"] * 5
     assert measure(tmp_path, Node("float16")) == ["float16"] * 5
@@ -72,29 +76,55 @@ def test_other_weights_on_the_next_node_stop_the_run(tmp_path):
         measure(tmp_path, Node(lost_at="measure"), Node(name="asr@2"))
 
 
-def test_a_replica_with_no_place_gets_no_work_until_a_node_joins(monkeypatch):
-    async def leased(pool):
-        async with pool.lease() as replica:
-            return replica
+async def replying_host(pool):
+    async def dialogue(host):
+        await host.call({"op": "respond"})
+        return host
 
+    return await pool.run(dialogue)
+
+
+def test_a_replica_with_no_place_gets_no_work_until_a_node_joins(monkeypatch):
     async def main():
-        nodes = Nodes(Node(lost_at="load"), Node(lost_at="load"), Node(), Node())
-        pool = replicas.Replicas(ModelSettings(spec="mine", replicas=2), Adapter(), nodes)
+        nodes = Nodes(Node(lost_at="load"), Node(lost_at="load"), Node(lost_at="respond"), second := Node())
+        pool = recovery.RayReplicaPool(ModelSettings(spec="mine", replicas=2), Adapter(), nodes.start)
         await pool.load()
-        first = await leased(pool)
-        await (await first.running()).kill()
-        assert pool.do_without(first)
-        async with pool.lease() as second:
-            assert second is not first
-            assert not pool.do_without(second)
-            waiting = asyncio.create_task(leased(pool))
+        assert await replying_host(pool) is second
+
+        async def keep_busy(host):
+            assert host is second
+            waiting = asyncio.create_task(replying_host(pool))
             await asyncio.sleep(0.05)
             assert not waiting.done()
-            nodes.left.append(Node())
-            assert await asyncio.wait_for(waiting, 30) is first
+            nodes.left.append(joined := Node())
+            assert await asyncio.wait_for(waiting, 30) is joined
 
-    monkeypatch.setattr(replicas, "_LOOK_FOR_ROOM_S", 0.01)
+        await pool.run(keep_busy)
+
+    monkeypatch.setattr(recovery, "_LOOK_FOR_ROOM_S", 0.01)
     asyncio.run(main())
+
+
+def test_the_run_stops_when_no_replica_has_a_place():
+    async def main():
+        nodes = Nodes(Node(lost_at="respond"), Node(lost_at="respond"))
+        pool = recovery.RayReplicaPool(ModelSettings(spec="mine", replicas=2), Adapter(), nodes.start)
+        await pool.load()
+        await replying_host(pool)
+
+    with pytest.raises(StopRun, match="no node is left"):
+        asyncio.run(main())
+
+
+def test_a_node_that_is_lost_while_the_model_closes_is_no_error():
+    async def main():
+        pool = recovery.RayReplicaPool(ModelSettings(spec="mine"), Adapter(), Nodes(node).start)
+        await pool.load()
+        await pool.close()
+
+    node = Node(lost_at="close")
+    asyncio.run(main())
+    assert not node.alive
 
 
 class Driver:
@@ -103,17 +133,17 @@ class Driver:
     alive = True
 
     def __init__(self, works_every):
-        self.works_every, self.seats, self.answered = works_every, 0, set()
+        self.works_every, self.actors, self.answered = works_every, 0, set()
 
     async def call(self, request):
         if request["op"] == "start":
-            self.seats += 1
-            return {"seat": self.seats}
-        if request["op"] == "peek":
-            return {"line": ""}
-        if self.seats % self.works_every or self.seats in self.answered:
-            return {"died": {"how": "was lost", "from_outside": True, "lost": True}}
-        self.answered.add(self.seats)
+            self.actors += 1
+            return {"actor": self.actors}
+        if request["op"] == "last_line":
+            return {"last_line": ""}
+        if self.actors % self.works_every or self.actors in self.answered:
+            return {"error": "lost", "message": "was lost"}
+        self.answered.add(self.actors)
         return {"answer": {}}
 
 
@@ -122,11 +152,11 @@ def test_only_losses_with_no_result_between_them_stop_the_run(tmp_path):
         cluster = Cluster("auto", tmp_path)
         cluster._driver = driver
         for _ in range(times):
-            process = await cluster.measurer(MeasureSettings())
-            with contextlib.suppress(ProcessDied):
+            process = await cluster._start_measuring_process()
+            with contextlib.suppress(ProcessLost):
                 while True:
                     await process.call({"op": "measure"})
-        return driver.seats
+        return driver.actors
 
     assert asyncio.run(lose(30, Driver(works_every=5))) == 30
     with pytest.raises(StopRun, match="Ray lost the measuring models 8 times in a row"):

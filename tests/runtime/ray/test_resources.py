@@ -2,12 +2,12 @@ import pytest
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings
-from pytest_spokenbench.runtime.placement import replica_count
-from pytest_spokenbench.runtime.ray.resources import measurer_gpus, replica_gpus
+from pytest_spokenbench.runtime.ray.resources import measuring_gpus, replica_gpus
+from pytest_spokenbench.runtime.replicas import replica_count
 
 
 @pytest.mark.parametrize(
-    ("model", "device", "cluster", "replicas", "measurer"),
+    ("model", "device", "cluster", "replicas", "measuring"),
     [
         ({"replicas": 2}, None, 0, [0, 0], 0),
         ({"replicas": 2}, None, 2, [1, 1], 0),
@@ -22,13 +22,13 @@ from pytest_spokenbench.runtime.ray.resources import measurer_gpus, replica_gpus
         ({"spec": "replay:runs/1"}, None, 1, [0], 1),
     ],
 )
-def test_the_usual_options_say_how_many_gpus_are_needed(model, device, cluster, replicas, measurer):
+def test_the_usual_options_say_how_many_gpus_are_needed(model, device, cluster, replicas, measuring):
     settings = ModelSettings(**{"spec": "mine", **model})
     assert [replica_gpus(settings, each, cluster) for each in range(replica_count(settings))] == replicas
-    assert measurer_gpus(settings, MeasureSettings(device=device), cluster) == measurer
+    assert measuring_gpus(settings, MeasureSettings(device=device), cluster) == measuring
 
 
 @pytest.mark.parametrize(("devices", "device", "cluster"), [(("0",), None, 0), ((), "0", 0), ((), "0", 1)])
 def test_a_gpu_that_was_asked_for_is_never_replaced_by_a_cpu(devices, device, cluster):
     with pytest.raises(InputError, match=f"the cluster has {cluster}"):
-        measurer_gpus(ModelSettings(spec="mine", devices=devices), MeasureSettings(device=device), cluster)
+        measuring_gpus(ModelSettings(spec="mine", devices=devices), MeasureSettings(device=device), cluster)

@@ -68,7 +68,7 @@ def leftovers(cluster):
         for process in host.processes():
             with contextlib.suppress(psutil.Error):
                 line = " ".join(process.cmdline())
-                found += [line] * any(mark in line for mark in ("ray::Host", "pytest_spokenbench", "sleep 600"))
+                found += [line] * any(mark in line for mark in ("ray::NodeActor", "pytest_spokenbench", "sleep 600"))
     return found
 
 
@@ -96,12 +96,12 @@ def test_speech_gets_the_local_transcripts_and_scores_though_the_measuring_node_
     cluster.workers[0].path("/dev/shm/trap").unlink()
     remote = running().ok()
 
-    def heard(result):
+    def outcomes(result):
         return {key: (each["status"], each["score"], each["transcript"]) for key, each in result.records.items()}
 
-    assert heard(remote) == heard(local)
+    assert outcomes(remote) == outcomes(local)
     assert remote.output.partition("Measuring models loaded:")[2].count("whisper-tiny") == 2
-    assert all(transcript for _, _, transcript in heard(remote).values())
+    assert all(transcript for _, _, transcript in outcomes(remote).values())
     assert any(len(record["turns"]) > 1 for record in remote.records.values())
     for key, entry in local.summary["datasets"].items():
         assert remote.summary["datasets"][key] | {"metrics": None} == entry | {"metrics": None}

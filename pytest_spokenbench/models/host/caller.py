@@ -1,0 +1,114 @@
+"""Calls a loaded model, whether it is plain or async, whole or streamed, single or batched."""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+import random
+import sys
+import threading
+from collections.abc import Awaitable, Iterator, Sequence
+from typing import Any
+
+from pytest_spokenbench.core.errors import ModelFailed
+from pytest_spokenbench.models.contract import Message, MixedMessage, Part
+from pytest_spokenbench.models.host.messages import RespondRequest
+from pytest_spokenbench.models.host.turn import PendingReply
+
+
+def seed_everything(seed: int) -> None:
+    """Seed `random`, and NumPy and torch if the model has imported them."""
+    random.seed(seed)
+    if "numpy" in sys.modules:
+        sys.modules["numpy"].random.seed(seed)
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(seed)
+
+
+class ModelCaller:
+    """Holds the model, and the `state` that its replies returned in each unfinished dialogue."""
+
+    def __init__(self) -> None:
+        self.model: Any = None
+        self._states: dict[int, list[Any]] = {}
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._lock = threading.Lock()
+
+    def resolve(self, value: Any) -> Any:
+        """Await the value if it is awaitable. All calls share one event loop, so that a model can keep a client."""
+        if not inspect.isawaitable(value):
+            return value
+        with self._lock:
+            if self._loop is None:
+                self._loop = asyncio.new_event_loop()
+                threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        result, error = asyncio.run_coroutine_threadsafe(_result_or_error(value), self._loop).result()
+        if error is not None:
+            raise error
+        return result
+
+    def respond(self, pending: PendingReply) -> None:
+        """Have the model answer one request, and collect its reply in `pending`."""
+        if not hasattr(self.model, "respond"):
+            self.respond_batch([pending])
+            return
+        conversation = self._conversation(pending.request)
+        seed_everything(pending.request["seed"])
+        pending.begin()
+        self._collect(self.resolve(self.model.respond(conversation)), pending)
+
+    def respond_batch(self, batch: Sequence[PendingReply]) -> None:
+        conversations = [self._conversation(pending.request) for pending in batch]
+        seed_everything(batch[0].request["seed"])
+        for pending in batch:
+            pending.begin()
+        replies = list(self.resolve(self.model.respond_batch(conversations)))
+        if len(replies) != len(batch):
+            raise ModelFailed(f"respond_batch gave {len(replies)} replies to {len(batch)} conversations")
+        for reply, pending in zip(replies, batch):
+            self._collect(reply, pending)
+
+    def end_turn(self, pending: PendingReply, *, failed: bool = False) -> None:
+        """Keep the reply's state for later turns, or drop all of a dialogue's states if it has ended or failed."""
+        if failed or pending.request["last_turn"]:
+            self._states.pop(pending.request["dialogue"], None)
+        else:
+            self._states.setdefault(pending.request["dialogue"], []).append(pending.state)
+
+    def close(self) -> None:
+        if callable(getattr(self.model, "close", None)):
+            self.resolve(self.model.close())
+
+    def _collect(self, answer: Any, pending: PendingReply) -> None:
+        if hasattr(answer, "__aiter__"):
+            self.resolve(_collect_async(answer, pending))
+            return
+        for chunk in answer if isinstance(answer, Iterator) else [answer]:
+            pending.add(chunk)
+        pending.end()
+
+    def _conversation(self, request: RespondRequest) -> list[Message]:
+        states = iter(self._states.get(request["dialogue"], ()))
+        messages = []
+        for message in request["messages"]:
+            parts = [Part(part["kind"], text=part["text"], path=part["path"]) for part in message["parts"]]
+            if message["role"] == "assistant":
+                messages.append(Message("assistant", parts, state=next(states)))
+            else:
+                mixed = getattr(self.model, "inputs", None) is None and [part.kind for part in parts] != ["audio"]
+                messages.append((MixedMessage if mixed else Message)("user", parts))
+        return messages
+
+
+async def _collect_async(chunks: Any, pending: PendingReply) -> None:
+    async for chunk in chunks:
+        pending.add(chunk)
+    pending.end()
+
+
+async def _result_or_error(awaitable: Awaitable[Any]) -> tuple[Any, BaseException | None]:
+    """Return the result or the error. If it were raised, a `sys.exit()` would stop the loop for every request."""
+    try:
+        return await awaitable, None
+    except BaseException as error:
+        return None, error

@@ -1,0 +1,112 @@
+"""The JSON messages between the engine and a model host. Both sides import these types."""
+
+from __future__ import annotations
+
+from typing import Literal, TypedDict, Union, final
+
+
+class NumberedRequest(TypedDict, total=False):
+    """A request to any child process. `call` is added when it is sent, and the answer repeats it."""
+
+    call: int
+
+
+class AdapterFields(TypedDict):
+    """The fields of `lookup.Adapter` that the host reads."""
+
+    module: str | None
+    file: str | None
+    folder: str | None
+    attribute: str | None
+    target: str | None
+
+
+@final
+class CapabilityFields(TypedDict):
+    """The answer to a LoadRequest: the fields of `ModelCapabilities`."""
+
+    languages: list[str] | None
+    inputs: list[str] | None
+    input_rate: int | None
+    input_channels: int | None
+    single_turn: bool
+    text_only: bool
+    concurrency: int | None
+    batch_size: int | None
+
+
+class PartFields(TypedDict):
+    """The fields of a `contract.Part`."""
+
+    kind: str
+    text: str | None
+    path: str | None
+
+
+class MessageFields(TypedDict):
+    """The fields of a `contract.Message`, without the state, which stays in the host."""
+
+    role: Literal["user", "assistant"]
+    parts: list[PartFields]
+
+
+class LoadRequest(NumberedRequest):
+    """Import the adapter and load its model."""
+
+    op: Literal["load"]
+    adapter: AdapterFields
+    checkpoint: str | None
+    options: dict[str, str]
+    concurrency: int | None
+    seed: int
+
+
+class RespondRequest(NumberedRequest):
+    """Reply to one turn of a dialogue, and write the reply's audio to `audio_file`."""
+
+    op: Literal["respond"]
+    dialogue: int
+    messages: list[MessageFields]
+    last_turn: bool
+    seed: int
+    limit_s: float
+    audio_file: str
+
+
+class CloseRequest(NumberedRequest):
+    """Close the model and exit."""
+
+    op: Literal["close"]
+
+
+HostRequest = Union[LoadRequest, RespondRequest, CloseRequest]
+
+
+class AudioChunk(TypedDict):
+    """The next `size` bytes of a reply's audio file: an array if it has a `dtype`, and otherwise encoded audio."""
+
+    at_s: float
+    size: int
+    rate: int | None
+    dtype: str | None
+    shape: list[int]
+
+
+@final
+class ReplyFields(TypedDict):
+    """The answer to a RespondRequest. `printed` has the model's output if several replies were in progress."""
+
+    text: str | None
+    chunks: list[AudioChunk]
+    total_s: float
+    printed: str
+
+
+@final
+class HostError(TypedDict):
+    """The answer to a request that failed. `error` names a class in `core.errors`, or is "Raised" for any other."""
+
+    error: str
+    message: str
+    traceback: str
+    printed: str
