@@ -4,6 +4,7 @@ import asyncio
 import glob
 import hashlib
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -271,7 +272,8 @@ def test_an_installed_entry_point_is_found(project):
     project.counting_model(name="site/acme_speech")
     project.write("site/acme-1.dist-info/METADATA", "Name: acme\nVersion: 1\n")
     project.write("site/acme-1.dist-info/entry_points.txt", "[pytest_spokenbench.models]\nacme = acme_speech:load\n")
-    result = project.run("--model=acme", "--data=data", env={"PYTHONPATH": str(project.path / "site")}).ok()
+    import_path = os.pathsep.join(filter(None, [str(project.path / "site"), os.environ.get("PYTHONPATH")]))
+    result = project.run("--model=acme", "--data=data", env={"PYTHONPATH": import_path}).ok()
     assert result.scores == {"uro/MLC/1": 100}
     assert (
         result.manifest["model"]["adapter_hash"]

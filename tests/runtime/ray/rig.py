@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+import pytest_spokenbench
 from tests.support.namespaces import Host
 from tests.support.processes import wait_until
 from tests.support.project import Result
@@ -104,7 +105,9 @@ class Rig:
     def _start(self, host, options):
         command = [*_RAY, f"--node-ip-address={host.address}", "--object-store-memory=80000000", *options]
         inherited = {name: value for name, value in os.environ.items() if name != "CUDA_VISIBLE_DEVICES"}
-        own = _ENV | {"TMPDIR": "/dev/shm", "PYTHONUNBUFFERED": "1", "PYTHONPATH": "/dev/shm/site"}
+        # The nodes must import the same copy of the package as the tests, even if another one is installed.
+        import_path = os.pathsep.join(["/dev/shm/site", str(Path(pytest_spokenbench.__file__).parents[1])])
+        own = _ENV | {"TMPDIR": "/dev/shm", "PYTHONUNBUFFERED": "1", "PYTHONPATH": import_path}
         with (log := host.path("/dev/shm/start.log")).open("w") as output:
             process = host.start(command, env=inherited | own, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         wait_until(lambda: process.poll() is not None or "Ray runtime started" in log.read_text())
