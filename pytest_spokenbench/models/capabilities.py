@@ -1,4 +1,4 @@
-"""What a model says it can take."""
+"""What a model declares about the input that it takes and the replies that it gives."""
 
 from msgspec import Struct
 
@@ -7,6 +7,8 @@ from pytest_spokenbench.core.samples import Sample, language_code
 
 
 class ModelCapabilities(Struct, frozen=True):
+    """The optional attributes of a model object, as docs/your-model.md describes them."""
+
     languages: tuple[str, ...] | None = None
     inputs: tuple[str, ...] | None = None
     input_rate: int | None = None

@@ -26,7 +26,7 @@ def fingerprint(path: str | None, pattern: str = "*") -> str | None:
 
 
 def _files(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    """Leaves out hidden files, bytecode, and runs that were stored beside the weights."""
+    """Walk a folder, leaving out hidden files, bytecode, and runs that were stored beside the weights."""
     seen.add(folder.resolve())
     for entry in folder.iterdir():
         if entry.name.startswith((".", "__pycache__")):

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from typing import Any
 
 from pytest_spokenbench.core.errors import Skipped
-from pytest_spokenbench.models.builtin._media import AudioStream, earlier_words, pcm_of
+from pytest_spokenbench.models.builtin._media import AudioStream, history_text, pcm_of
 from pytest_spokenbench.models.builtin._served import Emit, ServedModel, ServiceError
 from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.models.host import turn
@@ -21,18 +21,20 @@ _POLICY_CODE = 1008
 
 
 def contents_of(conversation: Sequence[Message], blob_of: Callable[[Part], dict[str, Any]]) -> list[dict[str, Any]]:
-    """Messages as Gemini's contents. It refuses an empty part, so a reply that said nothing is left out."""
+    """Convert messages to Gemini's `contents`. An empty reply is left out, since Gemini refuses an empty part."""
     contents: list[dict[str, Any]] = []
     for message in conversation:
         if message.role == "user":
             parts = [{"text": p.text} if p.kind == "text" else {"inline_data": blob_of(p)} for p in message.parts]
             contents.append({"role": "user", "parts": parts})
-        elif words := earlier_words(message):
-            contents.append({"role": "model", "parts": [{"text": words}]})
+        elif text := history_text(message):
+            contents.append({"role": "model", "parts": [{"text": text}]})
     return contents
 
 
-class LiveModel(ServedModel):
+class GeminiLiveModel(ServedModel):
+    """A Gemini model that replies in speech."""
+
     inputs = ("text", "audio")
     input_rate = _INPUT_RATE
     input_channels = 1
@@ -50,36 +52,36 @@ class LiveModel(ServedModel):
         # Gemini 2 answers history that is marked complete; later models take it only so, and only when told to.
         self._announces_history = "gemini-2." not in model and "-2.5-" not in model
 
-    async def attempt(self, conversation: Sequence[Message], emit: Emit, held: AsyncExitStack) -> None:
+    async def attempt(self, conversation: Sequence[Message], emit: Emit, cleanup: AsyncExitStack) -> None:
         from google.genai.errors import APIError
         from websockets.exceptions import ConnectionClosed
 
         if len(conversation[-1].parts) != 1:
             raise Skipped("Gemini Live does not keep the order of a question's parts; use a model with output=text")
         try:
-            session = await self._open(conversation[:-1], held)
-            await _ask(session, conversation[-1].parts[0])
-            await _listen(session, emit)
+            session = await self._open_session(conversation[:-1], cleanup)
+            await _send_question(session, conversation[-1].parts[0])
+            await _receive_reply(session, emit)
         except APIError as error:
-            raise _closed(error.code, error.details) from None
+            raise _close_error(error.code, error.details) from None
         except ConnectionClosed as error:
-            raise (_closed(error.rcvd.code, error.rcvd.reason) if error.rcvd else error) from None
+            raise (_close_error(error.rcvd.code, error.rcvd.reason) if error.rcvd else error) from None
 
     async def close_client(self) -> None:
         await self._client.aio.aclose()
 
-    async def _open(self, earlier: Sequence[Message], held: AsyncExitStack) -> Any:
+    async def _open_session(self, earlier: Sequence[Message], cleanup: AsyncExitStack) -> Any:
         history = contents_of(earlier, lambda part: {"data": pcm_of(part, _INPUT_RATE), "mime_type": _PCM})
         config = dict(self._config)
         if history and self._announces_history:
             config["history_config"] = {"initial_history_in_client_content": True}
-        session = await held.enter_async_context(self._client.aio.live.connect(model=self._model, config=config))
+        session = await cleanup.enter_async_context(self._client.aio.live.connect(model=self._model, config=config))
         if history:
             await session.send_client_content(turns=history, turn_complete=self._announces_history)
         return session
 
 
-async def _ask(session: Any, question: Part) -> None:
+async def _send_question(session: Any, question: Part) -> None:
     await session.send_realtime_input(activity_start={})
     if question.kind == "text":
         await session.send_realtime_input(text=question.text)
@@ -91,8 +93,8 @@ async def _ask(session: Any, question: Part) -> None:
     await session.send_realtime_input(activity_end={})
 
 
-async def _listen(session: Any, emit: Emit) -> None:
-    """Text parts in a spoken turn are the model's thoughts, so the words come from the transcription alone."""
+async def _receive_reply(session: Any, emit: Emit) -> None:
+    """Emit the reply's audio and transcript. Text parts are ignored: in a spoken turn they are the model's thoughts."""
     audio = AudioStream(_OUTPUT_RATE)
     async for message in session.receive():
         emit(None)
@@ -109,15 +111,15 @@ async def _listen(session: Any, emit: Emit) -> None:
             emit(Reply(text=content.output_transcription.text))
 
 
-def _closed(code: int | None, reason: Any) -> ServiceError:
-    """Live reports faults by closing the socket. This gives each the HTTP status that the other endpoints use."""
-    words = str(reason).lower()
+def _close_error(code: int | None, reason: Any) -> ServiceError:
+    """Give a closed socket the HTTP status that other endpoints use. The Live API reports every fault by closing."""
+    message = str(reason).lower()
     if code is not None and code < 1000:
         return ServiceError(reason, code)
-    if "quota" in words or "exhausted" in words:
+    if "quota" in message or "exhausted" in message:
         return ServiceError(reason, 429)
-    if code == _POLICY_CODE and "is not found" in words:
+    if code == _POLICY_CODE and "is not found" in message:
         return ServiceError(reason, 404)
-    if code == _POLICY_CODE and re.search(r"api key|permission|unregistered caller", words):
+    if code == _POLICY_CODE and re.search(r"api key|permission|unregistered caller", message):
         return ServiceError(reason, 403)
     return ServiceError(reason or f"closed with code {code}", 400 if code in _INVALID_REQUEST_CODES else None)

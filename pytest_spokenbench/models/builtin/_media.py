@@ -1,4 +1,4 @@
-"""Media on its way to a service, and audio on its way back."""
+"""Encodes media for a hosted service, and decodes the audio that it streams back."""
 
 import base64
 import binascii
@@ -12,7 +12,7 @@ import numpy as np
 from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.models.contract import Message, Part, Reply
 
-# Some benchmark files are named for another format than they hold.
+# Some benchmark files have the extension of another format than the one they hold.
 _SIGNATURES = {
     "audio/wav": rb"RIFF....WAVE",
     "image/png": rb"\x89PNG",
@@ -31,29 +31,30 @@ def file_bytes(part: Part) -> bytes:
 
 
 def mime_type(part: Part, data: bytes) -> str:
+    """The media type, from the file's first bytes if they are known, and otherwise from its name."""
     found = next((mime for mime, start in _SIGNATURES.items() if re.match(start, data, re.DOTALL)), None)
     return found or mimetypes.guess_type(str(part.path))[0] or f"{part.kind}/mp4"
 
 
-def encoded(data: bytes) -> str:
+def to_base64(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
 def data_url(part: Part) -> str:
     data = file_bytes(part)
-    return f"data:{mime_type(part, data)};base64,{encoded(data)}"
+    return f"data:{mime_type(part, data)};base64,{to_base64(data)}"
 
 
 def pcm_of(part: Part, rate: int) -> bytes:
-    """The bare frames, for a protocol with no header to say what they are."""
+    """Read a WAV file's frames without the header. Raises Unscored unless they are 16-bit mono at `rate`."""
     with wave.open(str(part.path)) as file:
         if (file.getframerate(), file.getnchannels(), file.getsampwidth()) != (rate, 1, 2):
             raise Unscored(f"{part.path} was not converted to 16-bit mono at {rate} Hz")
         return bytes(file.readframes(file.getnframes()))
 
 
-def earlier_words(reply: Message) -> str:
-    """An earlier reply as history. No service takes its own speech back as bytes."""
+def history_text(reply: Message) -> str:
+    """The text that stands for an earlier reply in the history. No service takes its own speech back as bytes."""
     if not reply.text and any(part.kind == "audio" and _has_frames(part) for part in reply.parts):
         raise Skipped("the service takes its earlier replies only as text, and one has speech with no transcript")
     return reply.text or ""
@@ -73,26 +74,27 @@ class AudioStream:
     def __init__(self, rate: int) -> None:
         self.rate = rate
         self._is_file: bool | None = None
-        self._letters = ""
-        self._bytes = b""
+        self._base64_rest = ""
+        self._rest = b""
 
-    def feed_base64(self, letters: str) -> Reply | None:
-        """Each piece may have padding of its own, past which one decoding would not read."""
-        letters = self._letters + letters.replace("\n", "").replace("\r", "")
-        whole = len(letters) // 4 * 4
-        letters, self._letters = letters[:whole], letters[whole:]
-        runs = re.findall(r"[^=]+=*", letters) if "=" in letters[:-2] else [letters]
+    def feed_base64(self, text: str) -> Reply | None:
+        """Like `feed`, for base64 that may be cut anywhere and may have padding in the middle."""
+        text = self._base64_rest + text.replace("\n", "").replace("\r", "")
+        whole = len(text) // 4 * 4
+        text, self._base64_rest = text[:whole], text[whole:]
+        runs = re.findall(r"[^=]+=*", text) if "=" in text[:-2] else [text]
         try:
             return self.feed(b"".join(binascii.a2b_base64(run, strict_mode=True) for run in runs))
         except ValueError:
             raise ValueError("the server sent audio that is not base64") from None
 
     def feed(self, data: bytes) -> Reply | None:
-        data = self._bytes + data
+        """Add the next piece, and return a chunk if any audio is ready."""
+        data = self._rest + data
         if self._is_file is None and len(data) >= len(_CONTAINERS[0]):
             self._is_file = data.startswith(_CONTAINERS)
         ready = 0 if self._is_file is None else len(data) if self._is_file else len(data) // 2 * 2
-        data, self._bytes = data[:ready], data[ready:]
+        data, self._rest = data[:ready], data[ready:]
         if not data:
             return None
         if self._is_file:
@@ -101,7 +103,7 @@ class AudioStream:
 
 
 def _open_ended(piece: bytes) -> bytes:
-    """A WAV header that counts only its own piece would hide any bare frames that follow it."""
+    """Mark a WAV header's length as unknown if it counts only its own piece, so that later frames are decoded too."""
     at = piece.find(b"data", 12, 256) + 4
     if piece.startswith(b"RIFF") and at > 12 and int.from_bytes(piece[at : at + 4], "little") == len(piece) - at - 4:
         return piece[:at] + b"\xff" * 4 + piece[at + 4 :]

@@ -16,7 +16,7 @@ def model_id(target: str, example: str) -> str:
 
 def choice(name: str, value: str, choices: Sequence[str]) -> str:
     if (word := value.strip().lower()) not in choices:
-        raise _wrong(name, value, f"one of {', '.join(choices)}")
+        raise _option_error(name, value, f"one of {', '.join(choices)}")
     return word
 
 
@@ -26,7 +26,7 @@ def flag(name: str, value: str) -> bool:
 
 def count(name: str, value: str) -> int:
     if not (value.strip().isdecimal() and len(value) < 12 and int(value) > 0):
-        raise _wrong(name, value, "a whole number above 0")
+        raise _option_error(name, value, "a whole number above 0")
     return int(value)
 
 
@@ -36,7 +36,7 @@ def number(name: str, value: str, least: float = 0) -> float:
     except ValueError:
         found = math.nan
     if not least <= found < math.inf:
-        raise _wrong(name, value, f"a number, {least:g} or more")
+        raise _option_error(name, value, f"a number, {least:g} or more")
     return found
 
 
@@ -46,7 +46,7 @@ def json_object(name: str, value: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         found = None
     if not isinstance(found, dict):
-        raise _wrong(name, value, 'a JSON object, such as {"top_p": 0.9}')
+        raise _option_error(name, value, 'a JSON object, such as {"top_p": 0.9}')
     return found
 
 
@@ -58,5 +58,5 @@ def speaks(output: str, voice: str | None) -> bool:
     return spoken
 
 
-def _wrong(name: str, value: str, wanted: str) -> InputError:
+def _option_error(name: str, value: str, wanted: str) -> InputError:
     return InputError(f"--model-option={name}={value}: give {wanted}")

@@ -1,4 +1,4 @@
-"""What the adapters for served models share: attempts that are retried, while the last one's chunks stream out."""
+"""The base class of the adapters for models behind an API."""
 
 import asyncio
 from abc import ABC, abstractmethod
@@ -15,7 +15,7 @@ from pytest_spokenbench.providers.limit import Limit
 from pytest_spokenbench.providers.service import Service
 
 Emit = Callable[[Reply | None], None]
-"""Passes on a chunk. With None it says only that the service is still there."""
+"""Passes on a chunk of the reply. With None it only restarts the timeout, since the service is still answering."""
 
 TIMEOUT = "120"
 _REJECTIONS_BEFORE_STOP = 5
@@ -34,15 +34,15 @@ class ServiceError(Transient):
 
     @classmethod
     def from_openai(cls, error: Any) -> "ServiceError":
-        """vLLM puts a status in `code`; OpenAI names the kind in `type`."""
+        """Read an error object in OpenAI's format. vLLM puts a status in `code`, and OpenAI a kind in `type`."""
         fields = error if isinstance(error, dict) else {}
         if isinstance(code := fields.get("code"), int):
             return cls(error, code)
         return cls(error, 400 if fields.get("type") == "invalid_request_error" else None)
 
 
-class _HostedLimit(Limit):
-    """The host keeps to `--concurrency`, so this limit binds only after a 429, and halves what was really asked."""
+class _LimitAfter429(Limit):
+    """Limits requests only after a 429, to half of those then in flight. The host already keeps to `--concurrency`."""
 
     def __init__(self) -> None:
         super().__init__(ceiling=4096)
@@ -53,28 +53,30 @@ class _HostedLimit(Limit):
 
 
 class ServedModel(ABC):
+    """Streams a reply from a service, and retries when the service fails. A subclass makes the single attempt."""
+
     concurrency = 8
     inputs: tuple[str, ...]
 
     def __init__(self, provider: str, spec: str, *, speaks: bool, timeout_s: float) -> None:
         self.text_only = not speaks
-        self.service = Service(f"The model {spec}", _HostedLimit(), KEY_NAMES[provider])
+        self.service = Service(f"The model {spec}", _LimitAfter429(), KEY_NAMES[provider])
         self._timeout_s = timeout_s
         self._rejections: int | None = 0
-        """None once any request has been answered."""
+        """How many requests the service has rejected, or None once it has answered one."""
         self._closing: set[asyncio.Task[None]] = set()
 
     @abstractmethod
-    async def attempt(self, conversation: Sequence[Message], emit: Emit, held: AsyncExitStack) -> None:
-        """Ask once, and emit the whole reply or raise. What `held` holds is released off the model's clock."""
+    async def attempt(self, conversation: Sequence[Message], emit: Emit, cleanup: AsyncExitStack) -> None:
+        """Ask once, and emit the whole reply or raise. `cleanup` is closed later, so that does not count as latency."""
 
     @abstractmethod
     async def close_client(self) -> None: ...
 
     async def respond(self, conversation: Sequence[Message]) -> AsyncIterator[Reply]:
         asked = {part.kind for message in conversation if message.role == "user" for part in message.parts}
-        if untaken := sorted(asked - set(self.inputs)):
-            raise Skipped(f"the model takes no {' or '.join(untaken)}")
+        if unsupported := sorted(asked - set(self.inputs)):
+            raise Skipped(f"the model takes no {' or '.join(unsupported)}")
         chunks: asyncio.Queue[Reply | None] = asyncio.Queue()
         call = asyncio.create_task(self._call(conversation, chunks))
         call.add_done_callback(lambda _: chunks.put_nowait(None))
@@ -92,6 +94,7 @@ class ServedModel(ABC):
         await self.close_client()
 
     async def _call(self, conversation: Sequence[Message], chunks: asyncio.Queue[Reply | None]) -> None:
+        """Put the reply in `chunks`. A rejected request fails its sample, and several at the start stop the run."""
         try:
             await self._within_budget(lambda: self._timed_attempt(conversation, chunks))
         except Rejected as rejected:
@@ -104,12 +107,12 @@ class ServedModel(ABC):
                         f"has answered nothing yet, and{str(rejected).removeprefix(self.service.name)} "
                         "Check that its options suit it: a model that cannot speak needs --model-option=output=text."
                     )
-            # Left out of the mean, a model that turned down its hardest questions would gain by it.
+            # This counts as 0. If it were left out of the mean, a model would gain by refusing hard questions.
             raise ModelFailed(str(rejected)) from None
         self._rejections = None
 
     async def _within_budget(self, attempt: Callable[[], Awaitable[None]]) -> None:
-        """Give up on waits and retries before `--timeout-per-reply` blames the model for them.
+        """Retry the attempt, but give up before `--timeout-per-reply` blames the model for the waits and retries.
 
         A first attempt that starts promptly is the model's own time, and is left to that limit.
         """
@@ -147,21 +150,21 @@ class ServedModel(ABC):
             if chunk is not None:
                 chunks.put_nowait(chunk)
 
-        held = AsyncExitStack()
+        cleanup = AsyncExitStack()
         try:
             async with silence:
-                await self.attempt(conversation, emit, held)
+                await self.attempt(conversation, emit, cleanup)
         except TimeoutError as error:
             raise Transient(str(error) or f"nothing came for {self._timeout_s:g} s; see the option timeout") from None
         finally:
-            closing = asyncio.create_task(_release(held))
+            closing = asyncio.create_task(_release(cleanup))
             self._closing.add(closing)
             closing.add_done_callback(self._closing.discard)
 
 
-async def _release(held: AsyncExitStack) -> None:
-    """The reply is settled by now, so a connection that fails to close changes nothing."""
-    await asyncio.gather(held.aclose(), return_exceptions=True)
+async def _release(cleanup: AsyncExitStack) -> None:
+    """Close an attempt's connections. Errors are ignored, since the reply is settled by now."""
+    await asyncio.gather(cleanup.aclose(), return_exceptions=True)
 
 
 def time_from_sending(http_client: Any) -> None:

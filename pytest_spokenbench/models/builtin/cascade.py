@@ -38,56 +38,60 @@ def load(
     system: str = _SYSTEM,
     languages: str | None = None,
 ) -> "Cascade":
-    """`checkpoint` or `llm` is the chat model, and `voice` a Piper voice's name, its .onnx file, or "none"."""
+    """Load the three parts. `checkpoint` or `llm` is the chat model; `voice` is a Piper voice, its file or "none"."""
     if checkpoint and llm:
         raise InputError("cascade: --checkpoint and the option llm both name the chat model. Give one of them.")
     if not str(max_tokens).isdecimal() or int(max_tokens) < 1:
         raise InputError(f"cascade: max_tokens={max_tokens} is not a count. Give a whole number such as 48.")
     speaker = None if voice.lower() == "none" else Voice(voice)
     spoken = re.findall(r"\w+", (languages or "").lower()) or [speaker.language if speaker else "en"]
-    ears = Whisper(asr, _threads())
-    ears.load()
-    if unknown := [language for language in spoken if not ears.network.knows(language)]:
+    whisper = Whisper(asr, _threads())
+    whisper.load()
+    if unknown := [language for language in spoken if not whisper.network.knows(language)]:
         raise InputError(f"cascade: {asr} does not know the language {unknown[0]!r}. Give codes, as languages=en,zh.")
-    return Cascade(ears, Chat(checkpoint or llm or _LLM, system, int(max_tokens)), speaker, spoken)
+    return Cascade(whisper, CascadeLlm(checkpoint or llm or _LLM, system, int(max_tokens)), speaker, spoken)
 
 
 class Cascade:
+    """Transcribes the question, writes an answer, and speaks it."""
+
     inputs = ("audio", "text")
     input_rate = RATE
     input_channels = 1
 
-    def __init__(self, ears: Whisper, chat: "Chat", voice: "Voice | None", languages: list[str]) -> None:
+    def __init__(self, whisper: Whisper, chat: "CascadeLlm", voice: "Voice | None", languages: list[str]) -> None:
         self.languages = languages
         self.text_only = voice is None
-        self._ears, self._chat, self._voice = ears, chat, voice
+        self._whisper, self._chat, self._voice = whisper, chat, voice
 
     def respond(self, conversation: Sequence[Message]) -> Reply:
-        """A reply's state is the dialogue so far in words, so no turn is transcribed twice."""
+        """Answer the last turn. The reply's state is the dialogue so far as text, so no turn is transcribed twice."""
         turns: list[dict[str, str]] = []
         for message in reversed(conversation):
             if message.state:
                 turns = [*message.state, *turns]
                 break
             written = message.text if message.role == "assistant" else None
-            turns.insert(0, {"role": message.role, "content": written or "\n".join(map(self._words, message.parts))})
+            turns.insert(0, {"role": message.role, "content": written or "\n".join(map(self._as_text, message.parts))})
         text = self._chat.answer(turns)
         state = [*turns, {"role": "assistant", "content": text}]
         if self._voice is None:
             return Reply(text=text, state=state)
         return Reply(self._voice.say(text), self._voice.rate, text, state)
 
-    def _words(self, part: Part) -> str:
+    def _as_text(self, part: Part) -> str:
         if part.kind != "audio":
             return part.text or ""
         language = self.languages[0] if len(self.languages) == 1 else None
-        (result,) = self._ears.measure([{"audio": part.path, "language": language}])
+        (result,) = self._whisper.measure([{"audio": part.path, "language": language}])
         if isinstance(result, Unscored):
             raise result
         return str(result["text"])
 
 
-class Chat:
+class CascadeLlm:
+    """A transformers chat model with greedy decoding."""
+
     def __init__(self, spec: str, system: str, max_tokens: int) -> None:
         import torch
         from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -100,14 +104,14 @@ class Chat:
         device = hardware.torch_device()
         precision = "auto" if device == "cuda" else torch.bfloat16 if hardware.has_fast_bfloat16() else torch.float32
         self._model = AutoModelForCausalLM.from_pretrained(folder, dtype=precision).to(device)
-        self._opening = [{"role": "system", "content": system}] if system else []
+        self._system_messages = [{"role": "system", "content": system}] if system else []
         self._max_tokens = max_tokens
 
     def answer(self, turns: Sequence[dict[str, str]]) -> str:
         import torch
 
         prompt = self._tokenizer.apply_chat_template(
-            [*self._opening, *turns], add_generation_prompt=True, enable_thinking=False, return_tensors="pt"
+            [*self._system_messages, *turns], add_generation_prompt=True, enable_thinking=False, return_tensors="pt"
         ).to(self._model.device)
         with torch.inference_mode():
             output = self._model.generate(**prompt, do_sample=False, max_new_tokens=self._max_tokens)
@@ -117,6 +121,8 @@ class Chat:
 
 
 class Voice:
+    """A Piper voice that gives the same audio for the same text every time."""
+
     def __init__(self, spec: str) -> None:
         if find_spec("piper") is None:
             raise InputError(
@@ -147,13 +153,13 @@ class Voice:
 
 
 def whole_sentences(text: str) -> str:
-    """A reply that was cut off, up to the end of its last sentence if it has one."""
+    """Trim a reply that was cut off to its last whole sentence, if it has one."""
     ends = [match.end() for match in _SENTENCE_END.finditer(text)]
     return text[: ends[-1]] if ends else text
 
 
 def _threads() -> int:
-    """Half the cores. Scoring runs beside the model, and threads that wait for a busy core are ten times slower."""
+    """Use half the cores. Scoring runs beside the model, and threads that wait for a busy core are 10 times slower."""
     return max(1, hardware.cores() // 2)
 
 

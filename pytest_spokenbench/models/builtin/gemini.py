@@ -8,7 +8,7 @@ from typing import Any
 
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.models.builtin import _options
-from pytest_spokenbench.models.builtin._gemini_live import LiveModel, contents_of
+from pytest_spokenbench.models.builtin._gemini_live import GeminiLiveModel, contents_of
 from pytest_spokenbench.models.builtin._media import file_bytes, mime_type
 from pytest_spokenbench.models.builtin._served import TIMEOUT, Emit, ServedModel, time_from_sending
 from pytest_spokenbench.models.contract import Message, Part, Reply
@@ -33,7 +33,7 @@ def load(
     max_tokens: str | None = None,
     timeout: str = TIMEOUT,
 ) -> ServedModel:
-    """Only Live models speak, and their ids say so, which makes the default for `output`."""
+    """Check the options and make the client. `output` defaults to speech for the ids of Live models, else to text."""
     model = _options.model_id(target, "gemini:gemini-3.8-flash")
     is_live = "live" in model or "native-audio" in model
     speaks = _options.speaks(output or ("speech" if is_live else "text"), voice)
@@ -46,10 +46,12 @@ def load(
         config["speech_config"] = {"voice_config": {"prebuilt_voice_config": {"voice_name": voice}}}
     timeout_s = _options.number("timeout", timeout, 0.1)
     client = gemini_client(base_url, api_key, timeout_s)
-    return (LiveModel if speaks else TextModel)(client, model, config, timeout_s)
+    return (GeminiLiveModel if speaks else GeminiTextModel)(client, model, config, timeout_s)
 
 
-class TextModel(ServedModel):
+class GeminiTextModel(ServedModel):
+    """A Gemini model that replies in text."""
+
     inputs = ("text", "audio", "image", "video")
 
     def __init__(self, client: Any, model: str, config: dict[str, Any], timeout_s: float) -> None:
@@ -60,14 +62,14 @@ class TextModel(ServedModel):
         if http_client := getattr(client._api_client, "_async_httpx_client", None):
             time_from_sending(http_client)
 
-    async def attempt(self, conversation: Sequence[Message], emit: Emit, held: AsyncExitStack) -> None:
+    async def attempt(self, conversation: Sequence[Message], emit: Emit, cleanup: AsyncExitStack) -> None:
         contents = contents_of(conversation, _inline)
         room = _INLINE_BYTES
         for part in (part for content in contents for part in content["parts"] if "inline_data" in part):
             if (size := len(part["inline_data"]["data"])) <= room:
                 room -= size
             else:
-                part["file_data"] = await self._upload(part.pop("inline_data"), held)
+                part["file_data"] = await self._upload(part.pop("inline_data"), cleanup)
                 emit(None)
 
         turn.restart()
@@ -87,10 +89,10 @@ class TextModel(ServedModel):
     async def close_client(self) -> None:
         await self._client.aio.aclose()
 
-    async def _upload(self, blob: dict[str, Any], held: AsyncExitStack) -> dict[str, str]:
+    async def _upload(self, blob: dict[str, Any], cleanup: AsyncExitStack) -> dict[str, str]:
         files = self._client.aio.files
         file = await files.upload(file=io.BytesIO(blob["data"]), config={"mime_type": blob["mime_type"]})
-        held.push_async_callback(files.delete, name=file.name)
+        cleanup.push_async_callback(files.delete, name=file.name)
         while file.state == "PROCESSING":
             await asyncio.sleep(_POLL_S)
             file = await files.get(name=file.name)

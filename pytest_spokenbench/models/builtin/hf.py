@@ -41,7 +41,7 @@ def load(
     video_fps: str = "2",
     dtype: str = "auto",
 ) -> TransformersModel:
-    """`checkpoint` gives the weights; `target` gives the processor too, if the checkpoint was saved without one."""
+    """Load `checkpoint`, or else `target`. A checkpoint that was saved without a processor uses that of `target`."""
     weights = str(checkpoint or target or "")
     if not weights:
         raise InputError("hf: needs a model, as in --model=hf:Qwen/Qwen2.5-Omni-3B or --model=hf:PATH")
@@ -55,7 +55,7 @@ def load(
     has_processor = any(Path(weights).glob("*processor_config.json"))
     config = _pretrained(transformers.AutoConfig, weights)
     processor = _pretrained(transformers.AutoProcessor, weights if has_processor else target or weights)
-    if not (getattr(processor, "chat_template", None) and _audio_reader(processor)):
+    if not (getattr(processor, "chat_template", None) and _feature_extractor(processor)):
         raise InputError(f"hf:{weights} does not take audio through a chat template; write an adapter for it")
 
     has_talker = config.model_type in _TALKERS
@@ -87,6 +87,8 @@ def load(
 
 
 class TransformersModel:
+    """A loaded model with its processor. It replies in text, and in speech too if it is a Qwen-Omni with a talker."""
+
     input_channels = 1
     languages: str | None = None
 
@@ -106,13 +108,13 @@ class TransformersModel:
         self.text_only = text_only
         self.system = system
         self.video_fps = video_fps
-        self.input_rate = int(_audio_reader(processor).sampling_rate)
-        sees = [kind for kind in ("image", "video") if getattr(processor, f"{kind}_processor", None)]
-        self.inputs = ("text", "audio", *sees)
+        self.input_rate = int(_feature_extractor(processor).sampling_rate)
+        visual = [kind for kind in ("image", "video") if getattr(processor, f"{kind}_processor", None)]
+        self.inputs = ("text", "audio", *visual)
         self._busy = threading.Lock()
 
     def respond(self, conversation: Sequence[Message]) -> Reply:
-        """One at a time, whatever `--concurrency` says: Qwen-Omni keeps a request's positions on the model itself."""
+        """Reply to one request at a time, even under `--concurrency`: Qwen-Omni keeps positions on the model itself."""
         with self._busy:
             return self._generate(conversation)
 
@@ -154,7 +156,7 @@ class TransformersModel:
             return_tensors="pt",
             **(video if any(block["type"] == "video" for block in blocks) else {}),
         )
-        self._check_heard_whole([block["audio"] for block in blocks if block["type"] == "audio"], inputs)
+        self._check_not_truncated([block["audio"] for block in blocks if block["type"] == "audio"], inputs)
         return inputs
 
     def _block(self, part: Part) -> dict[str, Any]:
@@ -168,18 +170,16 @@ class TransformersModel:
             return {"type": "video", "video": _read_video(str(part.path), self.video_fps)}
         return {"type": "image", "path": part.path}
 
-    def _check_heard_whole(self, clips: list[Any], inputs: Any) -> None:
-        """Whisper-style feature extractors cut a long clip without a word."""
-        mask, reader = inputs.get("feature_attention_mask"), _audio_reader(self.processor)
+    def _check_not_truncated(self, clips: list[Any], inputs: Any) -> None:
+        """Raise Skipped if the processor cut a clip short, as Whisper-style feature extractors silently do."""
+        mask, reader = inputs.get("feature_attention_mask"), _feature_extractor(self.processor)
         if mask is None or len(mask) != len(clips) or not hasattr(reader, "hop_length"):
             return
         for index, clip in enumerate(clips):
-            heard_s, length_s = (
-                int(mask[index].sum()) * reader.hop_length / self.input_rate,
-                len(clip) / self.input_rate,
-            )
-            if length_s > heard_s + 0.1:
-                raise Skipped(f"the model hears only the first {heard_s:.0f} s of a clip, and one has {length_s:.1f} s")
+            kept_s = int(mask[index].sum()) * reader.hop_length / self.input_rate
+            length_s = len(clip) / self.input_rate
+            if length_s > kept_s + 0.1:
+                raise Skipped(f"the model hears only the first {kept_s:.0f} s of a clip, and one has {length_s:.1f} s")
 
 
 def _pretrained(kind: Any, source: str, **options: Any) -> Any:
@@ -205,7 +205,7 @@ def _load_weights(source: str, config: Any, dtype: str) -> Any:
     return _pretrained(kind, source, config=config, dtype=dtype).to("cuda")
 
 
-def _audio_reader(processor: Any) -> Any:
+def _feature_extractor(processor: Any) -> Any:
     readers = (getattr(processor, name, None) for name in ("audio_processor", "feature_extractor"))
     return next((reader for reader in readers if hasattr(reader, "sampling_rate")), None)
 
@@ -218,7 +218,7 @@ def _speaker(model: Any, voice: str) -> str:
 
 
 def _read_wav(path: str) -> Any:
-    """The engine has made it 16-bit mono at the model's rate, so no audio library is needed."""
+    """Read a clip as floats. The engine has made it 16-bit mono at the model's rate, so no library is needed."""
     import numpy as np
 
     with wave.open(path) as file:
@@ -226,7 +226,7 @@ def _read_wav(path: str) -> Any:
 
 
 def _read_video(path: str, fps: int) -> Any:
-    """The frame on show at each tick. transformers' own reader needs TorchCodec and a system FFmpeg."""
+    """Sample `fps` frames a second with PyAV. transformers' own reader needs TorchCodec and a system FFmpeg."""
     import numpy as np
 
     if not find_spec("av"):

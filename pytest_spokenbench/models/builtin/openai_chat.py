@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.models.builtin import _options
-from pytest_spokenbench.models.builtin._media import AudioStream, data_url, earlier_words, encoded, file_bytes
+from pytest_spokenbench.models.builtin._media import AudioStream, data_url, file_bytes, history_text, to_base64
 from pytest_spokenbench.models.builtin._served import TIMEOUT, Emit, ServedModel, ServiceError, time_from_sending
 from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.providers.clients import base_url_of, openai_client
@@ -19,7 +19,7 @@ from pytest_spokenbench.providers.faults import Transient
 
 @dataclass(frozen=True)
 class Dialect:
-    """How a kind of server wants to be asked. Replies are read in every shape, whatever the dialect."""
+    """How requests differ between kinds of server. Replies are parsed in the same way for all of them."""
 
     voice: str | None
     streamed_format: str = "wav"
@@ -53,22 +53,22 @@ def load(
     stream: str = "true",
     output_rate: str = "24000",
     extra_body: str = "{}",
-) -> "ChatModel":
+) -> "OpenAiChatModel":
     model = _options.model_id(target, "openai:gpt-audio-1.5")
     speaks, streams = _options.speaks(output, voice), _options.flag("stream", stream)
     at_alibaba = (urlsplit(base_url_of("openai", base_url) or "").hostname or "").endswith(".aliyuncs.com")
-    manner = _DIALECTS[_options.choice("dialect", dialect or ("qwen" if at_alibaba else "openai"), list(_DIALECTS))]
+    server = _DIALECTS[_options.choice("dialect", dialect or ("qwen" if at_alibaba else "openai"), list(_DIALECTS))]
 
     request: dict[str, Any] = {"model": model, "stream": streams, "modalities": ["text"]}
     if speaks:
         request["modalities"] = ["text", "audio"]
-        request["audio"] = {"format": manner.streamed_format if streams else "wav"}
-        if voice or manner.voice:
-            request["audio"]["voice"] = voice or manner.voice
+        request["audio"] = {"format": server.streamed_format if streams else "wav"}
+        if voice or server.voice:
+            request["audio"]["voice"] = voice or server.voice
     if temperature is not None:
         request["temperature"] = _options.number("temperature", temperature)
     if max_tokens is not None:
-        request[manner.length_field] = _options.count("max_tokens", max_tokens)
+        request[server.length_field] = _options.count("max_tokens", max_tokens)
     extra = _options.json_object("extra_body", extra_body)
     if fixed := sorted(extra.keys() & {"model", "messages", "modalities", "stream", "n"}):
         raise InputError(f"--model-option=extra_body cannot set {fixed[0]}, which decides how the reply is read")
@@ -77,12 +77,14 @@ def load(
     kinds = tuple(dict.fromkeys(_options.choice("inputs", kind, _KINDS) for kind in listed.split(",")))
     rate, timeout_s = _options.count("output_rate", output_rate), _options.number("timeout", timeout, 0.1)
     client = openai_client(base_url, api_key, timeout_s)
-    loaded = ChatModel(client, request | extra, manner, kinds, system, rate, timeout_s)
+    loaded = OpenAiChatModel(client, request | extra, server, kinds, system, rate, timeout_s)
     loaded.languages = languages
     return loaded
 
 
-class ChatModel(ServedModel):
+class OpenAiChatModel(ServedModel):
+    """A model behind a Chat Completions endpoint."""
+
     languages: str | None = None
 
     def __init__(
@@ -102,27 +104,27 @@ class ChatModel(ServedModel):
         self._create = client.chat.completions.with_streaming_response.create
         self._request = request
         self._dialect = dialect
-        self._opening = [{"role": "system", "content": system}] if system else []
+        self._system_messages = [{"role": "system", "content": system}] if system else []
         self._output_rate = output_rate
         time_from_sending(client._client)
 
-    async def attempt(self, conversation: Sequence[Message], emit: Emit, held: AsyncExitStack) -> None:
-        body = {**self._request, "messages": [*self._opening, *map(self._message, conversation)]}
+    async def attempt(self, conversation: Sequence[Message], emit: Emit, cleanup: AsyncExitStack) -> None:
+        body = {**self._request, "messages": [*self._system_messages, *map(self._message, conversation)]}
         # As extra_body it goes as it is, with fields that the SDK does not know, and saves the SDK a walk through it.
         asking = self._create(model=body["model"], messages=(), stream=body["stream"], extra_body=body)
-        response = await held.enter_async_context(asking)
-        reader = _Reader(None if self.text_only else AudioStream(self._output_rate), emit)
+        response = await cleanup.enter_async_context(asking)
+        parser = _CompletionParser(None if self.text_only else AudioStream(self._output_rate), emit)
         if "json" in response.headers.get("content-type", "") or not self._request["stream"]:
-            reader.read(json.loads(await response.read()))
+            parser.read(json.loads(await response.read()))
         else:
             async for event in _events(response.iter_bytes()):
                 if event == b"[DONE]":
-                    reader.ended = True
+                    parser.ended = True
                 else:
-                    reader.read(json.loads(event))
-            if not reader.ended:
+                    parser.read(json.loads(event))
+            if not parser.ended:
                 raise Transient("the stream stopped before the reply's end")
-        emit(reader.last_chunk())
+        emit(parser.last_chunk())
 
     async def close_client(self) -> None:
         await self._client.close()
@@ -131,31 +133,31 @@ class ChatModel(ServedModel):
         if message.role == "user":
             return {"role": "user", "content": [self._part(part) for part in message.parts]}
         # Only OpenAI keeps speech under its id (audio_...). vLLM makes up an id too, and would lose the turn.
-        kept = message.state if isinstance(message.state, dict) else {}
-        if str(kept.get("id")).startswith("audio_") and kept.get("expires_at", 0) > time.time() + _EXPIRY_MARGIN_S:
-            return {"role": "assistant", "audio": {"id": kept["id"]}}
-        return {"role": "assistant", "content": earlier_words(message)}
+        stored = message.state if isinstance(message.state, dict) else {}
+        if str(stored.get("id")).startswith("audio_") and stored.get("expires_at", 0) > time.time() + _EXPIRY_MARGIN_S:
+            return {"role": "assistant", "audio": {"id": stored["id"]}}
+        return {"role": "assistant", "content": history_text(message)}
 
     def _part(self, part: Part) -> dict[str, Any]:
         if part.kind == "text":
             return {"type": "text", "text": part.text}
         if part.kind == "audio":
-            data = self._dialect.audio_prefix + encoded(file_bytes(part))
+            data = self._dialect.audio_prefix + to_base64(file_bytes(part))
             return {"type": "input_audio", "input_audio": {"data": data, "format": "wav"}}
         return {"type": f"{part.kind}_url", f"{part.kind}_url": {"url": data_url(part)}}
 
 
-class _Reader:
-    """Finds a reply's words and speech in a completion or in its stream, in whichever choice they are."""
+class _CompletionParser:
+    """Finds a reply's text and speech in a completion or in its stream, in whichever choice they are."""
 
     def __init__(self, audio: AudioStream | None, emit: Emit) -> None:
         self.ended = False
         self._audio = audio
         self._emit = emit
         self._answered = False
-        self._written: list[str] = []
-        self._spoken: list[str] = []
-        self._kept: dict[str, Any] = {}
+        self._content: list[str] = []
+        self._transcript: list[str] = []
+        self._stored_audio: dict[str, Any] = {}
 
     def read(self, body: Any) -> None:
         self._emit(None)
@@ -166,29 +168,29 @@ class _Reader:
         for choice in body.get("choices") or ():
             if choice.get("finish_reason") in {"error", "abort"}:
                 raise ServiceError(choice.get("error") or "the server broke the reply off")
-            said = choice.get("delta") or choice.get("message") or {}
-            audio, content = said.get("audio") or {}, said.get("content") or said.get("refusal") or ""
+            message = choice.get("delta") or choice.get("message") or {}
+            audio, content = message.get("audio") or {}, message.get("content") or message.get("refusal") or ""
             if isinstance(content, list):
                 content = "".join(piece.get("text") or "" for piece in content if piece.get("type") == "text")
             if body.get("modality") == "audio" and not audio.get("data"):
                 audio, content = {"data": content}, ""
-            self._written.append(content)
-            self._spoken.append(audio.get("transcript") or "")
-            self._kept |= {name: audio[name] for name in ("id", "expires_at") if audio.get(name)}
+            self._content.append(content)
+            self._transcript.append(audio.get("transcript") or "")
+            self._stored_audio |= {name: audio[name] for name in ("id", "expires_at") if audio.get(name)}
             if self._audio and audio.get("data"):
                 self._emit(self._audio.feed_base64(audio["data"]))
             self._answered = True
             self.ended = bool(choice.get("finish_reason") or audio.keys() == {"expires_at"})
 
     def last_chunk(self) -> Reply:
-        """Some servers give the same words twice, as content and as transcript."""
+        """The reply's text and state. The transcript wins over the content, as some servers send both."""
         if not self._answered:
             raise Transient("the response has no choices")
-        return Reply(text="".join(self._spoken) or "".join(self._written), state=self._kept or None)
+        return Reply(text="".join(self._transcript) or "".join(self._content), state=self._stored_audio or None)
 
 
 async def _events(pieces: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-    """The data of server-sent events. The SDK's own reader ends alike at `[DONE]` and at a stream cut short."""
+    """Yield the data of server-sent events. The SDK's own reader cannot tell `[DONE]` from a stream cut short."""
     line = bytearray()
     async for piece in pieces:
         *ends, rest = piece.split(b"\n")

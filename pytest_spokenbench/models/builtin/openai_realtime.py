@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from typing import Any
 
 from pytest_spokenbench.models.builtin import _options
-from pytest_spokenbench.models.builtin._media import AudioStream, data_url, earlier_words, encoded, pcm_of
+from pytest_spokenbench.models.builtin._media import AudioStream, data_url, history_text, pcm_of, to_base64
 from pytest_spokenbench.models.builtin._served import TIMEOUT, Emit, ServedModel, ServiceError
 from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.models.host import turn
@@ -34,7 +34,7 @@ def load(
     system: str | None = None,
     max_tokens: str | None = None,
     timeout: str = TIMEOUT,
-) -> "RealtimeModel":
+) -> "OpenAiRealtimeModel":
     model = _options.model_id(target, "openai-realtime:gpt-realtime-2.1")
     speaks, timeout_s = _options.speaks(output, voice), _options.number("timeout", timeout, 0.1)
     pcm = {"type": "audio/pcm", "rate": _RATE}
@@ -49,10 +49,12 @@ def load(
         session["instructions"] = system
     if max_tokens is not None:
         session["max_output_tokens"] = _options.count("max_tokens", max_tokens)
-    return RealtimeModel(openai_client(base_url, api_key, timeout_s), model, session, speaks, timeout_s)
+    return OpenAiRealtimeModel(openai_client(base_url, api_key, timeout_s), model, session, speaks, timeout_s)
 
 
-class RealtimeModel(ServedModel):
+class OpenAiRealtimeModel(ServedModel):
+    """A model behind a Realtime endpoint."""
+
     inputs = ("text", "audio", "image")
     input_rate = _RATE
     input_channels = 1
@@ -64,17 +66,17 @@ class RealtimeModel(ServedModel):
         self._model = model
         self._session = session
 
-    async def attempt(self, conversation: Sequence[Message], emit: Emit, held: AsyncExitStack) -> None:
-        link = _Link(await held.enter_async_context(self._connect(model=self._model)))
-        await link.send("session.update", session=self._session)
-        await link.wait_for({"session.updated"})
+    async def attempt(self, conversation: Sequence[Message], emit: Emit, cleanup: AsyncExitStack) -> None:
+        socket = _EventSocket(await cleanup.enter_async_context(self._connect(model=self._model)))
+        await socket.send("session.update", session=self._session)
+        await socket.wait_for({"session.updated"})
         for index, message in enumerate(conversation):
-            await _add(link, message, f"turn_{index}")
+            await _add_message(socket, message, f"turn_{index}")
 
         turn.restart()
-        await link.send("response.create")
+        await socket.send("response.create")
         audio = AudioStream(_RATE)
-        async for event in link.events():
+        async for event in socket.events():
             if event["type"] in _AUDIO_EVENTS:
                 emit(audio.feed_base64(event["delta"]))
             elif event["type"] in _TEXT_EVENTS:
@@ -90,8 +92,8 @@ class RealtimeModel(ServedModel):
         await self._client.close()
 
 
-class _Link:
-    """A connection in plain JSON: the SDK's typed events cost milliseconds each, and mistype unknown ones."""
+class _EventSocket:
+    """Sends and receives events as plain JSON. The SDK's typed events cost milliseconds, and mistype unknown ones."""
 
     def __init__(self, connection: Any) -> None:
         self._connection = connection
@@ -112,27 +114,27 @@ class _Link:
                 return
 
 
-async def _add(link: _Link, message: Message, item_id: str) -> None:
+async def _add_message(socket: _EventSocket, message: Message, item_id: str) -> None:
     """Put a message in the conversation, and wait until the server has it, so that uploading is not latency."""
     if message.role != "user":
-        content = [{"type": "output_text", "text": earlier_words(message)}]
+        content = [{"type": "output_text", "text": history_text(message)}]
     elif [part.kind for part in message.parts] == ["audio"]:
         pcm = pcm_of(message.parts[0], _RATE).ljust(_SHORTEST_COMMIT_BYTES, b"\0")
         for start in range(0, len(pcm), _APPEND_BYTES):
-            await link.send("input_audio_buffer.append", audio=encoded(pcm[start : start + _APPEND_BYTES]))
-        await link.send("input_audio_buffer.commit")
-        await link.wait_for({"input_audio_buffer.committed"})
+            await socket.send("input_audio_buffer.append", audio=to_base64(pcm[start : start + _APPEND_BYTES]))
+        await socket.send("input_audio_buffer.commit")
+        await socket.wait_for({"input_audio_buffer.committed"})
         return
     else:
         content = [_content(part) for part in message.parts]
     item = {"id": item_id, "type": "message", "role": message.role, "content": content}
-    await link.send("conversation.item.create", item=item)
-    await link.wait_for(_ITEM_EVENTS, item_id)
+    await socket.send("conversation.item.create", item=item)
+    await socket.wait_for(_ITEM_EVENTS, item_id)
 
 
 def _content(part: Part) -> dict[str, str]:
     if part.kind == "text":
         return {"type": "input_text", "text": part.text or ""}
     if part.kind == "audio":
-        return {"type": "input_audio", "audio": encoded(pcm_of(part, _RATE))}
+        return {"type": "input_audio", "audio": to_base64(pcm_of(part, _RATE))}
     return {"type": "input_image", "image_url": data_url(part)}

@@ -6,6 +6,8 @@ from pytest_spokenbench import Message, Reply
 
 
 class Parrot:
+    """Replies with the audio of the last question."""
+
     inputs = ("audio",)
 
     def respond(self, conversation: Sequence[Message]) -> Reply:
