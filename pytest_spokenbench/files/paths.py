@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import uuid
 from functools import lru_cache
 from pathlib import Path
@@ -41,6 +42,14 @@ def write_atomically(path: Path, data: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def link_or_copy(source: Path | str, target: Path | str) -> None:
+    """Hard-link `target` to the file that `source` is or points to, or copy it where no link can be made."""
+    try:
+        os.link(os.path.realpath(source) if os.path.islink(source) else source, target)
+    except OSError:
+        shutil.copyfile(source, target)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,6 +1,5 @@
 """Text, JSON and JSON Lines in the encodings that editors and shells save them in."""
 
-import codecs
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -8,13 +7,6 @@ from typing import Any
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.limits import MAX_JSON_DEPTH, MAX_TEXT_BYTES
-
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def read_text(path: Path) -> str:
@@ -28,11 +20,14 @@ def read_text(path: Path) -> str:
     if max(size, len(data)) > MAX_TEXT_BYTES:
         raise InputError(f"{path}: is over the limit of {MAX_TEXT_BYTES:,} bytes. Split the file.")
     try:
-        text = data.decode(_encoding(data))
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}:{line}: the text is not UTF-8 or UTF-16. Save the file as UTF-8.") from error
+        raise encoding_error(path, data.count(b"\n", 0, error.start) + 1) from error
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encoding_error(path: Path, line: int) -> InputError:
+    return InputError(f"{path}:{line}: the text is not UTF-8 or UTF-16. Save the file as UTF-8.")
 
 
 def read_json(path: Path) -> Any:
@@ -43,12 +38,16 @@ def read_rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object of a JSON Lines file with its line number. Blank lines are passed over."""
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if line := line.strip().lstrip("\ufeff"):
-            if line in ("[", "{"):
-                raise InputError(f"{path}:{number}: is JSON spread over lines. Put one whole object on each line.")
-            row = parse_json(line, path, number)
-            if not isinstance(row, dict):
-                raise InputError(f"{path}:{number}: expected an object in braces. Put one JSON object on each line.")
-            yield number, row
+            yield number, parse_row(line, path, number)
+
+
+def parse_row(line: str, path: Path, number: int) -> dict[str, Any]:
+    """Parse line `number` of a JSON Lines file, which must hold one object."""
+    if line in ("[", "{"):
+        raise InputError(f"{path}:{number}: is JSON spread over lines. Put one whole object on each line.")
+    if not isinstance(row := parse_json(line, path, number), dict):
+        raise InputError(f"{path}:{number}: expected an object in braces. Put one JSON object on each line.")
+    return row
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
@@ -80,15 +79,6 @@ def field_name(written: str) -> str:
 def storable(text: str) -> str:
     """The text without lone surrogates, which neither UTF-8 nor xdist can carry."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    if data[1:2] == b"\0":
-        return "utf-16-le"
-    return "utf-16-be" if data[:1] == b"\0" else "utf-8-sig"
 
 
 def _depth(value: Any) -> int:

@@ -1,6 +1,7 @@
 """Unpacks archives once, into the cache, without letting them write anywhere else."""
 
 import hashlib
+import math
 import shutil
 import stat
 import zipfile
@@ -12,7 +13,9 @@ from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.settings import cache_dir
 from pytest_spokenbench.files.limits import MAX_ARCHIVE_FILES, MAX_UNPACKED_BYTES
 
-_UTF8_NAMES = 0x800
+_UTF8_FLAG = 0x800
+_NAME_ENCODINGS = ["utf_8", "gbk", "cp437"]
+"""In order of preference. macOS writes UTF-8 names without setting the flag, and Chinese Windows writes GBK."""
 
 
 def unpacked(source: Path, fill: Callable[[Path], None]) -> Path:
@@ -89,11 +92,11 @@ def _members(archive: Path, source: zipfile.ZipFile, free_bytes: int) -> list[tu
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    """macOS writes UTF-8 names without saying so, and Chinese Windows writes GBK."""
-    if not member.flag_bits & _UTF8_NAMES:
-        for encoding in ("utf-8", "gbk"):
-            try:
-                return member.filename.encode("cp437").decode(encoding)
-            except UnicodeError:
-                continue
-    return member.filename
+    """The member's name in the first encoding that fits. A name is too short for the library's own ranking."""
+    from charset_normalizer import from_bytes
+
+    # From Python 3.12 on, `filename` differs from the original where the archive also has the name in Unicode.
+    if member.flag_bits & _UTF8_FLAG or member.filename.isascii() or member.filename != member.orig_filename:
+        return member.filename
+    fits = from_bytes(member.filename.encode("cp437"), cp_isolation=_NAME_ENCODINGS, threshold=math.inf)
+    return str(min(fits, key=lambda match: _NAME_ENCODINGS.index(match.encoding)))

@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 import stat
 import zipfile
 
@@ -7,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.files.paths import link_or_copy
 from pytest_spokenbench.files.spreadsheet import read_sheet
-from pytest_spokenbench.files.text import read_rows
+from pytest_spokenbench.files.text import read_rows, read_text
 from pytest_spokenbench.files.unpack import fill_once, unzip
 
 
@@ -65,6 +68,54 @@ def test_an_archive_cannot_write_outside_its_folder(tmp_path, name):
     with pytest.raises(InputError, match="is a link or leads outside"):
         fill_once(tmp_path / "out", lambda draft: unzip(tmp_path / "data.zip", draft))
     assert [path.name for path in tmp_path.iterdir() if path.suffix != ".lock"] == ["data.zip"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be"])
+@pytest.mark.parametrize("text", ["", "1", "{}", '{"a":"\x1b[0m\x01\x02"}', "wav\n中.wav\n"])
+def test_tiny_files_and_control_characters_are_read_as_written(tmp_path, text, encoding):
+    (tmp_path / "file").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "file") == text
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("café", "cp1252"), ("cafés", "gbk"), ("你好", "gbk")])
+def test_a_legacy_encoding_is_refused_and_not_taken_for_utf_16(tmp_path, word, encoding):
+    (tmp_path / "sheet.csv").write_bytes(f"wav,text\n1.wav,{word}\n".encode(encoding))
+    with pytest.raises(InputError, match=r"sheet\.csv:2: the text is not UTF-8"):
+        read_text(tmp_path / "sheet.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *((name, encoding) for name in ("中", "音频/问题一.wav", "驖魂奤.wav") for encoding in ("utf-8", "gbk")),
+        ("café.wav", "utf-8"),
+        ("café.wav", "cp437"),
+    ],
+)
+def test_an_archive_need_not_say_how_its_names_are_encoded(tmp_path, name, encoding):
+    archive, placeholder = tmp_path / "data.zip", "X" * len(name.encode(encoding))
+    with zipfile.ZipFile(archive, "w") as file:
+        file.writestr(zipfile.ZipInfo(placeholder), "fine")
+    archive.write_bytes(archive.read_bytes().replace(placeholder.encode(), name.encode(encoding)))
+    unzip(archive, tmp_path)
+    assert (tmp_path / name).read_text() == "fine"
+
+
+def test_a_link_leads_to_the_file_behind_a_symlink(tmp_path):
+    (tmp_path / "blob").write_text("audio")
+    (tmp_path / "snapshot").symlink_to("blob")
+    link_or_copy(tmp_path / "snapshot", str(tmp_path / "kept"))
+    assert (tmp_path / "kept").lstat().st_ino == (tmp_path / "blob").stat().st_ino
+
+
+def test_a_file_on_another_device_is_copied(tmp_path, monkeypatch):
+    def across_devices(source, target):
+        raise OSError(errno.EXDEV, "Invalid cross-device link")
+
+    monkeypatch.setattr(os, "link", across_devices)
+    (tmp_path / "blob").write_text("audio")
+    link_or_copy(tmp_path / "blob", tmp_path / "kept")
+    assert (tmp_path / "kept").read_text() == "audio"
 
 
 def test_a_cut_archive_is_named(tmp_path):
