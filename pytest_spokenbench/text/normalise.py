@@ -38,8 +38,9 @@ _UNITS = (
     ("°", "degree", "度"),
 )
 _PUNCTUATION = str.maketrans("’‘ʼ`−–⁄", "''''--/", "\u200b\u200c\u200d\ufeff\u00ad")
-# UTF-8 that was once read as Windows-1252, which scraped references often are.
-_MISDECODED = re.compile("[ÂÃ][\xa0-\xbf]|â€.")
+# Latin-1 characters and punctuation whose UTF-8 was once read as Windows-1252, as in many scraped references.
+_MOJIBAKE = re.compile("[ÂÃ][\xa0-\xbf]|â€.")
+_REPAIRS = {chr(n).encode().decode("cp1252", "ignore"): chr(n) for n in (*range(0xA0, 0x100), *range(0x2000, 0x2040))}
 
 
 def _rules(*rules: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
@@ -127,19 +128,12 @@ def tidy(text: str) -> str:
     """With plain forms of full-width letters, curly apostrophes, odd spaces and mojibake."""
     if text.isascii():
         return text
-    text = _MISDECODED.sub(_decoded, text)
+    text = _MOJIBAKE.sub(lambda match: _REPAIRS.get(match[0], match[0]), text)
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
     # A full-width comma never separates thousands.
     text = re.sub(r"(?<=\d)，(?=\d)", ", ", text)
     text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
     return re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text)
-
-
-def _decoded(match: re.Match[str]) -> str:
-    try:
-        return match[0].encode("cp1252").decode()
-    except UnicodeError:
-        return match[0]
 
 
 def unaccented(text: str) -> str:
