@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
@@ -10,9 +10,9 @@ from pytest_spokenbench.arena.battles import Battle
 from pytest_spokenbench.arena.pairs import Pair
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.records import FORMAT
-from pytest_spokenbench.files.text import read_rows, read_text
+from pytest_spokenbench.files.text import parse_row, read_text
 from pytest_spokenbench.runs.folder import convert_stored
-from pytest_spokenbench.runs.journal import Journal, is_resaved, read_journal
+from pytest_spokenbench.runs.journal import Journal, complete_lines
 
 Choice = Literal["a", "b", "tie"]
 _LEADS = {"a": 1.0, "b": 0.0, "tie": 0.5}
@@ -41,15 +41,11 @@ class Vote(Struct, frozen=True, kw_only=True):
 
 def read_votes(path: Path) -> list[Vote]:
     """Each voter's last vote on each pair, in the order cast."""
-    lines = (
-        (row for _, row in read_rows(path))
-        if path.exists() and is_resaved(path)
-        else read_journal(path, dict[str, Any])
-    )
-    votes = [convert_stored(line, Vote, f"{path}: vote {number}") for number, line in enumerate(lines, 1)]
-    # The journal would take any unfinished line for a torn one of ours, and drop it.
+    rows = (parse_row(line.decode(), path, number) for number, line in complete_lines(path))
+    votes = [convert_stored(row, Vote, f"{path}: vote {number}") for number, row in enumerate(rows, 1)]
+    # Opening the journal would take someone else's one-line file for a half-written vote, and empty it.
     if not votes and path.exists() and not '{"format"'.startswith(read_text(path).strip()[:9]):
-        raise InputError(f"{path}: is not a vote file. Give --vote-file another path.")
+        raise InputError(f"{path}:1: not valid JSON, so this is not a vote file. Give --vote-file another path.")
     return list({(vote.voter, vote.sample, vote.hash, frozenset((vote.a, vote.b))): vote for vote in votes}.values())
 
 

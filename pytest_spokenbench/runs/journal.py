@@ -1,5 +1,6 @@
 """An append-only JSON Lines file that survives being killed in mid-write."""
 
+import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,21 +11,21 @@ import msgspec
 from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.files.limits import MAX_TEXT_BYTES
 from pytest_spokenbench.files.paths import write_atomically
-from pytest_spokenbench.files.text import parse_json, read_text
+from pytest_spokenbench.files.text import encoding_error, parse_json
 
 T = TypeVar("T")
 
 
 class Journal:
-    """Appends whole lines. Opening one puts it back in our encoding, and drops a last line that a writer tore."""
+    """Appends one JSON line at a time. Opening a file converts it to UTF-8, and drops a half-written last line."""
 
     def __init__(self, path: Path, *, sync: bool = False) -> None:
         self._path = path
         self._sync = sync
-        if path.exists() and is_resaved(path):
-            write_atomically(path, read_text(path).lstrip().encode())
+        if path.exists() and _encoding(path) != "utf-8":
+            write_atomically(path, b"".join(line + b"\n" for _, line in complete_lines(path)))
         self._file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o666)
-        self._mend_tail()
+        self._repair_last_line()
 
     def append(self, entry: object) -> None:
         line = msgspec.json.encode(entry) + b"\n"
@@ -41,55 +42,63 @@ class Journal:
     def close(self) -> None:
         os.close(self._file)
 
-    def _mend_tail(self) -> None:
+    def _repair_last_line(self) -> None:
         size = os.fstat(self._file).st_size
         if not size or os.pread(self._file, 1, size - 1) == b"\n":
             return
-        tail = self._path.read_bytes().rpartition(b"\n")[2]
-        if _is_json(tail):
+        data = self._path.read_bytes()
+        tail = data[max(data.rfind(b"\n"), data.rfind(b"\r")) + 1 :]
+        if _is_json(tail.decode(errors="surrogateescape")):
             os.write(self._file, b"\n")
         else:
             os.ftruncate(self._file, size - len(tail))
 
 
 def read_journal(path: Path, kind: type[T]) -> Iterator[T]:
-    """Every entry, in order. A torn last line is passed over; damage elsewhere is an error."""
-    if not path.exists():
-        return
+    """Every entry, in order. A half-written last line is skipped, and damage elsewhere is an error."""
     decoder = msgspec.json.Decoder(kind)
-    for number, line in enumerate(_lines(path), 1):
-        if len(line) > MAX_TEXT_BYTES:
-            raise InputError(f"{path}:{number}: is over the limit of {MAX_TEXT_BYTES:,} bytes. Delete that line.")
-        if not line.strip():
-            continue
+    for number, line in complete_lines(path):
         try:
             yield decoder.decode(line)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            if not line.endswith(b"\n") and not _is_json(line):
-                return
-            parse_json(line.decode(errors="replace"), path, number)
+        except (msgspec.DecodeError, RecursionError) as error:
+            parse_json(line.decode(), path, number)
             raise InputError(f"{path}:{number}: {error}. Restore that line or delete it.") from error
 
 
-def _lines(path: Path) -> Iterator[bytes]:
-    """Streams a file as we wrote it, and reads one that an editor saved anew in one piece."""
-    if is_resaved(path):
-        yield from read_text(path).encode().splitlines(keepends=True)
+def complete_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    """Stream each line as UTF-8 with its number, except blank lines and a half-written last line."""
+    if not path.exists():
         return
+    number = 0
+    # A write can stop inside a character, so bad bytes are an error only once their line is known to be complete.
+    with path.open(encoding=_encoding(path), errors="surrogateescape") as file:
+        try:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_TEXT_BYTES + 1), ""), 1):
+                if len(line) > MAX_TEXT_BYTES:
+                    raise InputError(
+                        f"{path}:{number}: is over the limit of {MAX_TEXT_BYTES:,} bytes. Delete that line."
+                    )
+                if (entry := _stripped(line)) and (line.endswith("\n") or _is_json(line)):
+                    yield number, entry.encode()
+        except UnicodeEncodeError as error:
+            raise encoding_error(path, number) from error
+        except UnicodeDecodeError as error:
+            raise encoding_error(path, number + 1 + error.object.count(b"\n", 0, error.start)) from error
+
+
+def _encoding(path: Path) -> str:
     with path.open("rb") as file:
-        yield from iter(lambda: file.readline(MAX_TEXT_BYTES + 1), b"")
+        return json.detect_encoding(file.read(4))
 
 
-def is_resaved(path: Path) -> bool:
-    """Whether it has another encoding or other line ends than ours."""
-    with path.open("rb") as file:
-        start = file.read(1 << 20)
-    return start[:2] not in (b'{"', b"{", b"") or b"\r" in start
+def _stripped(line: str) -> str:
+    """Files that were joined with `cat` can have a byte order mark on any line."""
+    return line.strip().lstrip("\ufeff")
 
 
-def _is_json(line: bytes) -> bool:
+def _is_json(line: str) -> bool:
     try:
-        msgspec.json.decode(line)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        msgspec.json.decode(_stripped(line))
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         return False
     return True

@@ -38,6 +38,24 @@ def test_a_journal_that_an_editor_saved_anew_can_be_continued(tmp_path, encoding
     assert [entry["a"] for entry in read_journal(path, dict)] == list("一二三")
 
 
+@pytest.mark.parametrize(("mark", "line_end"), [("", "\r"), ("", "\r\n"), ("\ufeff", "\n")])
+def test_a_journal_that_was_saved_anew_and_then_torn_can_be_continued(tmp_path, mark, line_end):
+    (path := tmp_path / "lines.jsonl").write_bytes(f'{mark}{{"a":"一"}}{line_end}{{"a":"二'.encode()[:-1])
+    assert list(read_journal(path, dict)) == [{"a": "一"}]
+    journal = Journal(path)
+    journal.append({"a": "三"})
+    journal.close()
+    assert list(read_journal(path, dict)) == [{"a": "一"}, {"a": "三"}]
+
+
+@pytest.mark.parametrize(("encoding", "damage"), [("utf-8", "中".encode("gbk")), ("utf-16-le", b"\x00\xd8")])
+def test_a_journal_line_that_cannot_be_decoded_is_named(tmp_path, encoding, damage):
+    before, after = '{"a":"一"}\n' * 5000 + '{"a":"', '"}\n{"a":"二"}\n'
+    (path := tmp_path / "lines.jsonl").write_bytes(before.encode(encoding) + damage + after.encode(encoding))
+    with pytest.raises(InputError, match=r"lines\.jsonl:5001: the text is not UTF-8"):
+        list(read_journal(path, dict))
+
+
 def test_the_last_line_of_an_id_wins_and_a_sample_without_one_is_unscored(folder):
     first, second, _ = (folder / "samples.jsonl").read_text().splitlines()
     (folder / "samples.jsonl").write_text("\r\n".join([first, second, "", first.replace("100.0", "20")]), "utf-16")
