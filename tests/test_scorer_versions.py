@@ -1,0 +1,340 @@
+"""A scorer's outputs on a fixed corpus may change only together with its version.
+
+Runs with equal signatures are compared, and cached measurements are reused, so a silent change would corrupt both.
+"""
+
+import asyncio
+import hashlib
+import json
+import math
+import re
+import sys
+from collections import Counter
+from itertools import product
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from pytest_spokenbench import audio
+from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.judges import conversation
+from pytest_spokenbench.judges.base import Case, Exchange
+from pytest_spokenbench.judges.llm.judge import _READER_VERSION
+from pytest_spokenbench.judges.llm.loose_json import Unreadable
+from pytest_spokenbench.judges.llm.verdict_parsers import form_of
+from pytest_spokenbench.judges.local import LocalJudge
+from pytest_spokenbench.measure import delivery, mos, text_models
+from pytest_spokenbench.measure.asr import whisper
+from pytest_spokenbench.measure.asr.ctranslate2 import Network
+from pytest_spokenbench.measure.audio_model import RATE
+from pytest_spokenbench.text import normalise
+from pytest_spokenbench.text.choices import EXTRACTOR, extract_choice, parse_options
+from pytest_spokenbench.text.error_rate import error_rate
+
+# One line for each version ever released. Add lines; never change or remove one.
+RELEASED = """
+audio/1 8c26a3511fa56c8e
+auto/1 80eca0f65b517ff9
+basic/1 3950830e322f9c54
+choices/1 004ac23fd05caff9
+delivery/1 7e81f9f78a33a458
+en/1 e1ec3c8823c3e6a5
+greedy/3 734fa5f0109e6844
+local/1 586fb46362d163e9
+middles/1 5905cdebe59ba73e
+verdict-parsers/1 ca2e2e352ec262fb
+zh/1 7ae325faf3d556c2
+"""
+CORPUS = Path(__file__).parent / "data" / "scorer-corpus"
+
+
+def assert_unchanged(version, outputs, released=RELEASED):
+    """Compare the hash of `outputs`, any JSON value, with the one recorded for `version`."""
+    digest = hashlib.sha256(json.dumps(outputs, sort_keys=True).encode()).hexdigest()[:16]
+    recorded = dict(line.split() for line in released.strip().splitlines())
+    if version not in recorded:
+        pytest.fail(f"{version} is a new version. Add this line to RELEASED: {version} {digest}", pytrace=False)
+    if recorded[version] != digest:
+        # The new hash is left out, so that it cannot be pasted over the old one.
+        pytest.fail(
+            f"The outputs of {version} changed, but its version did not. Undo the change, or raise the version in the "
+            "source and then run this test again to get the new hash to record. Leave the old line as it is.",
+            pytrace=False,
+        )
+
+
+def rows(name):
+    lines = (CORPUS / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line.replace("\\n", "\n").split(" | ") for line in lines if not line.startswith("//")]
+
+
+def items(cell):
+    return tuple(cell.split(" ;; ")) if cell else ()
+
+
+def tones(*parts, rate=RATE):
+    """A tone for each (seconds, hertz, amplitude). Each swells, so that no two places tie for the quietest."""
+    times = [(np.arange(round(seconds * rate)) / rate, hertz, peak) for seconds, hertz, peak in parts]
+    waves = [peak * np.linspace(0.5, 1, len(t)) * np.sin(2 * np.pi * hertz * t) for t, hertz, peak in times]
+    return np.concatenate(waves).astype(np.float32)
+
+
+def pause(seconds):
+    return seconds, 0, 0
+
+
+def test_a_new_hash_is_given_out_only_for_a_new_version():
+    with pytest.raises(pytest.fail.Exception, match="Add this line") as new:
+        assert_unchanged("toy/2", [2], "toy/1 0000")
+    digest = str(new.value).split()[-1]
+    assert_unchanged("toy/2", [2], f"toy/1 0000\ntoy/2 {digest}")
+    with pytest.raises(pytest.fail.Exception, match="raise the version") as changed:
+        assert_unchanged("toy/1", [2], "toy/1 0000")
+    assert digest not in str(changed.value)
+
+
+def test_no_version_is_recorded_twice():
+    versions = RELEASED.split()[::2]
+    assert len(versions) == len(set(versions))
+
+
+@pytest.mark.parametrize("language", ["en", "zh", "de", None])
+def test_normaliser_and_error_rate(language):
+    outputs = [
+        [normalise.normalise(text, language) for text in pair]
+        + [round(error_rate(*pair, language, per=per), 6) for per in ("reference", "hypothesis")]
+        for pair in rows("normaliser")
+    ]
+    assert_unchanged(normalise.signature(language), outputs)
+
+
+def test_option_extractor():
+    outputs = []
+    for row in rows("choices"):
+        if len(row) == 1:
+            outputs.append(options := parse_options(row[0]))
+        else:
+            long_replies = [f"{row[0]} {'and so on ' * 700}", f"{'and so on ' * 350}{row[0]}. {'and so on ' * 350}"]
+            outputs += [
+                extract_choice(reply, known)
+                for reply, known in product(row + long_replies, (options, dict.fromkeys("ABCD", "")))
+            ]
+    assert_unchanged(EXTRACTOR, outputs)
+
+
+def test_llm_verdict_parsers():
+    def parsed(rubric, text):
+        try:
+            verdict = form_of(rubric).read(text, ["polite", "Brief"])
+        except Unreadable:
+            return None
+        return verdict.score, verdict.criteria, verdict.reason
+
+    outputs = [parsed(rubric, text) for (text,) in rows("verdicts") for rubric in ("open", "qa", "battle", "criteria")]
+    assert_unchanged(f"verdict-parsers/{_READER_VERSION}", outputs)
+
+
+class StandInTextModels:
+    """The real language detector, and letter pairs in place of embeddings, whose digits differ between processors."""
+
+    async def measure(self, kind, spec, request):
+        if spec == text_models.LANGUAGES:
+            return text_models.build(spec).measure([request])[0]
+        return {"similarities": [self.cosine(request["text"], other) for other in request["others"]]}
+
+    async def model_name(self, kind, spec):
+        return "stand-in"
+
+    @staticmethod
+    def cosine(*texts):
+        one, other = (Counter(re.findall(r"(?=(\w\w))", text.lower())) for text in texts)
+        norms = math.sqrt(sum(n * n for n in one.values()) * sum(n * n for n in other.values()))
+        return round(sum(one[pair] * other[pair] for pair in one) / (norms or 1), 3)
+
+
+def local_case(rubric, questions, replies, references, context="", rival_replies=()):
+    """The references belong to the last round."""
+
+    def exchanges(side):
+        rounds = enumerate(zip(questions, side, strict=False), 1)
+        return tuple(Exchange(*texts, references if number == len(questions) else ()) for number, texts in rounds)
+
+    criteria = {"form": "Speaks fluently", "topic": "Stays relevant", "food": "Suggests pasta to eat in Rome"}
+    return Case(
+        rubric,
+        exchanges(replies),
+        normalise.guess_language(questions[0]),
+        dict.fromkeys(("style", "emotion", "requirement"), context),
+        criteria if rubric == "criteria" else {},
+        exchanges(rival_replies),
+    )
+
+
+def local_cases():
+    for question, references, *replies in rows("local-answers"):
+        for reply in replies:
+            yield local_case("qa", [question], [reply], items(references))
+    for rubrics, context, question, references, *replies in rows("local-grades"):
+        for rubric, reply in product(rubrics.split(), replies):
+            yield local_case(rubric, [question], [reply], items(references), context)
+    for questions, references, *sides in (map(items, row) for row in rows("local-dialogues")):
+        for rubric, side in product(("multi", "sa", "criteria"), sides):
+            yield local_case(rubric, questions, side, references)
+        for side, rival in product(sides, sides):
+            yield local_case("battle", questions, side, references, rival_replies=rival)
+
+
+def test_local_judge():
+    judge = LocalJudge(StandInTextModels())
+
+    async def outcome(case):
+        try:
+            verdict = await judge.judge(case)
+        except Unscored:
+            return None
+        return verdict.score, verdict.criteria, verdict.estimate, verdict.unparsed
+
+    async def outcomes():
+        return [await outcome(case) for case in local_cases()]
+
+    signature = asyncio.run(judge.signature(next(local_cases()).rubric))
+    assert_unchanged(signature["judge"].partition("+")[0], asyncio.run(outcomes()))
+
+
+def test_delivery():
+    hiss = np.frombuffer(hashlib.shake_128(b"hiss").digest(2 * RATE), "<i2").astype(np.float32) / 2**19
+    clips = [
+        tones(pause(1)),
+        tones((1, 200, 0.002)),
+        tones((0.06, 200, 0.3)),
+        tones(pause(0.4), (1, 110, 0.3), pause(0.26), (0.8, 160, 0.2), pause(0.34), (0.6, 240, 0.1), pause(1)),
+        tones((1, 65, 0.8), (0.5, 300, 0.008), (0.5, 300, 0.07), pause(1.2), (1, 550, 0.5)),
+        tones((1, 50, 0.3), (1, 700, 0.3)),
+        hiss,
+        hiss + tones((1, 180, 0.13)),
+    ]
+    outputs = [
+        delivery.describe(audio.Clip(frames[:, None], RATE), transcript)
+        for frames in clips
+        for transcript in ("It's 3.5 miles, more or less.", "今天 Wi-Fi 很好")
+    ]
+    assert_unchanged(delivery.VERSION, outputs)
+
+
+class ScriptedWhisper(Network):
+    """Whisper's runtime without weights. A tone's pitch decides its language and how decoding goes wrong."""
+
+    END, FIRST_TIMESTAMP = 100_000, 100_010
+
+    def __init__(self, mel_bands):
+        self.mel_bands, self.multilingual, self.batch_size, self._workers = mel_bands, True, 8, 1
+        self._end, self._first_timestamp = self.END, self.FIRST_TIMESTAMP
+        self._model = self._tokenizer = self
+        self.calls = []
+
+    def _encoded(self, batch):
+        return batch
+
+    def token_to_id(self, token):
+        return None if token == "<|xx|>" else 1
+
+    def decode(self, tokens):
+        return "".join(f" {token}語" if token else " ..." for token in tokens)
+
+    @staticmethod
+    def pitch(chunk):
+        return round(np.abs(np.fft.rfft(chunk.frames, 2 * RATE)).argmax() / 200) * 100
+
+    def detect_language(self, batch):
+        odds = {100: ("en", 0.99), 200: ("zh", 0.92), 300: ("es", 0.95), 400: ("zh", 0.88)}
+        return [[(f"<|{code}|>", p)] for code, p in (odds[self.pitch(chunk)] for chunk in batch)]
+
+    def generate(self, batch, prompts, **options):
+        self.calls += [[len(c.frames), c.window_s, prompt, options] for c, prompt in zip(batch, prompts, strict=True)]
+        return [self.result(chunk) for chunk in batch]
+
+    def result(self, chunk):
+        end_s, pitch = chunk.duration_s, self.pitch(chunk)
+
+        def segment(start_s, stop_s, tokens):
+            return [self.FIRST_TIMESTAMP + int(start_s * 50), *tokens, self.FIRST_TIMESTAMP + int(stop_s * 50)]
+
+        def words(per_s):
+            return [1 + (number + chunk.window_s) ** 5 % 99_991 for number in range(int(per_s * end_s))]
+
+        tokens = {
+            500: segment(0, end_s, [7] * 14 * chunk.window_s),
+            600: segment(0, end_s, [7] * 40 if chunk.window_s < 30 else words(4)),
+            700: segment(0, end_s - 1, words(4)),
+            800: segment(1.5, end_s, words(4)),
+            900: segment(0, end_s, words(2.2 if end_s < 10 else 1.7)),
+            1000: segment(0, end_s, words(4)) + segment(end_s + 1, end_s + 2, [9]),
+            1100: segment(0, end_s, [0] * 5),
+            1200: segment(0, end_s, words(4))[:-1],
+            1300: [],
+            1400: segment(0, end_s, words(4) if chunk.window_s < 30 else [7] * 40),
+        }.get(pitch, segment(0, end_s, words(4)))
+        score = {1400: -0.75, 1500: -0.75, 1600: -0.65}.get(pitch, -0.2)
+        no_speech = {1700: 0.15, 1800: 0.25, 1900: 0.55}.get(pitch, 0.0)
+        return SimpleNamespace(sequences_ids=[tokens], scores=[score], no_speech_prob=no_speech)
+
+
+def test_whisper_before_and_after_the_network(monkeypatch):
+    def speech(hertz, count, gap_s=0.5):
+        return [part for n in range(count) for part in ((2.5 + n % 3 / 4, hertz, 0.3), pause(gap_s))]
+
+    clips = [
+        [pause(2)],
+        [(2, 100, 0.002)],
+        [pause(3), (1, 100, 0.3), (1, 100, 0.001), (1, 100, 0.008), pause(4), (1, 100, 0.3), pause(2)],
+        *([(seconds, 100, 0.3)] for seconds in (7.9, 8.1, 13.1, 18.1, 23.1)),
+        speech(100, 20),
+        speech(100, 10, gap_s=0.2),
+        *(speech(hertz, count) for hertz in range(500, 2000, 100) for count in (1, 3)),
+        speech(900, 6),
+    ]
+    mixed = [
+        [*speech(100, 2), (seconds, hertz, 0.3), pause(0.5), *speech(100, 1)]
+        for hertz, seconds in product((200, 300, 400), (0.6, 2, 3.5))
+    ]
+    asked = [*product(clips, ("en", "zh")), *product(mixed, [None]), (speech(100, 1), "xx")]
+    frames, requests = [tones(*parts) for parts, _ in asked], [{"language": language} for _, language in asked]
+    outputs = []
+    for mel_bands, voice_probability in (80, 0.35), (80, 0.25), (128, 0.65):
+        detector = SimpleNamespace(get_vad_model=lambda found=voice_probability: lambda _: np.array([found]))
+        monkeypatch.setitem(sys.modules, "faster_whisper.vad", detector)
+        model = whisper.Whisper("scripted")
+        model.network = ScriptedWhisper(mel_bands)
+        results = [None if isinstance(result, Unscored) else result for result in model.listen(frames, requests)]
+        # How the chunks are batched cannot change a transcript.
+        outputs += [results, sorted(map(json.dumps, model.network.calls))]
+    assert_unchanged(whisper._DECODING, outputs)
+
+
+def test_distill_mos_windows():
+    model = mos.build("distill-mos")
+    clips = [np.arange(1, seconds * RATE + 1, dtype=np.float32) for seconds in (0.5, 7.68, 8, 11.5, 12, 20.3, 61)]
+    outputs = [[(int(part[0]), int(part[-1]), len(part)) for part in model.windows(frames)] for frames in clips]
+    assert_unchanged(model.identity()["windows"], outputs)
+
+
+def test_joined_recording(tmp_path):
+    def saved(seconds, peak, click=0.0):
+        frames = tones((seconds, 200, peak), rate=24_000)
+        frames[0] = click
+        (path := tmp_path / f"{seconds}-{peak}.wav").write_bytes(audio.Clip(frames[:, None], 24_000).wav())
+        return path
+
+    def outline(*sides):
+        """The format, and the level of each tenth of a second in whole decibels."""
+        clip = audio.decode(asyncio.run(conversation.recording(conversation.AUDIO, *sides)))
+        blocks = clip.frames[: len(clip.frames) // 2400 * 2400].reshape(-1, 2400)
+        decibels = np.rint(20 * np.log10(np.maximum(blocks.std(axis=1), 0.01))).astype(int).tolist()
+        return clip.rate, clip.channels, round(clip.duration_s, 2), round(float(clip.frames.max()), 2), decibels
+
+    long = [conversation.Round("", saved(0.3, 0.05), "", saved(0.2 * n, 0.1 * n)) for n in range(1, 7)]
+    unanswered = [conversation.Round("", saved(0.5, 0.9), "", None)]
+    clicking = [conversation.Round("", saved(0.5, 0.9), "", saved(0.7, 0.02, click=0.5))]
+    assert_unchanged(conversation.AUDIO, [outline(long), outline(unanswered), outline(long[:2], clicking)])
