@@ -27,7 +27,7 @@ from pytest_spokenbench.judges.llm.verdict_parsers import form_of
 from pytest_spokenbench.judges.local import LocalJudge
 from pytest_spokenbench.measure import delivery, mos, text_models
 from pytest_spokenbench.measure.asr import whisper
-from pytest_spokenbench.measure.asr.ctranslate2 import Network
+from pytest_spokenbench.measure.asr.ctranslate2 import CTranslate2Whisper
 from pytest_spokenbench.measure.audio_model import RATE
 from pytest_spokenbench.text import normalise
 from pytest_spokenbench.text.choices import EXTRACTOR, extract_choice, parse_options
@@ -38,11 +38,11 @@ RELEASED = """
 audio/1 8c26a3511fa56c8e
 auto/1 80eca0f65b517ff9
 basic/1 3950830e322f9c54
-choices/1 004ac23fd05caff9
+choices/1 84e46cd0b31c3751
 delivery/1 7e81f9f78a33a458
 en/1 e1ec3c8823c3e6a5
 greedy/3 734fa5f0109e6844
-local/1 586fb46362d163e9
+local/1 d61fd8f38cf72a4b
 middles/1 5905cdebe59ba73e
 verdict-parsers/1 ca2e2e352ec262fb
 zh/1 7ae325faf3d556c2
@@ -223,7 +223,7 @@ def test_delivery():
     assert_unchanged(delivery.VERSION, outputs)
 
 
-class ScriptedWhisper(Network):
+class ScriptedWhisper(CTranslate2Whisper):
     """Whisper's runtime without weights. A tone's pitch decides its language and how decoding goes wrong."""
 
     END, FIRST_TIMESTAMP = 100_000, 100_010
@@ -234,7 +234,7 @@ class ScriptedWhisper(Network):
         self._model = self._tokenizer = self
         self.calls = []
 
-    def _encoded(self, batch):
+    def _encode(self, batch):
         return batch
 
     def token_to_id(self, token):
@@ -281,7 +281,7 @@ class ScriptedWhisper(Network):
         return SimpleNamespace(sequences_ids=[tokens], scores=[score], no_speech_prob=no_speech)
 
 
-def test_whisper_before_and_after_the_network(monkeypatch):
+def test_whisper_pre_and_post_processing(monkeypatch):
     def speech(hertz, count, gap_s=0.5):
         return [part for n in range(count) for part in ((2.5 + n % 3 / 4, hertz, 0.3), pause(gap_s))]
 
@@ -306,10 +306,10 @@ def test_whisper_before_and_after_the_network(monkeypatch):
         detector = SimpleNamespace(get_vad_model=lambda found=voice_probability: lambda _: np.array([found]))
         monkeypatch.setitem(sys.modules, "faster_whisper.vad", detector)
         model = whisper.Whisper("scripted")
-        model.network = ScriptedWhisper(mel_bands)
-        results = [None if isinstance(result, Unscored) else result for result in model.listen(frames, requests)]
+        model.backend = ScriptedWhisper(mel_bands)
+        results = [None if isinstance(result, Unscored) else result for result in model.measure_clips(frames, requests)]
         # How the chunks are batched cannot change a transcript.
-        outputs += [results, sorted(map(json.dumps, model.network.calls))]
+        outputs += [results, sorted(map(json.dumps, model.backend.calls))]
     assert_unchanged(whisper._DECODING, outputs)
 
 

@@ -21,11 +21,11 @@ _LEADS = {"a": 1.0, "b": 0.0, "tie": 0.5}
 class Heard(Struct, frozen=True):
     run: str
     replies: str
-    """Their fingerprint."""
+    """The fingerprint of the replies that the voter was given."""
 
 
 class Vote(Struct, frozen=True, kw_only=True):
-    """A released format: add fields with defaults, and never change one."""
+    """One line of the vote file. The format is released, so add fields with defaults and never change one."""
 
     format: int = FORMAT
     sample: str
@@ -40,7 +40,7 @@ class Vote(Struct, frozen=True, kw_only=True):
 
 
 def read_votes(path: Path) -> list[Vote]:
-    """Each voter's last vote on each pair, in the order cast."""
+    """Read each voter's last vote on each pair, in the order cast."""
     rows = (parse_row(line.decode(), path, number) for number, line in complete_lines(path))
     votes = [convert_stored(row, Vote, f"{path}: vote {number}") for number, row in enumerate(rows, 1)]
     # Opening the journal would take someone else's one-line file for a half-written vote, and empty it.
@@ -50,17 +50,17 @@ def read_votes(path: Path) -> list[Vote]:
 
 
 def open_for_votes(path: Path) -> Journal:
-    """For a file that `read_votes` has accepted."""
+    """Open the file for appending votes. Call `read_votes` first, which refuses a file of any other kind."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return Journal(path, sync=True)
 
 
 def battles_of(votes: Sequence[Vote], pairs: Sequence[Pair]) -> list[Battle]:
-    """The votes that were cast on these very replies."""
+    """Convert votes to battles, leaving out those that were cast on other samples or replies."""
     by_key = {pair.key: pair for pair in pairs}
     battles = []
     for vote in votes:
-        first, second = sorted((vote.a, vote.b), key=lambda heard: heard.run)
+        first, second = sorted((vote.a, vote.b), key=lambda side: side.run)
         pair = by_key.get((vote.sample, first.run, second.run))
         if pair is None or pair.first.record.hash != vote.hash:
             continue

@@ -1,4 +1,4 @@
-"""A stretch of audio, and what can be done to it."""
+"""The `Clip` class: audio in memory, with resampling, joining and WAV encoding."""
 
 import io
 import wave
@@ -15,11 +15,11 @@ from pytest_spokenbench.core.errors import SpokenbenchError
 Frames = NDArray[np.float32]
 
 AUDIBLE = 10 ** (-50 / 20)
-"""Below this level (-50 dBFS RMS over 10 ms) nothing is heard."""
+"""Audio below this level (-50 dBFS RMS over 10 ms) counts as silence."""
 
 
 class AudioError(SpokenbenchError):
-    """Unusable audio. The caller knows whose fault that is, and where the audio came from."""
+    """The audio is unusable. The caller adds where it came from and whose fault that is."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Clip:
         return int(self.frames.shape[1])
 
     def converted(self, rate: int | None = None, channels: int | None = None) -> "Clip":
-        """The same sound at another rate or channel count."""
+        """Resample the clip, or change its number of channels."""
         frames = self.frames
         if channels and channels != self.channels:
             frames = np.repeat(frames.mean(axis=1, keepdims=True), channels, axis=1)
@@ -49,22 +49,22 @@ class Clip:
         return Clip(frames, rate or self.rate)
 
     def mono(self, rate: int | None = None) -> Frames:
-        """One channel as a flat array."""
+        """Mix the clip down to one channel, as a flat array."""
         return np.ascontiguousarray(self.converted(rate, 1).frames[:, 0])
 
     def onset_s(self) -> float | None:
-        """When the first sound comes, or None for silence."""
+        """Return the time of the first sound, or None for silence."""
         step = max(1, self.rate // 100)
         blocks = self.frames[: len(self.frames) // step * step].reshape(-1, step * self.channels)
         loud = np.flatnonzero(blocks.std(axis=1) > AUDIBLE)
         return float(loud[0]) * step / self.rate if len(loud) else None
 
     def pcm16(self) -> bytes:
-        """Interleaved little-endian frames. Audio that was 16-bit comes out bit for bit."""
+        """Encode as interleaved little-endian 16-bit PCM. Audio that was 16-bit comes out bit for bit."""
         return np.clip(np.rint(self.frames * 32768), -32768, 32767).astype("<i2").tobytes()
 
     def wav(self) -> bytes:
-        """A 16-bit WAV file with no tags."""
+        """Encode as a 16-bit WAV file with no tags."""
         buffer = io.BytesIO()
         with wave.open(buffer, "wb") as file:
             file.setparams((self.channels, 2, self.rate, 0, "NONE", ""))
@@ -73,7 +73,7 @@ class Clip:
 
 
 def join(clips: Sequence[Clip]) -> Clip:
-    """The clips one after another, in the format of the first."""
+    """Concatenate clips, converting each to the rate and channels of the first."""
     first = clips[0]
     if len(clips) == 1:
         return first

@@ -28,7 +28,7 @@ _CONTAINERS = "mov,mp4,m4a,matroska,webm,ogg,mp3,aac,flac,wav,aiff,caf,asf,amr"
 
 
 def read(path: str | Path) -> Clip:
-    """WAV of any depth, FLAC, MP3, Ogg, M4A or WebM."""
+    """Read a WAV file of any bit depth, or a FLAC, MP3, Ogg, M4A or WebM file."""
     try:
         if (size := Path(path).stat().st_size) > MAX_MEDIA_BYTES:
             raise AudioError(f"{size:,} bytes is over the limit of {MAX_MEDIA_BYTES:,}")
@@ -38,7 +38,7 @@ def read(path: str | Path) -> Clip:
 
 
 def decode(data: bytes) -> Clip:
-    """An encoded file. A streamed WAV may have wrong size fields, and a header on every chunk."""
+    """Decode an audio file's bytes. A streamed WAV may have wrong size fields, and a header on every chunk."""
     if not data:
         raise AudioError("the file is empty")
     starts = [match.start() for match in _WAV_HEADER.finditer(data)] if data.startswith(b"RIFF") else []
@@ -53,23 +53,13 @@ def decode(data: bytes) -> Clip:
 
 
 def as_wav(data: bytes, rate: int | None, channels: int | None) -> bytes:
-    """An encoded file as 16-bit WAV with no tags. Most data is that already, and is not decoded."""
+    """Convert an audio file's bytes to 16-bit WAV with no tags. Data already in that form is not decoded."""
     if len(data) > _PLAIN_WAV.size:
         _, found_channels, found_rate, _, _, _, _, size = _PLAIN_WAV.unpack_from(data)[3:]
         frame = 2 * found_channels
-        plain = (
-            b"RIFF",
-            size + 36,
-            b"WAVEfmt \x10\0\0\0",
-            1,
-            found_channels,
-            found_rate,
-            frame * found_rate,
-            frame,
-            16,
-        )
+        header = b"RIFF", size + 36, b"WAVEfmt \x10\0\0\0", 1, found_channels, found_rate, frame * found_rate, frame, 16
         if (
-            _PLAIN_WAV.unpack_from(data) == (*plain, b"data", len(data) - _PLAIN_WAV.size)
+            _PLAIN_WAV.unpack_from(data) == (*header, b"data", len(data) - _PLAIN_WAV.size)
             and (rate or found_rate, channels or found_channels) == (found_rate, found_channels)
             and MIN_RATE <= found_rate <= MAX_RATE
             and 0 < size <= MAX_AUDIO_S * found_rate * frame
@@ -79,7 +69,7 @@ def as_wav(data: bytes, rate: int | None, channels: int | None) -> bytes:
 
 
 def from_array(array: NDArray[Any], rate: int | None) -> Clip:
-    """Integer or float frames, with channels first or last."""
+    """Make a clip from an integer or float array, with channels first or last."""
     if rate is None:
         raise AudioError("an array needs its rate: return Reply(audio=frames, sample_rate=...)")
     _check_rate(rate)
@@ -91,7 +81,7 @@ def from_array(array: NDArray[Any], rate: int | None) -> Clip:
 
 
 def as_frames(array: NDArray[Any]) -> NDArray[Any]:
-    """The array in the shape (frames, channels). The shorter axis is the channels."""
+    """Reshape the array to (frames, channels), taking the shorter axis as the channels."""
     frames = np.squeeze(array)
     if frames.ndim < 2:
         return frames.reshape(-1, 1)
@@ -141,7 +131,7 @@ def _decode_one(data: bytes) -> Clip:
 
 
 def _with_true_size(data: bytes) -> bytes:
-    """A streaming writer cannot know the length, and leaves a WAV's size fields at 0 or at their maximum."""
+    """Correct a WAV's size fields, which a streaming writer leaves at 0 or at their maximum."""
     if not data.startswith(b"RIFF"):
         return data
     place = 12

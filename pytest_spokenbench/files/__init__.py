@@ -1,1 +1,1 @@
-"""Reading and writing files as people have them, within stated limits."""
+"""Reads and writes text, spreadsheets, parquet files and archives, within fixed size limits."""

@@ -10,7 +10,7 @@ from pytest_spokenbench.files.paths import file_hash, inside
 
 
 def download_files(repository: str, patterns: Sequence[str], folder: Path) -> list[Path]:
-    """The files of a dataset repository that match, in `folder`. Shows progress, and keeps what has arrived."""
+    """Download a dataset repository's matching files into `folder`, resuming any partial download."""
     from filelock import FileLock
     from huggingface_hub import HfApi
 
@@ -39,7 +39,7 @@ def download_files(repository: str, patterns: Sequence[str], folder: Path) -> li
 
 
 def _fetch(repository: str, entry: Any, target: Path) -> Path:
-    """`hf_hub_download` discards a part-file when it is interrupted, which is too dear for one archive of 30 GB."""
+    """Download one file. Unlike `hf_hub_download`, this can resume, which matters for an archive of 30 GB."""
     from huggingface_hub import hf_hub_url
     from huggingface_hub.file_download import http_get
     from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]

@@ -1,4 +1,4 @@
-"""Bounds far above real use, past which input is refused before it can exhaust memory or disk."""
+"""Size limits, far above real use. Larger input is refused before it can exhaust memory or disk."""
 
 MAX_AUDIO_S = 1200
 MIN_RATE, MAX_RATE = 4_000, 384_000

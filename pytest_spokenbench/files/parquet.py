@@ -1,4 +1,4 @@
-"""Parquet files from the Hugging Face Hub, whose media lie inside the cells."""
+"""Reads parquet files from the Hugging Face Hub, whose cells hold the media files themselves."""
 
 import contextlib
 import itertools
@@ -22,7 +22,7 @@ def column_names(path: Path) -> list[str]:
 
 
 def rows_with_media(path: Path) -> tuple[Path, list[dict[str, Any]]]:
-    """A folder with the media as files, and the rows, in which each media cell is its file's relative path."""
+    """Extract the media to a cache folder. Return it and the rows, with a relative path in each media cell."""
     folder = unpacked(path, lambda draft: _extract(path, draft))
     return folder, [row for _, row in read_rows(folder / _ROWS)]
 

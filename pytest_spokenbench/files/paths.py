@@ -1,4 +1,4 @@
-"""Paths that a manifest names, content hashes, and writes that a crash cannot tear."""
+"""Resolves the paths that a manifest names, and hashes, links and atomically writes files."""
 
 import hashlib
 import os
@@ -11,7 +11,7 @@ from pytest_spokenbench.core.errors import InputError
 
 
 def inside(root: Path, named: str, place: str) -> Path:
-    """The file that a manifest at `place` names, which must lie under `root` even after links are followed.
+    """Resolve a path that the manifest at `place` names, and refuse one that leads outside `root`, even by a link.
 
     The file need not exist: one missing recording costs its sample, not the run.
     """
@@ -29,7 +29,7 @@ def inside(root: Path, named: str, place: str) -> Path:
 
 
 def file_hash(path: str | Path, stat: os.stat_result | None = None) -> str:
-    """SHA-256 of the file's content, remembered for as long as the file is unchanged."""
+    """Return the SHA-256 of the file's content, cached for as long as the file is unchanged."""
     stat = stat or os.stat(path)
     return _hash(str(path), stat.st_size, stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns)
 
@@ -64,6 +64,6 @@ def _resolved(folder: str) -> str:
 
 
 def _is_hub_blob(base: str, real: str) -> bool:
-    """A snapshot in the Hugging Face cache is a tree of links into the `blobs` folder of the same repository."""
+    """Check for a file in the Hugging Face cache's `blobs` folder, which a snapshot of that repository links to."""
     repository, found, _ = base.partition(f"{os.sep}snapshots{os.sep}")
     return bool(found) and Path(real).parent == Path(repository, "blobs")

@@ -1,4 +1,4 @@
-"""CSV files as spreadsheets save them."""
+"""Reads CSV files as spreadsheets save them: with any common separator, title rows and empty rows."""
 
 import csv
 import io
@@ -14,7 +14,7 @@ _HEADER_WITHIN_LINES = 20
 
 
 def read_sheet(path: Path, column: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each row with its line number. The header is the first line that names `column`; titles may stand above it."""
+    """Yield each row with its line number. The header is the first line that names `column`."""
     lines = read_text(path).split("\n")
     start, separator = _header(path, lines, column)
     reader = csv.reader(io.StringIO("\n".join(lines[start:])), delimiter=separator, skipinitialspace=True, strict=True)

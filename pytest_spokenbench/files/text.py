@@ -1,4 +1,4 @@
-"""Text, JSON and JSON Lines in the encodings that editors and shells save them in."""
+"""Reads text, JSON and JSON Lines in the encodings that editors and shells save them in."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -10,7 +10,7 @@ from pytest_spokenbench.files.limits import MAX_JSON_DEPTH, MAX_TEXT_BYTES
 
 
 def read_text(path: Path) -> str:
-    """The file's text with Unix line ends, from UTF-8, UTF-16 or UTF-32."""
+    """Read a UTF-8, UTF-16 or UTF-32 file, with or without a byte order mark, and convert its line ends to LF."""
     try:
         with path.open("rb") as file:
             # A pipe or a device has no size to ask for.
@@ -35,7 +35,7 @@ def read_json(path: Path) -> Any:
 
 
 def read_rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object of a JSON Lines file with its line number. Blank lines are passed over."""
+    """Yield each object of a JSON Lines file with its line number, skipping blank lines."""
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if line := line.strip().lstrip("\ufeff"):
             yield number, parse_row(line, path, number)
@@ -68,7 +68,7 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
 
 
 def fold_keys(row: Mapping[str, Any]) -> dict[str, Any]:
-    """The row with field names in one spelling, so that `Source WAV` is `source_wav`."""
+    """Normalise the row's field names, so that `Source WAV` becomes `source_wav`."""
     return {field_name(key): value for key, value in row.items()}
 
 
@@ -77,7 +77,7 @@ def field_name(written: str) -> str:
 
 
 def storable(text: str) -> str:
-    """The text without lone surrogates, which neither UTF-8 nor xdist can carry."""
+    """Replace lone surrogates, which neither UTF-8 nor xdist can carry."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 

@@ -19,7 +19,7 @@ _NAME_ENCODINGS = ["utf_8", "gbk", "cp437"]
 
 
 def unpacked(source: Path, fill: Callable[[Path], None]) -> Path:
-    """The cache folder that `fill` has filled from this version of `source`."""
+    """Return the cache folder for this version of `source`, calling `fill` to create its content the first time."""
     found = source.stat()
     version = f"{source.resolve()} {found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
     name = hashlib.sha256(version.encode(errors="replace")).hexdigest()[:16]
@@ -27,7 +27,7 @@ def unpacked(source: Path, fill: Callable[[Path], None]) -> Path:
 
 
 def fill_once(folder: Path, fill: Callable[[Path], None]) -> Path:
-    """The folder appears whole or not at all, however many processes ask for it."""
+    """Create `folder` with `fill` unless it exists. It appears atomically, however many processes ask for it."""
     from filelock import FileLock
 
     if folder.is_dir():
@@ -52,7 +52,7 @@ def fill_once(folder: Path, fill: Callable[[Path], None]) -> Path:
 
 
 def unzip(archive: Path, folder: Path) -> None:
-    """Checks every name and the total size first, so a refused archive writes nothing."""
+    """Extract an archive into `folder`. Names and sizes are checked first, so a refused archive writes nothing."""
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import track
@@ -92,7 +92,7 @@ def _members(archive: Path, source: zipfile.ZipFile, free_bytes: int) -> list[tu
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    """The member's name in the first encoding that fits. A name is too short for the library's own ranking."""
+    """Decode the member's name with the first encoding that fits. A name is too short for statistical detection."""
     from charset_normalizer import from_bytes
 
     # From Python 3.12 on, `filename` differs from the original where the archive also has the name in Unicode.

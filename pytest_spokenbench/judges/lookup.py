@@ -5,13 +5,13 @@ import re
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.judges.base import Judge
-from pytest_spokenbench.judges.llm.endpoint import Address
+from pytest_spokenbench.judges.llm.endpoint import JudgeAddress
 from pytest_spokenbench.judges.llm.judge import LlmJudge
 from pytest_spokenbench.judges.llm.prompts import Rubrics
-from pytest_spokenbench.judges.llm.providers import CHATS
+from pytest_spokenbench.judges.llm.providers import CHAT_CLIENTS
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.providers.clients import base_url_of
-from pytest_spokenbench.providers.limit import Limit
+from pytest_spokenbench.providers.limit import ConcurrencyLimit
 from pytest_spokenbench.providers.secrets import redact
 
 DEFAULT_CLAUDE = "claude-sonnet-5-6"
@@ -27,7 +27,7 @@ def open_judges(settings: MeasureSettings, measurements: MeasurementClient) -> t
     for option, value in (("--votes", settings.votes), ("--judge-concurrency", settings.judge_concurrency)):
         if value is not None and value < 1:
             raise InputError(f"{option}={value}: give a whole number from 1 up.")
-    limit, rubrics = Limit(settings.judge_concurrency), Rubrics(settings.rubrics)
+    limit, rubrics = ConcurrencyLimit(settings.judge_concurrency), Rubrics(settings.rubrics)
     audio_judge = None
     if settings.audio_judge:
         address = _audio_address(settings.audio_judge)
@@ -46,18 +46,18 @@ def open_judges(settings: MeasureSettings, measurements: MeasurementClient) -> t
     return LocalJudge(measurements), audio_judge
 
 
-def _audio_address(spec: str) -> Address:
+def _audio_address(spec: str) -> JudgeAddress:
     deaf = {"local": "the local judge reads only transcripts", "anthropic": "Claude takes no audio"}
     if reason := deaf.get(re.split("[:@]", spec)[0].strip().lower()):
         raise InputError(redact(f"--audio-judge={spec}: {reason}. Use {_AUDIO_SPECS}."))
     return _address("--audio-judge", spec, _AUDIO_SPECS)
 
 
-def _address(option: str, spec: str, choices: str) -> Address:
+def _address(option: str, spec: str, choices: str) -> JudgeAddress:
     named, *url = _BEFORE_URL.split(spec.strip(), maxsplit=1)
     provider, _, model = named.partition(":")
     provider, model, typed = provider.strip().lower(), model.strip(), redact(f"{option}={spec}")
-    if provider not in CHATS:
+    if provider not in CHAT_CLIENTS:
         raise InputError(f"{typed}: there is no such judge. Use {choices}.")
     if provider == "anthropic":
         model = model or DEFAULT_CLAUDE
@@ -65,4 +65,4 @@ def _address(option: str, spec: str, choices: str) -> Address:
         raise InputError(f"{typed}: the model's id is missing. Write {provider}:ID or {provider}:ID@BASE_URL.")
     if url == [""]:
         raise InputError(f"{typed}: the base URL after the @ is missing. Add it, or remove the @.")
-    return Address(provider, model, base_url_of(provider, *url))
+    return JudgeAddress(provider, model, base_url_of(provider, *url))

@@ -1,4 +1,4 @@
-"""What the measuring models that hear have in common: 16 kHz mono frames, decoded once for all of them."""
+"""The base class of the measuring models that take audio. They share its decoded 16 kHz mono frames."""
 
 from abc import abstractmethod
 from collections import OrderedDict
@@ -18,27 +18,27 @@ _recent: OrderedDict[str, Frames] = OrderedDict()
 
 
 class AudioModel(MeasuringModel):
-    """An instrument that measures audio. An unreadable file costs its own request only."""
+    """A measuring model that takes audio. An unreadable file fails only its own request."""
 
     @abstractmethod
-    def listen(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result | Unscored]:
-        """One result for each clip. The clips are shared with other instruments, so they must not be changed."""
+    def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result | Unscored]:
+        """Return one result for each clip. Other models share the clips, so they must not be changed."""
 
     def measure(self, requests: Sequence[Request]) -> Sequence[Result | Unscored]:
         results: dict[int, Result | Unscored] = {}
         clips: dict[int, Frames] = {}
         for place, request in enumerate(requests):
             try:
-                clips[place] = heard(request["audio"])
+                clips[place] = read_mono(request["audio"])
             except (AudioError, OSError) as error:
                 results[place] = Unscored(f"{request['audio']}: cannot be measured ({error})")
-        answers = self.listen(list(clips.values()), [requests[place] for place in clips])
+        answers = self.measure_clips(list(clips.values()), [requests[place] for place in clips])
         results.update(zip(clips, answers, strict=True))
         return [results[place] for place in range(len(requests))]
 
 
-def heard(path: str | Path) -> Frames:
-    """The file as 16 kHz mono. The latest files are kept, since the next instrument is about to ask for them."""
+def read_mono(path: str | Path) -> Frames:
+    """Read a file as 16 kHz mono. Recent files are cached, since the next model is about to ask for them."""
     key = file_hash(path)
     if key not in _recent:
         _recent[key] = read(path).mono(RATE)

@@ -25,14 +25,14 @@ class MeasuringModel(ABC):
 
     @abstractmethod
     def name(self) -> str:
-        """What goes into a signature, such as `openai/whisper-small@973afd2`. The same on every machine.
+        """Return the name for signatures, such as `openai/whisper-small@973afd2`. It is the same on every machine.
 
         Raises InputError for a model that does not exist, or whose library is not installed.
         """
 
     @abstractmethod
     def identity(self) -> dict[str, Any]:
-        """All that decides a result beside the request: weights, precision, decoding. Part of the cache key."""
+        """Return all that decides a result beside the request (weights, precision, decoding), for the cache key."""
 
     @abstractmethod
     def load(self) -> None:
@@ -40,7 +40,7 @@ class MeasuringModel(ABC):
 
     @abstractmethod
     def measure(self, requests: Sequence[Request]) -> Sequence[Result | Unscored]:
-        """One result for each request, in order. A request that cannot be measured gets its error instead."""
+        """Return one result for each request, in order. A request that cannot be measured gets its error instead."""
 
 
 class MeasurementClient(Protocol):

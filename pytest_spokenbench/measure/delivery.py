@@ -1,4 +1,4 @@
-"""How a reply sounded (rate, pitch, loudness and pauses), measured for a judge that cannot hear."""
+"""Measures a reply's speaking rate, pitch, loudness and pauses, for a judge that takes no audio."""
 
 import math
 import re
@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from pytest_spokenbench.audio.clip import AUDIBLE, Clip, Frames
 
 VERSION = "delivery/1"
-"""Part of a signature. Raise it with any change to the measures or their wording."""
+"""Part of a signature. Raise it with any change to the measures or their description."""
 
 _BLOCK_S = 0.02
 _SPEECH_RANGE = 10 ** (-30 / 20)
-"""What is this far below the loud parts is a gap, however noisy the recording."""
+"""A block this far below the loud parts counts as a gap, however noisy the recording."""
 _PAUSE_S = 0.3
 _LOWEST_HZ, _HIGHEST_HZ = 60, 600
 _PERIODIC = 0.2
@@ -34,7 +34,7 @@ class Delivery(NamedTuple):
     """RMS level, gaps left out."""
     pauses_s: tuple[float, ...]
     voiced_share: float
-    """Of the sound, how much has a pitch. Near 0 for a whisper."""
+    """The share of the speech that has a pitch, which is near 0 for a whisper."""
     pitch_hz: float | None
     """The median."""
     pitch_range_semitones: float | None
@@ -42,7 +42,7 @@ class Delivery(NamedTuple):
 
 
 def measure(clip: Clip, transcript: str) -> Delivery | None:
-    """None for silence."""
+    """Measure how the clip was spoken, or return None for silence."""
     frames, step = clip.mono(), round(clip.rate * _BLOCK_S)
     levels = _levels(frames, step)
     if not len(active := _active(levels)):
@@ -81,7 +81,7 @@ def describe(clip: Clip, transcript: str) -> str:
 
 
 def levelled(clips: list[Clip]) -> list[Clip]:
-    """One speaker's turns at a standard loudness, or as near as they get without clipping.
+    """Bring one speaker's turns to a standard loudness, or as near as they get without clipping.
 
     All get the same gain, so that a turn which was asked to be softer still is.
     """
@@ -105,7 +105,7 @@ def _active(levels: Frames) -> NDArray[np.intp]:
 
 
 def _pitches(frames: Frames, starts: NDArray[np.intp], rate: int) -> list[float]:
-    """The pitch of each voiced block, by YIN (de Cheveigné and Kawahara, 2002)."""
+    """Estimate the pitch of each voiced block with YIN (de Cheveigné and Kawahara, 2002)."""
     longest, shortest = rate // _LOWEST_HZ, rate // _HIGHEST_HZ
     size = 2 * longest + 1
     windows, lags = sliding_window_view(np.pad(frames, (0, size)), size), np.arange(1, longest + 1)

@@ -1,4 +1,4 @@
-"""The emotion in a voice, as probabilities over URO-Bench's labels."""
+"""Speech emotion recognition, which gives a probability for each of URO-Bench's labels."""
 
 import math
 import re
@@ -35,26 +35,26 @@ _LONGEST_S = 30
 
 
 def build(spec: str) -> MeasuringModel:
-    """Requests are `{"audio": path}`, and results `{"emotions": {label: probability}}`."""
+    """Build the emotion model, which maps `{"audio": path}` to `{"emotions": {label: probability}}`."""
     if spec.startswith("emotion2vec/") and not Path(spec).is_dir():
         return Emotion2vec(spec, hub="hf")
     if spec.startswith(("funasr:", "iic/emotion2vec", "emotion2vec_")):
         return Emotion2vec(spec)
-    return Classifier(spec)
+    return EmotionClassifier(spec)
 
 
 def emotion_of(label: str) -> str | None:
-    """URO-Bench's name for a label such as "hap", "Joy" or "生气/angry". "not happy" has none."""
+    """Map a label such as "hap", "Joy" or "生气/angry" to URO-Bench's name. "not happy" maps to None."""
     return next((_EMOTIONS[name] for name in re.split(r"[/<>|]", label.strip().lower()) if name in _EMOTIONS), None)
 
 
 class Emotion2vec(FunAsrModel):
-    def listen(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
+    def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
         outputs = (self.generate(frames, granularity="utterance", extract_embedding=False) for frames in clips)
         return [_result(self.spec, output.get("labels", []), output.get("scores", [])) for output in outputs]
 
 
-class Classifier(AudioModel):
+class EmotionClassifier(AudioModel):
     """Any transformers audio classifier. A long clip gets the mean of its parts."""
 
     def name(self) -> str:
@@ -86,7 +86,7 @@ class Classifier(AudioModel):
             )
         self._model = model.eval().to(hardware.torch_device())
 
-    def listen(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
+    def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
         results = []
         for frames in clips:
             padded = np.pad(frames, (0, max(0, RATE // 2 - len(frames))))
@@ -113,7 +113,7 @@ class Classifier(AudioModel):
 
 
 def _result(spec: str, labels: Sequence[str], probabilities: Iterable[float]) -> Result:
-    """A label outside URO-Bench's, such as "calm", counts as "other"."""
+    """Sum the probabilities by URO-Bench's label. Any label outside those, such as "calm", counts as "other"."""
     _check_labels(spec, labels)
     emotions: dict[str, float] = {}
     for label, probability in zip(labels, probabilities, strict=True):

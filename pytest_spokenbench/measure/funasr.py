@@ -51,7 +51,7 @@ class FunAsrModel(AudioModel):
             raise StopRun(f"{self.spec}: FunASR could not load it ({cause}). Check the id and the network.") from error
 
     def generate(self, frames: Frames, **options: Any) -> dict[str, Any]:
-        """What the model makes of one clip. FunASR leaves out a clip in which it finds nothing."""
+        """Run the model on one clip. The result is empty if FunASR finds nothing in it."""
         import torch
 
         # Its front end adds random dither, which must not depend on the clips that came before.

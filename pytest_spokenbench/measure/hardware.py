@@ -1,4 +1,4 @@
-"""What the measuring models can run on, found without importing torch, since precision is part of a cache key."""
+"""Detects the GPU and the CPU cores without importing torch, since even a cache lookup needs the precision."""
 
 import ctypes
 import math
@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 Item = TypeVar("Item")
-Answer = TypeVar("Answer")
+Output = TypeVar("Output")
 
 
 @cache
 def device() -> Literal["cuda", "cpu"]:
-    """Asks the driver, which honours CUDA_VISIBLE_DEVICES."""
+    """Return "cuda" if the driver reports a GPU. The driver honours CUDA_VISIBLE_DEVICES."""
     try:
         driver = ctypes.CDLL("libcuda.so.1")
     except OSError:
@@ -27,14 +27,14 @@ def device() -> Literal["cuda", "cpu"]:
 
 
 def torch_device() -> str:
-    """As `device`, unless this torch was built without CUDA or for a newer driver."""
+    """Return `device()`, or "cpu" if this torch was built without CUDA or for a newer driver."""
     import torch
 
     return "cuda" if device() == "cuda" and torch.cuda.is_available() else "cpu"
 
 
 def cores(quota_file: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
-    """The cores that this process may use: a container or a batch job sees many more than it is given."""
+    """Count the cores that this process may use. A container or a batch job sees many more than it is given."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with suppress(OSError, ValueError):
         quota, period = quota_file.read_text().split()
@@ -53,8 +53,8 @@ def has_fast_bfloat16() -> bool:
         return False
 
 
-def side_by_side(work: Callable[[Item], Answer], items: Sequence[Item], workers: int) -> list[Answer]:
-    """`work` on each item, in threads.
+def map_in_threads(work: Callable[[Item], Output], items: Sequence[Item], workers: int) -> list[Output]:
+    """Call `work` on each item in a thread pool, and return the results in order.
 
     Small models gain more from a clip on each core than from sharing a clip, and lose nothing when the model under
     test takes a core away, which stalls threads that wait for each other.
@@ -66,7 +66,7 @@ def side_by_side(work: Callable[[Item], Answer], items: Sequence[Item], workers:
 
 @contextmanager
 def one_torch_thread() -> Iterator[int]:
-    """Keeps each torch call to its own thread, and gives the number of calls to run `side_by_side`."""
+    """Limit each torch call to one thread, and yield the number of workers to give `map_in_threads`."""
     import torch
 
     before = torch.get_num_threads()

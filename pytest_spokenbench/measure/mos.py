@@ -32,8 +32,8 @@ def build(spec: str) -> MeasuringModel:
     return predictors[spec](spec)
 
 
-class _Predictor(AudioModel):
-    """A clip's score is the mean over its windows, each scored alone."""
+class _MosModel(AudioModel):
+    """A MOS predictor that scores each window of a clip alone, and averages the scores."""
 
     batch_size = 16
 
@@ -44,7 +44,7 @@ class _Predictor(AudioModel):
     def score(self, window: Any) -> Any:
         """The score of a tensor of shape (1, frames)."""
 
-    def listen(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result | Unscored]:
+    def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result | Unscored]:
         import torch
 
         device = hardware.torch_device()
@@ -55,7 +55,7 @@ class _Predictor(AudioModel):
 
         windows = [self.windows(frames) for frames in clips]
         with hardware.one_torch_thread() as workers:
-            scores = iter(hardware.side_by_side(score, [window for clip in windows for window in clip], workers))
+            scores = iter(hardware.map_in_threads(score, [window for clip in windows for window in clip], workers))
         means = [fmean(next(scores) for _ in clip) for clip in windows]
         return [
             {"mos": round(mean, 4)} if math.isfinite(mean) else Unscored(f"{self.spec} gave no number for this audio")
@@ -63,10 +63,10 @@ class _Predictor(AudioModel):
         ]
 
 
-class DistillMos(_Predictor):
-    """As shipped, it averages 7.68 s windows one second apart. The middle one of every five stands for them here.
+class DistillMos(_MosModel):
+    """Distill-MOS on fewer windows: the middle one of every five of its 7.68 s windows, which lie 1 s apart.
 
-    That is closer to the shipped score than windows laid end to end, which give the clip's edges too much weight.
+    That is closer to the library's own score than windows laid end to end, which give the clip's edges too much weight.
     """
 
     def name(self) -> str:
@@ -108,8 +108,8 @@ class DistillMos(_Predictor):
         return "bfloat16" if hardware.device() == "cpu" and hardware.has_fast_bfloat16() else "float32"
 
 
-class Utmos(_Predictor):
-    """URO-Bench's measure, from torch.hub. It hears a clip whole, as in the paper, up to two minutes."""
+class Utmos(_MosModel):
+    """UTMOS from torch.hub, which URO-Bench uses. As in the paper, it scores a clip whole, up to two minutes."""
 
     def name(self) -> str:
         return f"{_UTMOS_MODEL}@{_UTMOS_REPOSITORY.partition(':')[2]}"

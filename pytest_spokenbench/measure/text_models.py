@@ -1,4 +1,4 @@
-"""The local judge's models, as instruments of the measuring process."""
+"""The local judge's measuring models: sentence embeddings and language detection."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -16,11 +16,11 @@ LANGUAGES = "lingua"
 
 
 def build(spec: str) -> MeasuringModel:
-    return _Languages(spec) if spec == LANGUAGES else _Meaning(spec)
+    return _LanguageDetector(spec) if spec == LANGUAGES else _SimilarityModel(spec)
 
 
-class _Meaning(MeasuringModel):
-    """`{"text", "others"}` gives `{"similarities"}`: the cosine between the text and each of the others."""
+class _SimilarityModel(MeasuringModel):
+    """Maps `{"text", "others"}` to `{"similarities"}`, the cosine between the text and each of the others."""
 
     batch_size = 32
 
@@ -50,8 +50,8 @@ class _Meaning(MeasuringModel):
         ]
 
 
-class _Languages(MeasuringModel):
-    """`{"text", "expected"}` gives `{"shares"}`: how much of the text is in each language."""
+class _LanguageDetector(MeasuringModel):
+    """Maps `{"text", "expected"}` to `{"shares"}`, the share of the text that is in each language."""
 
     batch_size = 32
 

@@ -25,13 +25,13 @@ _MODULE_FOLDER = re.compile(r"(?:\d+_\w+)?")
 
 
 def weights_name(spec: str) -> str:
-    """What goes into a signature, such as `openai/whisper-small@973afd2`. The same on every machine."""
+    """Return the name for signatures, such as `openai/whisper-small@973afd2`. It is the same on every machine."""
     folder = _folder(spec)
     return f"{folder.name if folder else spec.partition('@')[0]}@{weights_identity(spec)[:7]}"
 
 
 def weights_identity(spec: str) -> str:
-    """The hub's commit, or a hash of a folder's weights and settings."""
+    """Return the hub's commit, or a hash of a local folder's weights and settings."""
     if (folder := _folder(spec)) is None:
         return _commit(spec)
     names = _needed([path.relative_to(folder).as_posix() for path in (*folder.glob("*"), *folder.glob("*/*"))])
@@ -44,7 +44,7 @@ def weights_identity(spec: str) -> str:
 
 
 def fetch_weights(spec: str, files: Sequence[str] | None = None) -> Path:
-    """A folder with the named revision: its settings and one format of its weights, or just `files`."""
+    """Download the model's settings and one format of its weights, or just `files`, and return their folder."""
     if folder := _folder(spec):
         return folder
     from huggingface_hub import snapshot_download
@@ -101,7 +101,7 @@ def _commit(spec: str) -> str:
 
 
 def _listing(spec: str, commit: str, snapshot: Path) -> list[str]:
-    """The repository's files. With no network, those that an earlier download left have to do."""
+    """List the repository's files or, with no network, those that an earlier download left."""
     from huggingface_hub import get_cached_repo_tree, list_repo_files
     from huggingface_hub.errors import CachedRepoTreeNotFoundError
 

@@ -18,7 +18,7 @@ _NO_KEY = "none"
 
 
 def base_url_of(provider: str, given: str | None = None) -> str | None:
-    """The URL given, else the one in the SDK's usual variable, else None for the provider's own service."""
+    """Return the URL given, else the one in the SDK's usual variable, else None for the provider's own service."""
     url = (given or os.environ.get(_URL_NAMES[provider], "")).strip()
     if not url:
         return None
@@ -36,7 +36,7 @@ def base_url_of(provider: str, given: str | None = None) -> str | None:
 
 
 def anthropic_client(base_url: str | None = None, api_key: str | None = None, timeout_s: float = TIMEOUT_S) -> Any:
-    """An `anthropic.AsyncAnthropic`. With no key, the SDK's other ways to sign in apply."""
+    """Build an `anthropic.AsyncAnthropic`. With no key, the SDK's other ways to sign in apply."""
     sdk = _sdk("anthropic", "pytest-spokenbench")
     try:
         client = sdk.AsyncAnthropic(
@@ -53,7 +53,7 @@ def anthropic_client(base_url: str | None = None, api_key: str | None = None, ti
 
 
 def openai_client(base_url: str | None = None, api_key: str | None = None, timeout_s: float = TIMEOUT_S) -> Any:
-    """An `openai.AsyncOpenAI`."""
+    """Build an `openai.AsyncOpenAI`."""
     sdk = _sdk("openai", "pytest-spokenbench[openai]")
     url, key = base_url_of("openai", base_url), _key("openai", api_key)
     if not (url or key):
@@ -63,7 +63,7 @@ def openai_client(base_url: str | None = None, api_key: str | None = None, timeo
 
 
 def gemini_client(base_url: str | None = None, api_key: str | None = None, timeout_s: float = TIMEOUT_S) -> Any:
-    """A `google.genai.Client`. Use its `aio`, and keep the client itself: collecting it closes the connections."""
+    """Build a `google.genai.Client`. Use its `aio`, but keep the client: garbage collection closes its connections."""
     sdk = _sdk("google.genai", "pytest-spokenbench[gemini]")
     url = base_url_of("gemini", base_url)
     key = _key("gemini", api_key or os.environ.get("GOOGLE_API_KEY"))
@@ -88,7 +88,7 @@ def _sdk(module: str, requirement: str) -> ModuleType:
 
 
 def _key(provider: str, given: str | None) -> str | None:
-    """The key without the line end that a copied one often has."""
+    """Return the API key, stripped of whitespace, and register it for redaction."""
     key = (given or os.environ.get(KEY_NAMES[provider], "")).strip()
     keep_secret(key)
     if not (key.isascii() and key.isprintable()):

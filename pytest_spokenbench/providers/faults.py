@@ -1,4 +1,4 @@
-"""What an error from any of the three SDKs means for a run. Errors are read by shape, so no SDK is imported."""
+"""Classifies the errors of the three SDKs. It reads their attributes and names, so it imports no SDK."""
 
 import json
 import math
@@ -16,18 +16,18 @@ from pytest_spokenbench.providers.secrets import redact
 
 
 class Transient(Exception):
-    """Raised inside an attempt to ask for another: a stream that broke off, or a 200 with nothing in it."""
+    """Raised inside an attempt to have it retried, as for a stream that broke off or an empty 200 response."""
 
 
 class Rejected(Unscored):
     """The service refused this one request with a 4xx status, and would refuse it again."""
 
-    def __init__(self, message: str, fault: "Fault") -> None:
+    def __init__(self, message: str, fault: "ProviderFault") -> None:
         super().__init__(message)
         self.fault = fault
 
 
-class Kind(Enum):
+class FaultKind(Enum):
     BAD_KEY = auto()
     NO_QUOTA = auto()
     NO_MODEL = auto()
@@ -38,8 +38,8 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Fault:
-    kind: Kind
+class ProviderFault:
+    kind: FaultKind
     detail: str
     """One redacted line, with the status and the service's own words."""
     status: int | None = None
@@ -65,22 +65,23 @@ _CONNECT_ERRORS = {"ConnectError", "ConnectTimeout", "ConnectionRefusedError", "
 _MAX_DETAIL_CHARS = 300
 
 
-def diagnose(error: Exception) -> Fault | None:
-    """The fault, or None for an error that did not come from the network or the service."""
+def classify_error(error: Exception) -> ProviderFault | None:
+    """Classify an SDK's exception. Return None if it did not come from the network or the service."""
     if not _is_remote(error):
         return None
     status = _status(error)
     body = getattr(error, "body", None) or getattr(error, "details", None)
-    said = "" if status == 422 else f"{error} {body or ''}"  # A 422 quotes the request, whose words may be anything.
-    words = _message(body) or str(error) or type(error).__name__
+    # A 422 quotes the request, whose words may be anything.
+    full_text = "" if status == 422 else f"{error} {body or ''}"
+    message = _message(body) or str(error) or type(error).__name__
     if status is None and (cause := error.__cause__) is not None:
-        words = f"{words} {str(cause) or type(cause).__name__}"
-    detail = excerpt(f"HTTP {status}: {words}" if status else words)
-    return Fault(_kind(error, status, said), detail, status, _retry_after_s(error, said))
+        message = f"{message} {str(cause) or type(cause).__name__}"
+    detail = excerpt(f"HTTP {status}: {message}" if status else message)
+    return ProviderFault(_kind(error, status, full_text), detail, status, _retry_after_s(error, full_text))
 
 
 def excerpt(text: str) -> str:
-    """A service's words as one short line with no secret and no control character in it."""
+    """Shorten a service's message to one line with no secrets or control characters."""
     return one_line(redact(storable(text))[:5000], _MAX_DETAIL_CHARS)
 
 
@@ -91,23 +92,23 @@ def _is_remote(error: Exception) -> bool:
     )
 
 
-def _kind(error: Exception, status: int | None, said: str) -> Kind:
-    if status == 402 or _NO_QUOTA.search(said):
-        return Kind.NO_QUOTA
-    if status in {401, 403} or _BAD_KEY.search(said) or type(error).__name__ == "CredentialsError":
-        return Kind.BAD_KEY
-    if status in {404, 410} or _NO_MODEL.search(said):
-        return Kind.NO_MODEL
-    if status in {429, 529} or _THROTTLED.search(said):
-        return Kind.THROTTLED
+def _kind(error: Exception, status: int | None, full_text: str) -> FaultKind:
+    if status == 402 or _NO_QUOTA.search(full_text):
+        return FaultKind.NO_QUOTA
+    if status in {401, 403} or _BAD_KEY.search(full_text) or type(error).__name__ == "CredentialsError":
+        return FaultKind.BAD_KEY
+    if status in {404, 410} or _NO_MODEL.search(full_text):
+        return FaultKind.NO_MODEL
+    if status in {429, 529} or _THROTTLED.search(full_text):
+        return FaultKind.THROTTLED
     if status is not None and status < 500 and status not in {408, 409, 425, 499}:
-        return Kind.REJECTED
-    causes = (error, error.__cause__)
-    return Kind.UNREACHABLE if any(type(cause).__name__ in _CONNECT_ERRORS for cause in causes) else Kind.TRANSIENT
+        return FaultKind.REJECTED
+    unreachable = any(type(cause).__name__ in _CONNECT_ERRORS for cause in (error, error.__cause__))
+    return FaultKind.UNREACHABLE if unreachable else FaultKind.TRANSIENT
 
 
 def _status(error: Exception) -> int | None:
-    """The HTTP status of a failure. An error inside a 200 stream and a WebSocket's close code have none."""
+    """Return the HTTP status of a failure. An error inside a 200 stream and a WebSocket's close code have none."""
     found = (
         getattr(error, "status_code", None),
         vars(error).get("code"),
@@ -122,9 +123,9 @@ def _message(body: Any) -> str:
     return str(body or "")
 
 
-def _retry_after_s(error: Exception, said: str) -> float | None:
+def _retry_after_s(error: Exception, full_text: str) -> float | None:
     headers = getattr(getattr(error, "response", None), "headers", None) or {}
-    in_body = _RETRY_DELAY.search(said)
+    in_body = _RETRY_DELAY.search(full_text)
     for text, unit_s in (
         (headers.get("retry-after-ms"), 0.001),
         (headers.get("retry-after"), 1),

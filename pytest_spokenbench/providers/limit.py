@@ -1,12 +1,12 @@
-"""A limit on requests in flight that finds the rate a service allows."""
+"""An adaptive limit on the number of requests in flight."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 
-class Limit:
-    """Halves when a service says "too many", and grows back by one for each window of successes.
+class ConcurrencyLimit:
+    """Additive increase, multiplicative decrease: halves on throttling, and grows by one per window of successes.
 
     Several services may share one. It belongs to one event loop.
     """
@@ -38,7 +38,7 @@ class Limit:
             self._freed.set()
 
     def shrink(self, ticket: int) -> None:
-        """Requests that were in flight together are refused for one cause, so only the first of them counts."""
+        """Halve the limit, but only once for requests that were in flight together, since one cause throttled them."""
         if ticket == self._shrinks:
             self._shrinks += 1
             self._window = max(1.0, self._window / 2)

@@ -47,7 +47,7 @@ def is_secret_name(name: str) -> bool:
 
 
 def redact(text: str) -> str:
-    """The text without secret environment values, kept secrets, key-shaped strings and credentials in URLs."""
+    """Remove secret environment values, registered secrets, key-shaped strings and credentials in URLs."""
     if len(text) < _MIN_SECRET_CHARS:
         return text
     values = {value.strip() for value in (*_kept, *(os.environ[name] for name in os.environ if is_secret_name(name)))}

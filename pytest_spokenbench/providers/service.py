@@ -1,4 +1,4 @@
-"""Calls to one hosted model: retried while that can help, and stopped for good when it cannot."""
+"""Retries calls to a hosted model with exponential backoff, and stops the run when no call can succeed."""
 
 import asyncio
 import random
@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import NoReturn, TypeVar
 
 from pytest_spokenbench.core.errors import StopRun, Unscored
-from pytest_spokenbench.providers.faults import Fault, Kind, Rejected, diagnose
-from pytest_spokenbench.providers.limit import Limit
+from pytest_spokenbench.providers.faults import FaultKind, ProviderFault, Rejected, classify_error
+from pytest_spokenbench.providers.limit import ConcurrencyLimit
 from pytest_spokenbench.providers.secrets import redact
 
 T = TypeVar("T")
@@ -20,7 +20,7 @@ T = TypeVar("T")
 class RetryPolicy:
     attempts: int = 5
     throttled_attempts: int = 10
-    """Answers of 429 are counted apart: a per-minute limit needs over a minute of waiting."""
+    """HTTP 429 responses are counted separately, since a per-minute limit needs over a minute of waiting."""
     first_wait_s: float = 0.5
     longest_wait_s: float = 60.0
     """Also caps Retry-After."""
@@ -30,10 +30,12 @@ class RetryPolicy:
     """or when several have, and nothing has succeeded for this long."""
 
 
-class Service:
-    """`name` opens every message, as in "The judge openai:ID". `key_name` is the variable that holds its key."""
+class HostedService:
+    """Runs the calls to one hosted model. `name` opens every message, and `key_name` is its key's variable."""
 
-    def __init__(self, name: str, limit: Limit, key_name: str, retry_policy: RetryPolicy | None = None) -> None:
+    def __init__(
+        self, name: str, limit: ConcurrencyLimit, key_name: str, retry_policy: RetryPolicy | None = None
+    ) -> None:
         self.name = name
         self.limit = limit
         self.retry_policy = retry_policy or RetryPolicy()
@@ -61,62 +63,62 @@ class Service:
                     try:
                         result = await attempt()
                     except Exception as error:
-                        if (fault := diagnose(error)) is None:
+                        if (fault := classify_error(error)) is None:
                             raise
                     else:
                         self.limit.grow()
-                        self._note_answer()
+                        self._note_response()
                         return result
-                    if fault.kind is Kind.THROTTLED:
+                    if fault.kind is FaultKind.THROTTLED:
                         self.limit.shrink(ticket)
                 self.raise_if_final(fault)
                 self._failing_since = self._failing_since or time.monotonic()
-                if fault.kind is Kind.THROTTLED:
+                if fault.kind is FaultKind.THROTTLED:
                     throttles += 1
                 else:
                     failures += 1
                 spent = failures >= self.retry_policy.attempts or throttles >= self.retry_policy.throttled_attempts
-                if spent or (failures > 1 and self._is_long_silent()):
+                if spent or (failures > 1 and self._has_failed_for_long()):
                     self._give_up(fault, failures + throttles)
                 wait_s = self._back_off(fault, failures + throttles)
 
     def stop(self, problem: str) -> NoReturn:
-        """End the run. The first message is the one that every call gives."""
+        """End the run. This and every later call raises StopRun with the first message given."""
         self._stop_message = self._stop_message or redact(f"{self.name} {problem}")
         self._stopped.set()
         raise StopRun(self._stop_message) from None
 
-    def _is_long_silent(self) -> bool:
+    def _has_failed_for_long(self) -> bool:
         return self._failing_since is not None and time.monotonic() - self._failing_since >= self.retry_policy.outage_s
 
-    def _note_answer(self) -> None:
+    def _note_response(self) -> None:
         self._ever_answered, self._failing_since, self._lost_calls = True, None, 0
 
-    def raise_if_final(self, fault: Fault) -> None:
-        """Raise for a fault that another attempt would meet again."""
-        if fault.kind is Kind.BAD_KEY:
+    def raise_if_final(self, fault: ProviderFault) -> None:
+        """Raise if a retry cannot help: StopRun for a bad key, quota or model, and Rejected for a bad request."""
+        if fault.kind is FaultKind.BAD_KEY:
             self.stop(f"was refused access ({fault.detail}). Set {self._key_name} to a key that may use this model.")
-        if fault.kind is Kind.NO_QUOTA:
+        if fault.kind is FaultKind.NO_QUOTA:
             self.stop(f"has no quota left ({fault.detail}). Add credit or wait, then continue with --resume.")
-        if fault.kind is Kind.NO_MODEL:
+        if fault.kind is FaultKind.NO_MODEL:
             self.stop(f"was not found ({fault.detail}). Check the model id and the base URL.")
-        if fault.kind is Kind.REJECTED:
-            self._note_answer()
+        if fault.kind is FaultKind.REJECTED:
+            self._note_response()
             raise Rejected(redact(f"{self.name} rejected the request ({fault.detail})."), fault)
 
-    def _give_up(self, fault: Fault, attempts: int) -> NoReturn:
-        if fault.kind is Kind.UNREACHABLE and not self._ever_answered:
+    def _give_up(self, fault: ProviderFault, attempts: int) -> NoReturn:
+        if fault.kind is FaultKind.UNREACHABLE and not self._ever_answered:
             self.stop(f"cannot be reached ({fault.detail}). Check the base URL, and that the server is running.")
         self._lost_calls += 1
-        if self._lost_calls >= self.retry_policy.outage_calls or (self._lost_calls > 1 and self._is_long_silent()):
+        if self._lost_calls >= self.retry_policy.outage_calls or (self._lost_calls > 1 and self._has_failed_for_long()):
             self.stop(
                 f"is down: {self._lost_calls} calls in a row failed every attempt ({fault.detail}). "
                 "Continue with --resume when it is back."
             )
         raise Unscored(redact(f"{self.name} failed {attempts} times ({fault.detail})."))
 
-    def _back_off(self, fault: Fault, attempts: int) -> float:
-        """How long this call waits. A wait that the service asked for holds back the other calls too."""
+    def _back_off(self, fault: ProviderFault, attempts: int) -> float:
+        """Return how long to wait before the next attempt. A Retry-After header pauses the other calls too."""
         if fault.retry_after_s is not None:
             asked_s = min(fault.retry_after_s, self.retry_policy.longest_wait_s)
             self._paused_until = max(self._paused_until, time.monotonic() + asked_s)

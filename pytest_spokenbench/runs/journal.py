@@ -55,7 +55,7 @@ class Journal:
 
 
 def read_journal(path: Path, kind: type[T]) -> Iterator[T]:
-    """Every entry, in order. A half-written last line is skipped, and damage elsewhere is an error."""
+    """Yield every entry in order. A half-written last line is skipped, and damage elsewhere is an error."""
     decoder = msgspec.json.Decoder(kind)
     for number, line in complete_lines(path):
         try:
@@ -92,7 +92,7 @@ def _encoding(path: Path) -> str:
 
 
 def _stripped(line: str) -> str:
-    """Files that were joined with `cat` can have a byte order mark on any line."""
+    """Strip spaces, and the byte order mark that any line can have in files joined with `cat`."""
     return line.strip().lstrip("\ufeff")
 
 

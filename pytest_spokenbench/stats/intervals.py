@@ -1,4 +1,4 @@
-"""Weighted means of dataset means, with 95% intervals that stay honest on a handful of samples."""
+"""Weighted means of dataset means, with 95% confidence intervals that hold their coverage on small samples."""
 
 import math
 from collections import Counter, defaultdict
@@ -9,23 +9,23 @@ Interval = tuple[float, float]
 
 
 class Stratum(NamedTuple):
-    """One dataset's part in a mean."""
+    """One dataset's values, and its weight in a stratified mean."""
 
     weight: float
     values: Sequence[float]
     items: Sequence[str] = ()
-    """For each value, the item that it belongs to, or "". Values of one item in different strata vary together."""
+    """Each value's item (its cluster), or "" for none. Values of one item in different strata are correlated."""
 
 
 def weighted_mean(strata: Sequence[Stratum]) -> float:
-    """Exact whatever the order of the values, so that every way of running gives the same digits."""
+    """Return the weighted mean of the strata's means. Sums are exact, so the order of the values cannot matter."""
     return math.fsum(stratum.weight * math.fsum(stratum.values) / len(stratum.values) for stratum in strata)
 
 
 def sampling_variance(strata: Sequence[Stratum]) -> tuple[float, float]:
-    """The variance of `weighted_mean`, and its degrees of freedom (Welch-Satterthwaite; 0 if nothing varies)."""
+    """Return the cluster-robust variance of `weighted_mean` and its Welch-Satterthwaite degrees of freedom (or 0)."""
     by_item: dict[str, list[float]] = defaultdict(list)
-    squares, spread, welch = [], [], []
+    squares, stratum_variances, welch = [], [], []
     for weight, values, items in strata:
         if (n := len(values)) < 2:
             continue
@@ -36,51 +36,59 @@ def sampling_variance(strata: Sequence[Stratum]) -> tuple[float, float]:
                 by_item[item].append(influence)
             else:
                 squares.append(influence**2)
-        spread.append(math.fsum(influence**2 for influence in influences))
-        welch.append(spread[-1] ** 2 / (n - 1))
+        stratum_variances.append(math.fsum(influence**2 for influence in influences))
+        welch.append(stratum_variances[-1] ** 2 / (n - 1))
     variance = math.fsum(squares) + math.fsum(math.fsum(shared) ** 2 for shared in by_item.values())
-    freedom = math.fsum(spread) ** 2 / math.fsum(welch) if any(welch) else 0.0
-    return variance, min(freedom, len(squares) + len(by_item) - 1) if freedom else 0.0
+    dof = math.fsum(stratum_variances) ** 2 / math.fsum(welch) if any(welch) else 0.0
+    return variance, min(dof, len(squares) + len(by_item) - 1) if dof else 0.0
 
 
 def score_interval(strata: Sequence[Stratum]) -> Interval:
-    """For a mean of 0 to 100 scores: Wilson's interval at the effective sample size.
+    """Return a 95% Wilson interval for a mean of 0 to 100 scores, at an effective sample size.
 
-    Four right answers of four have no spread, yet prove little. So each dataset's spread is widened as if it also had
-    half an answer at each end of the scale, up to the spread that right-or-wrong answers would have.
+    With p = mean / 100, a proportion of n trials has the variance p(1 - p) / n. So a mean with the estimated variance V
+    (in points²) is as precise as n = 100² p(1 - p) / V trials.
+
+    Equal scores would give V = 0, so V is widened. Each dataset of k scores with the mean m gets half a
+    pseudo-observation at 0 and half at 100, as in Jeffreys' prior. These add (m² + (100 - m)²) / 2 to its sum of
+    squares. Dividing by k + 1 observations gives a variance of scores, and dividing by k one of their mean. That term,
+    times the dataset's squared weight, is added to V.
+
+    Right-or-wrong scores vary the most, so n is never less than they would give. That is Kish's effective sample size,
+    1 / Σ(weight² / k), divided by the size of the largest cluster.
     """
     share = min(1.0, max(0.0, weighted_mean(strata) / 100))
     sizes = [len(stratum.values) for stratum in strata]
     means = [math.fsum(stratum.values) / n for stratum, n in zip(strata, sizes, strict=True)]
-    # A lone answer cannot show how it varies with its item's other answers, so they are taken to vary as one.
-    doubts: dict[str | int, list[float]] = defaultdict(list)
+    # Datasets of one sample give no covariance estimate, so those that share an item count as fully correlated.
+    prior_errors: dict[str | int, list[float]] = defaultdict(list)
     for place, ((weight, _, items), mean, n) in enumerate(zip(strata, means, sizes, strict=True)):
         lone_item = items[0] if items and n == 1 else ""
-        doubts[lone_item or place].append(weight * math.sqrt((mean**2 + (100 - mean) ** 2) / 2 / (n * (n + 1))))
-    variance = sampling_variance(strata)[0] + math.fsum(math.fsum(shared) ** 2 for shared in doubts.values())
-    # At worst, the answers to one item in all the datasets are a single answer.
-    linked = max(Counter(item for stratum in strata for item in stratum.items if item).values(), default=1)
-    fewest = 1 / (linked * math.fsum(stratum.weight**2 / n for stratum, n in zip(strata, sizes, strict=True)))
-    size = max(fewest, 100**2 * share * (1 - share) / variance)
+        prior_errors[lone_item or place].append(weight * math.sqrt((mean**2 + (100 - mean) ** 2) / 2 / (n * (n + 1))))
+    variance = sampling_variance(strata)[0] + math.fsum(math.fsum(shared) ** 2 for shared in prior_errors.values())
+    # At worst, an item's samples in all the datasets are fully correlated, and count as one.
+    largest_cluster = max(Counter(item for stratum in strata for item in stratum.items if item).values(), default=1)
+    squared_weights = math.fsum(stratum.weight**2 / n for stratum, n in zip(strata, sizes, strict=True))
+    trials = max(1 / (largest_cluster * squared_weights), 100**2 * share * (1 - share) / variance)
     z2 = 1.959964**2
-    centre = (share + z2 / (2 * size)) / (1 + z2 / size)
-    half = math.sqrt(z2 * (share * (1 - share) / size + z2 / (4 * size**2))) / (1 + z2 / size)
+    centre = (share + z2 / (2 * trials)) / (1 + z2 / trials)
+    half = math.sqrt(z2 * (share * (1 - share) / trials + z2 / (4 * trials**2))) / (1 + z2 / trials)
     return 100 * max(0.0, min(share, centre - half)), 100 * min(1.0, max(share, centre + half))
 
 
 def mean_interval(strata: Sequence[Stratum]) -> Interval | None:
-    """For an unbounded measure: Student's t. None when the samples show no spread to estimate it from."""
+    """Return a 95% Student's t interval for an unbounded measure, or None if the values do not vary."""
     from scipy.special import stdtrit
 
-    variance, freedom = sampling_variance(strata)
-    if not freedom:
+    variance, dof = sampling_variance(strata)
+    if not dof:
         return None
-    half = float(stdtrit(freedom, 0.975)) * math.sqrt(variance)
+    half = float(stdtrit(dof, 0.975)) * math.sqrt(variance)
     return weighted_mean(strata) - half, weighted_mean(strata) + half
 
 
 def median_interval(ordered: Sequence[float]) -> Interval | None:
-    """Between two order statistics, which assumes nothing of the distribution. None below 6 values."""
+    """Return a distribution-free 95% interval for the median, from order statistics. None below 6 values."""
     n = len(ordered)
     if n < 6:
         return None

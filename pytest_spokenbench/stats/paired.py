@@ -1,4 +1,4 @@
-"""A paired test that holds on four samples as on sixty thousand.
+"""The one-sided sign-flip permutation test for paired scores, and its minimum detectable drop.
 
 If the model did not change, each pair's difference is as likely to have the other sign. The p-value is the share of
 sign patterns that give a drop at least as large. Unlike a t-test, that is defined for identical runs and for a constant
@@ -19,46 +19,48 @@ _MOST_TO_ENUMERATE = 16
 
 
 class Differences(NamedTuple):
-    """One dataset's part in a comparison."""
+    """One dataset's paired differences, positive where the new run is worse, and its weight in the mean."""
 
     weight: float
     worsening: Floats
     clusters: NDArray[np.intp]
-    """A number for each pair. Pairs of one item share it, across datasets too, and change sign together."""
+    """The cluster of each pair. Pairs of one item share a cluster, across datasets too, and flip sign together."""
 
 
-class Evidence(NamedTuple):
+class PairedTestResult(NamedTuple):
     p_value: float
     detectable: float | None
+    """The minimum detectable drop, or None if no pair differs."""
 
 
-def paired_test(parts: Sequence[Differences], alpha: float, *, span: float | None = None) -> Evidence:
-    """Whether the weighted mean worsening is real, and the smallest one that would be found at level `alpha`.
+def paired_test(parts: Sequence[Differences], alpha: float, *, span: float | None = None) -> PairedTestResult:
+    """Test whether the weighted mean got worse, and find the minimum detectable drop at the level `alpha`.
 
     `span` is the most that one sample can fall, for a measure that can fall in such steps.
     """
     shares = np.concatenate([np.full(len(part.worsening), part.weight / len(part.worsening)) for part in parts])
     worsening = np.concatenate([part.worsening for part in parts])
     if not worsening.any():
-        return Evidence(1.0, None)
+        return PairedTestResult(1.0, None)
     clusters = np.concatenate([part.clusters for part in parts])
     clusters -= clusters.min()
     residuals = np.concatenate([_residuals(part.worsening) for part in parts])
-    error = math.sqrt(np.square(np.bincount(clusters, shares * residuals)).sum())
-    size = 1 / float(np.square(np.bincount(clusters, shares)).sum())
+    standard_error = math.sqrt(np.square(np.bincount(clusters, shares * residuals)).sum())
+    effective_size = 1 / float(np.square(np.bincount(clusters, shares)).sum())  # Kish's formula
     contributions = np.bincount(clusters, shares * worsening).astype(np.float64)
-    return Evidence(sign_flip_p(contributions), _detectable(error, size, alpha, span))
+    detectable = minimum_detectable_drop(standard_error, effective_size, alpha, span)
+    return PairedTestResult(sign_flip_p_value(contributions), detectable)
 
 
-def sign_flip_p(contributions: Floats) -> float:
-    """The chance that random signs give at least this sum: counted for a few terms, and normal for many."""
+def sign_flip_p_value(contributions: Floats) -> float:
+    """Return the probability that random signs give at least this sum: exact for few terms, normal for many."""
     from scipy.special import ndtr
 
     sizes = np.abs(contributions)
     sizes = sizes[sizes > 1e-9 * sizes.max(initial=0)]
     total = float(contributions.sum())
     if len(sizes) > _MOST_TO_ENUMERATE:
-        # Right-or-wrong answers make the sum move in steps, so half a step is taken off.
+        # A continuity correction of half a step, since right-or-wrong answers make the sum discrete.
         return float(ndtr((sizes.min() - total) / math.sqrt(np.square(sizes).sum())))
     sums = np.zeros(1)
     for size in sizes:
@@ -71,8 +73,12 @@ def _residuals(values: Floats) -> Floats:
     return (values - values.mean()) * math.sqrt(n / (n - 1)) if n > 1 else values
 
 
-def _detectable(error: float, size: float, alpha: float, span: float | None) -> float:
-    """Solves drop = z_alpha * sqrt(error² + drop² / size) + z_power * error, since a drop adds to the spread."""
+def minimum_detectable_drop(error: float, size: float, alpha: float, span: float | None) -> float:
+    """Return the smallest true drop that the test finds with 80% power, or infinity if it could find none.
+
+    `error` is the standard error, and `size` Kish's effective sample size. A drop widens the permutation distribution,
+    so this solves drop = z_alpha * sqrt(error² + drop² / size) + z_power * error.
+    """
     from scipy.special import ndtri
 
     z_alpha, z_power = float(-ndtri(alpha)), float(ndtri(POWER))
@@ -82,6 +88,6 @@ def _detectable(error: float, size: float, alpha: float, span: float | None) -> 
     shift = error * (z_power + math.sqrt(z_power**2 + room * (z_alpha**2 - z_power**2))) / room
     if span is None:
         return shift
-    # However quiet the runs are, it takes this many answers going wholly wrong to rule out chance.
+    # k changed pairs give a p-value of at least 2**-k, so this many must drop by the whole span to reach alpha.
     drop = max(shift, math.ceil(-math.log2(alpha)) * span / size)
     return drop if drop <= span else math.inf

@@ -20,7 +20,7 @@ class Game(NamedTuple):
     result: float
     """1 if the first won, 0 if the second did, and 0.5 for a tie."""
     item: str = ""
-    """Games on one item share its luck, and are resampled together. "" stands alone."""
+    """Games on one item are correlated, so they are resampled together. A game with "" is resampled alone."""
 
 
 class Rating(NamedTuple):
@@ -33,7 +33,7 @@ def players_of(games: Sequence[Game]) -> list[str]:
 
 
 def connected(games: Sequence[Game]) -> bool:
-    """Whether a chain of games leads from every player to every other, without which they share no scale."""
+    """Check that a chain of games links every two players. Otherwise their ratings share no scale."""
     players, links = players_of(games), {frozenset((game.first, game.second)) for game in games}
     reached = set(players[:1])
     for _ in players:
@@ -42,7 +42,7 @@ def connected(games: Sequence[Game]) -> bool:
 
 
 def elo(games: Sequence[Game]) -> dict[str, float]:
-    """Updated game by game, so it depends on their order and number."""
+    """Compute Elo ratings. They are updated game by game, so they depend on the games' order and number."""
     import evalica
 
     winners = {1: evalica.Winner.X, 0: evalica.Winner.Y, 0.5: evalica.Winner.Draw}
@@ -52,7 +52,7 @@ def elo(games: Sequence[Game]) -> dict[str, float]:
 
 
 def bradley_terry(games: Sequence[Game], *, seed: int = 0, draws: int = 1000) -> dict[str, Rating]:
-    """The ratings average 1000, and 400 points are odds of 10 to 1. The order of the games does not matter.
+    """Fit Bradley-Terry ratings, which average 1000, with 400 points for odds of 10 to 1. Game order does not matter.
 
     Intervals come from a Bayesian bootstrap of the items and the prior. Unlike the plain bootstrap, it stays wide
     when a few games all go one way.
@@ -84,7 +84,7 @@ def bradley_terry(games: Sequence[Game], *, seed: int = 0, draws: int = 1000) ->
 
 
 def _wins_by_item(games: Sequence[Game], pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]:
-    """A row for each item, and a column for each winner and loser."""
+    """Count wins in a matrix with a row for each item, and a column for each (winner, loser) pair."""
     columns = {pair: column for column, pair in enumerate(pairs)}
     rows: dict[str | int, NDArray[np.float64]] = {}
     for number, game in enumerate(sorted(games)):

@@ -1,4 +1,4 @@
-"""Chinese script and numerals, in both directions."""
+"""Converts Chinese text to simplified characters, and between numerals and digits."""
 
 import re
 from decimal import Decimal
@@ -31,24 +31,24 @@ def has_han(text: str) -> bool:
 
 
 def simplified(text: str) -> str:
-    """In simplified characters. Other scripts pass unchanged."""
+    """Convert traditional characters to simplified ones. Other scripts pass unchanged."""
     return re.sub(f"[{HAN}]+", lambda run: str(_converter().convert(run[0])), text) if has_han(text) else text
 
 
 def chinese_digits(text: str) -> str:
-    """Numerals as digits: 一百五十 is 150, 百分之五 5%, 三分之一 1/3. A rough count such as 两三个 is left alone."""
-    text = _MIXED.sub(lambda match: _spell(match[0]), ungrouped(text).replace("百分之百", "100%"))
-    text = _NUMERAL.sub(_read, text)
+    """Write numerals as digits: 一百五十 is 150, 百分之五 5%, 三分之一 1/3. A rough count like 两三个 stays."""
+    text = _MIXED.sub(lambda match: _to_numerals(match[0]), ungrouped(text).replace("百分之百", "100%"))
+    text = _NUMERAL.sub(_to_digits, text)
     text = re.sub(rf"百分之({_NUMBER})", r"\1%", text)
     return re.sub(r"(?<!\d)(\d+)分之(\d+)", r"\2/\1", text)
 
 
 def chinese_numerals(text: str) -> str:
-    """Digits as they are read aloud: 150 is 一百五十, 1.2 一点二, 5% 百分之五 and 2024年 二零二四年."""
+    """Write digits as they are read aloud: 150 is 一百五十, 1.2 一点二, 5% 百分之五, 2024年 二零二四年."""
     text = re.sub(rf"(?<![\d.])({_NUMBER}) ?%", r"百分之\1", text)
     text = re.sub(r"(?<!\d)(\d+)/(\d+)", r"\2分之\1", text)
     text = re.sub(r"(?<![\d.])[12]\d{3}(?= ?年)", lambda year: year[0].translate(_FROM_DIGITS), text)
-    return re.sub(_NUMBER, lambda match: _spell(match[0]), text, flags=re.ASCII)
+    return re.sub(_NUMBER, lambda match: _to_numerals(match[0]), text, flags=re.ASCII)
 
 
 @cache
@@ -58,7 +58,7 @@ def _converter() -> Any:
     return opencc.OpenCC("t2s")
 
 
-def _spell(number: str) -> str:
+def _to_numerals(number: str) -> str:
     import cn2an
 
     whole, _, part = number.partition(".")
@@ -67,7 +67,7 @@ def _spell(number: str) -> str:
     return f"{spelt}点{part.translate(_FROM_DIGITS)}" if part else spelt
 
 
-def _read(match: re.Match[str]) -> str:
+def _to_digits(match: re.Match[str]) -> str:
     import cn2an
 
     whole = match["whole"]

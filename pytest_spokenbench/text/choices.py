@@ -1,4 +1,4 @@
-"""Which option a reply chose, by its letter or its own words. When that is not plain, none."""
+"""Extracts the option that a reply chose, by its letter or its text. An ambiguous reply chooses none."""
 
 import re
 from collections.abc import Mapping
@@ -15,8 +15,8 @@ EXTRACTOR = "choices/1"
 """For signatures. Raise it, and the local judge's version, when some reply comes to be read differently."""
 
 _DECORATION = " \t\r\n*_`\"'()[]{}<>$.,:!。，：！（）“”"
-_SOUNDS = {"ay": "A", "aye": "A", "eh": "A", "bee": "B", "be": "B", "see": "C", "sea": "C", "cee": "C", "dee": "D"}
-_CHINESE_SOUNDS = {
+_HOMOPHONES = {"ay": "A", "aye": "A", "eh": "A", "bee": "B", "be": "B", "see": "C", "sea": "C", "cee": "C", "dee": "D"}
+_CHINESE_HOMOPHONES = {
     character: letter
     for letter, characters in {"A": "诶欸", "B": "比逼必毕碧", "C": "西席希溪锡洗", "D": "低第迪弟帝滴地"}.items()
     for character in characters
@@ -59,8 +59,8 @@ _ELSEWHERE = re.compile(r"\b(?:under|behind|above|below|beside|near|outside|from
 _SUBORDINATE = re.compile(
     r"(?:\b(?:(?<!is )because|since|although|though)\b|(?<!是)因为|由于|虽然|尽管)[^,.;。]*$", re.I
 )
-_SLIGHT = "a an the his her their he she it they some is are was were and 很 了 的"
-_SLIGHT_WORDS = set(_SLIGHT.split())
+_STOP_WORD_LIST = "a an the his her their he she it they some is are was were and 很 了 的"
+_STOP_WORDS = set(_STOP_WORD_LIST.split())
 _ENDING = re.compile(r"(?<=[a-z]{2})(?:e?ing|e?ed|ee?)$")
 _LEADING_WORDS = {"a", "an", "the", "in", "at", "on", "by", "to", "he", "she", "it", "they", "在"}
 
@@ -72,24 +72,24 @@ class _Mention(NamedTuple):
 
 
 def extract_choice(reply: str, options: Mapping[str, str]) -> str | None:
-    """The letter of the option that the reply settles on. `options` maps each letter to its text, or to ""."""
+    """Return the letter of the option that the reply chose, or None. `options` maps each letter to its text or ""."""
     if (bare := reply.strip(_DECORATION).upper()) in options:
         return bare
     # Some runners store the whole chat, whose prompt lists every letter.
     text = simplified(tidy(abridged(re.split(r"(?m)^assistant:?[ \t]*\r?$", reply)[-1]))).strip()
     text = _spoken_letters(text, options)
-    wording = TokenizedText(text) if any(options.values()) else None
-    text = wording.text if wording else text
-    quoted = _quoted(wording, options) if wording else []
+    tokenized = TokenizedText(text) if any(options.values()) else None
+    text = tokenized.text if tokenized else text
+    quoted = _quoted(tokenized, options) if tokenized else []
     letters = [
         mention
         for mention in _letters(text, options)
         if not any(q.start <= mention.start < q.end and q.end - q.start > 1 for q in quoted)
     ]
     if letters:
-        chosen = _standing(text, letters)
+        chosen = _not_retracted(text, letters)
         if cued := _cued(text, chosen):
-            return _only(cued)
+            return _single_letter(cued)
         if (
             chosen
             and len({q.letter for q in quoted}) == len(options)
@@ -97,30 +97,30 @@ def extract_choice(reply: str, options: Mapping[str, str]) -> str | None:
         ):
             return None  # The list read back, in which a transcript shows just some of the letters.
         if chosen:
-            return None if refuses(text) and not _CORRECTION.search(text) else _only(chosen)
-    if not wording or (refuses(text) and not any(q.end - q.start > len(text) / 2 for q in quoted)):
+            return None if refuses(text) and not _CORRECTION.search(text) else _single_letter(chosen)
+    if not tokenized or (refuses(text) and not any(q.end - q.start > len(text) / 2 for q in quoted)):
         return None
     if not quoted and not letters:
-        return _shortened(wording, options) or _reworded(wording, options)
-    chosen = _standing(text, quoted)
-    return _only(_cued(text, chosen, _CUES[:2]) or _in_main_clause(text, chosen))
+        return _by_short_form(tokenized, options) or _by_key_words(tokenized, options)
+    chosen = _not_retracted(text, quoted)
+    return _single_letter(_cued(text, chosen, _CUES[:2]) or _in_main_clause(text, chosen))
 
 
 def _spoken_letters(text: str, options: Mapping[str, str]) -> str:
-    """Letters that a transcript spelt as words, where no other reading is possible."""
-    if not text.isascii() and (heard := "".join(set(_CHINESE_SOUNDS).difference(*options.values()))):
+    """Replace homophones such as "bee" with their letters, where no other reading is possible."""
+    if not text.isascii() and (homophones := "".join(set(_CHINESE_HOMOPHONES).difference(*options.values()))):
         text = re.sub(
-            rf"(答案是|选项|选择?)([{heard}])(?=\s*(?:$|[。.!,]))",
-            lambda match: match[1] + _CHINESE_SOUNDS[match[2]],
+            rf"(答案是|选项|选择?)([{homophones}])(?=\s*(?:$|[。.!,]))",
+            lambda match: match[1] + _CHINESE_HOMOPHONES[match[2]],
             text,
         )
     taken = re.findall("[a-z]+", " ".join(options.values()).lower())
-    sounds = "|".join(sound for sound in _SOUNDS if sound not in taken or sound == "be")
+    sounds = "|".join(sound for sound in _HOMOPHONES if sound not in taken or sound == "be")
     return re.sub(
         rf"(^|{_NAMED}(?: is| would be)?:? |\b(?:choose|pick|go with|it's|it is) )"
         rf"({sounds})(?=\s*(?:$|[.!:]|,(?<!^see,)))"
         rf"|(\b(?:option|choice|letter) )({sounds})\b",
-        lambda match: (match[1] or match[3] or "") + _SOUNDS[(match[2] or match[4]).casefold()],
+        lambda match: (match[1] or match[3] or "") + _HOMOPHONES[(match[2] or match[4]).casefold()],
         text,
         flags=re.IGNORECASE | re.ASCII,
     )
@@ -142,7 +142,7 @@ def _letters(text: str, options: Mapping[str, str]) -> list[_Mention]:
 
 
 def _quoted(reply: TokenizedText, options: Mapping[str, str]) -> list[_Mention]:
-    """Where the reply uses an option's own words. "Dark red" is no mention of "red"."""
+    """Find where the reply quotes an option's text. "Dark red" is no mention of "red"."""
     found = []
     for letter, option in options.items():
         whole = TokenizedText(option).words
@@ -150,7 +150,8 @@ def _quoted(reply: TokenizedText, options: Mapping[str, str]) -> list[_Mention]:
         while len(words) > 1 and words[0] in _LEADING_WORDS:
             del words[0]
         for phrase in (whole, words) if words != whole else (whole,):
-            found += [(letter, at, at + len(phrase)) for at in reply.find(phrase) if _means(reply, at, phrase, whole)]
+            starts = [at for at in reply.find(phrase) if _is_mention(reply, at, phrase, whole)]
+            found += [(letter, at, at + len(phrase)) for at in starts]
     spans = {(start, end) for _, start, end in found}
     inner = {
         (s, e) for start, end in spans for s in range(start, end) for e in range(s, end + 1) if e - s < end - start
@@ -165,8 +166,8 @@ def _quoted(reply: TokenizedText, options: Mapping[str, str]) -> list[_Mention]:
     )
 
 
-def _shortened(reply: TokenizedText, options: Mapping[str, str]) -> str | None:
-    """The one option of which the whole reply is the greater part, as 火车 is of 坐火车."""
+def _by_short_form(reply: TokenizedText, options: Mapping[str, str]) -> str | None:
+    """Find the one option that the whole reply is a short form of, as 火车 is of 坐火车."""
     holders = [
         (letter, option)
         for letter, option in zip(options, map(TokenizedText, options.values()), strict=True)
@@ -175,12 +176,12 @@ def _shortened(reply: TokenizedText, options: Mapping[str, str]) -> str | None:
     return holders[0][0] if len(holders) == 1 and len(reply.words) * 2 > len(holders[0][1].words) else None
 
 
-def _reworded(reply: TokenizedText, options: Mapping[str, str]) -> str | None:
-    """The one option of which a clause has every word that matters, as "buy her train ticket" has "Buying a ticket"."""
+def _by_key_words(reply: TokenizedText, options: Mapping[str, str]) -> str | None:
+    """Find the one option whose key words are all in a clause, as "buy her train ticket" has "Buying a ticket"."""
     stems = [_ENDING.sub("", word) for word in reply.words]
     holders = []
     for letter, option in options.items():
-        words = [_ENDING.sub("", word) for word in TokenizedText(option).words if word not in _SLIGHT_WORDS]
+        words = [_ENDING.sub("", word) for word in TokenizedText(option).words if word not in _STOP_WORDS]
         if len(words) < 2:
             continue
         # Chinese characters mean something only in their order.
@@ -199,21 +200,21 @@ def _reworded(reply: TokenizedText, options: Mapping[str, str]) -> str | None:
 
 
 def _in_main_clause(text: str, mentions: list[_Mention]) -> list[_Mention]:
-    """Without the bus of "By taxi, since he missed the bus", where one sentence names them all."""
+    """Drop the mentions in a sentence's subordinate clause, such as the bus in "By taxi, since he missed the bus"."""
     if not mentions or re.search(r"[.!?。]", text[mentions[0].end : mentions[-1].start]):
         return mentions
     return [mention for mention in mentions if not _SUBORDINATE.search(_lead_in(text, mention))] or mentions
 
 
-def _means(reply: TokenizedText, at: int, phrase: list[str], whole: list[str]) -> bool:
-    """False for the "no" of "no clue", and for "under the table" where the option is "on the table"."""
+def _is_mention(reply: TokenizedText, at: int, phrase: list[str], whole: list[str]) -> bool:
+    """Rule out false matches: the "no" of "no clue", or "under the table" for the option "on the table"."""
     if phrase in (["a"], ["no"]):
         return not reply.after(at, 1)
     return phrase == whole or whole[0] not in ("in", "on", "at") or not _ELSEWHERE.search(reply.before(at, 2))
 
 
-def _standing(text: str, mentions: list[_Mention]) -> list[_Mention]:
-    """Without those that are taken back, rejected, supposed, or one of a list such as "A or B"."""
+def _not_retracted(text: str, mentions: list[_Mention]) -> list[_Mention]:
+    """Drop the mentions that are corrected, rejected, hypothetical, or part of a list such as "A or B"."""
     corrections = [
         match.end() for match in _CORRECTION.finditer(text) if mentions and match.end() <= mentions[-1].start
     ]
@@ -230,7 +231,7 @@ def _standing(text: str, mentions: list[_Mention]) -> list[_Mention]:
     return [
         group[0]
         for group in groups
-        if _only(group)
+        if _single_letter(group)
         and not _REJECTS.search(_lead_in(text, group[0]))
         and not _REJECTED.match(text, group[-1].end)
         and not _SUPPOSING.search(text[max(0, group[0].start - 300) : group[0].start])
@@ -238,7 +239,7 @@ def _standing(text: str, mentions: list[_Mention]) -> list[_Mention]:
 
 
 def _cued(text: str, mentions: list[_Mention], cues: list[re.Pattern[str]] = _CUES) -> list[_Mention]:
-    """Those that are put forward as the answer in the most binding way that the reply uses."""
+    """Return the mentions that follow the strongest cue in the reply, such as "final answer" before "I think"."""
     for cue in cues:
         cued = [mention for mention in mentions if cue.search(_lead_in(text, mention))]
         if cue is _CUES[1]:
@@ -257,6 +258,6 @@ def _lead_in(text: str, mention: _Mention) -> str:
     return text[max(0, mention.start - 80) : mention.start]
 
 
-def _only(mentions: list[_Mention]) -> str | None:
+def _single_letter(mentions: list[_Mention]) -> str | None:
     letters = {mention.letter for mention in mentions}
     return letters.pop() if len(letters) == 1 else None

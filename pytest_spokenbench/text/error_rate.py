@@ -13,7 +13,7 @@ _UNSPACED = re.compile(f"[{HAN}\u3040-\u30ff\u0e00-\u0eff\u1000-\u109f\u1780-\u1
 def error_rate(
     reference: str, hypothesis: str, language: str | None, *, per: Literal["reference", "hypothesis"] = "reference"
 ) -> float:
-    """Edits as a fraction of the length of `per`: WER, or CER for Chinese. It can exceed 1.
+    """Return the WER, or the CER for Chinese: the edits divided by the length of `per`. It can exceed 1.
 
     In mixed text a Latin word and a Chinese character are one unit each. URO-Bench divides by the hypothesis, and an
     empty one has a rate of 1. An empty reference gives 0 if nothing was said, else 1.
@@ -21,8 +21,8 @@ def error_rate(
     import jiwer
 
     language = language or guess_language(reference + hypothesis)
-    expected, said = (_UNSPACED.sub(r" \g<0> ", normalise(text, language)).split() for text in (reference, hypothesis))
-    if not expected or not said:
-        return float(per == "hypothesis" or expected != said)
-    edits = jiwer.process_words(" ".join(expected), " ".join(said))
-    return (edits.substitutions + edits.deletions + edits.insertions) / len(expected if per == "reference" else said)
+    expected, found = (_UNSPACED.sub(r" \g<0> ", normalise(text, language)).split() for text in (reference, hypothesis))
+    if not expected or not found:
+        return float(per == "hypothesis" or expected != found)
+    edits = jiwer.process_words(" ".join(expected), " ".join(found))
+    return (edits.substitutions + edits.deletions + edits.insertions) / len(expected if per == "reference" else found)

@@ -1,4 +1,4 @@
-"""Which language a request names, and which languages a text is in."""
+"""Finds the language that a request names, and detects the languages that a text is in."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ _OTHER_CODES = {"cn": "zh", "jp": "ja", "kr": "ko", "no": "nb", "ger": "de", "fr
 
 
 def named_language(requirement: str) -> str | None:
-    """The ISO 639-1 code for "German", "de-DE", "Deutsch" or 请用德语回答. None unless just one language is meant."""
+    """Return the ISO 639-1 code for "German", "de-DE", "Deutsch" or 请用德语回答, if just one language is meant."""
     text = _folded(requirement).strip(" .\"'")
     codes, names = _spellings()
     if (code := re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", text)) and code[1] in codes:
@@ -41,7 +41,7 @@ def named_language(requirement: str) -> str | None:
 
 
 def language_shares(text: str, expected: str) -> dict[str, float]:
-    """The share of the text's letters in each language, by ISO 639-1 code. Empty if it has no language."""
+    """Return the share of the text's letters in each language, by ISO 639-1 code. Empty if none is detected."""
     detector = _detector(expected if expected not in _USUAL else "en")
     whole = detector.detect_language_of(text)
     letters: Counter[str] = Counter()

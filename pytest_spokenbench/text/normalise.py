@@ -1,4 +1,4 @@
-"""One spelling for all the ways in which the same speech gets written down.
+"""Normalises text, so that different ways of writing the same speech compare equal.
 
 A change that alters any result must raise `_VERSION`, because scores made before and after it do not compare.
 """
@@ -62,8 +62,8 @@ _ENGLISH_NUMBERS = _rules(
     (r"(?<=\d):00\b|(?<=\d) o'? ?clock\b", ""),
     (r"(?<=\d)(?=[ap]m\b)", " "),
     (r"(?<=\d) oh? (?=\d\b)", " 0"),
-    *((rf"(?<=\d)[ -]?(?:{short})(?![a-z])", f" {said}") for short, said, _ in _UNITS),
-    *((r"(?<=\d)[ -]" + re.sub(r"^\w+", r"\g<0>s", said) + r"\b", f" {said}") for _, said, _ in _UNITS),
+    *((rf"(?<=\d)[ -]?(?:{short})(?![a-z])", f" {name}") for short, name, _ in _UNITS),
+    *((r"(?<=\d)[ -]" + re.sub(r"^\w+", r"\g<0>s", name) + r"\b", f" {name}") for _, name, _ in _UNITS),
     (r"(?<![\w%])-(?=[$€£]?\d)|(?<=\d )-(?= \d)", " minus "),
     (r"(?<=\d)-(?=\d{1,4}\b(?!-))(?<!\d{3}-)|(?<=\b\d{4})-(?=\d{4}\b)", " to "),
     (r"\+", " plus "),
@@ -85,7 +85,7 @@ _CHINESE_NUMBERS = _rules(
     (r"(?<=\d)点[钟整]", "点"),
     (r"(?<=\d)(点\d\d|\.0\d)分(?!钟)", r"\1"),
     (r"(?<=\d)(\.\d*[1-9])0+(?!\d)", r"\1"),
-    *((rf"(?<=\d) ?(?:{short})(?![a-z])", said) for short, _, said in _UNITS),
+    *((rf"(?<=\d) ?(?:{short})(?![a-z])", name) for short, _, name in _UNITS),
     ("千米", "公里"),
     ("千克", "公斤"),
     ("摄氏度", "度"),
@@ -102,12 +102,12 @@ _CHINESE_NUMBERS = _rules(
 
 
 def signature(language: str | None) -> str:
-    """Names the rules that `normalise` applies to this language."""
+    """Return the name and version of the rules that `normalise` applies to this language."""
     return f"{_rules_for(language) or 'auto'}/{_VERSION}"
 
 
 def normalise(text: str, language: str | None) -> str:
-    """Lower case with no punctuation, and one way to write each number. With no language, the script decides."""
+    """Lower-case the text, drop punctuation and write each number one way. With no language, the script decides."""
     text = tidy(text).lower()
     match _rules_for(language or guess_language(text)):
         case "en":
@@ -118,14 +118,14 @@ def normalise(text: str, language: str | None) -> str:
 
 
 def guess_language(text: str) -> str:
-    """Whose rules suit the script: "zh", "ja" or "en"."""
+    """Guess "zh", "ja" or "en" from the text's script."""
     if re.search("[\u3040-\u30ff]", text):
         return "ja"
     return "zh" if has_han(text) else "en"
 
 
 def tidy(text: str) -> str:
-    """With plain forms of full-width letters, curly apostrophes, odd spaces and mojibake."""
+    """Repair mojibake, and replace full-width letters, curly apostrophes and unusual spaces with plain ones."""
     if text.isascii():
         return text
     text = _MOJIBAKE.sub(lambda match: _REPAIRS.get(match[0], match[0]), text)
@@ -137,7 +137,7 @@ def tidy(text: str) -> str:
 
 
 def unaccented(text: str) -> str:
-    """Latin letters without their accents."""
+    """Remove the accents from Latin letters."""
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text)))

@@ -1,4 +1,4 @@
-"""English number words as digits, leaving the rest of the text as it is.
+"""Converts English number words to digits, leaving the rest of the text as it is.
 
 Whisper's normaliser reads numbers only after it has dropped punctuation, so "twenty, thirty" becomes 2030. A judge
 cannot afford that.
@@ -52,18 +52,18 @@ _THOUSANDS = re.compile(r"(?<![\d.])(?<!\d,)\d{1,3}(?:,\d{3})+(?!\d)", re.ASCII)
 
 
 def ungrouped(text: str) -> str:
-    """Without thousands separators: 1,200 is 1200, while 1,2 stays."""
+    """Remove thousands separators: 1,200 becomes 1200, while 1,2 stays."""
     return _THOUSANDS.sub(lambda match: match[0].replace(",", ""), text)
 
 
 def plain(value: Decimal) -> str:
-    """Digits with no exponent and no trailing zero."""
+    """Format a number with no exponent and no trailing zeros."""
     digits = f"{value:f}"
     return digits.rstrip("0").rstrip(".") if "." in digits else digits
 
 
 def english_digits(text: str) -> str:
-    """Cardinals, ordinals, decimals, fractions and years in digits: "forty-eight" is 48, "two thirds" 2/3."""
+    """Write cardinals, ordinals, decimals, fractions and years in digits: "forty-eight" is 48, "two thirds" 2/3."""
     text = _BARE_POINT.sub("zero ", ungrouped(text))
     text = _YEAR.sub(_year, text)
     text = _CARDINAL.sub(lambda match: _cardinal(match[0]), text)

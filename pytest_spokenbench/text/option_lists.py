@@ -17,7 +17,7 @@ _OPENS_LIST = re.compile(r"(?:[?.!:。\n)_]|\bare|选项[是有]?)[\s\"']*$")
 
 
 def parse_options(question: str) -> dict[str, str]:
-    """The options that a question lists, such as `A. tea B. milk`, `(A) tea (B) milk` or `A、茶 B、奶`."""
+    """Parse the options that a question lists, such as `A. tea B. milk`, `(A) tea (B) milk` or `A、茶 B、奶`."""
     text = tidy(question)
     for marker in _MARKERS:
         found = list(marker.finditer(text))
@@ -34,7 +34,7 @@ def parse_options(question: str) -> dict[str, str]:
 
 
 def _last_list(markers: list[re.Match[str]], count: int) -> list[re.Match[str]]:
-    """Markers for the first `count` letters. From the end, because a passage may have speakers A and B."""
+    """Find the markers of the first `count` letters, from the end, because a passage may have speakers A and B."""
     letters = "".join(match[match.lastindex or 0].upper() for match in markers)
     chain: list[re.Match[str]] = []
     at = len(letters)
@@ -50,6 +50,6 @@ def _option_text(text: str) -> str:
 
 
 def _without_instruction(last: str, others: list[str]) -> str:
-    """The last option without a closing sentence such as "Please choose one"."""
+    """Remove a closing sentence such as "Please choose one" from the last option."""
     end = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bMs)(?<!\b[A-Za-z])[.?!]\s|[。\n]")
     return last if any(end.search(other) for other in others) else end.split(last)[0]

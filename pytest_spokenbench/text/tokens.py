@@ -1,4 +1,4 @@
-"""A text as comparable words, knowing which of them it denies or merely lists as guesses."""
+"""Splits a text into normalised words, clauses and sentences, and detects negation and refusals."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -72,22 +72,22 @@ _PIECES = {"can't": ("can", "not"), "cannot": ("can", "not"), "won't": ("will", 
 
 
 class TokenizedText:
-    """Lower-case words without accents or plural endings. A number is one word, and so is a Chinese character."""
+    """A text as lower-case words without accents or plural endings. A number or a Chinese character is one word."""
 
     spans: list[tuple[int, int]]
-    """Where each word stands in `text`."""
+    """The start and end of each word in `text`."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.words, self.spans, self.clauses, self.sentences = _read(text)
+        self.text, self.words, self.spans, self.clauses, self.sentences = _tokenize(text)
 
     def find(self, phrase: Sequence[str]) -> list[int]:
-        """Each place where the phrase starts."""
+        """Return the index of each word at which the phrase starts."""
         wanted = list(phrase)
         starts = [at for at, word in enumerate(self.words) if word == wanted[0]] if wanted else []
         return [at for at in starts if self.words[at : at + len(wanted)] == wanted]
 
     def before(self, at: int, count: int) -> str:
-        """Up to `count` words of the same clause that lead up to word `at`."""
+        """Return up to `count` words before word `at`, within its clause."""
         return " ".join(self.words[i] for i in range(max(0, at - count), at) if self.clauses[i] == self.clauses[at])
 
     def after(self, at: int, count: int) -> str:
@@ -99,7 +99,7 @@ class TokenizedText:
         return bool(_DENIES.search(self.before(at, 7)) or _DENIED_AFTER.match(self.after(at + length - 1, 4)))
 
     def written(self, at: int) -> str:
-        """The word as the text has it."""
+        """Return word `at` as it is written in `text`."""
         return self.text[slice(*self.spans[at])]
 
 
@@ -113,7 +113,7 @@ def refuses(text: str) -> bool:
 
 
 def abridged(reply: str) -> str:
-    """The opening and the close of a reply that runs on, since an answer stands in one of them."""
+    """Shorten a very long reply to its start and its end, where an answer usually is."""
     if len(reply) <= 2 * _KEPT_CHARACTERS:
         return reply
     opening, close = reply[:_KEPT_CHARACTERS], reply[-_KEPT_CHARACTERS:]
@@ -122,8 +122,8 @@ def abridged(reply: str) -> str:
 
 
 @lru_cache(maxsize=32)
-def _read(written: str) -> tuple[str, list[str], list[tuple[int, int]], list[int], list[int]]:
-    """Cached because each rule reads the same few texts, so nothing may change the lists."""
+def _tokenize(written: str) -> tuple[str, list[str], list[tuple[int, int]], list[int], list[int]]:
+    """Tokenize a text. Each rule reads the same few texts, so the lists are cached and must not be changed."""
     text = _TIME.sub(_time, _with_digits(simplified(tidy(written))))
     words, spans, clauses, sentences = [], [], [], []
     clause = sentence = 0
@@ -131,7 +131,7 @@ def _read(written: str) -> tuple[str, list[str], list[tuple[int, int]], list[int
         if token["stop"] or token["pause"]:
             clause, sentence = clause + 1, sentence + bool(token["stop"])
             continue
-        for word in (_number(token["number"]),) if token["number"] else _pieces(token["word"]):
+        for word in (_number(token["number"]),) if token["number"] else _word_forms(token["word"]):
             words.append(word)
             spans.append(token.span())
             clauses.append(clause)
@@ -156,7 +156,7 @@ def _with_digits(text: str) -> str:
 
 
 def _time(match: re.Match[str]) -> str:
-    """A time of day as one number: 5:30, "five thirty" and 五点半 are 530, and 5:00 is 5."""
+    """Write a time of day as one number: 5:30, "five thirty" and 五点半 are 530, and 5:00 is 5."""
     minutes = match[2] or match[4] or "30"
     return match[1] if minutes == "00" else match[1] + minutes
 
@@ -167,7 +167,7 @@ def _number(written: str) -> str:
     return sign + (size if "/" in size else plain(Decimal(size)))
 
 
-def _pieces(written: str) -> tuple[str, ...]:
+def _word_forms(written: str) -> tuple[str, ...]:
     word = written.casefold()
     if word in _PIECES:
         return _PIECES[word]

@@ -52,9 +52,9 @@ def test_paraformer_is_loaded_as_in_the_paper_and_never_hears_silence(stand_in, 
 )
 def test_emotion2vec(stand_in, tmp_path, spec, model, hub):
     stand_in.results = [[{"labels": ["生气/angry", "开心/happy", "<unk>"], "scores": [0.25, 0.7, 0.05]}]]
-    instrument = emotion.build(spec)
-    instrument.load()
-    (result,) = instrument.measure([{"audio": saved(tmp_path / "a.wav", noise(1, -20))}])
+    measuring_model = emotion.build(spec)
+    measuring_model.load()
+    (result,) = measuring_model.measure([{"audio": saved(tmp_path / "a.wav", noise(1, -20))}])
     assert result == {"emotions": {"angry": 0.25, "happy": 0.7, "unknown": 0.05}}
     assert (stand_in.options["model"], stand_in.options.get("hub")) == (model, hub)
 

@@ -3,19 +3,19 @@ import pytest
 
 from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.measure import hardware, mos
-from pytest_spokenbench.measure.audio_model import RATE, heard
+from pytest_spokenbench.measure.audio_model import RATE, read_mono
 from tests.support.spoken import noise, question, saved
 
 
 def loaded(spec):
-    instrument = mos.build(spec)
-    instrument.load()
-    return instrument
+    measuring_model = mos.build(spec)
+    measuring_model.load()
+    return measuring_model
 
 
-def scores(instrument, folder, *clips):
+def scores(measuring_model, folder, *clips):
     requests = [{"audio": saved(folder / f"{number}.wav", clip)} for number, clip in enumerate(clips)]
-    return [result["mos"] for result in instrument.measure(requests)]
+    return [result["mos"] for result in measuring_model.measure(requests)]
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def test_agrees_with_the_model_as_shipped(distill, tmp_path, monkeypatch):
 
     (ours,) = scores(distill, tmp_path, np.concatenate([question("Repeat"), question("Gsm8kEval")])[: 9 * RATE])
     with torch.no_grad():
-        shipped = float(ConvTransformerSQAModel().eval()(torch.tensor(heard(tmp_path / "0.wav"))[None]))
+        shipped = float(ConvTransformerSQAModel().eval()(torch.tensor(read_mono(tmp_path / "0.wav"))[None]))
     assert ours == pytest.approx(shipped, abs=0.05)
     monkeypatch.setattr(hardware, "has_fast_bfloat16", lambda: False)
     assert loaded("distill-mos").measure([{"audio": str(tmp_path / "0.wav")}])[0]["mos"] == pytest.approx(

@@ -60,8 +60,8 @@ def test_a_cached_model_needs_no_network_and_naming_loads_nothing(tmp_path):
     write(repository, "refs/main")
     (repository / "refs/main").write_text(COMMIT)
     printed = offline(
-        "for instrument in asr.build('team/ears'), mos.build('distill-mos'):\n"
-        "    print(instrument.name(), instrument.identity())\n"
+        "for model in asr.build('team/ears'), mos.build('distill-mos'):\n"
+        "    print(model.name(), model.identity())\n"
         "print('heavy:', {'torch', 'transformers', 'ctranslate2', 'onnxruntime'} & set(sys.modules))\n"
         "print(weights.fetch_weights('team/ears'))\n"
         "weights.weights_name('team/eras')",

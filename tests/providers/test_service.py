@@ -6,9 +6,9 @@ import httpx2
 import pytest
 
 from pytest_spokenbench.core.errors import ModelFailed, StopRun, Unscored
-from pytest_spokenbench.providers.faults import Transient, diagnose
-from pytest_spokenbench.providers.limit import Limit
-from pytest_spokenbench.providers.service import RetryPolicy, Service
+from pytest_spokenbench.providers.faults import Transient, classify_error
+from pytest_spokenbench.providers.limit import ConcurrencyLimit
+from pytest_spokenbench.providers.service import HostedService, RetryPolicy
 
 
 def http_error(status, **headers):
@@ -17,7 +17,9 @@ def http_error(status, **headers):
 
 
 def service(ceiling=8, **retry_policy):
-    return Service("The model", Limit(ceiling), "MY_KEY", RetryPolicy(**{"first_wait_s": 0.001, **retry_policy}))
+    return HostedService(
+        "The model", ConcurrencyLimit(ceiling), "MY_KEY", RetryPolicy(**{"first_wait_s": 0.001, **retry_policy})
+    )
 
 
 def call(service, *outcomes):
@@ -92,11 +94,11 @@ def test_retry_after_is_capped():
     ],
 )
 def test_retry_after_forms(headers, seconds):
-    assert diagnose(http_error(429, **headers)).retry_after_s == seconds
+    assert classify_error(http_error(429, **headers)).retry_after_s == seconds
 
 
 def test_retry_after_as_a_date():
-    fault = diagnose(http_error(503, retry_after=formatdate(time.time() + 1000, usegmt=True)))
+    fault = classify_error(http_error(503, retry_after=formatdate(time.time() + 1000, usegmt=True)))
     assert fault.retry_after_s == pytest.approx(1000, abs=60)
 
 

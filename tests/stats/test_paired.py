@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from pytest_spokenbench.stats.paired import Differences, paired_test, sign_flip_p
+from pytest_spokenbench.stats.paired import Differences, paired_test, sign_flip_p_value
 
 
 def independent(values):
@@ -18,13 +18,13 @@ def test_few_pairs_get_scipys_exact_p_value(values):
     exact = stats.permutation_test(
         (np.array(values, float),), np.sum, permutation_type="samples", alternative="greater", n_resamples=np.inf
     )
-    assert sign_flip_p(np.array(values, float)) == pytest.approx(exact.pvalue)
+    assert sign_flip_p_value(np.array(values, float)) == pytest.approx(exact.pvalue)
 
 
 @pytest.mark.parametrize(("down", "up"), [(17, 0), (16, 3), (30, 10), (80, 45), (600, 500)])
 def test_many_flips_are_judged_no_more_harshly_than_by_the_exact_binomial(down, up):
     exact = stats.binomtest(down, down + up, alternative="greater").pvalue
-    found = sign_flip_p(np.array([1.0] * down + [-1.0] * up))
+    found = sign_flip_p_value(np.array([1.0] * down + [-1.0] * up))
     assert exact <= found <= max(2 * exact, 1e-4)
 
 

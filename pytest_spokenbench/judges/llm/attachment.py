@@ -1,4 +1,4 @@
-"""A recording in a form that fits into one request."""
+"""Compresses a recording so that it fits into one request."""
 
 import io
 
@@ -12,7 +12,7 @@ _BLOCK_FRAMES = 1 << 16
 
 
 def attach(wav: bytes) -> Attachment:
-    """The WAV itself, or all of it as mono MP3 if it is too large. Nothing is cut."""
+    """Attach the WAV file as it is, or as mono MP3 if it is too large. Nothing is cut."""
     if len(wav) <= MAX_ATTACHMENT_BYTES:
         return Attachment(wav, "wav")
     import soundfile

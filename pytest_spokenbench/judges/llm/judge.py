@@ -13,14 +13,14 @@ from pytest_spokenbench.core.errors import StopRun, Unscored
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.judges.base import Case, Verdict
 from pytest_spokenbench.judges.llm.attachment import attach
-from pytest_spokenbench.judges.llm.endpoint import Address, Endpoint
+from pytest_spokenbench.judges.llm.endpoint import Endpoint, JudgeAddress
 from pytest_spokenbench.judges.llm.loose_json import Unreadable
 from pytest_spokenbench.judges.llm.prompts import Rubrics
-from pytest_spokenbench.judges.llm.providers import Question
+from pytest_spokenbench.judges.llm.providers import ChatRequest
 from pytest_spokenbench.judges.llm.verdict_parsers import form_of
 from pytest_spokenbench.measure.base import MeasurementClient, Result
 from pytest_spokenbench.providers.faults import Rejected, excerpt
-from pytest_spokenbench.providers.limit import Limit
+from pytest_spokenbench.providers.limit import ConcurrencyLimit
 from pytest_spokenbench.providers.secrets import redact
 
 ASKS_PER_VOTE = 3
@@ -37,10 +37,10 @@ _REJECTIONS_TO_STOP = 20
 class LlmJudge:
     def __init__(
         self,
-        address: Address,
+        address: JudgeAddress,
         rubrics: Rubrics,
         measurements: MeasurementClient,
-        limit: Limit,
+        limit: ConcurrencyLimit,
         *,
         votes: int,
         hears: bool,
@@ -68,7 +68,7 @@ class LlmJudge:
         if case.rubric == "criteria" and not case.criteria:
             raise Unscored("The dialogue has no criteria to judge.")
         schema = form_of(case.rubric).schema(case.criteria)
-        question = Question(
+        question = ChatRequest(
             self._rubrics.prompt(case), MAX_TOKENS, schema, _VOTING_TEMPERATURE if self._votes > 1 else 0.0
         )
         key = {
@@ -99,7 +99,7 @@ class LlmJudge:
     async def close(self) -> None:
         await self._endpoint.close()
 
-    async def _vote(self, question: Question, case: Case) -> Verdict:
+    async def _vote(self, question: ChatRequest, case: Case) -> Verdict:
         asking = question
         for _ in range(ASKS_PER_VOTE):
             answer = await self._endpoint.ask(asking)
@@ -133,7 +133,7 @@ class LlmJudge:
         return error
 
 
-async def _with_audio(question: Question, wav: bytes | None) -> Question:
+async def _with_audio(question: ChatRequest, wav: bytes | None) -> ChatRequest:
     return question if wav is None else replace(question, audio=await asyncio.to_thread(attach, wav))
 
 

@@ -1,4 +1,4 @@
-"""JSON objects as language models write them: fenced, amid prose, with comments or trailing commas."""
+"""Parses JSON objects as language models write them: fenced, amid prose, with comments or trailing commas."""
 
 import json
 import re
@@ -16,7 +16,7 @@ _STRING_OR_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])", re.S)
 
 
 def split_objects(text: str) -> tuple[list[dict[str, Any]], str]:
-    """The outermost objects, with their keys in lower case, and the prose around them.
+    """Split a text into its outermost JSON objects, with their keys in lower case, and the prose around them.
 
     An object with no `reason` in the middle of a sentence is a quotation, and is in neither. Nothing is completed:
     an object that is cut short or malformed makes the whole text Unreadable.
@@ -35,7 +35,7 @@ def split_objects(text: str) -> tuple[list[dict[str, Any]], str]:
 
 
 def _without_comments(text: str, start: int) -> tuple[str, int]:
-    """The object that opens at `start`, and where it ends."""
+    """Return the object that opens at `start`, without its comments, and the position of its end."""
     kept, depth, position = [], 0, start
     for token in _TOKEN.finditer(text, start):
         kept.append(text[position : token.start() if token[0][0] == "/" else token.end()])

@@ -1,4 +1,4 @@
-"""One question and one answer, in each provider's protocol."""
+"""Sends one chat request and reads its response, in each provider's protocol."""
 
 import base64
 from abc import ABC, abstractmethod
@@ -10,6 +10,7 @@ from pytest_spokenbench.providers.clients import anthropic_client, gemini_client
 from pytest_spokenbench.providers.faults import Transient
 
 Ending = Literal["finished", "was cut short", "was a refusal"]
+_CLAUDE_ENDINGS: dict[str, Ending] = {"end_turn": "finished", "stop_sequence": "finished", "refusal": "was a refusal"}
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Attachment:
 
 
 @dataclass(frozen=True)
-class Question:
+class ChatRequest:
     prompt: str
     max_tokens: int
     schema: dict[str, Any] | None = None
@@ -28,19 +29,19 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ChatResponse:
     text: str
     ending: Ending
     input_tokens: int
     output_tokens: int
 
 
-class Chat(ABC):
-    """Building one imports the SDK."""
+class ChatClient(ABC):
+    """A provider's chat API, for one model. Building one imports the SDK."""
 
     connect: Callable[[str | None], Any]
-    extras: tuple[tuple[str, str], ...]
-    """What a request can do without, each with a pattern for the complaint of a server that does not take it."""
+    optional_features: tuple[tuple[str, str], ...]
+    """Features that a request can do without, each with a pattern for the error of a server that lacks it."""
 
     def __init__(self, model: str, base_url: str | None) -> None:
         self.model = model
@@ -51,8 +52,8 @@ class Chat(ABC):
         return str(self.client.api_key)
 
     @abstractmethod
-    async def ask(self, question: Question, without: frozenset[str]) -> Answer:
-        """Make one request, leaving out the named extras."""
+    async def ask(self, request: ChatRequest, without: frozenset[str]) -> ChatResponse:
+        """Make one request, leaving out the named optional features."""
 
     @abstractmethod
     async def is_listed(self) -> bool:
@@ -62,28 +63,27 @@ class Chat(ABC):
         await self.client.close()
 
 
-class AnthropicChat(Chat):
-    """Claude takes no temperature and no audio."""
+class AnthropicClient(ChatClient):
+    """Anthropic's Messages API, which takes no temperature and no audio."""
 
     connect = anthropic_client
-    extras = (("schema", r"output_config|output.format|schema|structured"),)
+    optional_features = (("schema", r"output_config|output.format|schema|structured"),)
 
-    async def ask(self, question: Question, without: frozenset[str]) -> Answer:
+    async def ask(self, request: ChatRequest, without: frozenset[str]) -> ChatResponse:
         options = {}
-        if question.schema and "schema" not in without:
-            options["output_config"] = {"format": {"type": "json_schema", "schema": question.schema}}
+        if request.schema and "schema" not in without:
+            options["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
         message = await self.client.messages.create(
             model=self.model,
-            max_tokens=question.max_tokens,
-            messages=[{"role": "user", "content": question.prompt}],
+            max_tokens=request.max_tokens,
+            messages=[{"role": "user", "content": request.prompt}],
             **options,
         )
         if not isinstance(getattr(message, "content", None), list):
             raise _no_answer(message)
-        endings: dict[str, Ending] = {"end_turn": "finished", "stop_sequence": "finished", "refusal": "was a refusal"}
-        return Answer(
+        return ChatResponse(
             "".join(block.text for block in message.content if block.type == "text"),
-            endings.get(message.stop_reason, "was cut short"),
+            _CLAUDE_ENDINGS.get(message.stop_reason, "was cut short"),
             _count(message.usage, "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"),
             _count(message.usage, "output_tokens"),
         )
@@ -93,9 +93,9 @@ class AnthropicChat(Chat):
         return bool(getattr(model, "id", None)) and getattr(model, "lifecycle", None) != "retired"
 
 
-class OpenAiChat(Chat):
+class OpenAiClient(ChatClient):
     connect = openai_client
-    extras = (
+    optional_features = (
         ("schema", r"response_format|schema|structured|grammar"),
         ("temperature", r"temperature"),
         # Compatible servers know the old name, and OpenAI's newer models only the new one.
@@ -104,19 +104,19 @@ class OpenAiChat(Chat):
         ("single response", r"\bstream"),
     )
 
-    async def ask(self, question: Question, without: frozenset[str]) -> Answer:
-        content: Any = question.prompt
-        if audio := question.audio:
+    async def ask(self, request: ChatRequest, without: frozenset[str]) -> ChatResponse:
+        content: Any = request.prompt
+        if audio := request.audio:
             sound = {"data": base64.b64encode(audio.data).decode(), "format": audio.format}
-            content = [{"type": "text", "text": question.prompt}, {"type": "input_audio", "input_audio": sound}]
+            content = [{"type": "text", "text": request.prompt}, {"type": "input_audio", "input_audio": sound}]
         options: dict[str, Any] = {"model": self.model, "messages": [{"role": "user", "content": content}]}
-        if question.schema and "schema" not in without:
-            schema = {"name": "verdict", "strict": True, "schema": question.schema}
+        if request.schema and "schema" not in without:
+            schema = {"name": "verdict", "strict": True, "schema": request.schema}
             options["response_format"] = {"type": "json_schema", "json_schema": schema}
-        if question.temperature is not None and "temperature" not in without:
-            options["temperature"] = question.temperature
+        if request.temperature is not None and "temperature" not in without:
+            options["temperature"] = request.temperature
         if names := [name for name in ("max_tokens", "max_completion_tokens") if name not in without]:
-            options[names[0]] = question.max_tokens
+            options[names[0]] = request.max_tokens
         if "single response" in without:
             return await self._streamed(options)
         completion = await self.client.chat.completions.create(**options)
@@ -125,7 +125,7 @@ class OpenAiChat(Chat):
         choice = completion.choices[0]
         return self._answer([choice.message], choice.finish_reason, completion.usage)
 
-    async def _streamed(self, options: dict[str, Any]) -> Answer:
+    async def _streamed(self, options: dict[str, Any]) -> ChatResponse:
         deltas, finish, usage = [], None, None
         stream = await self.client.chat.completions.create(
             **options, stream=True, stream_options={"include_usage": True}
@@ -141,10 +141,10 @@ class OpenAiChat(Chat):
         return self._answer(deltas, finish, usage)
 
     @staticmethod
-    def _answer(messages: list[Any], finish: str | None, usage: Any) -> Answer:
+    def _answer(messages: list[Any], finish: str | None, usage: Any) -> ChatResponse:
         refusal = "".join(message.refusal or "" for message in messages)
         ending: Ending = "was cut short" if finish in {"length", "error", "abort"} else "finished"
-        return Answer(
+        return ChatResponse(
             refusal or "".join(_text(message) for message in messages),
             "was a refusal" if refusal or finish == "content_filter" else ending,
             _count(usage, "prompt_tokens"),
@@ -156,23 +156,23 @@ class OpenAiChat(Chat):
         return any(model.id == self.model for model in page.data or ())
 
 
-class GeminiChat(Chat):
+class GeminiClient(ChatClient):
     connect = gemini_client
-    extras = (("schema", r"schema|json mode|mime.?type"), ("temperature", r"temperature"))
+    optional_features = (("schema", r"schema|json mode|mime.?type"), ("temperature", r"temperature"))
 
     @property
     def key(self) -> str:
         return str(self.client._api_client.api_key)
 
-    async def ask(self, question: Question, without: frozenset[str]) -> Answer:
-        parts: list[dict[str, Any]] = [{"text": question.prompt}]
-        if audio := question.audio:
+    async def ask(self, request: ChatRequest, without: frozenset[str]) -> ChatResponse:
+        parts: list[dict[str, Any]] = [{"text": request.prompt}]
+        if audio := request.audio:
             parts.append({"inline_data": {"data": audio.data, "mime_type": f"audio/{audio.format}"}})
-        config = {"max_output_tokens": question.max_tokens, "automatic_function_calling": {"disable": True}}
-        if question.schema and "schema" not in without:
-            config |= {"response_mime_type": "application/json", "response_json_schema": question.schema}
+        config = {"max_output_tokens": request.max_tokens, "automatic_function_calling": {"disable": True}}
+        if request.schema and "schema" not in without:
+            config |= {"response_mime_type": "application/json", "response_json_schema": request.schema}
         if "temperature" not in without:
-            config["temperature"] = question.temperature
+            config["temperature"] = request.temperature
         response = await self.client.aio.models.generate_content(
             model=self.model, contents=[{"role": "user", "parts": parts}], config=config
         )
@@ -180,13 +180,13 @@ class GeminiChat(Chat):
         tokens = _count(usage, "prompt_token_count"), _count(usage, "candidates_token_count", "thoughts_token_count")
         if not response.candidates:
             if response.prompt_feedback and response.prompt_feedback.block_reason:
-                return Answer(response.prompt_feedback.block_reason.value, "was a refusal", *tokens)
+                return ChatResponse(response.prompt_feedback.block_reason.value, "was a refusal", *tokens)
             raise _no_answer(response)
         candidate = response.candidates[0]
-        said = (candidate.content and candidate.content.parts) or ()
+        returned = (candidate.content and candidate.content.parts) or ()
         endings: dict[str, Ending] = {"STOP": "finished", "MAX_TOKENS": "was cut short"}
         ending = endings.get(candidate.finish_reason or "STOP", "was a refusal")
-        return Answer("".join(part.text or "" for part in said if not part.thought), ending, *tokens)
+        return ChatResponse("".join(part.text or "" for part in returned if not part.thought), ending, *tokens)
 
     async def is_listed(self) -> bool:
         return bool((await self.client.aio.models.get(model=self.model)).name)
@@ -196,7 +196,11 @@ class GeminiChat(Chat):
         self.client.close()
 
 
-CHATS: dict[str, type[Chat]] = {"anthropic": AnthropicChat, "openai": OpenAiChat, "gemini": GeminiChat}
+CHAT_CLIENTS: dict[str, type[ChatClient]] = {
+    "anthropic": AnthropicClient,
+    "openai": OpenAiClient,
+    "gemini": GeminiClient,
+}
 
 
 def _count(usage: Any, *fields: str) -> int:
@@ -204,12 +208,12 @@ def _count(usage: Any, *fields: str) -> int:
 
 
 def _text(message: Any) -> str:
-    """Some compatible servers send a list of parts, and an audio model may speak its answer."""
+    """Return a message's text, which may also come as a list of parts or as the transcript of a spoken answer."""
     if isinstance(message.content, list):
         return "".join(part["text"] for part in message.content if part.get("type") == "text")
     return str(message.content or getattr(getattr(message, "audio", None), "transcript", None) or "")
 
 
 def _no_answer(response: Any) -> Transient:
-    said = response if isinstance(response, str) else getattr(response, "error", None) or ""
-    return Transient(f"the response holds no answer {said}".strip())
+    detail = response if isinstance(response, str) else getattr(response, "error", None) or ""
+    return Transient(f"the response holds no answer {detail}".strip())

@@ -4,11 +4,10 @@ import re
 
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange, Verdict
+from pytest_spokenbench.judges.local.base import AnswerCheck, TextModels
 from pytest_spokenbench.judges.local.echo import AUXILIARIES, without_echo
-from pytest_spokenbench.judges.local.finding import Finding
 from pytest_spokenbench.judges.local.phrases import OPPOSITES, by_meaning, by_words
 from pytest_spokenbench.judges.local.quantities import is_guess, readings, result_at, same_number
-from pytest_spokenbench.judges.local.senses import TextModels
 from pytest_spokenbench.judges.local.spans import by_date, by_span
 from pytest_spokenbench.judges.local.terms import Term, places, terms
 from pytest_spokenbench.text.chinese import has_han
@@ -29,26 +28,26 @@ _COUNTING = re.compile(
 )
 
 
-async def correctness(case: Case, senses: TextModels) -> Verdict:
-    finding = await check(case.exchanges[-1], senses)
-    return Verdict(100.0 * finding.right, finding.reason, unparsed=finding.unparsed)
+async def correctness(case: Case, models: TextModels) -> Verdict:
+    outcome = await check(case.exchanges[-1], models)
+    return Verdict(100.0 * outcome.right, outcome.reason, unparsed=outcome.unparsed)
 
 
-async def check(exchange: Exchange, senses: TextModels) -> Finding:
+async def check(exchange: Exchange, models: TextModels) -> AnswerCheck:
     """Right if the reply agrees with any reference. A model is asked only if no rule finds it so."""
     references = [text for text in exchange.references if any(map(str.isalnum, text))]
     if not references:
         raise Unscored("there is no reference answer to check the reply against")
     if not (rest := without_echo(exchange)):
-        return Finding(False, "It only repeats the question.", unparsed=True)
+        return AnswerCheck(False, "It only repeats the question.", unparsed=True)
     question, reply = TokenizedText(exchange.question), TokenizedText(_PLEASANTRY.sub("", rest) or rest)
     if not reply.words:
-        return Finding(False, "The reply has no words.", unparsed=True)
-    findings, undecided = [], []
+        return AnswerCheck(False, "The reply has no words.", unparsed=True)
+    outcomes, undecided = [], []
     for text in references:
         if (reference := TokenizedText(text)).words == reply.words:
-            return Finding(True, "It says the reference.")
-        finding = (
+            return AnswerCheck(True, "It says the reference.")
+        outcome = (
             _by_option(rest, text, exchange.question)
             or _by_polarity(reply, reference, question)
             or by_span(reply, reference, question)
@@ -57,17 +56,17 @@ async def check(exchange: Exchange, senses: TextModels) -> Finding:
             or _by_alternative(reply, reference, question)
             or by_words(reply, reference, question)
         )
-        if finding is None:
+        if outcome is None:
             undecided.append(reference)
-        elif finding.right:
-            return finding
+        elif outcome.right:
+            return outcome
         else:
-            findings.append(finding)
+            outcomes.append(outcome)
     for reference in undecided:
-        findings.append(await by_meaning(reply, reference, question, senses))
-        if findings[-1].right:
-            return findings[-1]
-    return findings[0]
+        outcomes.append(await by_meaning(reply, reference, question, models))
+        if outcomes[-1].right:
+            return outcomes[-1]
+    return outcomes[0]
 
 
 def polarity(text: TokenizedText) -> bool | None:
@@ -75,13 +74,13 @@ def polarity(text: TokenizedText) -> bool | None:
     lowered = text.text.lower().strip(" *\"'")
     if re.search(r"\b(?:yes,? (?:or|and) no|true or false|maybe yes)\b", lowered):
         return None
-    said = [bool(match["yes"]) for match in _POLAR.finditer(lowered)]
-    if len(set(said)) > 1 and re.search(r"\b(?:wait|actually|i mean)\b", lowered):
-        return said[-1]
-    return said[0] if said and (len(set(said)) == 1 or len(text.words) > 4) else None
+    given = [bool(match["yes"]) for match in _POLAR.finditer(lowered)]
+    if len(set(given)) > 1 and re.search(r"\b(?:wait|actually|i mean)\b", lowered):
+        return given[-1]
+    return given[0] if given and (len(set(given)) == 1 or len(text.words) > 4) else None
 
 
-def _by_option(reply: str, reference: str, question: str) -> Finding | None:
+def _by_option(reply: str, reference: str, question: str) -> AnswerCheck | None:
     options = parse_options(question)
     lettered = _LETTERED.fullmatch(reference.strip())
     if lettered and (lettered[1] in options or (not options and lettered[1] <= "D" and not _is_initial(lettered))):
@@ -91,26 +90,28 @@ def _by_option(reply: str, reference: str, question: str) -> Finding | None:
     elif not options or not (wanted := extract_choice(reference, options) or ""):
         return None
     if (chosen := extract_choice(reply, options)) is None:
-        return Finding(False, "It settles on no option.", unparsed=True)
-    return Finding(chosen == wanted, f"It chose {chosen}, and the answer is {wanted}.")
+        return AnswerCheck(False, "It settles on no option.", unparsed=True)
+    return AnswerCheck(chosen == wanted, f"It chose {chosen}, and the answer is {wanted}.")
 
 
 def _is_initial(lettered: re.Match[str]) -> bool:
-    """As in "C. David Colson"."""
+    """Check whether the letter is a person's initial, as in "C. David Colson"."""
     return bool(lettered[2]) and lettered[2].istitle() and not has_han(lettered[2])
 
 
-def _by_polarity(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> Finding | None:
+def _by_polarity(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
     if not _POLAR.match(reference.text.lower().strip()) or (wanted := polarity(reference)) is None:
         return None
-    if (said := polarity(reply)) is None:
+    if (given := polarity(reply)) is None:
         if refuses(reply.text) or {"or", "maybe"} & set(reply.words):
-            return Finding(False, "It says neither yes nor no.", unparsed=True)
-        said = _implied(reply, question)
-    if said is None:
+            return AnswerCheck(False, "It says neither yes nor no.", unparsed=True)
+        given = _implied(reply, question)
+    if given is None:
         explained = len(reference.words) > 3 and any(term.text not in "不没" for term in terms(reference, question))
-        return None if explained else Finding(False, "It says neither yes nor no.", unparsed=True)
-    return Finding(said == wanted, f"It says {'yes' if said else 'no'}, and the answer is {'yes' if wanted else 'no'}.")
+        return None if explained else AnswerCheck(False, "It says neither yes nor no.", unparsed=True)
+    return AnswerCheck(
+        given == wanted, f"It says {'yes' if given else 'no'}, and the answer is {'yes' if wanted else 'no'}."
+    )
 
 
 def _implied(reply: TokenizedText, question: TokenizedText) -> bool | None:
@@ -136,7 +137,7 @@ def _implied(reply: TokenizedText, question: TokenizedText) -> bool | None:
     return True if len(found) * 2 >= len(asked) else None
 
 
-def _by_number(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> Finding | None:
+def _by_number(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
     if "####" in reference.text:
         reference = TokenizedText(reference.text.rpartition("####")[2])
     elif not _is_quantity(reference, question):
@@ -146,12 +147,12 @@ def _by_number(reply: TokenizedText, reference: TokenizedText, question: Tokeniz
     answer = reference.words[wanted]
     if (at := result_at(reply, question)) is None:
         if answer == "0" and reply.words[0] in ("none", "nothing", "no", "没") and not refuses(reply.text):
-            return Finding(True, "It says none, and the answer is 0.")
-        return Finding(False, "It gives no number.", unparsed=True)
+            return AnswerCheck(True, "It says none, and the answer is 0.")
+        return AnswerCheck(False, "It gives no number.", unparsed=True)
     if is_guess(reply, at, question):
-        return Finding(False, "It offers several numbers and settles on none.", unparsed=True)
-    right = any(same_number(said, meant) for said in readings(reply, at) for meant in readings(reference, wanted))
-    return Finding(right, f"Its result is {reply.words[at]}, and the answer is {answer}.")
+        return AnswerCheck(False, "It offers several numbers and settles on none.", unparsed=True)
+    right = any(same_number(given, meant) for given in readings(reply, at) for meant in readings(reference, wanted))
+    return AnswerCheck(right, f"Its result is {reply.words[at]}, and the answer is {answer}.")
 
 
 def _is_quantity(reference: TokenizedText, question: TokenizedText) -> bool:
@@ -169,8 +170,8 @@ def _is_quantity(reference: TokenizedText, question: TokenizedText) -> bool:
     return (counting and bool(fresh or not words)) or (not words and (bool(fresh) or len(reference.words) == 1))
 
 
-def _by_alternative(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> Finding | None:
-    """For "the sun or the moon?", where a wrong answer has all the words of the right one."""
+def _by_alternative(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
+    """Check the answer to a question like "the sun or the moon?", where a wrong answer may name both too."""
     joints = [(at, 1) for at in question.find(["or"])] + [(at, 2) for at in question.find("还是")]
     joints = joints or [(at, 1) for at in question.find("和") if re.search("(?:哪 个|谁) .*更", question.after(at, 12))]
     if len(joints) != 1:
@@ -188,10 +189,10 @@ def _by_alternative(reply: TokenizedText, reference: TokenizedText, question: To
     left = [term for term in left if not any(at > joint for at in places(term, question))]
     if not left or not right or (wanted := _picked(reference, [left[-1], right[0]], question)) is None:
         return None
-    if (said := _picked(reply, [left[-1], right[0]], question)) is None:
+    if (given := _picked(reply, [left[-1], right[0]], question)) is None:
         both = places(left[-1], reply) and places(right[0], reply)
-        return Finding(False, "It picks neither alternative.", unparsed=True) if both else None
-    return Finding(said == wanted, f"It picks {said.text}, and the answer is {wanted.text}.")
+        return AnswerCheck(False, "It picks neither alternative.", unparsed=True) if both else None
+    return AnswerCheck(given == wanted, f"It picks {given.text}, and the answer is {wanted.text}.")
 
 
 def _picked(text: TokenizedText, pair: list[Term], question: TokenizedText) -> Term | None:
@@ -205,6 +206,6 @@ def _picked(text: TokenizedText, pair: list[Term], question: TokenizedText) -> T
     if not named:
         return None
     at, first = named[0]
-    said, asked = set(text.after(at, 8).split()), set(question.words) - {*pair[0].text, *pair[1].text}
-    compared = [both for both in OPPOSITES if both & asked and both & said]
-    return pair[first == pair[0]] if compared and not any(both & said & asked for both in compared) else first
+    given, asked = set(text.after(at, 8).split()), set(question.words) - {*pair[0].text, *pair[1].text}
+    compared = [both for both in OPPOSITES if both & asked and both & given]
+    return pair[first == pair[0]] if compared and not any(both & given & asked for both in compared) else first

@@ -6,10 +6,10 @@ from statistics import fmean
 
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange, Verdict
+from pytest_spokenbench.judges.local.base import TextModels
 from pytest_spokenbench.judges.local.echo import without_echo
 from pytest_spokenbench.judges.local.grades import graded
 from pytest_spokenbench.judges.local.quality import ECHO, SILENT, Quality, loops, quality
-from pytest_spokenbench.judges.local.senses import TextModels
 from pytest_spokenbench.judges.local.terms import Term, places, terms
 from pytest_spokenbench.text.tokens import TokenizedText
 
@@ -19,15 +19,15 @@ _ABOUT_FORM = re.compile(r"gramma|fluen|intelligib|well.formed|pronunc|语法|�
 _ABOUT_RELEVANCE = re.compile(r"relevan|on.topic|coheren|consisten|concise|相关|切题|连贯", re.IGNORECASE)
 
 
-async def rounds(case: Case, senses: TextModels) -> Verdict:
-    levels = [level for level, _ in await _qualities(case.exchanges, senses)]
+async def rounds(case: Case, models: TextModels) -> Verdict:
+    levels = [level for level, _ in await _qualities(case.exchanges, models)]
     return graded(fmean(levels), f"Its rounds are graded {', '.join(f'{level:.1f}' for level in levels)}.")
 
 
-async def speaker(case: Case, senses: TextModels) -> Verdict:
+async def speaker(case: Case, models: TextModels) -> Verdict:
     """The last reply must recall what its own speaker said, and not what the other one said."""
     *earlier, last = case.exchanges
-    level, reason = await quality(last, senses)
+    level, reason = await quality(last, models)
     if level <= ECHO or level == 5 or not last.references:
         return graded(level, reason)
     reply, question, reference = (
@@ -35,23 +35,23 @@ async def speaker(case: Case, senses: TextModels) -> Verdict:
         TokenizedText(last.question),
         TokenizedText(last.references[0]),
     )
-    heard = [TokenizedText(exchange.question) for exchange in earlier]
+    turns = [TokenizedText(exchange.question) for exchange in earlier]
     # What only one of the speakers said.
-    telling = [
+    distinctive = [
         term
-        for speech in heard
+        for speech in turns
         for term in terms(speech, question)
-        if not any(places(term, other) for other in heard if other is not speech)
+        if not any(places(term, other) for other in turns if other is not speech)
     ]
 
     def asserted(text: TokenizedText, term: Term) -> bool:
         return any(not text.denies(at, term.length) for at in places(term, text))
 
-    own = [term for term in telling if asserted(reference, term)]
+    own = [term for term in distinctive if asserted(reference, term)]
     if not own:
         return graded(level, reason)
-    others = [term for term in terms(heard[-1], question) if term in telling and not places(term, reference)]
-    right, wrong = (sum(asserted(reply, term) for term in group) for group in (own, others if len(heard) > 1 else []))
+    others = [term for term in terms(turns[-1], question) if term in distinctive and not places(term, reference)]
+    right, wrong = (sum(asserted(reply, term) for term in group) for group in (own, others if len(turns) > 1 else []))
     if right * 2 >= len(own) and right > wrong:
         return graded(4 if wrong or right < len(own) else 5, "It recalls what this speaker said.")
     if wrong:
@@ -59,18 +59,18 @@ async def speaker(case: Case, senses: TextModels) -> Verdict:
     return graded(min(level, 2), "It does not recall what this speaker said.")
 
 
-async def criteria(case: Case, senses: TextModels) -> Verdict:
+async def criteria(case: Case, models: TextModels) -> Verdict:
     """For each criterion, a degree from 0 to 1: how good the replies are, and how near they come to its subject."""
     if not case.criteria:
         raise Unscored("there are no criteria to judge the dialogue by")
-    levels = [level for level, _ in await _qualities(case.exchanges, senses)]
+    levels = [level for level, _ in await _qualities(case.exchanges, models)]
     worth = fmean(0.0 if level == SILENT else 0.1 + 0.9 * (level - 1) / 4 for level in levels)
     fluent = fmean(
         0.0 if level == SILENT else 0.3 if level == ECHO or loops(TokenizedText(exchange.reply)) else 1.0
         for level, exchange in zip(levels, case.exchanges, strict=True)
     )
     answers = [without_echo(exchange) for level, exchange in zip(levels, case.exchanges, strict=True) if level > ECHO]
-    nearness = [await senses.similarities(answer, *case.criteria.values()) for answer in answers]
+    nearness = [await models.similarities(answer, *case.criteria.values()) for answer in answers]
     met = {}
     for n, (name, text) in enumerate(case.criteria.items()):
         nearest = min(1.0, max([0.0, *(row[n] / 0.45 for row in nearness)]))
@@ -80,9 +80,9 @@ async def criteria(case: Case, senses: TextModels) -> Verdict:
     return Verdict(round(100 * fmean(met.values()), 2), reason, criteria=met)
 
 
-async def battle(case: Case, senses: TextModels) -> Verdict:
+async def battle(case: Case, models: TextModels) -> Verdict:
     """Each side is graded alone, so the order of the sides cannot matter."""
-    sides = await asyncio.gather(_qualities(case.exchanges, senses), _qualities(case.rival, senses))
+    sides = await asyncio.gather(_qualities(case.exchanges, models), _qualities(case.rival, models))
     first, second = (fmean([level for level, _ in side] or [SILENT]) for side in sides)
     # A parrot's 1 is no tie with the 1.1 of a reply that at least says something of its own.
     margin = 0.0 if min(first, second) <= ECHO else _TIE
@@ -90,6 +90,6 @@ async def battle(case: Case, senses: TextModels) -> Verdict:
     return Verdict(score, f"The first side is graded {first:.1f} and the second {second:.1f}, out of 5.")
 
 
-async def _qualities(exchanges: tuple[Exchange, ...], senses: TextModels) -> list[Quality]:
+async def _qualities(exchanges: tuple[Exchange, ...], models: TextModels) -> list[Quality]:
     earlier = ["", *(exchange.question for exchange in exchanges)]
-    return await asyncio.gather(*(quality(exchange, senses, earlier[n]) for n, exchange in enumerate(exchanges)))
+    return await asyncio.gather(*(quality(exchange, models, earlier[n]) for n, exchange in enumerate(exchanges)))

@@ -7,38 +7,12 @@ from pytest_spokenbench.judges.local.terms import terms
 from pytest_spokenbench.text.tokens import TokenizedText
 
 # A transcript of the question has slips, so this is well under 100.
-_MIN_LIKENESS = 68
-_ASKING = {
-    "what",
-    "which",
-    "who",
-    "whom",
-    "whose",
-    "when",
-    "where",
-    "why",
-    "how",
-    *"什么哪几谁吗呢怎何",
-    "多 少",
-    "还 是",
-}
+_MIN_SIMILARITY = 68
+_QUESTION_WORDS = "what which who whom whose when where why how"
+_ASKING = {*_QUESTION_WORDS.split(), *"什么哪几谁吗呢怎何", "多 少", "还 是"}
 _ORDERS = {"name", "tell", "give", "say", "list", "describe", "explain", "write", "suggest", "please", "请", "帮"}
-AUXILIARIES = {
-    "is",
-    "are",
-    "was",
-    "were",
-    "do",
-    "does",
-    "did",
-    "can",
-    "could",
-    "will",
-    "would",
-    "has",
-    "have",
-    "should",
-}
+_AUXILIARY_VERBS = "is are was were do does did can could will would has have should"
+AUXILIARIES = set(_AUXILIARY_VERBS.split())
 
 
 def without_echo(exchange: Exchange) -> str:
@@ -50,41 +24,41 @@ def without_echo(exchange: Exchange) -> str:
     if end > len(question.words) and (window := fuzz.partial_ratio_alignment(question.words, reply.words)):
         start, end = window.dest_start, window.dest_end
     copy = reply.words[start:end]
-    likeness = fuzz.ratio(question.words, copy)
-    if likeness < _MIN_LIKENESS or not _still_asks(question, copy, reply.text, likeness):
+    similarity = fuzz.ratio(question.words, copy)
+    if similarity < _MIN_SIMILARITY or not _still_asks(question, copy, reply.text, similarity):
         return exchange.reply
-    if any(_answers(copy, TokenizedText(reference), question, likeness) for reference in exchange.references):
+    if any(_answers(copy, TokenizedText(reference), question, similarity) for reference in exchange.references):
         return exchange.reply
     # A slip can make the copy a word or two longer than the question.
-    if likeness < 100 and start + len(reply.words) - end <= 2 and _one_breath(reply, start, end):
+    if similarity < 100 and start + len(reply.words) - end <= 2 and _adds_no_clause(reply, start, end):
         return ""
     rest = f"{reply.text[: reply.spans[start][0]]} {reply.text[reply.spans[end - 1][1] :]}"
     return rest.strip(" \n.,?!。") if TokenizedText(rest).words else ""
 
 
-def _still_asks(question: TokenizedText, copy: list[str], reply: str, likeness: float) -> bool:
+def _still_asks(question: TokenizedText, copy: list[str], reply: str, similarity: float) -> bool:
     """Tells "What is the capital of France" from "The capital of France is Paris"."""
     passage = len(question.words) >= 20 and question.sentences[-1] > question.sentences[0]
-    if reply.rstrip().endswith("?") or likeness == 100 or (passage and likeness >= 75):
+    if reply.rstrip().endswith("?") or similarity == 100 or (passage and similarity >= 75):
         return True
-    asked, said = f" {' '.join(question.words)} ", f" {' '.join(copy)} "
+    asked, copied = f" {' '.join(question.words)} ", f" {' '.join(copy)} "
     cues = [word for word in _ASKING if f" {word} " in asked]
     last = question.sentences.index(question.sentences[-1])
     if not cues and question.words[last] in AUXILIARIES:
         cues = [" ".join(question.words[last : last + 2])]
     cues = cues or [word for word in question.words[:1] if word in _ORDERS]
-    return any(f" {cue} " in said for cue in cues) if cues else likeness >= 75
+    return any(f" {cue} " in copied for cue in cues) if cues else similarity >= 75
 
 
-def _answers(copy: list[str], reference: TokenizedText, question: TokenizedText, likeness: float) -> bool:
+def _answers(copy: list[str], reference: TokenizedText, question: TokenizedText, similarity: float) -> bool:
     """Whether the seeming copy is as much like the reference, or has what the reference adds to the question."""
     key = terms(reference, question)
 
     def has_key(words: list[str]) -> bool:
         return all(term.text in ("".join(words) if term.length > 1 else words) for term in key)
 
-    return (has_key(copy) and not has_key(question.words)) or fuzz.ratio(reference.words, copy) >= likeness
+    return (has_key(copy) and not has_key(question.words)) or fuzz.ratio(reference.words, copy) >= similarity
 
 
-def _one_breath(reply: TokenizedText, start: int, end: int) -> bool:
+def _adds_no_clause(reply: TokenizedText, start: int, end: int) -> bool:
     return reply.clauses[0] == reply.clauses[start] and reply.clauses[end - 1] == reply.clauses[-1]

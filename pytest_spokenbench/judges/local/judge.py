@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange, Usage, Verdict
 from pytest_spokenbench.judges.local import answers, dialogues, grades
-from pytest_spokenbench.judges.local.senses import TextModels
+from pytest_spokenbench.judges.local.base import TextModels
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.measure.text_models import KIND, LANGUAGES, MEANING
 from pytest_spokenbench.text.tokens import abridged
@@ -37,7 +37,7 @@ class LocalJudge:
     def __init__(self, measurements: MeasurementClient) -> None:
         self.usage = Usage()
         self._measurements = measurements
-        self._senses = TextModels(measurements)
+        self._models = TextModels(measurements)
 
     async def signature(self, rubric: str) -> dict[str, str]:
         model = await self._measurements.model_name(KIND, LANGUAGES if rubric == "ml" else MEANING)
@@ -53,7 +53,7 @@ class LocalJudge:
             raise Unscored(f"the local judge has no rules for the rubric {case.rubric!r}: pass --judge=SPEC")
         case = replace(case, exchanges=_abridged(case.exchanges), rival=_abridged(case.rival))
         if any(char.isalnum() for exchange in (*case.exchanges, *case.rival) for char in exchange.reply):
-            verdict = await _RULES[case.rubric](case, self._senses)
+            verdict = await _RULES[case.rubric](case, self._models)
         elif case.rubric == "battle":
             verdict = Verdict(50.0, "Neither side said anything.")
         else:

@@ -1,9 +1,8 @@
-"""Whether a reply says what a reference in words says."""
+"""Checks a reply against a free-text reference, by its key words and then by embedding similarity."""
 
 import re
 
-from pytest_spokenbench.judges.local.finding import Finding
-from pytest_spokenbench.judges.local.senses import TextModels
+from pytest_spokenbench.judges.local.base import AnswerCheck, TextModels
 from pytest_spokenbench.judges.local.spans import MONTHS
 from pytest_spokenbench.judges.local.terms import Term, places, terms
 from pytest_spokenbench.text.chinese import has_han
@@ -22,66 +21,66 @@ _SAME_MEANING = 0.8
 _SAME_WITH_SHARED_WORDS = 0.45
 
 
-def by_words(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> Finding | None:
-    """None when the words alone do not settle it."""
-    key = _key(reference, question)
+def by_words(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
+    """Compare the reply with the reference's key words. Return None if they alone do not settle it."""
+    key = _key_terms(reference, question)
     if not key:
         found = any(not reply.denies(at, len(reference.words)) for at in reply.find(reference.words))
-        return Finding(found, f"It {'says' if found else 'does not say'} the reference.")
-    said = [term for term in key if _asserts(reply, term, reference)]
-    if any(places(term, reply) for term in key if term not in said and len(said) < len(key) / 2 + 0.5):
-        return Finding(False, "It has the reference's words, but denies what the reference says.")
-    if said and _among_guesses(reply, said, reference, question):
-        return Finding(False, "It offers the reference as one of several guesses.", unparsed=True)
-    if len(said) == len(key) or _spelt_alike(reply, reference) or _abbreviates(reply, reference, question):
-        return Finding(True, "It has the reference's key words.")
+        return AnswerCheck(found, f"It {'says' if found else 'does not say'} the reference.")
+    hits = [term for term in key if _asserts(reply, term, reference)]
+    if any(places(term, reply) for term in key if term not in hits and len(hits) < len(key) / 2 + 0.5):
+        return AnswerCheck(False, "It has the reference's words, but denies what the reference says.")
+    if hits and _among_guesses(reply, hits, reference, question):
+        return AnswerCheck(False, "It offers the reference as one of several guesses.", unparsed=True)
+    if len(hits) == len(key) or _spelt_alike(reply, reference) or _abbreviates(reply, reference, question):
+        return AnswerCheck(True, "It has the reference's key words.")
     if refuses(reply.text) and not refuses(reference.text):
-        return Finding(False, "It says that it cannot answer.", unparsed=True)
+        return AnswerCheck(False, "It says that it cannot answer.", unparsed=True)
     own = _own_terms(reply, reference, question)
-    missing = [term for term in key if term not in said]
+    missing = [term for term in key if term not in hits]
     if any(is_number(term.text) for term in missing) and any(is_number(term.text) for term in own):
-        return Finding(False, "It gives another number than the reference.")
+        return AnswerCheck(False, "It gives another number than the reference.")
     if any({lost.text, new.text} in OPPOSITES for lost in missing for new in own):
-        return Finding(False, "It says the opposite of the reference.")
-    if said and _replaces(reply, own, said, missing) and (len(said) * 2 <= len(key) <= 4 or _is_name(reference, key)):
-        return Finding(False, "It shares a word with the reference, but names something else.")
+        return AnswerCheck(False, "It says the opposite of the reference.")
+    if hits and _replaces(reply, own, hits, missing) and (len(hits) * 2 <= len(key) <= 4 or _is_name(reference, key)):
+        return AnswerCheck(False, "It shares a word with the reference, but names something else.")
     if all(is_number(term.text) for term in key) or (not own and any(is_number(term.text) for term in missing)):
-        return Finding(False, "It lacks a number of the reference.")
-    if said and not own and len(said) * (3 if _is_name(reference, key) else 2) >= len(key):
-        return Finding(True, "It gives a shorter form of the reference.")
-    if not terms(reply, question) and not said:
-        return Finding(False, "It adds nothing to the question's own words.", unparsed=True)
+        return AnswerCheck(False, "It lacks a number of the reference.")
+    if hits and not own and len(hits) * (3 if _is_name(reference, key) else 2) >= len(key):
+        return AnswerCheck(True, "It gives a shorter form of the reference.")
+    if not terms(reply, question) and not hits:
+        return AnswerCheck(False, "It adds nothing to the question's own words.", unparsed=True)
     names = [term for term in key if term.at > 0 and reference.written(term.at)[0].isupper()]
-    if (not said and _is_name(reference, key)) or (names and not set(names) & set(said)):
-        return Finding(False, "It does not give the name in the reference.")
+    if (not hits and _is_name(reference, key)) or (names and not set(names) & set(hits)):
+        return AnswerCheck(False, "It does not give the name in the reference.")
     sentence = _is_sentence(reference, question)
-    if not own and ((names and set(names) <= set(said)) or (sentence and key[-1] in said)):
-        return Finding(True, "It gives the point of the reference.")
-    if sentence and has_han(key[-1].text) and key[-1] not in said and _replaces(reply, own, said, missing):
-        return Finding(False, "It follows the reference, but ends in something else.")
-    if _is_name(reference, key) and len(said) * 2 >= len(key):
-        return Finding(True, "It has most of the name in the reference.")
+    if not own and ((names and set(names) <= set(hits)) or (sentence and key[-1] in hits)):
+        return AnswerCheck(True, "It gives the point of the reference.")
+    if sentence and has_han(key[-1].text) and key[-1] not in hits and _replaces(reply, own, hits, missing):
+        return AnswerCheck(False, "It follows the reference, but ends in something else.")
+    if _is_name(reference, key) and len(hits) * 2 >= len(key):
+        return AnswerCheck(True, "It has most of the name in the reference.")
     return None
 
 
 async def by_meaning(
-    reply: TokenizedText, reference: TokenizedText, question: TokenizedText, senses: TextModels
-) -> Finding:
+    reply: TokenizedText, reference: TokenizedText, question: TokenizedText, models: TextModels
+) -> AnswerCheck:
     """Compares what each adds to the question, since whole sentences on one topic are alike even when they disagree."""
-    key = _key(reference, question)
-    said = [term for term in key if _asserts(reply, term, reference)]
-    share, given = len(said) / len(key), terms(reply, question)
-    if said and key[-1] not in said and _is_sentence(reference, question) and not has_han(key[-1].text):
+    key = _key_terms(reference, question)
+    hits = [term for term in key if _asserts(reply, term, reference)]
+    share, given = len(hits) / len(key), terms(reply, question)
+    if hits and key[-1] not in hits and _is_sentence(reference, question) and not has_han(key[-1].text):
         # "Plants give off nitrogen" has most of "Plants give off oxygen", and misses its point.
-        key, given = [term for term in key if term not in said], _own_terms(reply, reference, question)
-        said = []
-    (similarity,) = await senses.similarities(_joined(reply, given), _joined(reference, key))
-    overlap = len(said) / len(key)
+        key, given = [term for term in key if term not in hits], _own_terms(reply, reference, question)
+        hits = []
+    (similarity,) = await models.similarities(_joined(reply, given), _joined(reference, key))
+    overlap = len(hits) / len(key)
     right = overlap >= 1 / 2 or similarity >= (_SAME_WITH_SHARED_WORDS if overlap >= 1 / 3 else _SAME_MEANING)
-    return Finding(right, f"It has {share:.0%} of the reference's key words, and a similarity of {similarity:.2f}.")
+    return AnswerCheck(right, f"It has {share:.0%} of the reference's key words, and a similarity of {similarity:.2f}.")
 
 
-def _key(reference: TokenizedText, question: TokenizedText) -> list[Term]:
+def _key_terms(reference: TokenizedText, question: TokenizedText) -> list[Term]:
     """What the reference adds to the question. Where it is drawn from a passage, what it adds to the last sentence."""
     if (key := terms(reference, question)) or not question.words:
         return key
@@ -149,7 +148,7 @@ def _abbreviates(reply: TokenizedText, reference: TokenizedText, question: Token
     return initials(reference) in acronyms(reply)
 
 
-def _replaces(reply: TokenizedText, own: list[Term], said: list[Term], missing: list[Term]) -> bool:
+def _replaces(reply: TokenizedText, own: list[Term], hits: list[Term], missing: list[Term]) -> bool:
     """Whether another word stands just where the reference has one, as in "Emmitt Smith" for "Timmy Smith"."""
     # "Will" is not missing from "William".
     lost = {
@@ -160,13 +159,13 @@ def _replaces(reply: TokenizedText, own: list[Term], said: list[Term], missing: 
     new = {term.at for term in own}
     return any(
         term.at + step in lost and at + step in new and reply.clauses[at + step] == reply.clauses[at]
-        for term in said
+        for term in hits
         for step in (-1, 1)
         for at in places(term, reply)
     )
 
 
-def _among_guesses(reply: TokenizedText, said: list[Term], reference: TokenizedText, question: TokenizedText) -> bool:
+def _among_guesses(reply: TokenizedText, hits: list[Term], reference: TokenizedText, question: TokenizedText) -> bool:
     """Whether every mention is joined by "or" to something that the reference does not have."""
     either = re.compile(r"\b(?:or|maybe|perhaps|possibly)\b|或|还 是|也 可 能|也 许")
     if either.search(" ".join(reference.words)) or {"known", "called"} & set(reply.words):
@@ -175,12 +174,12 @@ def _among_guesses(reply: TokenizedText, said: list[Term], reference: TokenizedT
     wants_list = {"are", "were", "list", "些", "and"} & {*question.words, *reply.words} or len(
         set(reference.clauses)
     ) > 1
-    if items >= 4 and len(reply.words) <= 2 * items and len(set(reply.words)) >= 4 + len(said) - 1 and not wants_list:
+    if items >= 4 and len(reply.words) <= 2 * items and len(set(reply.words)) >= 4 + len(hits) - 1 and not wants_list:
         return not _spelt_alike(reply, reference) or bool(reply.find(reference.words))
     rivals = [term for term in terms(reply) if not places(term, reference)]
     fresh = {term.at for term in terms(reply, question)}
     rivals = [term for term in rivals if term.at in fresh or either.search(" ".join(question.words))]
-    spots = sorted({at + i for term in said for at in places(term, reply) for i in range(term.length)})
+    spots = sorted({at + i for term in hits for at in places(term, reply) for i in range(term.length)})
     for sentence in {reply.sentences[at] for at in spots}:
         inside = [at for at in spots if reply.sentences[at] == sentence]
         gaps = [

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from pytest_spokenbench.judges.base import Exchange
 from pytest_spokenbench.judges.local.answers import polarity
+from pytest_spokenbench.judges.local.base import TextModels
 from pytest_spokenbench.judges.local.echo import without_echo
-from pytest_spokenbench.judges.local.senses import TextModels
 from pytest_spokenbench.judges.local.terms import places, terms
 from pytest_spokenbench.text.chinese import has_han
 from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
@@ -20,8 +20,8 @@ class Quality(NamedTuple):
     reason: str
 
 
-async def quality(exchange: Exchange, senses: TextModels, earlier: str = "") -> Quality:
-    """`earlier` is what the user said before, which a follow-up such as "And why?" needs for its topic."""
+async def quality(exchange: Exchange, models: TextModels, earlier: str = "") -> Quality:
+    """Grade one reply. `earlier` is the user's previous turn, which gives a follow-up like "And why?" its topic."""
     if not any(map(str.isalnum, exchange.reply)):
         return Quality(SILENT, "It has no words.")
     if not (rest := without_echo(exchange)):
@@ -31,7 +31,7 @@ async def quality(exchange: Exchange, senses: TextModels, earlier: str = "") -> 
     if any(TokenizedText(text).words == reply.words for text in references):
         return Quality(5.0, "It says the reference.")
     topics = [text for text in dict.fromkeys((exchange.question, f"{earlier} {exchange.question}".strip())) if text]
-    similarities = await senses.similarities(rest, *references, *topics) if references or topics else []
+    similarities = await models.similarities(rest, *references, *topics) if references or topics else []
     to_references, to_topics = similarities[: len(references)], similarities[len(references) :]
     new = {term.text for term in terms(reply, question)}
     substance = sum(0.6 if has_han(text) else 1 for text in new)
@@ -65,7 +65,7 @@ def loops(reply: TokenizedText) -> bool:
 
 
 def _contradicts(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> bool:
-    """Similarity cannot see these: yes for no, or another number."""
+    """Check for what similarity misses: a yes in place of a no, or another number."""
     if {polarity(reply), polarity(reference)} == {True, False}:
         return True
     wanted, given = ({t.text for t in terms(text, question) if is_number(t.text)} for text in (reference, reply))

@@ -65,7 +65,7 @@ def result_at(text: TokenizedText, question: TokenizedText) -> int | None:
         return last
     if not (fresh := [at for at in numbers if not _restates(text, at, question)]):
         return None if refuses(text.text) else last
-    if len(fresh) > 1 and _turns_the_question(text, fresh[0], question):
+    if len(fresh) > 1 and _rephrases_question(text, fresh[0], question):
         return fresh[0]
     return fresh[-2] if len(fresh) > 1 and _answers_outright(text, fresh[-2], fresh[-1], question) else fresh[-1]
 
@@ -105,14 +105,14 @@ def readings(text: TokenizedText, at: int) -> list[str]:
     return [word]
 
 
-def _turns_the_question(text: TokenizedText, at: int, question: TokenizedText) -> bool:
+def _rephrases_question(text: TokenizedText, at: int, question: TokenizedText) -> bool:
     """Whether the reply opens with the question as a statement, and draws no other conclusion afterwards."""
     opening = [word for word, clause in zip(text.words, text.clauses, strict=True) if clause == 0]
     if text.clauses[at] or sum(map(is_number, opening)) > 1:
         return False
     if _corrects(text, at) or _CONCLUSION.search(text.text, text.spans[at][1]):
         return False
-    found = [(term, places(term, text)) for term in _ask(question)]
+    found = [(term, places(term, text)) for term in _asked_terms(question)]
     per_clause = Counter(clause for _, spots in found for clause in {text.clauses[i] for i in spots})
     echoed = per_clause.pop(0, 0)
     asked = {i + n for term, spots in found for i in spots for n in range(term.length)}
@@ -120,7 +120,7 @@ def _turns_the_question(text: TokenizedText, at: int, question: TokenizedText) -
     return echoed >= max(2, len(found) * 0.6) and added <= 1 and all(echoed > n for n in per_clause.values())
 
 
-def _ask(question: TokenizedText) -> list[Term]:
+def _asked_terms(question: TokenizedText) -> list[Term]:
     """The words of the question's last clause, less "how many"."""
     last = [term for term in terms(question) if question.clauses[term.at] == question.clauses[-1]]
     return [term for term in last if not re.search("^(?:many|much)$|[多少几]", term.text)]
@@ -130,7 +130,7 @@ def _answers_outright(text: TokenizedText, at: int, last: int, question: Tokeniz
     """As the 54 of "He pays $54, saving $6": it follows the words that were asked, and nothing is worked out after."""
     if text.sentences[at] != text.sentences[last] or _YIELDS.search(text.before(last, 3)):
         return False
-    ask = _ask(question)
+    ask = _asked_terms(question)
 
     def follows_ask(number: int) -> bool:
         near = [i for term in ask for i in places(term, text) if 0 < number - i - term.length + 1 <= 2]

@@ -2,7 +2,7 @@
 
 import re
 
-from pytest_spokenbench.judges.local.finding import Finding
+from pytest_spokenbench.judges.local.base import AnswerCheck
 from pytest_spokenbench.judges.local.quantities import is_guess, result_at
 from pytest_spokenbench.judges.local.terms import terms
 from pytest_spokenbench.text.tokens import TokenizedText, is_number
@@ -15,7 +15,7 @@ _ROUGHLY = re.compile(rf"(?:\b(?:about|around|approximately|roughly|nearly) |大
 _ROUGH_SHARE = 0.05
 
 
-def by_span(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> Finding | None:
+def by_span(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
     """Right if the reply's number lies within what the reference allows. Anything else is left to other rules."""
     if (span := _span(reference, question)) is None:
         return None
@@ -23,7 +23,7 @@ def by_span(reply: TokenizedText, reference: TokenizedText, question: TokenizedT
     if at is None or "/" in reply.words[at] or is_guess(reply, at, question):
         return None
     if span[0] <= float(reply.words[at]) <= span[1] and (not (own := _span(reply, question)) or span[0] <= own[0]):
-        return Finding(True, f"Its {reply.words[at]} lies within the reference.")
+        return AnswerCheck(True, f"Its {reply.words[at]} lies within the reference.")
     return None
 
 
@@ -49,20 +49,20 @@ def _span(text: TokenizedText, question: TokenizedText) -> tuple[float, float] |
     return None
 
 
-def by_date(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> Finding | None:
+def by_date(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
     """For a reference that is a date: the year must agree, and the month and day where both give them."""
     wanted, given = _date(reference), _date(reply)
     key = terms(reference, question)
     if not wanted[0] or not key or sum(not is_number(t.text) and t.text not in MONTHS for t in key) * 2 > len(key):
         return None
     if not wanted[0] & given[0]:
-        return Finding(False, "It does not give the reference's year.")
+        return AnswerCheck(False, "It does not give the reference's year.")
     if any(mine and theirs and not mine & theirs for mine, theirs in zip(wanted[1:], given[1:], strict=True)):
-        return Finding(False, "It gives the reference's year, but another day.")
+        return AnswerCheck(False, "It gives the reference's year, but another day.")
     years = [at for at, word in enumerate(reply.words) if word in wanted[0] and not reply.denies(at)]
     if all("or" in (reply.before(at, 1), reply.after(at, 1)) for at in years) and "or" not in reference.words:
-        return Finding(False, "It denies the reference's year, or offers it as a guess.")
-    return Finding(True, "It gives the reference's date.")
+        return AnswerCheck(False, "It denies the reference's year, or offers it as a guess.")
+    return AnswerCheck(True, "It gives the reference's date.")
 
 
 def _date(text: TokenizedText) -> tuple[set[str], set[str], set[str]]:

@@ -12,7 +12,7 @@ _ENGLISH = """a an the of in on at to for from by with as into and or but so if 
 here it its he she they we you i his her their our your my me him them is are was were be been being am do does did
 have has had can could would should not no yes what which who whom whose when where why how also very just about answer
 called named known well sure think because ok okay um uh hmm one"""
-_EMPTY = {*_ENGLISH.split(), *"的了是在和与或吗呢吧啊呀嗯我你他她它们这那就都也很个把被而请", *"=+*×÷/"}
+_STOP_WORDS = {*_ENGLISH.split(), *"的了是在和与或吗呢吧啊呀嗯我你他她它们这那就都也很个把被而请", *"=+*×÷/"}
 _ENDINGS = {"e", "ed", "ing", "al", "ly", "ic", "ion"}
 _PEOPLES = ("an", "ian", "ese")
 
@@ -23,18 +23,18 @@ class Term(NamedTuple):
     length: int = 1
 
 
-def terms(wording: TokenizedText, known: TokenizedText | None = None) -> list[Term]:
+def terms(tokenized: TokenizedText, known: TokenizedText | None = None) -> list[Term]:
     """Content words in order, less those that `known` has. In Chinese, each pair of adjacent characters is a term."""
-    words, known_words = wording.words, known.words if known else []
+    words, known_words = tokenized.words, known.words if known else []
     # In a text as short as 成都, no character is there for grammar alone.
-    empty = _EMPTY if len(words) > 4 or not all(map(has_han, words)) else {*"的了是在"}
+    stop_words = _STOP_WORDS if len(words) > 4 or not all(map(has_han, words)) else {*"的了是在"}
     seen = set(known_words)
-    kept = [word not in empty and (has_han(word) or word not in seen) for word in words]
+    kept = [word not in stop_words and (has_han(word) or word not in seen) for word in words]
     for size in (2, 3):
         runs = {tuple(known_words[at : at + size]) for at in range(len(known_words))}
         for at in range(len(words) - size + 1):
             run = tuple(words[at : at + size])
-            if run in runs and (size == 3 or empty.isdisjoint(run)):
+            if run in runs and (size == 3 or stop_words.isdisjoint(run)):
                 kept[at : at + size] = [False] * size
 
     def joins(at: int) -> bool:
@@ -42,7 +42,7 @@ def terms(wording: TokenizedText, known: TokenizedText | None = None) -> list[Te
         return (
             0 <= at < len(words) - 1
             and all(kept[i] and has_han(words[i]) for i in pair)
-            and wording.clauses[at] == wording.clauses[at + 1]
+            and tokenized.clauses[at] == tokenized.clauses[at + 1]
         )
 
     found = []
@@ -54,13 +54,13 @@ def terms(wording: TokenizedText, known: TokenizedText | None = None) -> list[Te
     return found
 
 
-def places(term: Term, wording: TokenizedText) -> list[int]:
+def places(term: Term, tokenized: TokenizedText) -> list[int]:
     """Where the text has the term. A long word may differ in its ending or by a slip; a number or Chinese may not."""
     if has_han(term.text):
-        return wording.find(term.text)
+        return tokenized.find(term.text)
     if is_number(term.text):
-        return wording.find([term.text])
-    return [at for at, word in enumerate(wording.words) if _same_word(term.text, word)]
+        return tokenized.find([term.text])
+    return [at for at, word in enumerate(tokenized.words) if _same_word(term.text, word)]
 
 
 def _same_word(one: str, other: str) -> bool:
@@ -77,5 +77,5 @@ def _same_word(one: str, other: str) -> bool:
 
 
 def _consonants(word: str) -> str:
-    heard = word.replace("ph", "f").replace("k", "c").replace("z", "s")
-    return re.sub(r"(.)\1+", r"\1", re.sub("(?<=.)[aeiouy]", "", heard))
+    phonetic = word.replace("ph", "f").replace("k", "c").replace("z", "s")
+    return re.sub(r"(.)\1+", r"\1", re.sub("(?<=.)[aeiouy]", "", phonetic))

@@ -1,4 +1,4 @@
-"""One attempt at transcribing a stretch of audio, and the signs that it went wrong."""
+"""Detects Whisper's usual failures in a chunk's transcript: loops, dropped words and hallucinations."""
 
 import zlib
 from dataclasses import dataclass
@@ -20,18 +20,20 @@ _DETECTOR_BLOCK = 512
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Chunk:
+    """At most 30 s of audio, which Whisper decodes in one pass."""
+
     frames: Frames
     window_s: int
-    """How much the encoder is given, the rest being silence."""
+    """The length of the encoder's input, to which the chunk is padded with silence."""
     language: str | None = None
 
     @property
     def duration_s(self) -> float:
         return len(self.frames) / RATE
 
-    def sounding_s(self, start_s: float, end_s: float) -> float:
-        return pauses.sounding_s(self.frames[int(start_s * RATE) : int(end_s * RATE)])
+    def speech_s(self, start_s: float, end_s: float) -> float:
+        return pauses.speech_s(self.frames[int(start_s * RATE) : int(end_s * RATE)])
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Segment:
 
 @dataclass(frozen=True)
 class Attempt:
+    """The result of decoding a chunk once."""
+
     segments: list[Segment]
     cut_off: bool
     log_probability: float
@@ -51,58 +55,58 @@ class Attempt:
     no_speech: float
 
 
-class Fault(IntEnum):
-    """From best to worst."""
+class DecodingFault(IntEnum):
+    """What went wrong in an attempt, ordered from best to worst."""
 
     NONE = 0
     DROPPED_WORDS = 1
     LOOP = 2
 
 
-def fault(stretch: Stretch, attempt: Attempt) -> Fault:
-    if _has_looped(stretch, attempt):
-        return Fault.LOOP
-    return Fault.DROPPED_WORDS if _has_dropped_words(stretch, attempt) else Fault.NONE
+def fault(chunk: Chunk, attempt: Attempt) -> DecodingFault:
+    if _has_looped(chunk, attempt):
+        return DecodingFault.LOOP
+    return DecodingFault.DROPPED_WORDS if _has_dropped_words(chunk, attempt) else DecodingFault.NONE
 
 
-def spoken_text(stretch: Stretch, attempt: Attempt) -> str:
-    """The words, less any that Whisper placed after the end of the audio, or could not have fitted into it."""
-    text = "".join(segment.text for segment in attempt.segments if segment.start_s < stretch.duration_s).strip()
+def transcript_of(chunk: Chunk, attempt: Attempt) -> str:
+    """Return the attempt's text, without what Whisper placed after the end of the audio or could not fit into it."""
+    text = "".join(segment.text for segment in attempt.segments if segment.start_s < chunk.duration_s).strip()
     if attempt.cut_off:
         whole = sum(len(segment.text) for segment in attempt.segments)
-        text = text[: int(whole * stretch.duration_s / stretch.window_s / 2)]
+        text = text[: int(whole * chunk.duration_s / chunk.window_s / 2)]
     return text if any(character.isalnum() for character in text) else ""
 
 
-def _has_looped(stretch: Stretch, attempt: Attempt) -> bool:
+def _has_looped(chunk: Chunk, attempt: Attempt) -> bool:
     text = "".join(segment.text for segment in attempt.segments).encode()
-    past_the_end = any(segment.start_s >= stretch.duration_s for segment in attempt.segments)
+    past_the_end = any(segment.start_s >= chunk.duration_s for segment in attempt.segments)
     return attempt.cut_off or past_the_end or len(text) > _LOOP_COMPRESSION * len(zlib.compress(text))
 
 
-def _has_dropped_words(stretch: Stretch, attempt: Attempt) -> bool:
+def _has_dropped_words(chunk: Chunk, attempt: Attempt) -> bool:
     """Whether there is sound that no segment covers, or a segment with too few words for its length."""
-    fewest = _FEWEST_CHINESE_TOKENS_PER_S if stretch.language == "zh" else _FEWEST_TOKENS_PER_S
+    fewest = _FEWEST_CHINESE_TOKENS_PER_S if chunk.language == "zh" else _FEWEST_TOKENS_PER_S
     covered_s = 0.0
     for segment in attempt.segments:
-        if stretch.sounding_s(covered_s, segment.start_s) > _SLACK_S:
+        if chunk.speech_s(covered_s, segment.start_s) > _SLACK_S:
             return True
-        if stretch.sounding_s(segment.start_s, segment.end_s) > segment.tokens / fewest + _SLACK_S:
+        if chunk.speech_s(segment.start_s, segment.end_s) > segment.tokens / fewest + _SLACK_S:
             return True
         covered_s = segment.end_s
-    return not attempt.segments or stretch.sounding_s(covered_s, stretch.duration_s) > _SLACK_S / 2
+    return not attempt.segments or chunk.speech_s(covered_s, chunk.duration_s) > _SLACK_S / 2
 
 
 def is_unsure(attempt: Attempt) -> bool:
     return attempt.log_probability < _UNSURE_LOG_PROBABILITY
 
 
-def is_invented(stretch: Stretch, attempt: Attempt) -> bool:
-    """Whisper finds words in hiss and hum. The voice detector misses some singing, so both must be in doubt."""
-    if not (attempt.no_speech > 0.2 or is_unsure(attempt) or fault(stretch, attempt)):
+def is_hallucinated(chunk: Chunk, attempt: Attempt) -> bool:
+    """Check for words found in mere noise. The voice detector misses some singing, so Whisper must be in doubt too."""
+    if not (attempt.no_speech > 0.2 or is_unsure(attempt) or fault(chunk, attempt)):
         return False
     from faster_whisper.vad import get_vad_model
 
-    frames = stretch.frames / np.abs(stretch.frames).max(initial=1e-6)
+    frames = chunk.frames / np.abs(chunk.frames).max(initial=1e-6)
     padded = np.pad(frames, (0, 2 * _DETECTOR_BLOCK - len(frames) % _DETECTOR_BLOCK))
     return bool(get_vad_model()(padded).max() < (0.6 if attempt.no_speech > 0.5 else 0.3))

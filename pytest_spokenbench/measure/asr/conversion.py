@@ -1,4 +1,4 @@
-"""Whisper's weights in CTranslate2's format, converted once and kept in the cache."""
+"""Converts Whisper's weights to CTranslate2's format once, and keeps them in the cache."""
 
 import json
 import shutil
@@ -16,7 +16,7 @@ _CHECKSUMS = "checksums.json"
 
 
 def ctranslate2_folder(spec: str, precision: str) -> Path:
-    """A folder that CTranslate2 loads, with `tokenizer.json` in it."""
+    """Return a folder that CTranslate2 can load, with `tokenizer.json` in it, converting the weights if needed."""
     from filelock import FileLock
 
     folder = cache_dir() / "whisper" / f"{weights_identity(spec)}-{precision}"
@@ -56,7 +56,7 @@ def _convert(source: Path, folder: Path, precision: str) -> None:
 
 
 def _is_intact(folder: Path) -> bool:
-    """Damaged weights may load and then mishear, so every byte is checked."""
+    """Verify every file's checksum, because damaged weights may load and then give wrong transcripts."""
     try:
         return bool(json.loads((folder / _CHECKSUMS).read_bytes()) == _checksums(folder))
     except (OSError, ValueError):

@@ -1,4 +1,4 @@
-"""Whisper itself: stretches of at most 30 s in, batched with others of the same window."""
+"""Runs Whisper in CTranslate2 on batches of audio chunks."""
 
 import ctypes
 import math
@@ -13,10 +13,10 @@ import numpy as np
 from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.measure import hardware
-from pytest_spokenbench.measure.asr.checks import Attempt, Segment, Stretch
+from pytest_spokenbench.measure.asr.checks import Attempt, Chunk, Segment
 from pytest_spokenbench.measure.audio_model import RATE
 
-Answer = TypeVar("Answer")
+Output = TypeVar("Output")
 
 _TOKENS_PER_S = 14
 _TIMESTAMP_S = 0.02
@@ -29,9 +29,9 @@ def precision() -> str:
     return "float16" if hardware.device() == "cuda" else "int8"
 
 
-class Network:
+class CTranslate2Whisper:
     def __init__(self, folder: Path, threads: int | None = None) -> None:
-        """On the CPU, several batches share out the cores, or one batch at a time gets `threads` of them."""
+        """Load the model. On the CPU, parallel batches share the cores, unless `threads` is given for one at a time."""
         # Handing each layer's memory back to the system and asking for it again takes up to half of the time.
         os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "256")
         import ctranslate2
@@ -57,24 +57,24 @@ class Network:
         self._first_timestamp = self._tokenizer.token_to_id("<|notimestamps|>") + 1
         self.multilingual = bool(self._model.is_multilingual)
 
-    def knows(self, language: str) -> bool:
+    def supports(self, language: str) -> bool:
         if not self.multilingual:
             return language == "en"
         return len(language) <= 3 and self._tokenizer.token_to_id(f"<|{language}|>") is not None
 
-    def transcribe(self, stretches: Sequence[Stretch]) -> list[Attempt]:
-        return self._in_batches(self._transcribe, stretches)
+    def transcribe(self, chunks: Sequence[Chunk]) -> list[Attempt]:
+        return self._in_batches(self._transcribe, chunks)
 
-    def languages(self, stretches: Sequence[Stretch]) -> list[dict[str, float]]:
-        """The probability of each language."""
-        return self._in_batches(self._languages, stretches)
+    def languages(self, chunks: Sequence[Chunk]) -> list[dict[str, float]]:
+        """Return the probability of each language, for each chunk."""
+        return self._in_batches(self._languages, chunks)
 
-    def _transcribe(self, batch: Sequence[Stretch]) -> list[Attempt]:
-        """Timestamps cost a tenth more, and show where words were left out."""
-        tasks = [[f"<|{stretch.language}|>", "<|transcribe|>"] if self.multilingual else [] for stretch in batch]
+    def _transcribe(self, batch: Sequence[Chunk]) -> list[Attempt]:
+        """Decode greedily, with timestamps. They take a tenth longer, and show where words were left out."""
+        tasks = [[f"<|{chunk.language}|>", "<|transcribe|>"] if self.multilingual else [] for chunk in batch]
         most = _TOKENS_PER_S * batch[0].window_s
         results = self._model.generate(
-            self._encoded(batch),
+            self._encode(batch),
             [["<|startoftranscript|>", *task] for task in tasks],
             beam_size=1,
             max_length=2 * most,  # half is set aside for a prompt
@@ -82,66 +82,64 @@ class Network:
             return_no_speech_prob=True,
         )
         return [
-            Attempt(self._segments(tokens, stretch), len(tokens) >= most, result.scores[0], result.no_speech_prob)
-            for stretch, result in zip(batch, results, strict=True)
+            Attempt(self._segments(tokens, chunk), len(tokens) >= most, result.scores[0], result.no_speech_prob)
+            for chunk, result in zip(batch, results, strict=True)
             for tokens in result.sequences_ids
         ]
 
-    def _segments(self, tokens: list[int], stretch: Stretch) -> list[Segment]:
+    def _segments(self, tokens: list[int], chunk: Chunk) -> list[Segment]:
         segments, start_s = [], 0.0
-        words: list[int] = []
+        text_tokens: list[int] = []
         for token in tokens:
             if token < self._end:
-                words.append(token)
+                text_tokens.append(token)
             elif token >= self._first_timestamp:
                 time_s = (token - self._first_timestamp) * _TIMESTAMP_S
-                if words:
-                    segments.append(Segment(start_s, time_s, self._tokenizer.decode(words), len(words)))
-                start_s, words = time_s, []
-        if words:
-            segments.append(Segment(start_s, stretch.duration_s, self._tokenizer.decode(words), len(words)))
+                if text_tokens:
+                    segments.append(Segment(start_s, time_s, self._tokenizer.decode(text_tokens), len(text_tokens)))
+                start_s, text_tokens = time_s, []
+        if text_tokens:
+            segments.append(Segment(start_s, chunk.duration_s, self._tokenizer.decode(text_tokens), len(text_tokens)))
         return segments
 
-    def _languages(self, batch: Sequence[Stretch]) -> list[dict[str, float]]:
-        ranked = self._model.detect_language(self._encoded(batch))
+    def _languages(self, batch: Sequence[Chunk]) -> list[dict[str, float]]:
+        ranked = self._model.detect_language(self._encode(batch))
         return [{token[2:-2]: probability for token, probability in ranking} for ranking in ranked]
 
-    def _encoded(self, batch: Sequence[Stretch]) -> Any:
+    def _encode(self, batch: Sequence[Chunk]) -> Any:
         from ctranslate2 import StorageView
 
         def encode(features: Sequence[Frames]) -> Any:
             return self._model.encode(StorageView.from_array(np.ascontiguousarray(features, np.float32)))
 
-        padded = (np.pad(stretch.frames, (0, stretch.window_s * RATE - len(stretch.frames))) for stretch in batch)
+        padded = (np.pad(chunk.frames, (0, chunk.window_s * RATE - len(chunk.frames))) for chunk in batch)
         features = [self._spectrogram(frames, padding=0) for frames in padded]
         if hardware.device() == "cuda":
             return encode(features)
         # One at a time stays in the processor's cache. Only the decoder gains from a batch there.
         return StorageView.from_array(np.concatenate([np.array(encode([one])) for one in features]))
 
-    def _in_batches(
-        self, work: Callable[[Sequence[Stretch]], list[Answer]], stretches: Sequence[Stretch]
-    ) -> list[Answer]:
-        """Only equal windows share a batch, so that no stretch is padded for the sake of another."""
-        size = max(1, min(self.batch_size, math.ceil(len(stretches) / self._workers)))
+    def _in_batches(self, work: Callable[[Sequence[Chunk]], list[Output]], chunks: Sequence[Chunk]) -> list[Output]:
+        """Run `work` on batches of chunks with equal windows, so that no chunk's padding depends on another."""
+        size = max(1, min(self.batch_size, math.ceil(len(chunks) / self._workers)))
         batches: list[list[int]] = []
-        for window_s in sorted({stretch.window_s for stretch in stretches}, reverse=True):
-            places = [place for place, stretch in enumerate(stretches) if stretch.window_s == window_s]
+        for window_s in sorted({chunk.window_s for chunk in chunks}, reverse=True):
+            places = [place for place, chunk in enumerate(chunks) if chunk.window_s == window_s]
             batches += [part.tolist() for part in np.array_split(places, math.ceil(len(places) / size))]
 
-        def run(places: list[int]) -> dict[int, Answer]:
-            return dict(zip(places, self._within_memory(work, [stretches[place] for place in places]), strict=True))
+        def run(places: list[int]) -> dict[int, Output]:
+            return dict(zip(places, self._within_memory(work, [chunks[place] for place in places]), strict=True))
 
-        answers: dict[int, Answer] = {}
-        for done in hardware.side_by_side(run, batches, self._workers):
-            answers |= done
-        return [answers[place] for place in range(len(stretches))]
+        outputs: dict[int, Output] = {}
+        for done in hardware.map_in_threads(run, batches, self._workers):
+            outputs |= done
+        return [outputs[place] for place in range(len(chunks))]
 
-    def _within_memory(self, work: Callable[[Sequence[Stretch]], list[Answer]], batch: list[Stretch]) -> list[Answer]:
-        answers: list[Answer] = []
-        while part := batch[len(answers) : len(answers) + self.batch_size]:
+    def _within_memory(self, work: Callable[[Sequence[Chunk]], list[Output]], batch: list[Chunk]) -> list[Output]:
+        outputs: list[Output] = []
+        while part := batch[len(outputs) : len(outputs) + self.batch_size]:
             try:
-                answers += work(part)
+                outputs += work(part)
             except RuntimeError as error:
                 if not any(sign in str(error) for sign in ("out of memory", "ALLOC_FAILED")):
                     raise
@@ -150,11 +148,11 @@ class Network:
                         "The GPU has no memory left for Whisper. Give it another with --measure-device=N, or cpu."
                     ) from error
                 self.batch_size = len(part) // 2
-        return answers
+        return outputs
 
 
 def _load_cublas() -> None:
-    """CTranslate2 opens cuBLAS 12 by name, and does not look where pip puts it. Recent torch brings only 13."""
+    """Preload cuBLAS 12 from pip's folder, where CTranslate2 does not look. Recent torch brings only cuBLAS 13."""
     package = find_spec("nvidia")
     folders = package.submodule_search_locations or [] if package else []
     try:

@@ -12,7 +12,7 @@ class Paraformer(FunAsrModel):
     def __init__(self, spec: str) -> None:
         super().__init__(spec, vad_model="fsmn-vad", punc_model="ct-punc-c")
 
-    def listen(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
+    def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
         return [{"text": self._text(frames) if len(pauses.trimmed(frames)) else ""} for frames in clips]
 
     def _text(self, frames: Frames) -> str:

@@ -13,21 +13,21 @@ _PAUSE_BLOCKS = 15
 
 
 def trimmed(frames: Frames) -> Frames:
-    """Without silence beyond 0.2 s of any sound, so nothing at all if the clip is silent."""
+    """Remove all silence that is more than 0.2 s from any sound. A silent clip becomes empty."""
     levels = _levels(frames)
     if not len(levels) or levels.max() <= AUDIBLE:
         return frames[:0]
-    near_sound = _moving_mean(_sounding(levels).astype(np.float32), 2 * _MARGIN_BLOCKS + 1) > 0
+    near_sound = _moving_mean(_has_sound(levels).astype(np.float32), 2 * _MARGIN_BLOCKS + 1) > 0
     return frames[: len(levels) * _BLOCK].reshape(-1, _BLOCK)[near_sound].ravel()
 
 
-def sounding_s(frames: Frames) -> float:
-    """How long the clip is, less its pauses."""
-    return float(_sounding(_levels(frames)).sum()) * _BLOCK / RATE
+def speech_s(frames: Frames) -> float:
+    """Return the clip's duration without its pauses."""
+    return float(_has_sound(_levels(frames)).sum()) * _BLOCK / RATE
 
 
 def pieces(frames: Frames, longest_s: float) -> list[Frames]:
-    """The clip in pieces of at most `longest_s` and at least a third of that, cut where it is quietest."""
+    """Split the clip at its quietest points into pieces of at most `longest_s`, and at least a third of that."""
     longest, found = int(longest_s * RATE), []
     while len(frames) > longest:
         cut = _quietest(frames, longest // 3, min(longest, len(frames) - longest // 3))
@@ -37,7 +37,7 @@ def pieces(frames: Frames, longest_s: float) -> list[Frames]:
 
 
 def phrases(frames: Frames, shortest_s: float) -> list[Frames]:
-    """The clip cut at every pause that leaves at least `shortest_s` on both sides, the deepest pause first."""
+    """Split the clip at every pause that leaves at least `shortest_s` on both sides, the quietest pause first."""
     shortest = int(shortest_s * RATE)
     if len(frames) <= 2 * shortest + _BLOCK:
         return [frames]
@@ -48,7 +48,7 @@ def phrases(frames: Frames, shortest_s: float) -> list[Frames]:
 
 
 def _quietest(frames: Frames, start: int, end: int) -> int:
-    """The middle of the best pause between two places. A long one, as after a sentence, beats a gap in a word."""
+    """Find the middle of the best pause between two frames. A long pause is preferred to a gap in a word."""
     levels = _levels(frames[: end + RATE])
     loudness = _moving_mean(levels, _PAUSE_BLOCKS) + _moving_mean(levels, 2 * _MARGIN_BLOCKS)
     first = start // _BLOCK + 1
@@ -59,7 +59,7 @@ def _levels(frames: Frames) -> Frames:
     return np.asarray(frames[: len(frames) // _BLOCK * _BLOCK].reshape(-1, _BLOCK).std(axis=1))
 
 
-def _sounding(levels: Frames) -> NDArray[np.bool_]:
+def _has_sound(levels: Frames) -> NDArray[np.bool_]:
     # Quiet speech keeps its soft sounds, even those that would count as silence alone.
     return levels > min(AUDIBLE, float(levels.max(initial=0)) * _BELOW_LOUDEST)
 

@@ -11,8 +11,8 @@ from pytest_spokenbench.models.contract import Message, Reply
 from pytest_spokenbench.models.host import turn
 from pytest_spokenbench.providers.clients import KEY_NAMES
 from pytest_spokenbench.providers.faults import Rejected, Transient
-from pytest_spokenbench.providers.limit import Limit
-from pytest_spokenbench.providers.service import Service
+from pytest_spokenbench.providers.limit import ConcurrencyLimit
+from pytest_spokenbench.providers.service import HostedService
 
 Emit = Callable[[Reply | None], None]
 """Passes on a chunk of the reply. With None it only restarts the timeout, since the service is still answering."""
@@ -41,7 +41,7 @@ class ServiceError(Transient):
         return cls(error, 400 if fields.get("type") == "invalid_request_error" else None)
 
 
-class _LimitAfter429(Limit):
+class _LimitAfter429(ConcurrencyLimit):
     """Limits requests only after a 429, to half of those then in flight. The host already keeps to `--concurrency`."""
 
     def __init__(self) -> None:
@@ -60,7 +60,7 @@ class ServedModel(ABC):
 
     def __init__(self, provider: str, spec: str, *, speaks: bool, timeout_s: float) -> None:
         self.text_only = not speaks
-        self.service = Service(f"The model {spec}", _LimitAfter429(), KEY_NAMES[provider])
+        self.service = HostedService(f"The model {spec}", _LimitAfter429(), KEY_NAMES[provider])
         self._timeout_s = timeout_s
         self._rejections: int | None = 0
         """How many requests the service has rejected, or None once it has answered one."""

@@ -47,7 +47,7 @@ def load(
     spoken = re.findall(r"\w+", (languages or "").lower()) or [speaker.language if speaker else "en"]
     whisper = Whisper(asr, _threads())
     whisper.load()
-    if unknown := [language for language in spoken if not whisper.network.knows(language)]:
+    if unknown := [language for language in spoken if not whisper.backend.supports(language)]:
         raise InputError(f"cascade: {asr} does not know the language {unknown[0]!r}. Give codes, as languages=en,zh.")
     return Cascade(whisper, CascadeLlm(checkpoint or llm or _LLM, system, int(max_tokens)), speaker, spoken)
 

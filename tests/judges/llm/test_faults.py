@@ -6,7 +6,7 @@ import json
 import pytest
 
 from pytest_spokenbench.core.errors import StopRun, Unscored
-from pytest_spokenbench.judges.llm.providers import CHATS
+from pytest_spokenbench.judges.llm.providers import CHAT_CLIENTS
 from pytest_spokenbench.providers.clients import KEY_NAMES
 from tests.judges.llm.cases import case, hearing, many, only_openai
 from tests.support.judge_server import KEY, RESET, Fails, Raw
@@ -59,8 +59,8 @@ def test_passing_faults_are_retried(runs, judge_server):
 
 
 def test_a_request_that_times_out_is_retried(runs, judge_server, provider, monkeypatch):
-    connect = CHATS[provider].connect
-    monkeypatch.setattr(CHATS[provider], "connect", lambda url: connect(url, timeout_s=0.5))
+    connect = CHAT_CLIENTS[provider].connect
+    monkeypatch.setattr(CHAT_CLIENTS[provider], "connect", lambda url: connect(url, timeout_s=0.5))
     judge_server.delay_s = 5
 
     async def work(judge, _):

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_spokenbench.measure.asr import checks, pauses
-from pytest_spokenbench.measure.asr.checks import Attempt, Fault, Segment, Stretch
+from pytest_spokenbench.measure.asr.checks import Attempt, Chunk, DecodingFault, Segment
 from pytest_spokenbench.measure.asr.languages import by_language
 from pytest_spokenbench.measure.audio_model import RATE
 from tests.support.spoken import noise
 
-TEN_SECONDS = Stretch(noise(10, -20), 15, "en")
+TEN_SECONDS = Chunk(noise(10, -20), 15, "en")
 
 
 def silence(seconds):
@@ -60,20 +60,22 @@ def test_trimming_drops_long_silence_and_no_sound():
     ids=["whole", "end", "start", "middle", "thin", "nothing"],
 )
 def test_dropped_words(spans, dropped):
-    assert checks.fault(TEN_SECONDS, attempt(*spans)) == (Fault.DROPPED_WORDS if dropped else Fault.NONE)
+    assert checks.fault(TEN_SECONDS, attempt(*spans)) == (
+        DecodingFault.DROPPED_WORDS if dropped else DecodingFault.NONE
+    )
 
 
 def test_loops():
     once = (0, 10, " The cat sat on the mat.", 30)
     echoed = attempt(once, (10, 15, once[2], 7))
-    assert checks.fault(TEN_SECONDS, attempt(once)) == Fault.NONE
+    assert checks.fault(TEN_SECONDS, attempt(once)) == DecodingFault.NONE
     for looped in attempt(once, cut_off=True), attempt((0, 10, " again and" * 20, 40)), echoed:
-        assert checks.fault(TEN_SECONDS, looped) == Fault.LOOP
-    assert checks.spoken_text(TEN_SECONDS, echoed) == "The cat sat on the mat."
+        assert checks.fault(TEN_SECONDS, looped) == DecodingFault.LOOP
+    assert checks.transcript_of(TEN_SECONDS, echoed) == "The cat sat on the mat."
 
 
 def test_dots_are_not_words():
-    assert checks.spoken_text(TEN_SECONDS, attempt((0, 10, " . . . ...", 4))) == ""
+    assert checks.transcript_of(TEN_SECONDS, attempt((0, 10, " . . . ...", 4))) == ""
 
 
 def test_a_phrase_changes_language_only_on_good_evidence():

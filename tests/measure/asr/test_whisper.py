@@ -17,9 +17,9 @@ TRAIN = "Please repeat after me: The morning train was late, so we walked to the
 
 @pytest.fixture(scope="module")
 def whisper():
-    instrument = asr.build("openai/whisper-base")
-    instrument.load()
-    return instrument
+    measuring_model = asr.build("openai/whisper-base")
+    measuring_model.load()
+    return measuring_model
 
 
 @pytest.fixture
@@ -96,17 +96,17 @@ def test_a_bad_request_costs_only_itself(whisper, tmp_path):
 
 
 @pytest.mark.parametrize(("failing_above_s", "windows"), [(None, [10, 30]), (7, [10, 30, 30, 30])])
-def test_dropped_words_are_heard_again(whisper, hear, monkeypatch, failing_above_s, windows):
-    real, seen = whisper.network.transcribe, []
+def test_dropped_words_are_transcribed_again(whisper, hear, monkeypatch, failing_above_s, windows):
+    real, seen = whisper.backend.transcribe, []
     stopped_early = Attempt([Segment(0, 1.5, " Please repeat after me.", 5)], False, -0.1, 0.0)
 
-    def transcribe(stretches):
-        seen.extend(stretch.window_s for stretch in stretches)
-        if stretches[0].window_s < 30 or stretches[0].duration_s > (failing_above_s or 30):
+    def transcribe(chunks):
+        seen.extend(chunk.window_s for chunk in chunks)
+        if chunks[0].window_s < 30 or chunks[0].duration_s > (failing_above_s or 30):
             return [stopped_early]
-        return real(stretches)
+        return real(chunks)
 
-    monkeypatch.setattr(whisper.network, "transcribe", transcribe)
+    monkeypatch.setattr(whisper.backend, "transcribe", transcribe)
     (text,) = hear(
         np.concatenate([question("Repeat"), said("Good morning to you."), said("Thank you.")])[: int(7.9 * RATE)]
     )
@@ -119,30 +119,30 @@ def test_a_worse_second_attempt_does_not_replace_the_first(whisper, hear, monkey
         10: Attempt([Segment(0, 1, " Thank you.", 3)], False, -0.9, 0.0),
         30: Attempt([Segment(0, 30, " Thank" * 400, 400)], True, -0.1, 0.0),
     }
-    monkeypatch.setattr(whisper.network, "transcribe", lambda stretches: [attempts.pop(stretches[0].window_s)])
+    monkeypatch.setattr(whisper.backend, "transcribe", lambda chunks: [attempts.pop(chunks[0].window_s)])
     assert hear(said("Thank you.")) == ["Thank you."]
     assert not attempts
 
 
 @pytest.mark.parametrize("fits", [1, 0])
 def test_the_batch_is_halved_when_memory_runs_out(whisper, hear, monkeypatch, fits):
-    real = whisper.network._encoded
+    real = whisper.backend._encode
 
     def encoded(batch):
         if len(batch) > fits:
             raise RuntimeError("CUDA failed with error out of memory")
         return real(batch)
 
-    monkeypatch.setattr(whisper.network, "_encoded", encoded)
-    monkeypatch.setattr(whisper.network, "_workers", 1)
-    monkeypatch.setattr(whisper.network, "batch_size", 8)
+    monkeypatch.setattr(whisper.backend, "_encode", encoded)
+    monkeypatch.setattr(whisper.backend, "_workers", 1)
+    monkeypatch.setattr(whisper.backend, "batch_size", 8)
     clips = [said("Good morning to you."), question("AlpacaEval")]
     if fits:
         assert hear(*clips) == ["Good morning to you.", "How do I make a good cup of tea?"]
     else:
         with pytest.raises(StopRun, match="no memory left"):
             hear(*clips)
-    assert whisper.network.batch_size == 1
+    assert whisper.backend.batch_size == 1
 
 
 def test_replies_of_real_models(whisper, reference_data):

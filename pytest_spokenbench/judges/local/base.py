@@ -1,7 +1,15 @@
-"""What the rules may ask of a model. The engine batches and caches each answer."""
+"""What the local judge's rules share: the result of checking an answer, and access to the text models."""
+
+from typing import NamedTuple
 
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.measure.text_models import KIND, LANGUAGES, MEANING
+
+
+class AnswerCheck(NamedTuple):
+    right: bool
+    reason: str
+    unparsed: bool = False
 
 
 class TextModels:
@@ -9,7 +17,7 @@ class TextModels:
         self._measurements = measurements
 
     async def similarities(self, text: str, *others: str) -> list[float]:
-        """How near in meaning the text is to each of the others: about 0 if unrelated, 1 if the same."""
+        """Return the text's cosine similarity to each of the others: about 0 if unrelated, and 1 if the same."""
         result = await self._measurements.measure(KIND, MEANING, {"text": text, "others": list(others)})
         return list(result["similarities"])
 
