@@ -59,5 +59,5 @@ def provider(request):
 @pytest.fixture
 def runs(provider, judge_server, monkeypatch):  # noqa: F811
     brief = service.RetryPolicy(first_wait_s=0.002)
-    monkeypatch.setattr(service, "Patience", lambda: brief)
+    monkeypatch.setattr(service, "RetryPolicy", lambda: brief)
     return Runs(judge_server.spec(provider))
