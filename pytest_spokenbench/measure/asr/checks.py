@@ -20,7 +20,7 @@ _DETECTOR_BLOCK = 512
 
 
 @dataclass(frozen=True)
-class Chunk:
+class AsrChunk:
     """At most 30 s of audio, which Whisper decodes in one pass."""
 
     frames: Frames
@@ -63,13 +63,13 @@ class DecodingFault(IntEnum):
     LOOP = 2
 
 
-def fault(chunk: Chunk, attempt: Attempt) -> DecodingFault:
+def fault(chunk: AsrChunk, attempt: Attempt) -> DecodingFault:
     if _has_looped(chunk, attempt):
         return DecodingFault.LOOP
     return DecodingFault.DROPPED_WORDS if _has_dropped_words(chunk, attempt) else DecodingFault.NONE
 
 
-def transcript_of(chunk: Chunk, attempt: Attempt) -> str:
+def transcript_of(chunk: AsrChunk, attempt: Attempt) -> str:
     """Return the attempt's text, without what Whisper placed after the end of the audio or could not fit into it."""
     text = "".join(segment.text for segment in attempt.segments if segment.start_s < chunk.duration_s).strip()
     if attempt.cut_off:
@@ -78,13 +78,13 @@ def transcript_of(chunk: Chunk, attempt: Attempt) -> str:
     return text if any(character.isalnum() for character in text) else ""
 
 
-def _has_looped(chunk: Chunk, attempt: Attempt) -> bool:
+def _has_looped(chunk: AsrChunk, attempt: Attempt) -> bool:
     text = "".join(segment.text for segment in attempt.segments).encode()
     past_the_end = any(segment.start_s >= chunk.duration_s for segment in attempt.segments)
     return attempt.cut_off or past_the_end or len(text) > _LOOP_COMPRESSION * len(zlib.compress(text))
 
 
-def _has_dropped_words(chunk: Chunk, attempt: Attempt) -> bool:
+def _has_dropped_words(chunk: AsrChunk, attempt: Attempt) -> bool:
     """Whether there is sound that no segment covers, or a segment with too few words for its length."""
     fewest = _FEWEST_CHINESE_TOKENS_PER_S if chunk.language == "zh" else _FEWEST_TOKENS_PER_S
     covered_s = 0.0
@@ -101,7 +101,7 @@ def is_unsure(attempt: Attempt) -> bool:
     return attempt.log_probability < _UNSURE_LOG_PROBABILITY
 
 
-def is_hallucinated(chunk: Chunk, attempt: Attempt) -> bool:
+def is_hallucinated(chunk: AsrChunk, attempt: Attempt) -> bool:
     """Check for words found in mere noise. The voice detector misses some singing, so Whisper must be in doubt too."""
     if not (attempt.no_speech > 0.2 or is_unsure(attempt) or fault(chunk, attempt)):
         return False

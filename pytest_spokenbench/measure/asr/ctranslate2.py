@@ -13,7 +13,7 @@ import numpy as np
 from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.measure import hardware
-from pytest_spokenbench.measure.asr.checks import Attempt, Chunk, Segment
+from pytest_spokenbench.measure.asr.checks import AsrChunk, Attempt, Segment
 from pytest_spokenbench.measure.audio_model import RATE
 
 Output = TypeVar("Output")
@@ -62,14 +62,14 @@ class CTranslate2Whisper:
             return language == "en"
         return len(language) <= 3 and self._tokenizer.token_to_id(f"<|{language}|>") is not None
 
-    def transcribe(self, chunks: Sequence[Chunk]) -> list[Attempt]:
+    def transcribe(self, chunks: Sequence[AsrChunk]) -> list[Attempt]:
         return self._in_batches(self._transcribe, chunks)
 
-    def languages(self, chunks: Sequence[Chunk]) -> list[dict[str, float]]:
+    def languages(self, chunks: Sequence[AsrChunk]) -> list[dict[str, float]]:
         """Return the probability of each language, for each chunk."""
         return self._in_batches(self._languages, chunks)
 
-    def _transcribe(self, batch: Sequence[Chunk]) -> list[Attempt]:
+    def _transcribe(self, batch: Sequence[AsrChunk]) -> list[Attempt]:
         """Decode greedily, with timestamps. They take a tenth longer, and show where words were left out."""
         tasks = [[f"<|{chunk.language}|>", "<|transcribe|>"] if self.multilingual else [] for chunk in batch]
         most = _TOKENS_PER_S * batch[0].window_s
@@ -87,7 +87,7 @@ class CTranslate2Whisper:
             for tokens in result.sequences_ids
         ]
 
-    def _segments(self, tokens: list[int], chunk: Chunk) -> list[Segment]:
+    def _segments(self, tokens: list[int], chunk: AsrChunk) -> list[Segment]:
         segments, start_s = [], 0.0
         text_tokens: list[int] = []
         for token in tokens:
@@ -102,11 +102,11 @@ class CTranslate2Whisper:
             segments.append(Segment(start_s, chunk.duration_s, self._tokenizer.decode(text_tokens), len(text_tokens)))
         return segments
 
-    def _languages(self, batch: Sequence[Chunk]) -> list[dict[str, float]]:
+    def _languages(self, batch: Sequence[AsrChunk]) -> list[dict[str, float]]:
         ranked = self._model.detect_language(self._encode(batch))
         return [{token[2:-2]: probability for token, probability in ranking} for ranking in ranked]
 
-    def _encode(self, batch: Sequence[Chunk]) -> Any:
+    def _encode(self, batch: Sequence[AsrChunk]) -> Any:
         from ctranslate2 import StorageView
 
         def encode(features: Sequence[Frames]) -> Any:
@@ -119,7 +119,9 @@ class CTranslate2Whisper:
         # One at a time stays in the processor's cache. Only the decoder gains from a batch there.
         return StorageView.from_array(np.concatenate([np.array(encode([one])) for one in features]))
 
-    def _in_batches(self, work: Callable[[Sequence[Chunk]], list[Output]], chunks: Sequence[Chunk]) -> list[Output]:
+    def _in_batches(
+        self, work: Callable[[Sequence[AsrChunk]], list[Output]], chunks: Sequence[AsrChunk]
+    ) -> list[Output]:
         """Run `work` on batches of chunks with equal windows, so that no chunk's padding depends on another."""
         size = max(1, min(self.batch_size, math.ceil(len(chunks) / self._workers)))
         batches: list[list[int]] = []
@@ -135,7 +137,7 @@ class CTranslate2Whisper:
             outputs |= done
         return [outputs[place] for place in range(len(chunks))]
 
-    def _within_memory(self, work: Callable[[Sequence[Chunk]], list[Output]], batch: list[Chunk]) -> list[Output]:
+    def _within_memory(self, work: Callable[[Sequence[AsrChunk]], list[Output]], batch: list[AsrChunk]) -> list[Output]:
         outputs: list[Output] = []
         while part := batch[len(outputs) : len(outputs) + self.batch_size]:
             try:

@@ -9,7 +9,7 @@ from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import StopRun, Unscored
 from pytest_spokenbench.measure import hardware
 from pytest_spokenbench.measure.asr import checks, pauses
-from pytest_spokenbench.measure.asr.checks import Chunk, DecodingFault
+from pytest_spokenbench.measure.asr.checks import AsrChunk, DecodingFault
 from pytest_spokenbench.measure.asr.conversion import ctranslate2_folder
 from pytest_spokenbench.measure.asr.ctranslate2 import CTranslate2Whisper, precision
 from pytest_spokenbench.measure.asr.languages import by_language, likeliest
@@ -69,7 +69,7 @@ class Whisper(AudioModel):
             for chunks, language in zip(chunked, languages, strict=True)
         ]
 
-    def _chunks(self, frames: Frames, language: str | None) -> list[Chunk]:
+    def _chunks(self, frames: Frames, language: str | None) -> list[AsrChunk]:
         pieces = pauses.pieces(pauses.trimmed(frames), _LONGEST_PIECE_S)
         if language:
             return [self._chunk(piece, language) for piece in pieces]
@@ -79,10 +79,10 @@ class Whisper(AudioModel):
         """Split the audio by language. The main language is detected on the whole, and others phrase by phrase."""
         phrases = pauses.phrases(frames, _SHORTEST_PHRASE_S)
         parts = [self._chunk(phrase) for phrase in phrases] if len(phrases) > 1 else []
-        whole, *probabilities = self.backend.languages([Chunk(frames, _FULL_WINDOW_S), *parts])
+        whole, *probabilities = self.backend.languages([AsrChunk(frames, _FULL_WINDOW_S), *parts])
         return by_language(phrases, probabilities or [whole], likeliest(whole))
 
-    def _transcribe_with_retries(self, chunks: Sequence[Chunk]) -> list[_Transcript]:
+    def _transcribe_with_retries(self, chunks: Sequence[AsrChunk]) -> list[_Transcript]:
         """Transcribe the chunks, and retry the doubtful ones. A retry's text is kept unless it has a worse fault."""
         transcripts, retries = [], {}
         for place, (chunk, attempt) in enumerate(zip(chunks, self.backend.transcribe(chunks), strict=True)):
@@ -100,17 +100,17 @@ class Whisper(AudioModel):
                     transcripts[place] = second
         return transcripts
 
-    def _chunk(self, frames: Frames, language: str | None = None) -> Chunk:
+    def _chunk(self, frames: Frames, language: str | None = None) -> AsrChunk:
         """Choose the smallest window that fits. It depends on this audio alone, so batching cannot change the text.
 
         What short windows do to large-v3 and its kin, the models with 128 mel bands, has not been measured.
         """
         needed_s = len(frames) / RATE + _TAIL_S
         sizes = _WINDOWS_S if self.backend.mel_bands == 80 else ()
-        return Chunk(frames, next((size for size in sizes if size >= needed_s), _FULL_WINDOW_S), language)
+        return AsrChunk(frames, next((size for size in sizes if size >= needed_s), _FULL_WINDOW_S), language)
 
 
-def _retry(chunk: Chunk, fault: DecodingFault, *, unsure: bool) -> list[Chunk]:
+def _retry(chunk: AsrChunk, fault: DecodingFault, *, unsure: bool) -> list[AsrChunk]:
     """Return the chunks to try next: first the full window, which Whisper was trained on, and then halves."""
     if chunk.window_s < _FULL_WINDOW_S:
         return [replace(chunk, window_s=_FULL_WINDOW_S)] if fault or unsure else []

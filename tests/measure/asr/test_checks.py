@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_spokenbench.measure.asr import checks, pauses
-from pytest_spokenbench.measure.asr.checks import Attempt, Chunk, DecodingFault, Segment
+from pytest_spokenbench.measure.asr.checks import AsrChunk, Attempt, DecodingFault, Segment
 from pytest_spokenbench.measure.asr.languages import by_language
 from pytest_spokenbench.measure.audio_model import RATE
 from tests.support.spoken import noise
 
-TEN_SECONDS = Chunk(noise(10, -20), 15, "en")
+TEN_SECONDS = AsrChunk(noise(10, -20), 15, "en")
 
 
 def silence(seconds):
