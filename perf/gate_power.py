@@ -22,12 +22,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_spokenbench.benchmarks import aggregates_over, benchmark, summary_of
+from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record
 from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.core.settings import GateSettings
 from pytest_spokenbench.gate.checks import Gate
-from pytest_spokenbench.gate.result import GateResult
 from pytest_spokenbench.gate.thresholds import parse_thresholds
 from pytest_spokenbench.runs.folder import Run
 
@@ -101,29 +100,25 @@ class _NoisyModel:
 def simulate(runs: int, seed: int = 0) -> Outcome:
     samples = benchmark("uro").load(Path(__file__).parents[1] / "fixtures" / "uro")
     datasets = list({sample.dataset.key: sample.dataset for sample in samples}.values())
-    members = {each.key: each.members for each in aggregates_over(datasets)}
+    members = {each.key: each.members for each in benchmark("uro").aggregates(datasets)}
     model = _NoisyModel(datasets, np.random.default_rng(seed))
     thresholds = parse_thresholds(GateSettings())
     alarms, caught, detectable = 0, dict.fromkeys(WORSENED, 0), defaultdict(list)
     for _ in range(runs):
-        rules = Gate(thresholds, model.run(), aggregates_over)
-        unchanged = _judge(rules, model.run())
+        gate = Gate(thresholds, model.run())
+        unchanged = gate.check(model.run())
         alarms += unchanged.verdict == "failed"
         for check in unchanged.checks:
             if check.drop:
                 detectable[check.name].append(check.drop.detectable or math.inf)
         for key in WORSENED:
-            checks = _judge(rules, model.run(members[key])).checks
+            checks = gate.check(model.run(members[key])).checks
             caught[key] += any(check.name == key and check.verdict == "failed" for check in checks)
     return Outcome(
         alarms / runs,
         {key: count / runs for key, count in caught.items()},
         {key: float(np.median(values)) for key, values in detectable.items() if len(values) == runs},
     )
-
-
-def _judge(rules: Gate, run: Run) -> GateResult:
-    return rules.judge(run, lambda: summary_of(run))
 
 
 def main() -> None:

@@ -18,13 +18,15 @@ import numpy as np
 import pytest
 
 from pytest_spokenbench import audio
-from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.benchmarks.uro import rules as uro
+from pytest_spokenbench.core.errors import Skipped, Unscored
+from pytest_spokenbench.core.samples import Dataset, Response, Sample, Turn, Utterance
 from pytest_spokenbench.judges import conversation
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.llm.judge import _READER_VERSION
-from pytest_spokenbench.judges.llm.loose_json import Unreadable
-from pytest_spokenbench.judges.llm.verdict_parsers import form_of
+from pytest_spokenbench.judges.llm.loose_json import UnreadableVerdict
 from pytest_spokenbench.judges.local import LocalJudge
+from pytest_spokenbench.judges.rubrics import Rubric
 from pytest_spokenbench.measure import delivery, mos, text_models
 from pytest_spokenbench.measure.asr import whisper
 from pytest_spokenbench.measure.asr.ctranslate2 import CTranslate2Whisper
@@ -32,6 +34,7 @@ from pytest_spokenbench.measure.audio_model import RATE
 from pytest_spokenbench.text import normalise
 from pytest_spokenbench.text.choices import EXTRACTOR, extract_choice, parse_options
 from pytest_spokenbench.text.error_rate import error_rate
+from tests.support.rubrics import RUBRICS, parser_for
 
 # One line for each version ever released. Add lines; never change or remove one.
 RELEASED = """
@@ -41,10 +44,12 @@ basic/1 3950830e322f9c54
 choices/1 84e46cd0b31c3751
 delivery/1 7e81f9f78a33a458
 en/1 e1ec3c8823c3e6a5
+ge/1 d6aa9bd62bbf8c8c
 greedy/3 734fa5f0109e6844
 local/1 d61fd8f38cf72a4b
 middles/1 5905cdebe59ba73e
 verdict-parsers/1 ca2e2e352ec262fb
+wer/1 78d975d701948203
 zh/1 7ae325faf3d556c2
 """
 CORPUS = Path(__file__).parent / "data" / "scorer-corpus"
@@ -127,8 +132,8 @@ def test_option_extractor():
 def test_llm_verdict_parsers():
     def parsed(rubric, text):
         try:
-            verdict = form_of(rubric).read(text, ["polite", "Brief"])
-        except Unreadable:
+            verdict = parser_for(rubric).read(text, ["polite", "Brief"])
+        except UnreadableVerdict:
             return None
         return verdict.score, verdict.criteria, verdict.reason
 
@@ -163,7 +168,7 @@ def local_case(rubric, questions, replies, references, context="", rival_replies
 
     criteria = {"form": "Speaks fluently", "topic": "Stays relevant", "food": "Suggests pasta to eat in Rome"}
     return Case(
-        rubric,
+        RUBRICS.get(rubric) or Rubric(rubric, ""),
         exchanges(replies),
         normalise.guess_language(questions[0]),
         dict.fromkeys(("style", "emotion", "requirement"), context),
@@ -192,7 +197,7 @@ def test_local_judge():
     async def outcome(case):
         try:
             verdict = await judge.judge(case)
-        except Unscored:
+        except (Skipped, Unscored):
             return None
         return verdict.score, verdict.criteria, verdict.estimate, verdict.unparsed
 
@@ -201,6 +206,30 @@ def test_local_judge():
 
     signature = asyncio.run(judge.signature(next(local_cases()).rubric))
     assert_unchanged(signature["judge"].partition("+")[0], asyncio.run(outcomes()))
+
+
+@pytest.mark.parametrize("mode", ["wer", "ge"])
+def test_uro_bench_formulas(mode):
+    async def emotions(_):
+        return {"happy": 0.625, "sad": 0.375}
+
+    async def outcome(reference, transcript, language, emotion):
+        sample = Sample("", Dataset("", mode, language), (Turn((), "", (reference, "yes")),), {"emotion": emotion})
+        response = Response(sample, (Utterance(audio="reply.wav", transcript=transcript),), True)
+        return round((await uro.score(response, SimpleNamespace(emotions=emotions))).value, 6)
+
+    # The normaliser has a version of its own, so these texts need none of its rules.
+    texts = [
+        "the cat sat down",
+        "the dog sat down",
+        "the dog lay down",
+        "the cat",
+        "well the cat sat down",
+        "天气很好",
+        "天气差",
+    ]
+    outputs = [asyncio.run(outcome(*case)) for case in product(texts, texts, ("en", "zh"), ("happy", "难过"))]
+    assert_unchanged(uro.VERSIONS[mode], outputs)
 
 
 def test_delivery():

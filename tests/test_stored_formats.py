@@ -49,7 +49,7 @@ def test_a_run_opens_with_every_field_and_file_and_gives_its_scores(stored):
 def test_its_samples_still_pair_with_the_data_and_its_replies_can_be_resumed(stored):
     """A change to how a sample is hashed, or to these starter samples, would strand every baseline."""
     run = open_run(stored.path / "old")
-    earlier = ResumeStore(run.folder, run.manifest)
+    earlier = ResumeStore(run.folder)
     samples = [s for s in load_samples([str(STARTER)]) if s.id in run.records and run.records[s.id].hash]
     assert len(samples) == 5
     for sample in samples:

@@ -1,4 +1,4 @@
-"""Has a judge decide meetings, each in both orders. The verdict cache is what lets a stopped arena resume."""
+"""Has a judge decide pairs, each in both orders. The verdict cache is what lets a stopped arena resume."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from pytest_spokenbench.arena.pairs import Arena, Pair
-from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.core.errors import InputError, Unscored
+from pytest_spokenbench.core.signatures import NONE
 from pytest_spokenbench.judges import conversation
-from pytest_spokenbench.judges.base import Case, Judge
+from pytest_spokenbench.judges.base import Case, Usage
+from pytest_spokenbench.judges.lookup import Judges
+from pytest_spokenbench.judges.rubrics import BATTLE
 from pytest_spokenbench.stats.ratings import Game
 
 _IN_FLIGHT = 16
@@ -17,16 +19,16 @@ _IN_FLIGHT = 16
 
 @dataclass(frozen=True)
 class Battle:
-    """A meeting as a judge or a person decided it."""
+    """A pair as a judge or a person decided it."""
 
     pair: Pair
     result: float | None
-    """1 if the meeting's first side won, 0 if its second did, 0.5 for a tie, and None with no verdict."""
+    """1 if the pair's first side won, 0 if its second did, 0.5 for a tie, and None with no verdict."""
     leads: tuple[float, ...] = ()
     """For each hearing, the same for whichever side was presented first. Empty where nobody was asked."""
     reasons: tuple[str, ...] = ()
     swapped: bool = False
-    """For a vote: whether the meeting's second side was presented first."""
+    """For a vote: whether the pair's second side was presented first."""
 
     @property
     def game(self) -> Game:
@@ -37,29 +39,36 @@ class Battle:
 
 @dataclass(frozen=True)
 class BattleJudge:
-    judge: Judge
+    """Asks the audio judge if there is one, and else the text judge."""
+
+    judges: Judges
     evidence: str
 
     @classmethod
-    def of(cls, arena: Arena, context: ScoringContext) -> "BattleJudge":
-        """Both sides are always presented in the same way."""
+    def of(cls, arena: Arena, judges: Judges) -> "BattleJudge":
+        """Raises InputError where the two sides of a pair cannot be presented in the same way."""
         mute = [run.folder for run in arena.runs.values() if not run.manifest.spoken]
-        if mute and context.audio_judge:
+        if mute and judges.audio:
             raise InputError(f"{mute[0]}: is text-only, so --audio-judge has nothing to hear. Use --judge.")
-        for pair in () if context.audio_judge else arena.pairs:
-            one, other = (side.signature.get("asr") for side in pair.sides)
-            if one and other and one != other:
-                raise InputError(
-                    f"{pair.first.run.folder} was transcribed by {one}, and {pair.second.run.folder} by {other}, "
-                    "which would favour one. Score one again, with --model=replay:RUN and the other's --asr."
-                )
-        return cls(*conversation.judge_and_evidence(context.judge, context.audio_judge, spoken=not mute))
+        for pair in () if judges.audio else arena.pairs:
+            for part, one, other in pair.differences():
+                if part == "asr" and NONE not in (one, other):
+                    raise InputError(
+                        f"{pair.first.run.folder} was transcribed by {one}, and {pair.second.run.folder} by {other}, "
+                        "which would favour one. Score one again, with --model=replay:RUN and the other's --asr."
+                    )
+        return cls(judges, conversation.evidence_for(judges, spoken=not mute))
+
+    @property
+    def usage(self) -> Usage:
+        return (self.judges.audio or self.judges.text).usage
 
     async def signature(self) -> dict[str, str]:
-        return await self.judge.signature("battle") | {"evidence": self.evidence}
+        return await self.judges.signature(BATTLE, hears=bool(self.judges.audio)) | {"evidence": self.evidence}
 
     async def decide_all(self, pairs: Sequence[Pair], advance: Callable[[], None]) -> list[Battle]:
-        await self.judge.check()
+        """A battle for each pair, in their order. `advance` is called as each is decided."""
+        await (self.judges.audio or self.judges.text).check()
         waiting, battles = iter(enumerate(pairs)), {}
 
         async def work() -> None:
@@ -87,9 +96,9 @@ class BattleJudge:
         texts = [await conversation.exchanges(each, self.evidence) for each in rounds]
         notes, verdicts = {"instructions": pair.instructions}, []
         for a, b in ((0, 1), (1, 0)):
-            heard = await conversation.recording(self.evidence, rounds[a], rounds[b])
-            case = Case("battle", texts[a], pair.dataset.language or "en", notes, rival=texts[b], audio=heard)
-            verdicts.append(await self.judge.judge(case))
+            audio = await conversation.recording(self.evidence, rounds[a], rounds[b])
+            case = Case(BATTLE, texts[a], pair.dataset.language or "en", notes, rival=texts[b], audio=audio)
+            verdicts.append(await self.judges.judge(case))
         leads = tuple(verdict.score / 100 for verdict in verdicts)
         share = fmean([leads[0], 1 - leads[1]])
         result = 0.5 if share == 0.5 else float(share > 0.5)

@@ -74,10 +74,7 @@ def rubric_agreement(battles: Sequence[Battle], ratings: Mapping[str, float]) ->
 
     sampled = {battle.pair.first.record.id for battle in battles}
     sides = [side for battle in battles for side in battle.pair.sides]
-    signatures = defaultdict(set)
-    for side in sides:
-        signatures[side.record.dataset].add(frozenset(part for part in side.signature.items() if part[0] != "mos"))
-    if any(len(found) > 1 for found in signatures.values()):
+    if any(battle.pair.differences() for battle in battles):
         return None
     records = {side.name: side.run.records for side in sides}
     scores: dict[str, list[float]] = defaultdict(list)

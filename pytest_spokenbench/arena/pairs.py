@@ -1,4 +1,4 @@
-"""The runs in an arena, the samples on which they meet, and the seeded order of their meetings."""
+"""The runs in an arena, the samples on which they meet, and the seeded order of those pairs."""
 
 import hashlib
 from collections import Counter
@@ -9,18 +9,17 @@ from pathlib import Path
 
 import msgspec
 
-from pytest_spokenbench.benchmarks.mtalk import catalogue
+from pytest_spokenbench.benchmarks import benchmark, benchmarks_in
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted
-from pytest_spokenbench.core.records import Record, Signature
+from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.core.selection import matches, wants
 from pytest_spokenbench.core.settings import Selection
+from pytest_spokenbench.core.signatures import Difference, differences
 from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.judges.conversation import Round
 from pytest_spokenbench.runs.folder import Run, is_run, open_run
-
-_OPEN_ENDED_MODES = (catalogue.MODE, "open", "semi-open", "multi")
 
 
 @dataclass(frozen=True)
@@ -34,10 +33,6 @@ class Side:
     @property
     def answered(self) -> bool:
         return self.record.status == "scored" and any(turn.transcript for turn in self.record.turns)
-
-    @property
-    def signature(self) -> Signature:
-        return self.run.manifest.datasets[self.record.dataset].signature
 
     def rounds(self) -> list[Round]:
         def media(relative: str | None) -> Path | None:
@@ -55,7 +50,7 @@ class Side:
         ]
 
     def fingerprint(self) -> str:
-        """Of the replies themselves, so that new replies under an old name inherit no vote."""
+        """A hash of the replies themselves, so that new replies under an old name inherit no vote."""
         spoken = self.run.manifest.spoken
         replies = [each.reply_audio and file_hash(each.reply_audio) if spoken else each.reply for each in self.rounds()]
         return hashlib.sha256(msgspec.json.encode(replies)).hexdigest()[:16]
@@ -82,12 +77,19 @@ class Pair:
 
     @property
     def instructions(self) -> str:
-        """The dataset's arena prompt. A silent or failed side's record lacks it."""
-        return str(next(filter(None, (side.record.details.get(catalogue.ARENA_PROMPT) for side in self.sides)), ""))
+        """What the benchmark tells whoever compares the two. A silent or failed side's record may lack it."""
+        rules = benchmark(self.dataset.benchmark)
+        return next(filter(None, (rules.arena_instructions(side.record) for side in self.sides)), "")
+
+    def differences(self) -> list[Difference]:
+        """How the two sides' scores were measured differently."""
+        return differences(self.first.run.manifest, self.second.run.manifest, self.dataset.key)
 
 
 @dataclass(frozen=True)
 class Arena:
+    """Some runs, by name, and the pairs of their replies that can be compared."""
+
     runs: dict[str, Run]
     pairs: list[Pair]
     """Every pair of runs gets its turn before any gets another, so each beginning of this list is a fair one."""
@@ -95,11 +97,15 @@ class Arena:
 
 
 def open_arena(given: Sequence[str], datasets: Sequence[str] = (), seed: int = 0) -> Arena:
-    """Each of `given` is a run folder, or `NAME=FOLDER`. `datasets` are patterns, each perhaps a list with commas."""
+    """Pairs up runs, each given as a folder or `NAME=FOLDER`. `datasets` are patterns, or lists of them with commas."""
     runs = _open_runs(given)
     selection = Selection(datasets=tuple(p.strip() for typed in datasets for p in typed.split(",") if p.strip()))
-    known = [info.dataset for run in runs.values() for info in run.manifest.datasets.values()]
-    known = [dataset for dataset in known if dataset.mode in _OPEN_ENDED_MODES]
+    known = [
+        dataset
+        for run in runs.values()
+        for each, datasets in benchmarks_in(run.manifest, run.manifest.datasets).items()
+        for dataset in filter(each.is_open_ended, datasets)
+    ]
     for pattern in selection.datasets:
         if not any(matches(dataset, pattern) for dataset in known):
             raise InputError(f"--datasets: {pattern!r} matches no open-ended dataset of these runs. Check it.")

@@ -1,4 +1,4 @@
-"""What an arena found. `spokenbench arena --json` prints a `ArenaResults`, so its shape is a released format."""
+"""What an arena found. `spokenbench arena --json` prints an `ArenaResults`, so its shape is a released format."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Serves a booth to a browser on this machine. No part of a request is ever taken for a file's path."""
+"""Serves a voting session to a browser on this machine. No part of a request is ever taken for a file's path."""
 
 import re
 import sys

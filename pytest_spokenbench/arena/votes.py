@@ -18,7 +18,7 @@ Choice = Literal["a", "b", "tie"]
 _LEADS = {"a": 1.0, "b": 0.0, "tie": 0.5}
 
 
-class Heard(Struct, frozen=True):
+class VotedSide(Struct, frozen=True):
     run: str
     replies: str
     """The fingerprint of the replies that the voter was given."""
@@ -30,9 +30,9 @@ class Vote(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     sample: str
     hash: str
-    a: Heard
+    a: VotedSide
     """The side that was presented first."""
-    b: Heard
+    b: VotedSide
     winner: Choice
     voter: str = ""
     time: str = ""

@@ -10,23 +10,25 @@ from typing import Any
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.arena.pairs import Arena, Pair
-from pytest_spokenbench.arena.votes import Choice, Heard, Vote, battles_of, open_for_votes, read_votes
+from pytest_spokenbench.arena.votes import Choice, Vote, VotedSide, battles_of, open_for_votes, read_votes
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.measure.delivery import levelled
 
 
 @dataclass
 class Ballot:
-    """A meeting as it is presented. Its names are random, so they tell nothing of a run."""
+    """A pair as it is presented. Its names are random, so they tell nothing of a run."""
 
     pair: Pair
-    heard: list[Heard]
+    heard: list[VotedSide]
     id: str = field(default_factory=secrets.token_hex)
     turns: list[dict[str, dict[str, str]]] = field(default_factory=list)
     clips: dict[str, bytes] = field(default_factory=dict)
 
 
 class VotingSession:
+    """Presents one pair after another to one voter, and stores the votes."""
+
     def __init__(self, arena: Arena, path: Path, voter: str) -> None:
         if len({run.manifest.spoken for run in arena.runs.values()}) > 1:
             raise InputError("A text-only run beside one that speaks cannot be voted on blind. Give runs of one kind.")
@@ -94,7 +96,7 @@ class VotingSession:
 
 def _ballot(pair: Pair) -> Ballot:
     sides = secrets.SystemRandom().sample(pair.sides, 2)
-    ballot = Ballot(pair, [Heard(side.name, side.fingerprint()) for side in sides])
+    ballot = Ballot(pair, [VotedSide(side.name, side.fingerprint()) for side in sides])
     asked = max(sides, key=lambda side: side.answered).rounds()
     columns = {"user": _cells(ballot, [(each.question_audio, each.question) for each in asked])}
     for letter, side in zip("ab", sides, strict=True):

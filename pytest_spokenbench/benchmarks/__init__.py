@@ -1,82 +1,129 @@
-"""A package for each benchmark. They are found by looking, so adding one edits nothing here."""
+"""Finds the benchmarks, built in or installed, and summarises a run by their rules."""
 
-import importlib
-import pkgutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.samples import Dataset
+from pytest_spokenbench.benchmarks.base import Benchmark
+from pytest_spokenbench.benchmarks.context import Score, ScoringContext
+from pytest_spokenbench.benchmarks.mtalk import MTalkBench
+from pytest_spokenbench.benchmarks.own import OwnTests
+from pytest_spokenbench.benchmarks.uro import UroBench
+from pytest_spokenbench.benchmarks.xmod import XModBench
+from pytest_spokenbench.core.errors import InputError, Skipped
+from pytest_spokenbench.core.plugins import installed, resolve
+from pytest_spokenbench.core.records import Aggregate, BenchmarkInfo, Manifest
+from pytest_spokenbench.core.samples import OWN, Dataset, Response, Sample, benchmark_of
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.summary import Aggregate, DatasetSummary, Summary, scored_datasets, summarise
+from pytest_spokenbench.runs.summary import Summary, counted_datasets, summarise
 
-if TYPE_CHECKING:
-    from pytest_spokenbench.benchmarks.base import Benchmark
+BUILT_IN_BENCHMARKS: dict[str, Benchmark] = {each.name: each for each in (UroBench(), MTalkBench(), XModBench())}
+_OWN_TESTS = OwnTests()
+
+
+class _NotInstalled(Benchmark):
+    """Stands in for a benchmark that a run names and this machine lacks, from what the run stored about it."""
+
+    def __init__(self, name: str, stored: BenchmarkInfo) -> None:
+        self.name, self.title, self._stored = name, stored.title, stored
+
+    def load(self, path: Path) -> Iterable[Sample]:
+        return ()
+
+    async def score(self, response: Response, context: ScoringContext) -> Score:
+        raise Skipped(f"{self.title} is not installed")
+
+    def aggregates(self, present: Sequence[Dataset]) -> Iterable[Aggregate]:
+        keys = {dataset.key for dataset in present}
+        return [replace(each, weights=each.weights_over(keys)) for each in self._stored.aggregates]
+
+    def notes(self, summary: Summary) -> Iterable[str]:
+        yield f"{self.title} is not installed here, so its aggregates use the weights that are stored in the run."
 
 
 @cache
-def benchmarks() -> dict[str, "Benchmark"]:
-    names = [module.name for module in pkgutil.iter_modules(__path__) if module.ispkg]
-    # URO-Bench is the main job, so its tables come first.
-    names.sort(key=lambda name: (name != "uro", name))
-    modules = {name: importlib.import_module(f"{__name__}.{name}") for name in names}
-    return {name: module.BENCHMARK for name, module in modules.items() if hasattr(module, "BENCHMARK")}
+def benchmarks() -> dict[str, Benchmark]:
+    """Every benchmark that loads data, by name: the built-in ones, and then those of other packages."""
+    found = dict(BUILT_IN_BENCHMARKS)
+    for name, point in installed("benchmark").items():
+        each = resolve("benchmark", name, Benchmark)
+        if getattr(each, "name", None) != name or not name.isidentifier() or name in (*found, OWN):
+            raise InputError(
+                f"{point.value}: a benchmark's `name` must be that of its entry point, here {name!r}, and a Python "
+                f"identifier other than {', '.join([*found, OWN])}. Rename it, or uninstall its package."
+            )
+        each.title = each.title or name
+        for rubric in each.rubrics:
+            rubric.with_text(rubric.text, f"The rubric {rubric.name} of {point.value}")
+        found[name] = each
+    return found
 
 
-def benchmark(name: str) -> "Benchmark":
-    if name not in benchmarks():
+def benchmark(name: str) -> Benchmark:
+    """The installed benchmark of that name, or the one that stands for a user's own tests."""
+    if name != OWN and name not in benchmarks():
         raise InputError(f"There is no benchmark {name!r}. Choose from {', '.join(benchmarks())}.")
-    return benchmarks()[name]
+    return _OWN_TESTS if name == OWN else benchmarks()[name]
 
 
-def benchmarks_of(dataset_keys: Iterable[str]) -> list["Benchmark"]:
-    return [benchmark(name) for name in dict.fromkeys(key.partition("/")[0] for key in dataset_keys)]
+def benchmarks_in(manifest: Manifest, dataset_keys: Iterable[str]) -> dict[Benchmark, list[Dataset]]:
+    """These datasets of a run, grouped by their benchmark, which need not be installed."""
+    grouped: dict[str, list[Dataset]] = {}
+    for key in dataset_keys:
+        grouped.setdefault(benchmark_of(key), []).append(manifest.datasets[key].dataset)
+    return {
+        benchmark(name)
+        if name in (OWN, *benchmarks())
+        else _NotInstalled(name, manifest.benchmarks.get(name, BenchmarkInfo(name))): datasets
+        for name, datasets in grouped.items()
+    }
 
 
-def aggregates_over(present: Sequence[Dataset]) -> list[Aggregate]:
-    """Every benchmark's aggregates over these datasets."""
-    return [
-        aggregate
-        for each in benchmarks_of(dataset.key for dataset in present)
-        for aggregate in each.aggregates([dataset for dataset in present if dataset.benchmark == each.name])
-        if aggregate.weights
-    ]
+def aggregates_over(manifest: Manifest, dataset_keys: Iterable[str]) -> list[Aggregate]:
+    """Every benchmark's aggregates over these datasets of a run."""
+    grouped = benchmarks_in(manifest, dataset_keys)
+    return [aggregate for each in grouped for aggregate in each.aggregates(grouped[each]) if aggregate.weights]
 
 
-def keys_over(present: Sequence[Dataset]) -> list[str]:
+def possible_keys(datasets: Sequence[Dataset]) -> list[str]:
     """Every key that a run of these datasets could have, less the metrics. Some end in `/*`."""
-    keys = [dataset.key for dataset in present]
-    own = [
-        key
-        for each in benchmarks_of(keys)
-        for key in each.figure_keys([dataset for dataset in present if dataset.benchmark == each.name])
-    ]
-    return [*keys, *(aggregate.key for aggregate in aggregates_over(present)), *own]
+    keys = [dataset.key for dataset in datasets]
+    for name in dict.fromkeys(map(benchmark_of, keys)):
+        present = [dataset for dataset in datasets if dataset.benchmark == name]
+        keys += [aggregate.key for aggregate in benchmark(name).aggregates(present) if aggregate.weights]
+        keys += benchmark(name).extra_keys(present)
+    return keys
+
+
+def with_benchmark_info(manifest: Manifest) -> Manifest:
+    """The manifest with what it takes to report on the benchmarks of other packages without those packages."""
+    stored = {
+        each.name: BenchmarkInfo(each.title, tuple(each.aggregates(datasets)))
+        for each, datasets in benchmarks_in(manifest, manifest.selected).items()
+        if each.name not in (OWN, *BUILT_IN_BENCHMARKS)
+    }
+    return replace(manifest, benchmarks=stored)
 
 
 def summary_of(run: Run) -> Summary:
-    """The run's figures, computed from its records."""
-    summary = summarise(run, aggregates_over([run.manifest.datasets[key].dataset for key in scored_datasets(run)]))
-    for each in benchmarks_of(summary.datasets):
-        summary.aggregates.update(each.figures(run, summary))
-    notes = [note for each in benchmarks_of(summary.datasets) for note in each.notes(summary)]
+    """The run's scores, computed from its records."""
+    summary = summarise(run, aggregates_over(run.manifest, counted_datasets(run)))
+    present = benchmarks_in(run.manifest, summary.datasets)
+    for each in present:
+        summary.aggregates.update(each.extra_statistics(run, summary))
+    notes = [note for each in present for note in each.notes(summary)]
     return replace(summary, notes=(*_caveats(run, summary), *summary.notes, *notes))
 
 
-def is_locally_judged(figure: DatasetSummary) -> bool:
-    return figure.signature.get("judge", "").startswith("local")
-
-
-def _caveats(run: Run, summary: Summary) -> Iterable[str]:
-    figures = [figure for figure in summary.datasets.values() if figure.score is not None]
-    if any(figure.source == "starter" for figure in figures):
+def _caveats(run: Run, summary: Summary) -> Iterator[str]:
+    scored = [dataset for dataset in summary.datasets.values() if dataset.score is not None]
+    if any(dataset.source == "starter" for dataset in scored):
         yield "Starter set: a few synthetic samples that check a set-up. Its scores are not benchmark results."
-    if any(map(is_locally_judged, figures)):
+    if any(dataset.is_locally_judged for dataset in scored):
         yield "Local judge: rules and embeddings, not the papers' LLM judge. Do not rank these beside published scores."
-    if (selected := len(run.records)) < (size := sum(figure.size for figure in summary.datasets.values())):
+    if (selected := len(run.records)) < (size := sum(dataset.size for dataset in summary.datasets.values())):
         yield f"A selection: {selected:,} of the {size:,} samples in these datasets."
-    if figures and not run.manifest.spoken:
+    if scored and not run.manifest.spoken:
         yield "Text-only model: scored on what it wrote, not on speech."

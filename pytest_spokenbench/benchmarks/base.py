@@ -1,112 +1,140 @@
-"""What a benchmark must provide, and what it is given to measure with."""
+"""What a benchmark provides. Only `name`, `load` and `score` are required."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from types import MappingProxyType
 
-from msgspec import Struct
-
-from pytest_spokenbench.benchmarks.context import ScoringContext
+from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
-from pytest_spokenbench.core.records import Signature, VerdictRecord
-from pytest_spokenbench.core.samples import Dataset, Recording, Response, Sample
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.metrics import split_key
+from pytest_spokenbench.core.plugins import code_version
+from pytest_spokenbench.core.records import Aggregate, Record, Signature
+from pytest_spokenbench.core.samples import Dataset, Replay, Response, Sample, benchmark_of
+from pytest_spokenbench.core.settings import Preset
+from pytest_spokenbench.judges.rubrics import Rubric
+from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.summary import Aggregate, AggregateStatistic, Summary
-
-
-class Score(Struct, frozen=True):
-    """What a score rule found."""
-
-    value: float
-    reason: str
-    verdicts: tuple[VerdictRecord, ...] = ()
-    flags: tuple[str, ...] = ()
-    details: dict[str, Any] = {}
+from pytest_spokenbench.runs.summary import AggregateStatistic, Summary
 
 
 class Benchmark(ABC):
-    """A package in `benchmarks/` whose module-level `BENCHMARK` is one of these is found by itself."""
+    """Loads samples, scores the replies to them, and says how the scores add up."""
 
-    name: ClassVar[str]
-    """The package's name, the first part of its keys, and its folder in the starter set."""
-    title: ClassVar[str]
-    markers: ClassVar[frozenset[str]]
-    """Every tag value that its datasets can have."""
-    layout: ClassVar[str]
+    name: str
+    """The first part of its keys, and its pytest marker."""
+    title: str = ""
+    """Its name in tables."""
+    version: str = ""
+    """Raise it whenever a score may change. The default is a hash of the class's code."""
+    layout: str = ""
     """What its data looks like, for the message when `--data` is not recognised."""
-    lists_datasets: ClassVar[bool] = True
+    starter: Path | None = None
+    """The data that it runs on when there is no `--data`."""
+    rubrics: Sequence[Rubric] = ()
+    """Every rubric that `score` gives to a judge."""
+    markers: frozenset[str] = frozenset()
+    """The tag values of its datasets that become pytest markers."""
+    presets: Mapping[str, Preset] = MappingProxyType({})
+    """What it adds to `--preset`, by name."""
+    lists_datasets: bool = True
     """Whether the terminal gets a row for each dataset. With very many, the grids stand in for them."""
 
     @abstractmethod
     def load(self, path: Path) -> Iterable[Sample]:
-        """The samples in a folder (or single file), in a fixed order; nothing if the layout is not this benchmark's.
+        """The samples in a folder or file, in a fixed order. Yields nothing for data that is not this benchmark's.
 
-        Opens no media. Raises InputError for data that is ours but wrong.
+        It is called on every `--data` path, and opens no media. It raises InputError for data of its own that is wrong.
         """
 
     @abstractmethod
+    async def score(self, response: Response, context: ScoringContext) -> Score:
+        """The score rule. It raises Skipped or Unscored rather than guess.
+
+        A response that is silent in every turn scores 0 without coming here, unless `scores_wordless_sound` holds.
+        """
+
     async def signature(self, dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
-        """The parts that `score` measures this dataset with, beside the ASR and output mode, which are added for it.
+        """What `score` measures this dataset with, beside the transcriber. Raises Skipped if that is not configured."""
+        signature = {"scorer": f"{self.name}@{code_version(type(self), self.version)}"}
+        for rubric in self.rubrics:
+            for part, value in (await context.judges.signature(rubric)).items():
+                signature[part] = f"{signature[part]}, {value}" if signature.get(part, value) != value else value
+        return signature
 
-        Raises Skipped, naming the option, when one is not configured.
-        """
-
-    @abstractmethod
-    async def score(self, sample: Sample, response: Response, said: Sequence[str], context: ScoringContext) -> Score:
-        """The score rule. `said` has the transcript of each turn, or a text-only model's text.
-
-        A response that is silent in every turn scores 0 without coming here, unless `wordless` holds.
-        """
-
-    @abstractmethod
     def aggregates(self, present: Sequence[Dataset]) -> Iterable[Aggregate]:
-        """Its aggregates over the datasets that have a score."""
+        """Its weighted sums of the datasets that have a score. The default is their mean, `<name>/overall`."""
+        keys = [dataset.key for dataset in present]
+        yield Aggregate.mean(f"{self.name}/overall", keys, keys, has_metrics=True)
 
-    @abstractmethod
+    def extra_statistics(self, run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
+        """Its aggregates that are not weighted sums of dataset scores, by key."""
+        return {}
+
+    def extra_keys(self, present: Sequence[Dataset]) -> Iterable[str]:
+        """The keys that `extra_statistics` could give, so that a mistyped floor is caught before the run.
+
+        A key ends in `/*` where its last part comes from the data.
+        """
+        return ()
+
     def grids(self, summary: Summary) -> Iterable[Grid]:
-        """The tables of aggregates that end a run."""
+        """The tables of aggregates that end a run. The default lists them all."""
+        keys = [key for key in summary.aggregates if benchmark_of(key) == self.name]
+        if rows := [(key, [key]) for key in keys if not split_key(key, summary.metrics)[1]]:
+            yield Grid(f"{self.title}: aggregates", ("Score",), rows)
+
+    def radars(self, summary: Summary) -> Iterable[Radar]:
+        """The radar charts of the HTML reports."""
+        return ()
+
+    def leaderboards(self) -> Iterable[Leaderboard]:
+        """Published results to show beside a run on the official data."""
+        return ()
+
+    def notes(self, summary: Summary) -> Iterable[str]:
+        """What a reader of these scores must know."""
+        return ()
+
+    def model_notes(self, selected: Sequence[Dataset], model: ModelCapabilities) -> Iterable[str]:
+        """What a reader must know about putting these datasets to a model with these capabilities."""
+        return ()
 
     def reply_language(self, dataset: Dataset) -> str | None:
-        """The language given to the ASR, or None where a reply may be in any."""
-        return dataset.language
+        """The language given to the transcriber, or None where a reply may be in any."""
+        return dataset.language or None
 
     def measures_error_rate(self, dataset: Dataset) -> bool:
         """Whether the transcript is compared with the model's own text."""
         return True
 
-    def wordless(self, dataset: Dataset) -> bool:
-        """Whether audible sound with no words in it, such as a hummed tune, is still judged."""
+    def scores_wordless_sound(self, dataset: Dataset) -> bool:
+        """Whether audible sound with no words in it, such as a hummed tune, still goes to `score`."""
         return False
 
-    def figures(self, run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
-        """Aggregates that are not weighted sums of dataset scores."""
-        return {}
+    def is_open_ended(self, dataset: Dataset) -> bool:
+        """Whether the dataset has no single right answer, so that the arena compares replies to it."""
+        return False
 
-    def figure_keys(self, present: Sequence[Dataset]) -> Iterable[str]:
-        """The keys that `figures` could give, so that a mistyped floor is caught before the run.
+    def arena_instructions(self, record: Record) -> str:
+        """What a judge or a listener is told before comparing two replies to this sample."""
+        return ""
 
-        A key ends in `/*` where the last part comes from the data.
-        """
-        return ()
+    def read_outputs(self, path: Path, samples: Sequence[Sample], model: str | None) -> Replay | None:
+        """For `--model=replay:PATH`: the replies that the benchmark's scripts stored there, or else None.
 
-    def notes(self, summary: Summary) -> Iterable[str]:
-        """What a reader of these figures must know."""
-        return ()
-
-    def radars(self, summary: Summary) -> Iterable[Radar]:
-        return ()
-
-    def leaderboards(self) -> Iterable[Leaderboard]:
-        return ()
-
-    def recorded(self, path: Path, samples: Sequence[Sample], model: str | None) -> Recording | None:
-        """The answers in an output of the benchmark's official scripts, or None if `path` is not one.
-
-        `model` picks one where the output has several. Raises InputError for answers to other questions.
+        `model` picks one where the output has several. Raises InputError for replies to other questions.
         """
         return None
 
-    @abstractmethod
+    def import_results(self, source: Path, out: Path, name: str | None, *, published: bool) -> Run:
+        """For `spokenbench import`: a run, not yet written, made of the authors' result files."""
+        raise InputError(
+            f"{self.title} has no result files to import. To score the replies that its scripts stored, run: "
+            "pytest bench/ --model=replay:PATH"
+        )
+
     def download(self, folder: Path, *, small: bool) -> Path:
-        """Fetch the official data, or its small edition, into `folder`, and return what to give to `--data`."""
+        """Fetches the official data, or its small edition, into `folder`, and returns what to give to `--data`."""
+        raise InputError(f"{self.title} has no data to download. Give your own to --data.")

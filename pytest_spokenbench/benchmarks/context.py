@@ -1,71 +1,91 @@
-"""The measuring models and judges of one run, as a score rule sees them."""
+"""The measuring models and judges of one run, as score rules and metrics see them."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
 
 from pytest_spokenbench.core.errors import Skipped
+from pytest_spokenbench.core.records import VerdictRecord
+from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.core.settings import MeasureSettings
-from pytest_spokenbench.judges.base import Judge
+from pytest_spokenbench.core.signatures import NONE
+from pytest_spokenbench.judges.base import Case, Exchange
+from pytest_spokenbench.judges.lookup import Judges
+from pytest_spokenbench.judges.rubrics import Rubric
 from pytest_spokenbench.measure.base import MeasurementClient
+from pytest_spokenbench.text.normalise import guess_language
 
-_QUICK_ASR = "openai/whisper-small"
-_PAPER_ASR = "openai/whisper-large-v3"
-_PAPER_CHINESE_ASR = "funasr:paraformer-zh"
-_PAPER_EMOTION = "funasr:emotion2vec_plus_large"
+
+class Score(Struct, frozen=True):
+    """What a score rule found."""
+
+    value: float
+    """From 0 to 100."""
+    reason: str
+    verdicts: tuple[VerdictRecord, ...] = ()
+    flags: tuple[str, ...] = ()
+    """Words to count and filter by, such as `unparsed` or `estimate`."""
+    details: dict[str, Any] = {}
+    """JSON values that the benchmark wants to find in the record later."""
 
 
 class ScoringContext:
-    """Every call is cached by content, and batched with whatever else is waiting."""
+    """What a score rule measures with. Every call is cached by content, and batched with whatever else is waiting."""
 
-    def __init__(
-        self, settings: MeasureSettings, measurements: MeasurementClient, judge: Judge, audio_judge: Judge | None
-    ) -> None:
-        self.settings = settings
-        self.judge = judge
-        self.audio_judge = audio_judge
+    def __init__(self, settings: MeasureSettings, measurements: MeasurementClient, judges: Judges) -> None:
+        self.judges = judges
+        self._settings = settings
         self._measurements = measurements
-        paper = settings.preset == "paper"
-        self._mos = settings.mos or ("utmos" if paper else "distill-mos")
-        self._emotion = settings.emotion or (_PAPER_EMOTION if paper else None)
 
     async def check(self) -> None:
-        """Raise for a bad key or a mistyped model, without loading anything."""
-        for judge in filter(None, (self.judge, self.audio_judge)):
+        """Raises for a bad key or a mistyped model, without loading anything."""
+        for judge in self.judges.all:
             await judge.check()
-        if self.settings.asr:
-            await self.asr_name(None)
-        if self.settings.mos:
-            await self.mos_name()
-        if self.settings.emotion:
-            await self.emotion_name()
+        for kind in ("asr", "mos", "emotion"):
+            if kind in self._settings.named:
+                await self.model_name(kind)
 
-    async def transcribe(self, audio: str, language: str | None) -> str:
+    async def grade(self, response: Response, rubric: Rubric, *, hears: bool = False) -> Score:
+        """The judge's verdict on the whole response, as a score. With `hears`, the audio judge gets the last reply."""
+        sample = response.sample
+        exchanges = tuple(
+            Exchange(turn.question, reply.transcript, turn.references)
+            for turn, reply in zip(sample.turns, response.turns, strict=True)
+        )
+        if hears and response.audio is None:
+            return Score(0.0, "the last reply has no audio", flags=("no_audio",))
+        audio = response.audio.read_bytes() if hears and response.audio else None
+        language = sample.dataset.language or guess_language("".join([*sample.references, sample.question]))
+        verdict = await self.judges.judge(Case(rubric, exchanges, language, sample.details, audio=audio))
+        flags = ("estimate",) * verdict.estimate + ("unparsed",) * verdict.unparsed
+        stored = VerdictRecord(rubric.name, verdict.score, verdict.reason, verdict.votes)
+        return Score(verdict.score, verdict.reason, (stored,), flags)
+
+    async def transcribe(self, audio: str | Path, language: str | None) -> str:
         """What was said, or "" for silence. With no language, any is recognised."""
-        request = {"audio": audio, "language": language}
-        return str((await self._measurements.measure("asr", self._asr(language), request))["text"])
+        request = {"audio": str(audio), "language": language}
+        return str((await self._measurements.measure("asr", self._spec("asr", language), request))["text"])
 
-    async def asr_name(self, language: str | None) -> str:
-        return await self._measurements.model_name("asr", self._asr(language))
-
-    async def mos(self, audio: str) -> float | None:
-        """Predicted mean opinion score, or None with `--mos=none`."""
-        if self._mos == "none":
+    async def mos(self, audio: str | Path) -> float | None:
+        """The predicted mean opinion score, or None with `--mos=none`."""
+        if self._settings.mos == NONE:
             return None
-        return float((await self._measurements.measure("mos", self._mos, {"audio": audio}))["mos"])
+        return float((await self._measurements.measure("mos", self._spec("mos"), {"audio": str(audio)}))["mos"])
 
-    async def mos_name(self) -> str:
-        return self._mos if self._mos == "none" else await self._measurements.model_name("mos", self._mos)
-
-    async def emotions(self, audio: str) -> dict[str, float]:
+    async def emotions(self, audio: str | Path) -> dict[str, float]:
         """The probability of each emotion that the model knows."""
-        return dict((await self._measurements.measure("emotion", self._emotion_spec(), {"audio": audio}))["emotions"])
+        result = await self._measurements.measure("emotion", self._spec("emotion"), {"audio": str(audio)})
+        return dict(result["emotions"])
 
-    async def emotion_name(self) -> str:
-        return await self._measurements.model_name("emotion", self._emotion_spec())
+    async def model_name(self, kind: str, language: str | None = None) -> str:
+        """The name of the `asr`, `mos` or `emotion` model, for a signature. Raises Skipped if none is configured."""
+        spec = self._spec(kind, language)
+        return spec if (kind, spec) == ("mos", NONE) else await self._measurements.model_name(kind, spec)
 
-    def _asr(self, language: str | None) -> str:
-        if self.settings.asr or self.settings.preset != "paper":
-            return self.settings.asr or _QUICK_ASR
-        return _PAPER_CHINESE_ASR if language == "zh" else _PAPER_ASR
-
-    def _emotion_spec(self) -> str:
-        if self._emotion is None:
-            raise Skipped("needs an emotion model: pass --emotion=ID")
-        return self._emotion
+    def _spec(self, kind: str, language: str | None = None) -> str:
+        settings = self._settings
+        asr = settings.asr_by_language.get(language or "", settings.asr)
+        if (spec := {"asr": asr, "mos": settings.mos, "emotion": settings.emotion}[kind]) is None:
+            raise Skipped(f"needs an {kind} model: pass --{kind}=ID")
+        return spec

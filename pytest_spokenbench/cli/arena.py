@@ -25,7 +25,8 @@ Seed = Annotated[int, typer.Option(min=0, help="Sets the order of the pairs.")]
 def command(
     runs: Runs,
     judge: Annotated[
-        str, typer.Option(metavar="SPEC", help="local, anthropic, anthropic:ID, openai:ID, gemini:ID, or none.")
+        str,
+        typer.Option(metavar="SPEC", help="local, anthropic, anthropic:ID, openai:ID, gemini:ID, your own, or none."),
     ] = "local",
     audio_judge: Annotated[
         str | None, typer.Option(metavar="SPEC", help="A judge that listens, in its place: openai:ID or gemini:ID.")
@@ -69,7 +70,7 @@ def command(
 
         print(json.dumps(msgspec.to_builtins(results), indent=2))
     else:
-        terminal.show(results)
+        print(terminal.render(results, colour=sys.stdout.isatty()), end="")
     if results.judge and results.judge.unscored:
         raise typer.Exit(1)
 
@@ -101,8 +102,8 @@ async def _judged(
     pairs = arena.pairs[:budget]
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     async with open_context(settings) as context:
-        battle_judge = BattleJudge.of(arena, context)
+        battle_judge = BattleJudge.of(arena, context.judges)
         with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
             task = bar.add_task("Battles", total=len(pairs))
             battles = await battle_judge.decide_all(pairs, lambda: bar.advance(task))
-        return battles, await battle_judge.signature(), msgspec.to_builtins(battle_judge.judge.usage)
+        return battles, await battle_judge.signature(), msgspec.to_builtins(battle_judge.usage)

@@ -1,3 +1,5 @@
+"""`spokenbench baseline`."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +17,6 @@ def command(
 
     opened = open_baseline(run.expanduser())
     write_baseline(opened, out.expanduser(), allow_lost=allow_lost)
-    scored = sum(record.score is not None for record in opened.records.values())
+    scored = sum(record.counts for record in opened.records.values())
     rest = f", and {len(opened.records) - scored:,} with no score" if scored < len(opened.records) else ""
     print(f"Wrote {out}: {counted(scored, 'sample')} of {counted(len(opened.manifest.selected), 'dataset')}{rest}.")

@@ -19,7 +19,7 @@ def command(
         typer.Argument(help="JSON Lines with question, references, reply and correct.", show_default=False),
     ],
     judge: Annotated[
-        str, typer.Option(metavar="SPEC", help="local, anthropic, anthropic:ID, openai:ID or gemini:ID.")
+        str, typer.Option(metavar="SPEC", help="local, anthropic, anthropic:ID, openai:ID, gemini:ID, or your own.")
     ] = "local",
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
@@ -46,7 +46,7 @@ async def _measure(labels: list[Label], spec: str) -> Calibration:
     async with open_context(MeasureSettings(judge=spec)) as context:
         with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
             task = progress.add_task("Judging", total=len(labels))
-            return await calibrate(labels, context.judge, lambda: progress.advance(task))
+            return await calibrate(labels, context.judges.text, lambda: progress.advance(task))
 
 
 def _lines(result: Calibration) -> Iterator[str]:

@@ -1,3 +1,6 @@
+"""`spokenbench compare`."""
+
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -19,29 +22,21 @@ def command(
     markdown: Annotated[Path | None, typer.Option(help="Also write the result here, for a pull request.")] = None,
 ) -> None:
     """Gate a finished run against a baseline, with the thresholds in pytest's settings. Exits 1 if it fails."""
-    from pytest_spokenbench.benchmarks import aggregates_over, summary_of
-    from pytest_spokenbench.cli._ini import stored_gate_settings
-    from pytest_spokenbench.core.settings import GateSettings
     from pytest_spokenbench.gate.checks import Gate
+    from pytest_spokenbench.gate.settings_file import with_stored_settings
     from pytest_spokenbench.gate.thresholds import parse_thresholds
+    from pytest_spokenbench.report import console
     from pytest_spokenbench.report import gate as views
     from pytest_spokenbench.runs.baseline import open_baseline
     from pytest_spokenbench.runs.folder import open_run
 
-    source, stored = stored_gate_settings(Path.cwd())
-    if stored != GateSettings():
+    source, settings = with_stored_settings(max_drop or (), min_score or (), allow_lost, strict_gate)
+    if source:
         print(f"Thresholds from {source}")
-    settings = GateSettings(
-        max_drop=(*stored.max_drop, *(max_drop or ())),
-        min_score=(*stored.min_score, *(min_score or ())),
-        allow_lost=stored.allow_lost if allow_lost is None else allow_lost,
-        strict=stored.strict or strict_gate,
-    )
     thresholds = parse_thresholds(settings)
     earlier, later = open_baseline(baseline.expanduser()), open_run(run.expanduser())
-    result = Gate(thresholds, earlier, aggregates_over).judge(later, lambda: summary_of(later))
-    for line, verdict in views.terminal_lines(result):
-        typer.secho(line, fg=verdict and views.COLOURS[verdict])
+    result = Gate(thresholds, earlier).check(later)
+    print(console.render(views.blocks(result), colour=sys.stdout.isatty()), end="")
     if markdown:
         markdown = markdown.expanduser()
         markdown.parent.mkdir(parents=True, exist_ok=True)

@@ -1,18 +1,34 @@
 """`spokenbench init`."""
 
-import pkgutil
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pytest_spokenbench import bench
+_TEST = """\
+import pytest
+
+
+@pytest.mark.spokenbench_protocol
+@pytest.mark.samples("{name}")
+def test_{name}(sample, model, correctness, speech):
+    reply = model.respond(sample)
+    correctness.score(reply)
+    speech.score(reply)
+"""
+"""For a benchmark from another package."""
 
 
 def command(folder: Annotated[Path, typer.Argument(help="Your project.")] = Path()) -> None:
-    """Write bench/ and an example adapter, mymodel.py. Files that exist are left alone."""
-    suites = [module.name for module in pkgutil.iter_modules(bench.__path__) if module.name.startswith("test_")]
-    files = {f"bench/{name}.py": f"from {bench.__name__}.{name} import *  # noqa: F403\n" for name in suites}
+    """Write bench/, with a test for each installed benchmark, and an example adapter. Existing files are left alone."""
+    from pytest_spokenbench.benchmarks import BUILT_IN_BENCHMARKS, benchmarks
+
+    files = {
+        f"bench/test_{name}.py": f"from pytest_spokenbench.bench.test_{name} import *  # noqa: F403\n"
+        if name in BUILT_IN_BENCHMARKS
+        else _TEST.format(name=name)
+        for name in benchmarks()
+    }
     files["mymodel.py"] = Path(__file__).with_name("mymodel.py.txt").read_text("utf-8")
     for name, text in files.items():
         path = folder / name

@@ -1,3 +1,5 @@
+"""`spokenbench merge`."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -12,13 +14,14 @@ def command(
     ] = None,
 ) -> None:
     """Join shards, or runs of different datasets, into one run."""
-    from pytest_spokenbench.benchmarks import summary_of
+    from pytest_spokenbench.benchmarks import summary_of, with_benchmark_info
     from pytest_spokenbench.core.formatting import counted
-    from pytest_spokenbench.runs.folder import open_run
+    from pytest_spokenbench.runs.folder import Run, open_run
     from pytest_spokenbench.runs.merge import merge, write_merged
 
     parts = [open_run(folder.expanduser()) for folder in runs]
     merged = merge(parts, out.expanduser(), name)
+    merged = Run(merged.folder, with_benchmark_info(merged.manifest), merged.records)
     absent = write_merged(merged, parts, summary_of(merged))
     print(f"Merged {counted(len(parts), 'run')} into {out}: {counted(len(merged.records), 'sample')}.")
     for note in merged.manifest.notes:

@@ -13,13 +13,17 @@ class StopRun(SpokenbenchError):
     """Nothing more can succeed (a bad key, a model that cannot load, a full disk). The run ends, keeping its work."""
 
 
-class ModelFailed(SpokenbenchError):
+class SampleError(SpokenbenchError):
+    """One sample cannot be scored. The subclass says whose doing that is, and so which status the sample gets."""
+
+
+class ModelFailed(SampleError):
     """The model raised, crashed, hung or returned unusable audio. The sample is `failed` and counts as 0."""
 
 
-class Unscored(SpokenbenchError):
+class Unscored(SampleError):
     """Not the model's doing: a judge, the network or a data file gave out. The sample stays out of the mean."""
 
 
-class Skipped(SpokenbenchError):
+class Skipped(SampleError):
     """The model cannot take the sample, or a measuring model is not configured. The message names the option."""

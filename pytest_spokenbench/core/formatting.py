@@ -1,17 +1,43 @@
-"""Small pieces of the sentences that users read."""
+"""Formats numbers, counts, lists and untrusted text for messages."""
 
+import math
 from collections.abc import Sequence
+
+DASH = "–"
 
 
 def counted(number: int, noun: str) -> str:
+    """The number with its noun, such as "1 sample" or "1,200 samples"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:
+    """The first few names, and a count of the rest."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def one_line(text: str, limit: int = 200) -> str:
-    """For a terminal, which a reply or a file name must not be able to steer."""
+    """The text on one line with no control characters, so that a reply or a file name cannot steer a terminal."""
     line = " ".join("".join(character if character.isprintable() else " " for character in text).split())
     return line if len(line) <= limit else f"{line[: limit - 3]}..."
+
+
+def number(value: float | None, unit: str = "points", *, least_decimals: int = 0) -> str:
+    """A score or metric as tables show it. One of a user's own unit keeps three significant digits, however small."""
+    if value is None:
+        return DASH
+    decimals = 1 if unit in ("points", "%") else 2
+    if unit not in ("points", "%", "MOS", "s", "x") and 0 < abs(value) < 0.1:
+        decimals = min(15, 2 - math.floor(math.log10(abs(value))))
+    return f"{value:z.{max(decimals, least_decimals)}f}".replace("-", "−")
+
+
+def signed(value: float, unit: str = "points") -> str:
+    """A change, with its sign. One that rounds to nothing has none."""
+    text = number(value, unit)
+    return f"+{text}" if value > 0 and float(text) else text
+
+
+def without_float_noise(value: float) -> float:
+    """The value to ten significant digits, so that 2.0000000000001 is not over a limit of 2."""
+    return float(f"{value:.10g}")

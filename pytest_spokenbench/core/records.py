@@ -1,9 +1,14 @@
 """What a run stores. These shapes are a released format: add fields with defaults, and never change one."""
 
+import math
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
+from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, MetricDefinition
 from pytest_spokenbench.core.samples import Dataset, MediaKind
 from pytest_spokenbench.core.settings import Selection
 
@@ -12,9 +17,12 @@ FORMAT = 1
 Status = Literal["scored", "failed", "unscored", "skipped"]
 STATUSES: tuple[Status, ...] = ("scored", "failed", "unscored", "skipped")
 Signature = dict[str, str]
+"""What measured a dataset, part by part, such as `asr` and `judge`."""
 
 
 class InputRecord(Struct, frozen=True, omit_defaults=True):
+    """One part of a question."""
+
     kind: MediaKind
     text: str | None = None
     path: str | None = None
@@ -22,6 +30,8 @@ class InputRecord(Struct, frozen=True, omit_defaults=True):
 
 
 class TurnRecord(Struct, frozen=True, omit_defaults=True):
+    """One question with the model's reply to it."""
+
     question: str = ""
     references: tuple[str, ...] = ()
     inputs: tuple[InputRecord, ...] = ()
@@ -46,13 +56,16 @@ class VerdictRecord(Struct, frozen=True, omit_defaults=True):
 
 
 class Record(Struct, frozen=True, omit_defaults=True):
-    """One line of `samples.jsonl`."""
+    """All that a run knows about one sample: a line of `samples.jsonl`, or of `own-tests.jsonl`."""
 
     id: str
     dataset: str
     status: Status
     score: float | None
-    """0 to 100. A `failed` sample has 0; an `unscored` or `skipped` one has None."""
+    """0 to 100. A `failed` sample has 0; an `unscored` or `skipped` one has None.
+
+    So has the reply in a user's own test that does not ask for its correctness.
+    """
     transcript: str | None
     reason: str
     hash: str = ""
@@ -60,7 +73,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
     item: str = ""
     turns: tuple[TurnRecord, ...] = ()
     metrics: dict[str, float] = {}
-    """See `runs.metrics`. Timings are among them."""
+    """By name. The manifest has their definitions."""
     verdicts: tuple[VerdictRecord, ...] = ()
     flags: tuple[str, ...] = ()
     """Any of `estimate`, `unparsed`, `silent` and `no_audio`."""
@@ -68,9 +81,74 @@ class Record(Struct, frozen=True, omit_defaults=True):
     """What a benchmark's own figures or the arena need later."""
     log: str = ""
     """What the model printed."""
+    metric_errors: dict[str, str] = {}
+    """Why each metric that could not be measured gave out. That is never the model's doing."""
+    test: str = ""
+    """For a reply in a user's own test, that test's pytest id."""
+    declined: bool = False
+    """The sample is skipped because the model cannot take it, so `--resume` need not ask again."""
+    pending: bool = False
+    """The sample is selected, and nothing is known of it yet."""
+
+    @classmethod
+    def start(cls, sample_id: str, dataset: str, test: str = "") -> "Record":
+        """The pending record that every sample begins with."""
+        reason = "the run ended before this sample was scored; continue it with --resume"
+        return cls(sample_id, dataset, "unscored", None, None, reason, test=test, pending=True)
+
+    def with_status(self, status: Status, reason: str = "") -> "Record":
+        """The record with this status, and with the score that the status itself gives: 0 if failed, else None."""
+        return replace(self, status=status, score=0.0 if status == "failed" else None, reason=reason, pending=False)
+
+    @property
+    def counts(self) -> bool:
+        """Whether the sample goes into the means, as a `scored` or `failed` one does."""
+        return self.status in ("scored", "failed")
+
+
+class Aggregate(Struct, frozen=True):
+    """A weighted sum of dataset scores. A benchmark defines each of its own over the datasets that have a score."""
+
+    key: str
+    weights: dict[str, float]
+    """By dataset key. They sum to 1 for a mean, and to 0 for a difference."""
+    members: frozenset[str]
+    """Every dataset that belongs in it by the benchmark's protocol, present or not."""
+    has_metrics: bool = False
+    """Whether each metric is summarised and gated for it too, as `<key>/<metric>`."""
+
+    @classmethod
+    def mean(
+        cls, key: str, members: Iterable[str], present: Iterable[str], *, has_metrics: bool = False
+    ) -> "Aggregate":
+        """The unweighted mean of those `members` that are `present`."""
+        members = frozenset(members)
+        used = [dataset for dataset in present if dataset in members]
+        return cls(key, {dataset: 1 / len(used) for dataset in used}, members, has_metrics)
+
+    @property
+    def is_mean(self) -> bool:
+        return all(weight >= 0 for weight in self.weights.values())
+
+    def weights_over(self, present: Container[str]) -> dict[str, float]:
+        """The weights when only these datasets have a score. A mean is rescaled, and a difference is then empty."""
+        kept = {key: weight for key, weight in self.weights.items() if key in present}
+        if len(kept) == len(self.weights):
+            return kept
+        total = math.fsum(kept.values())
+        return {key: weight / total for key, weight in kept.items()} if self.is_mean and total else {}
+
+
+class BenchmarkInfo(Struct, frozen=True):
+    """What it takes to report and gate a benchmark from another package where that package is not installed."""
+
+    title: str
+    aggregates: tuple[Aggregate, ...] = ()
 
 
 class DatasetInfo(Struct, frozen=True, omit_defaults=True):
+    """A dataset as one run found and measured it."""
+
     dataset: Dataset
     signature: Signature = {}
     """Empty for a dataset that nothing could measure."""
@@ -114,7 +192,19 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """The ids that the run was to score, by dataset."""
     deselected: dict[str, list[str]] = {}
     """The ids that were in the data but left out by a selection, by dataset."""
+    metrics: dict[str, MetricDefinition] = field(default_factory=BUILT_IN_METRICS.copy)
+    """Every metric that a record may have, in the order in which they are shown."""
+    benchmarks: dict[str, BenchmarkInfo] = {}
+    """Those that came from other packages, by name."""
     usage: dict[str, dict[str, int]] = {}
     """Requests and tokens, by judge."""
     notes: tuple[str, ...] = ()
     """What a reader of the scores must know, such as how the run differs from a paper."""
+
+
+def total_usage(parts: Iterable[dict[str, dict[str, int]]]) -> dict[str, dict[str, int]]:
+    """Adds up the requests and tokens of each judge."""
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for judge, counts in (entry for part in parts for entry in part.items()):
+        totals[judge].update(counts)
+    return {judge: dict(counts) for judge, counts in totals.items()}

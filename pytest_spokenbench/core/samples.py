@@ -1,11 +1,17 @@
 """Plain records of what a benchmark asks and what a model answered. They describe media without loading it."""
 
+from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from pytest_spokenbench.core.errors import SampleError
 
 MediaKind = Literal["text", "audio", "image", "video"]
 Source = Literal["starter", "official", "custom"]
+OWN = "own"
+"""The first part of the keys of a user's own tests, where a benchmark's name would be."""
 
 _LANGUAGE_NAMES = {
     **dict.fromkeys(("english", "eng", "英文", "英语"), "en"),
@@ -17,17 +23,17 @@ class Dataset(Struct, frozen=True, omit_defaults=True):
     """Samples that share one score, such as `uro/Repeat`."""
 
     key: str
-    mode: str
+    mode: str = ""
     """Which score rule of its benchmark applies."""
-    language: str
-    """The language that a model must know, as an ISO 639-1 code."""
+    language: str = ""
+    """The language that a model must know, as an ISO 639-1 code. Empty if it may be any."""
     tags: dict[str, str] = {}
     """Facets such as track and capability. Each value becomes a pytest marker."""
     source: Source = "official"
 
     @property
     def benchmark(self) -> str:
-        return self.key.partition("/")[0]
+        return benchmark_of(self.key)
 
 
 class Input(Struct, frozen=True, array_like=True):
@@ -68,7 +74,7 @@ class Sample(Struct, frozen=True, omit_defaults=True):
 
 
 class Utterance(Struct, frozen=True, omit_defaults=True):
-    """The model's answer to one turn."""
+    """The model's reply to one turn."""
 
     text: str | None = None
     """What the model wrote."""
@@ -78,35 +84,65 @@ class Utterance(Struct, frozen=True, omit_defaults=True):
     first_audio_s: float | None = None
     """From the request to the first sound, leading silence included."""
     total_s: float | None = None
+    transcript: str = ""
+    """What it said, once that is transcribed. For a text-only model, what it wrote."""
 
 
 class Response(Struct, frozen=True):
-    """The model's answers to every turn of a sample."""
+    """A sample with the model's reply to each of its turns. The properties are those of the last reply."""
 
+    sample: Sample
     turns: tuple[Utterance, ...]
     spoken: bool
     """False for a text-only model, which is scored on what it wrote."""
 
+    @property
+    def transcript(self) -> str:
+        return self.turns[-1].transcript
 
-class Recorded(Struct, frozen=True, omit_defaults=True):
-    """An earlier answer to one sample, for `replay:`. Its audio may be in any format."""
+    @property
+    def text(self) -> str | None:
+        return self.turns[-1].text
 
-    turns: tuple[Utterance, ...] = ()
-    failure: str = ""
-    """Why the model gave no answer then."""
-    skipped: str = ""
-    """Why the model was not asked then."""
-    unscored: str = ""
-    """Why its answer was lost, through no fault of its own."""
+    @property
+    def audio(self) -> Path | None:
+        return Path(path) if (path := self.turns[-1].audio) else None
+
+    @property
+    def duration_s(self) -> float | None:
+        return self.turns[-1].duration_s
+
+    @property
+    def first_audio_s(self) -> float | None:
+        return self.turns[-1].first_audio_s
+
+    @property
+    def total_s(self) -> float | None:
+        return self.turns[-1].total_s
+
+    def after_each_turn(self) -> list["Response"]:
+        """The dialogue as it stood after each of its turns."""
+        return [
+            Response(replace(self.sample, turns=self.sample.turns[:end]), self.turns[:end], self.spoken)
+            for end in range(1, len(self.turns) + 1)
+        ]
 
 
-class Recording(Struct, frozen=True):
-    """Earlier answers of one model, by sample id."""
+class Replay(Struct, frozen=True):
+    """One model's earlier replies, for `--model=replay:PATH`."""
 
-    answers: dict[str, Recorded]
+    replies: dict[str, tuple[Utterance, ...] | SampleError]
+    """By sample id: the reply to each turn, with audio in any format, or the error that the sample met then."""
     spoken: bool
     concurrency: int = 1
     """Replies in flight when their latency was measured."""
+    hashes: dict[str, str] = {}
+    """The hash that each sample had then, where it is known."""
+
+
+def benchmark_of(key: str) -> str:
+    """The benchmark's name in a key or a sample id: `uro` in `uro/Repeat/1`."""
+    return key.partition("/")[0]
 
 
 def language_code(written: str) -> str | None:

@@ -2,9 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from pytest_spokenbench.core.errors import InputError
 
 
 class ModelSettings(Struct, frozen=True, kw_only=True):
@@ -26,20 +29,54 @@ class ModelSettings(Struct, frozen=True, kw_only=True):
 
 
 class MeasureSettings(Struct, frozen=True, kw_only=True):
-    """Which models measure the replies. None leaves a part to the preset."""
+    """What measures the replies, with the preset already applied. The defaults are the preset `quick`."""
 
-    preset: Literal["quick", "paper"] = "quick"
-    asr: str | None = None
-    mos: str | None = None
+    asr: str = "openai/whisper-small"
+    asr_by_language: dict[str, str] = {}
+    """Transcribers that take the place of `asr` for some languages."""
+    mos: str = "distill-mos"
     emotion: str | None = None
+    metrics: tuple[str, ...] = ()
+    """The user's own, as `--metric` names them."""
     judge: str = "local"
     audio_judge: str | None = None
-    votes: int | None = None
+    votes: int = 1
+    audio_votes: int = 1
     rubrics: str | None = None
     """A folder of rubric files that replace ours by name."""
     judge_concurrency: int = 8
     device: str | None = None
     """The GPU of the measuring models, or "cpu"."""
+    named: tuple[str, ...] = ()
+    """The settings that the user gave. A model named in one is checked even if no selected sample needs it."""
+    notes: tuple[str, ...] = ()
+    """What the preset has to say about a run made with these settings."""
+
+
+class Preset(Struct, frozen=True):
+    """A named choice of measuring models, such as those of a paper."""
+
+    defaults: MeasureSettings = MeasureSettings()
+    needs_llm_judge: bool = False
+    note: str = ""
+    """How a run still differs from the paper. `{judge}` stands for the run's judge."""
+
+    def resolve(self, name: str, **options: Any) -> MeasureSettings:
+        """The preset's settings, replaced by each of the user's options that is not None."""
+        given = {option: value for option, value in options.items() if value is not None}
+        settings = replace(self.defaults, **given, named=tuple(given))
+        if self.needs_llm_judge and settings.judge.strip().lower() == "local":
+            raise InputError(
+                f"--preset={name} needs an LLM judge, as the papers used. "
+                "Add --judge=anthropic[:ID], openai:ID or gemini:ID."
+            )
+        replaced = [f"--{o}={given[o]} replaces the paper's." for o in ("asr", "mos", "emotion", "votes") if o in given]
+        return replace(
+            settings,
+            asr_by_language={} if "asr" in given else settings.asr_by_language,
+            audio_votes=given.get("votes", settings.audio_votes),
+            notes=(" ".join([self.note.format(judge=settings.judge), *replaced]),) if self.note else (),
+        )
 
 
 class Selection(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -63,6 +100,8 @@ class GateSettings(Struct, frozen=True, kw_only=True):
 
 
 class Settings(Struct, frozen=True, kw_only=True):
+    """All the options of one run."""
+
     model: ModelSettings
     measure: MeasureSettings = MeasureSettings()
     selection: Selection = Selection()

@@ -1,1 +1,1 @@
-"""One evaluation: the engine put to work on the benchmarks, in a process that pytest talks to."""
+"""The engine process, which asks the model and scores its replies, and the client that pytest talks to it with."""

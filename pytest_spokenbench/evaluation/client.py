@@ -9,46 +9,56 @@ import sys
 import tempfile
 import threading
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import msgspec
 from msgspec import Struct
 
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.settings import Settings
+from pytest_spokenbench.evaluation.messages import EngineAnswer, EngineRequest
+
+T = TypeVar("T")
 
 _LONGEST_SOCKET_PATH = 100
 _SHUTDOWN_S = 10
 
 
-class Address(Struct, frozen=True):
+class EngineAddress(Struct, frozen=True):
+    """Where the engine listens, and the key that it wants first."""
+
     scratch: str
     """A folder that only this user can open, removed when the run ends."""
     socket: str
     key: str
 
 
-class Boot(Struct, frozen=True):
-    """Goes through a pipe: options may hold keys, which belong neither on disk nor in a command line."""
+class EngineArguments(Struct, frozen=True):
+    """What the engine starts with. It goes through a pipe, since keys belong neither on disk nor in a command line."""
 
     settings: Settings
-    address: Address
+    address: EngineAddress
     listener: int
 
 
-class Client:
-    """One request at a time, from any thread."""
+class EngineClient:
+    """A connection to the engine. It takes one request at a time, from any thread."""
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: EngineAddress) -> None:
         self._address = address
         self._socket: socket.socket | None = None
         self._lock = threading.Lock()
 
-    def ask(self, op: str, **request: Any) -> dict[str, Any]:
-        """Raises StopRun when the run cannot go on."""
+    @overload
+    def ask(self, request: EngineRequest) -> None: ...
+    @overload
+    def ask(self, request: EngineRequest, answer_type: type[T]) -> T: ...
+    def ask(self, request: EngineRequest, answer_type: Any = Any) -> Any:
+        """The engine's answer. Raises StopRun when the run cannot go on, and ValueError for a refused request."""
+        __tracebackhide__ = True
         with self._lock:
             try:
-                line = self._exchange(msgspec.json.encode({"op": op, **request}) + b"\n")
+                line = self._exchange(msgspec.json.encode(request) + b"\n")
             except OSError:
                 line = b""
             except BaseException:
@@ -58,10 +68,10 @@ class Client:
             if not line.endswith(b"\n"):
                 self.close()
                 raise StopRun("The engine process ended unexpectedly. Finished samples are kept.")
-        answer: dict[str, Any] = msgspec.json.decode(line)
-        if "stop" in answer:
-            raise StopRun(answer["stop"])
-        return answer
+        answer = msgspec.json.decode(line, type=EngineAnswer)
+        if answer.stop or answer.refused:
+            raise StopRun(answer.stop) if answer.stop else ValueError(answer.refused)
+        return msgspec.json.decode(answer.value, type=answer_type)
 
     def close(self) -> None:
         if self._socket is not None:
@@ -81,16 +91,18 @@ class Client:
 
 
 class EngineProcess:
+    """Starts and stops the engine, and owns the run's scratch folder."""
+
     def __init__(self) -> None:
         scratch = home = tempfile.mkdtemp(prefix="spokenbench-")
         if len(scratch.encode()) > _LONGEST_SOCKET_PATH - len("/engine"):
             home = tempfile.mkdtemp(prefix="spokenbench-", dir="/tmp")
-        self.address = Address(scratch, f"{home}/engine", secrets.token_hex(16))
+        self.address = EngineAddress(scratch, f"{home}/engine", secrets.token_hex(16))
         self._log = Path(scratch, "engine.log")
         self._process: subprocess.Popen[bytes] | None = None
 
     def launch(self, settings: Settings) -> None:
-        """Returns at once. The socket is bound here, so clients can connect while the engine still imports."""
+        """Starts it and returns at once. The socket is bound here, so clients can connect while it still imports."""
         with socket.socket(socket.AF_UNIX) as listener, self._log.open("wb") as log:
             listener.bind(self.address.socket)
             listener.listen(1024)
@@ -103,11 +115,13 @@ class EngineProcess:
                 start_new_session=True,
             )
             assert self._process.stdin is not None
-            self._process.stdin.write(msgspec.json.encode(Boot(settings, self.address, listener.fileno())) + b"\n")
+            self._process.stdin.write(
+                msgspec.json.encode(EngineArguments(settings, self.address, listener.fileno())) + b"\n"
+            )
             self._process.stdin.flush()
 
     def log_tail(self) -> str:
-        """What an engine that has died printed."""
+        """The end of what the engine printed, if it has died."""
         if self._process is None or not self._log.is_file():
             return ""
         with contextlib.suppress(subprocess.TimeoutExpired):

@@ -1,119 +1,159 @@
-"""The engine process's side of a run: checks everything that can be checked, loads the model, and starts the work."""
+"""The engine's side of a run: it checks what can be checked, loads the model, starts the work and serves requests."""
 
 import asyncio
-from collections import Counter
 from contextlib import AsyncExitStack
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import assert_never
 
-import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from pytest_spokenbench.benchmarks.context import ScoringContext
-from pytest_spokenbench.core.errors import Skipped
-from pytest_spokenbench.core.records import ModelInfo, Signature
+from pytest_spokenbench.benchmarks import benchmarks_in, with_benchmark_info
+from pytest_spokenbench.core.errors import StopRun
+from pytest_spokenbench.core.plugins import resolve
+from pytest_spokenbench.core.records import ModelInfo, total_usage
 from pytest_spokenbench.core.settings import Settings
 from pytest_spokenbench.evaluation import manifest as manifests
+from pytest_spokenbench.evaluation import messages, resume
 from pytest_spokenbench.evaluation.open import open_measuring
 from pytest_spokenbench.evaluation.plan import Collection, Plan
-from pytest_spokenbench.evaluation.playback import Playback
-from pytest_spokenbench.evaluation.replay import open_recording, recording_hash
-from pytest_spokenbench.evaluation.resume import ResumeStore
-from pytest_spokenbench.evaluation.scheduler import Evaluation
+from pytest_spokenbench.evaluation.replay import ReplayedModel, open_replay, replay_hash
+from pytest_spokenbench.evaluation.scheduler import Scheduler
 from pytest_spokenbench.evaluation.scoring import Scorer
-from pytest_spokenbench.evaluation.steps import Steps, clean
+from pytest_spokenbench.evaluation.steps import Responder, Steps, clean, describe
+from pytest_spokenbench.metrics import Metric
+from pytest_spokenbench.metrics.builtin import METRICS
 from pytest_spokenbench.models.fingerprint import fingerprint
 from pytest_spokenbench.models.lookup import REPLAY, find_adapter
 from pytest_spokenbench.providers.secrets import is_secret_name, keep_secret
-from pytest_spokenbench.runs.folder import MANIFEST, is_run, read_manifest, write_stored
-from pytest_spokenbench.runs.media import MediaStore
+from pytest_spokenbench.runs.folder import is_run, read_manifest
 from pytest_spokenbench.runtime.live_model import LiveModel
 from pytest_spokenbench.runtime.measurement_queue import MeasurementQueue
 from pytest_spokenbench.runtime.placement import Placement, ThisMachine
 from pytest_spokenbench.runtime.ray.cluster import Cluster
-from pytest_spokenbench.runtime.responder import Responder
 
 _STAGED_AHEAD = 4
 """Samples made ready beyond those that the model is working on, so that it never waits for a file."""
 _SCORED_AT_ONCE = 128
-_DOWNMIXED = (
-    "The model takes one channel, so the stereo questions were mixed down and lost their left and right. "
-    "Expect chance on them, or leave them out with -m 'not stereo'."
-)
 
 
-class Service:
+class Engine:
+    """Owns the model, the measuring models and the judges of one pytest run."""
+
     def __init__(self, settings: Settings, scratch: Path, stack: AsyncExitStack) -> None:
         self._settings = settings
         self._scratch = scratch
         self._stack = stack
         self._stage = ""
-        self._context: ScoringContext | None = None
         self._busy: list[Responder | MeasurementQueue] = []
-        self.evaluation: Evaluation | None = None
+        self._decided = asyncio.Event()
+        """Set once the run has started, or is known not to."""
+        self._why_not = ""
+        self._scheduler: Scheduler | None = None
         for name, value in (settings.model.options | settings.model.env).items():
             if is_secret_name(name):
                 keep_secret(value)
 
-    async def start(self, folder: Path) -> None:
+    async def handle(self, request: messages.EngineRequest) -> object:
+        """The answer to one request. Those of tests wait until the run has started."""
+        match request:
+            case messages.GetProgress():
+                return self._progress()
+            case messages.ListMetrics():
+                return {metric.name: metric.definition for metric in self._metrics}
+            case messages.Decline(reason):
+                self._why_not = reason
+                self._decided.set()
+                return None
+            case messages.Start(folder):
+                try:
+                    await self._start(Path(folder))
+                except Exception as error:
+                    self._why_not = describe(error)
+                self._decided.set()
+        await self._decided.wait()
+        if self._scheduler is None:
+            raise StopRun(self._why_not)
+        match request:
+            case messages.Start() | messages.GetFolder():
+                return str(self._manifest.folder)
+            case messages.Withdraw(record_id):
+                self._manifest.remove_own_reply(record_id)
+                return None
+            case messages.Finish():
+                return self._finish()
+            case messages.Respond() | messages.RunStep() | messages.Attach() | messages.EndTest():
+                return await self._scheduler.handle(request)
+        assert_never(request)
+
+    def stop(self) -> None:
+        """Starts no further work."""
+        if self._scheduler:
+            self._scheduler.stop("the run has ended")
+
+    @cached_property
+    def _metrics(self) -> list[Metric]:
+        """A metric that is named twice, as in the settings file and on the command line, is there once."""
+        return [*METRICS, *dict.fromkeys(resolve("metric", spec, Metric) for spec in self._settings.measure.metrics)]
+
+    async def _start(self, folder: Path) -> None:
         """What is cheap to check goes first, so that a mistake costs seconds rather than the loading of a model."""
-        settings, plan, collection = self._settings, Plan(self._scratch), Collection.read(self._scratch)
-        wanted: dict[str, tuple[str, ...]] = {}
-        for test in collection.tests:
-            wanted[test.sample_id] = tuple(dict.fromkeys(wanted.get(test.sample_id, ()) + test.scorers))
+        settings, plan, tests = self._settings, Plan(self._scratch), Collection.read(self._scratch).tests
+        sample_ids = [test.sample_id for test in tests if test.sample_id]
+        manifest = manifests.new_manifest(settings, folder, plan, tests, self._metrics)
         placement = await self._placement()
-        context, measuring = await self._stack.enter_async_context(open_measuring(settings.measure, placement))
-        self._context, self._stage = context, "reading the model's files"
-        responder, model, replayed_concurrency = await asyncio.to_thread(self._responder, plan, list(wanted), placement)
+        self._context, self._queue = await self._stack.enter_async_context(open_measuring(settings.measure, placement))
+        self._stage = "reading the model's files"
+        responder, model = await asyncio.to_thread(self._responder, plan, sample_ids, placement)
         self._stack.push_async_callback(responder.close)
-        self._busy = [responder, measuring]
+        self._busy = [responder, self._queue]
+
         before = read_manifest(folder) if is_run(folder) else None
         if before:
-            manifests.require_same_model(before, model, settings.selection, folder)
-        earlier = await asyncio.to_thread(ResumeStore, folder, before)
+            resume.require_same_model(before, model, settings.selection, folder)
+        store = await asyncio.to_thread(resume.ResumeStore, folder)
         if before:
             self._stage = "checking the data against the stored samples"
-            await asyncio.to_thread(manifests.require_same_data, before, earlier.hashes(), plan, folder)
+            await asyncio.to_thread(resume.require_same_data, before, store.hashes(), plan, folder)
         self._stage = "checking the judges and measuring models"
-        await context.check()
-        scorer = Scorer(context)
+        await self._context.check()
+        scorer, datasets = Scorer(self._context, self._metrics), plan.datasets_of(sample_ids)
         if before:
-            signatures, unmeasurable = await _signatures(scorer, plan, wanted, before.spoken)
-            manifests.require_same_signatures(before, signatures, folder)
-        if not before or not all(map(earlier.covers, wanted)):
+            signatures, _ = await scorer.signatures(datasets, spoken=before.spoken)
+            resume.require_same_signatures(before, manifests.with_signatures(manifest, signatures), folder)
+        if not before or not all(store.covers(test.sample_id or test.record.id) for test in tests):
             await responder.start()
+
         spoken = before.spoken if before else responder.spoken
-        signatures, unmeasurable = await _signatures(scorer, plan, wanted, spoken)
-        counted = {test.sample_id for test in collection.tests if test.counts}
-        manifest = manifests.new_manifest(settings, folder, model, plan.listings, signatures, counted)
-        manifest = replace(manifest, spoken=spoken, concurrency=replayed_concurrency or responder.capacity)
-        downmixes = isinstance(responder, LiveModel) and responder.capabilities.input_channels == 1
-        stereo = any("stereo" in manifest.datasets[key].dataset.tags.values() for key in manifest.selected)
-        if (downmixes and stereo) or (before and _DOWNMIXED in before.notes):
-            manifest = replace(manifest, notes=(*manifest.notes, _DOWNMIXED))
-        write_stored(folder / MANIFEST, manifests.continued(before, manifest, settings.name) if before else manifest)
-        steps = Steps(folder, responder, scorer, earlier, MediaStore(folder), unmeasurable)
-        scoring_width = max(_SCORED_AT_ONCE, 2 * settings.measure.judge_concurrency)
-        self.evaluation = Evaluation(plan, steps, scoring_width=scoring_width, unload=settings.model.unload)
-        self.evaluation.work_ahead(wanted, width=responder.capacity + _STAGED_AHEAD)
+        signatures, unmeasurable = await scorer.signatures(datasets, spoken=spoken)
+        manifest = manifests.with_signatures(manifest, signatures)
+        selected = benchmarks_in(manifest, manifest.selected)
+        notes = [note for each in selected for note in each.model_notes(selected[each], responder.capabilities)]
+        concurrency = responder.concurrency if isinstance(responder, ReplayedModel) else responder.capacity
+        manifest = replace(
+            manifest, model=model, spoken=spoken, concurrency=concurrency, notes=(*manifest.notes, *notes)
+        )
+        manifest = resume.continued(before, manifest, settings.name) if before else manifest
+        self._manifest = manifests.ManifestFile(folder, with_benchmark_info(manifest), self._metrics)
+        self._manifest.save()
+
+        steps = Steps(responder, scorer, store, self._manifest, unmeasurable)
+        self._scheduler = Scheduler(plan, steps, tests, unload=settings.model.unload)
+        self._scheduler.work_ahead(
+            generating=responder.capacity + _STAGED_AHEAD,
+            scoring=max(_SCORED_AT_ONCE, 2 * settings.measure.judge_concurrency),
+        )
         self._stage = ""
 
-    def status(self) -> dict[str, Any]:
-        activity = next((doing for each in self._busy if (doing := each.activity())), self._stage)
-        status: dict[str, Any] = {"activity": clean(activity)}
-        if work := self.evaluation:
-            status |= {"planned": work.planned, "replied": work.replied, "finished": work.finished}
-            status["seconds_left"] = work.seconds_left()
-        return status
+    def _progress(self) -> messages.EngineProgress:
+        activity = clean(next((doing for each in self._busy if (doing := each.activity())), self._stage))
+        return self._scheduler.progress(activity) if self._scheduler else messages.EngineProgress(activity)
 
-    def costs(self) -> dict[str, Any]:
-        """What each hosted judge was asked, and which measuring models had to be loaded."""
-        usage: dict[str, Counter[str]] = {}
-        for judge in filter(None, (self._context.judge, self._context.audio_judge) if self._context else ()):
-            if judge.usage.requests:
-                usage.setdefault(judge.name, Counter()).update(msgspec.structs.asdict(judge.usage))
-        loaded = [name for each in self._busy if isinstance(each, MeasurementQueue) for name in each.loaded]
-        return {"usage": {name: dict(counts) for name, counts in usage.items()}, "loaded": loaded}
+    def _finish(self) -> list[str]:
+        judges = self._context.judges.all
+        self._manifest.add_usage(total_usage({each.name: asdict(each.usage)} for each in judges if each.usage.requests))
+        self._manifest.save()
+        return self._queue.loaded
 
     async def _placement(self) -> Placement:
         if self._settings.ray is None:
@@ -123,34 +163,13 @@ class Service:
         await cluster.connect(self._settings.model, self._settings.measure)
         return cluster
 
-    def _responder(
-        self, plan: Plan, wanted: list[str], placement: Placement
-    ) -> tuple[Responder, ModelInfo, int | None]:
+    def _responder(self, plan: Plan, sample_ids: list[str], placement: Placement) -> tuple[Responder, ModelInfo]:
         settings = self._settings.model
         if settings.spec.startswith(REPLAY):
-            recording = open_recording(settings, plan, wanted)
-            return (
-                Playback(recording),
-                manifests.model_info(settings, recording_hash(recording), None),
-                recording.concurrency,
-            )
+            replay = open_replay(settings, plan, sample_ids)
+            return ReplayedModel(replay), manifests.model_info(settings, replay_hash(replay), None)
         adapter = find_adapter(settings)
         model = manifests.model_info(
             settings, fingerprint(adapter.source, "*.py"), settings.checkpoint or adapter.target
         )
-        return LiveModel(settings, adapter, placement, self._scratch), model, None
-
-
-async def _signatures(
-    scorer: Scorer, plan: Plan, wanted: dict[str, tuple[str, ...]], spoken: bool
-) -> tuple[dict[str, Signature], dict[str, str]]:
-    """The signature of each dataset in the run, and the reason for each that cannot be measured."""
-    signatures: dict[str, Signature] = {}
-    unmeasurable = {}
-    for listing in plan.listings:
-        if any(entry.id in wanted for entry in listing.entries):
-            try:
-                signatures[listing.dataset.key] = await scorer.signature(listing.dataset, spoken=spoken)
-            except Skipped as reason:
-                signatures[listing.dataset.key], unmeasurable[listing.dataset.key] = {}, str(reason)
-    return signatures, unmeasurable
+        return LiveModel(settings, adapter, placement, self._scratch), model

@@ -1,26 +1,115 @@
-"""Writes down what a run sets out to do, and holds a resumed run to it."""
+"""Writes `run.json`: what a run sets out to do, and what its tests add to that as they run."""
 
-import contextlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from pytest_spokenbench import __version__
-from pytest_spokenbench.core.errors import InputError, Unscored
-from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Signature
-from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings, Selection, Settings
-from pytest_spokenbench.evaluation.plan import Listing, Plan
+from pytest_spokenbench.benchmarks import possible_keys
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, MetricDefinition
+from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record, Signature, total_usage
+from pytest_spokenbench.core.samples import OWN, Dataset, benchmark_of
+from pytest_spokenbench.core.settings import ModelSettings, Settings
+from pytest_spokenbench.core.signatures import combined
+from pytest_spokenbench.evaluation.plan import CollectedTest, Plan
+from pytest_spokenbench.metrics import Metric
 from pytest_spokenbench.models.fingerprint import fingerprint
 from pytest_spokenbench.providers.secrets import REDACTED, is_secret_name, redact
-from pytest_spokenbench.runs.media import sample_hash
+from pytest_spokenbench.runs.folder import MANIFEST, write_stored
 
-_START_ANEW = "Undo the change, or start a new run with another --out."
+_COLUMNS = ("run", "id", "dataset", "status", "score", "flags", "question", "reference", "transcript", "text", "reason")
+"""Of the exported samples, in which each metric is a column too."""
+
+
+class Refused(InputError):
+    """A test asked for something that cannot be. Only that test fails."""
+
+
+class ManifestFile:
+    """The manifest of the run in progress. The engine is the only process that writes it."""
+
+    def __init__(self, folder: Path, manifest: Manifest, configured: Sequence[Metric]) -> None:
+        self.folder = folder
+        self.manifest = manifest
+        self._configured = [metric.name for metric in configured]
+        self._attached: dict[str, MetricDefinition] = {}
+        self._own = {key: dict.fromkeys(ids) for key, ids in manifest.selected.items() if benchmark_of(key) == OWN}
+
+    def add_metric(self, name: str, definition: MetricDefinition) -> None:
+        """Stores an attached metric's definition, at once, so that a run which is killed can still show its values."""
+        if name in self._attached:
+            if self._attached[name] != definition:
+                raise Refused(
+                    f"{name} was attached elsewhere with another unit, higher_is_better or max_drop. "
+                    "Give it the same ones everywhere."
+                )
+            return
+        _require_free_names([name], self._configured, self.manifest)
+        self._attached[name] = self.manifest.metrics[name] = definition
+        self.save()
+
+    def add_own_reply(self, record: Record, signature: Signature) -> None:
+        """Makes the reply of a user's own test part of the run, and notes what measured it."""
+        self._own.setdefault(record.dataset, {})[record.id] = None
+        info = self.manifest.datasets.get(record.dataset) or _own_dataset(record.dataset)
+        self.manifest.datasets[record.dataset] = replace(info, signature=combined(info.signature, signature))
+
+    def remove_own_reply(self, record_id: str) -> None:
+        self._own.get("/".join(record_id.split("/")[:2]), {}).pop(record_id, None)
+
+    def add_usage(self, usage: dict[str, dict[str, int]]) -> None:
+        """Adds what the judges cost now to what they cost before a resume."""
+        self.manifest = replace(self.manifest, usage=total_usage([self.manifest.usage, usage]))
+
+    def save(self) -> None:
+        """What tests added is sorted, so that the file is the same for any number of workers."""
+        manifest = self.manifest
+        own = {key: sorted(ids) for key, ids in sorted(self._own.items()) if ids}
+        datasets = {key: info for key, info in manifest.datasets.items() if key not in self._own}
+        for key, ids in own.items():
+            info = manifest.datasets[key]
+            datasets[key] = replace(info, size=len(ids), signature=dict(sorted(info.signature.items())))
+        selected = {key: ids for key, ids in manifest.selected.items() if key not in self._own} | own
+        metrics = {name: manifest.metrics[name] for name in (*self._configured, *sorted(manifest.metrics))}
+        write_stored(self.folder / MANIFEST, replace(manifest, datasets=datasets, selected=selected, metrics=metrics))
+
+
+def new_manifest(
+    settings: Settings, folder: Path, plan: Plan, tests: Sequence[CollectedTest], metrics: Sequence[Metric]
+) -> Manifest:
+    """The manifest as far as it is known before the model loads."""
+    datasets = {each.dataset.key: DatasetInfo(each.dataset, size=len(each.entries)) for each in plan.listings}
+    ids = {each.dataset.key: [entry.id for entry in each.entries] for each in plan.listings}
+    for record in (test.record for test in tests if not test.counts):
+        datasets.setdefault(record.dataset, _own_dataset(record.dataset))
+        ids.setdefault(record.dataset, []).append(record.id)
+    chosen = {test.record.id for test in tests}
+    manifest = Manifest(
+        name=settings.name or folder.name,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        version=__version__,
+        model=ModelInfo(""),
+        selection=settings.selection,
+        datasets=datasets,
+        selected={key: found for key in ids if (found := [each for each in ids[key] if each in chosen])},
+        deselected={key: found for key in ids if (found := [each for each in ids[key] if each not in chosen])},
+        metrics={metric.name: metric.definition for metric in metrics},
+        notes=tuple(map(redact, settings.measure.notes)),
+    )
+    _require_free_names([metric.name for metric in metrics if metric.step == "metrics"], BUILT_IN_METRICS, manifest)
+    return manifest
+
+
+def with_signatures(manifest: Manifest, signatures: Mapping[str, Signature]) -> Manifest:
+    datasets = {key: replace(info, signature=signatures.get(key, {})) for key, info in manifest.datasets.items()}
+    return replace(manifest, datasets=datasets)
 
 
 def model_info(settings: ModelSettings, adapter_hash: str | None, weights: str | None) -> ModelInfo:
-    """`weights` is the checkpoint, or the ID of a built-in model, which may be a folder too."""
+    """What is evaluated. `weights` is the checkpoint, or the ID of a built-in model, which may be a folder too."""
     env = {name: value for name, value in settings.env.items() if name != "CUDA_VISIBLE_DEVICES"}
     return ModelInfo(
         spec=redact(settings.spec),
@@ -35,131 +124,21 @@ def model_info(settings: ModelSettings, adapter_hash: str | None, weights: str |
     )
 
 
-def require_same_model(earlier: Manifest, model: ModelInfo, selection: Selection, folder: Path) -> None:
-    was = earlier.model
-    # Where the content is known it decides, so that a project or a checkpoint can be moved.
-    changes = {
-        "adapter": (was.adapter_hash or was.spec, model.adapter_hash or model.spec),
-        "model": (_target(was), _target(model)),
-        "options": (was.options, model.options),
-        "checkpoint": (was.checkpoint_hash or was.checkpoint, model.checkpoint_hash or model.checkpoint),
-        "--model-env": (was.env, model.env),
-        "--model-python": (was.python, model.python),
-        "--model-cwd": (was.cwd, model.cwd),
-        "seed": (was.seed, model.seed),
-        "shard": (earlier.selection.shard, selection.shard),
-    }
-    for name, (before, now) in changes.items():
-        if before != now:
-            raise InputError(
-                f"{folder}: cannot be resumed, since its {name} changed from {before} to {now}. {_START_ANEW}"
-            )
-
-
-def require_same_data(earlier: Manifest, hashes: Mapping[str, str], plan: Plan, folder: Path) -> None:
-    """`hashes` are those of the samples that have a score. Another edition of the data would mix with them."""
-    sources = {listing.dataset.key: listing.dataset.source for listing in plan.listings}
-    problems = [
-        f"{key} is not in the data, or is another edition of it"
-        for key in earlier.selected
-        if sources.get(key) != earlier.datasets[key].dataset.source
-    ]
-    for sample_id, stored in {} if problems else hashes.items():
-        # A file that has become unreadable costs its own sample later.
-        with contextlib.suppress(Unscored):
-            if sample_id not in plan or stored != sample_hash(plan.sample(sample_id)):
-                problems = [f"{sample_id} is gone from the data, or has another question or reference"]
-                break
-    if problems:
-        raise InputError(f"{folder}: cannot be resumed, since {problems[0]}. Give the same --data, or another --out.")
-
-
-def require_same_signatures(earlier: Manifest, signatures: Mapping[str, Signature], folder: Path) -> None:
-    """A dataset that nothing could measure then may be measured now."""
-    for key, now in signatures.items():
-        before = earlier.datasets[key].signature if key in earlier.datasets else {}
-        for part in before and before | now:
-            if before.get(part) != now.get(part):
-                raise InputError(
-                    f"{folder}: cannot be resumed, since the signature of {key} changed: its {part} was "
-                    f"{before.get(part)} and is now {now.get(part)}. Undo the change, or score the same replies anew "
-                    f"with --model=replay:{folder}."
-                )
-
-
-def new_manifest(
-    settings: Settings,
-    folder: Path,
-    model: ModelInfo,
-    listings: Sequence[Listing],
-    signatures: Mapping[str, Signature],
-    selected: Collection[str],
-) -> Manifest:
-    ids = {listing.dataset.key: [entry.id for entry in listing.entries] for listing in listings}
-    return Manifest(
-        name=settings.name or folder.name,
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
-        version=__version__,
-        model=model,
-        selection=settings.selection,
-        datasets={
-            listing.dataset.key: DatasetInfo(
-                listing.dataset, signatures.get(listing.dataset.key, {}), len(listing.entries)
-            )
-            for listing in listings
-        },
-        selected={key: found for key in ids if (found := [each for each in ids[key] if each in selected])},
-        deselected={key: found for key in ids if (found := [each for each in ids[key] if each not in selected])},
-        notes=tuple(_paper_notes(settings.measure)),
-    )
-
-
-def continued(earlier: Manifest, now: Manifest, name: str | None) -> Manifest:
-    """A resumed run keeps what it selected before, so resuming with `-k` loses nothing."""
-    datasets = {
-        key: replace(info, signature=info.signature or earlier.datasets[key].signature)
-        if key in earlier.selected
-        else info
-        for key, info in now.datasets.items()
-    }
-    chosen = {sample_id for manifest in (earlier, now) for ids in manifest.selected.values() for sample_id in ids}
-    known = {key: [*now.selected.get(key, ()), *now.deselected.get(key, ())] for key in now.datasets}
-    selected = {key: [each for each in ids if each in chosen] for key, ids in known.items()}
-    deselected = {key: [each for each in ids if each not in chosen] for key, ids in known.items()}
-    before, after = earlier.selection, now.selection
-    patterns = tuple(dict.fromkeys(before.datasets + after.datasets)) if before.datasets and after.datasets else ()
-    limit = max(before.limit, after.limit) if before.limit and after.limit else None
-    return replace(
-        now,
-        name=name or earlier.name,
-        created=earlier.created,
-        concurrency=max(earlier.concurrency, now.concurrency),
-        selection=replace(after, datasets=patterns, limit=limit),
-        datasets=datasets,
-        selected={key: ids for key, ids in selected.items() if ids},
-        deselected={key: ids for key, ids in deselected.items() if ids},
-        usage=earlier.usage,
-    )
-
-
 def _without_secrets(values: Mapping[str, str]) -> dict[str, str]:
     return {key: REDACTED if is_secret_name(key) else redact(value) for key, value in sorted(values.items())}
 
 
-def _target(model: ModelInfo) -> str:
-    """What a built-in such as `openai:ID` was pointed at, unless that is known by its content."""
-    name, colon, _ = model.spec.partition(":")
-    return model.spec if colon and name != "replay" and not (model.checkpoint_hash and not model.checkpoint) else ""
+def _own_dataset(key: str) -> DatasetInfo:
+    return DatasetInfo(Dataset(key, source="custom"))
 
 
-def _paper_notes(settings: MeasureSettings) -> Iterator[str]:
-    if settings.preset != "paper":
-        return
-    chosen = {"asr": settings.asr, "mos": settings.mos, "emotion": settings.emotion, "votes": settings.votes}
-    replaced = "".join(f" --{name}={value} replaces the paper's." for name, value in chosen.items() if value)
-    yield (
-        f"Still unlike the papers: the judge is {redact(settings.judge)} with our own rubrics (URO-Bench: gpt-4o-mini; "
-        "MTalk-Bench: judges that hear); Whisper is quantised, is told the language, hears past 30 s and skips "
-        "silence; code-switched replies all go to Whisper; a failed judge call is left out, not counted as 0."
-        f"{replaced}"
-    )
+def _require_free_names(names: Iterable[str], metrics: Iterable[str], manifest: Manifest) -> None:
+    """A metric named like a dataset or a group would make keys such as `uro/basic` mean two things."""
+    present = {benchmark_of(key) for key in manifest.selected}
+    taken = dict.fromkeys(_COLUMNS, "a column of the exported samples") | {"overall": "an aggregate"}
+    for name in names:
+        keys = possible_keys([info.dataset for key, info in manifest.datasets.items() if benchmark_of(key) in present])
+        taken = {key.rpartition("/")[2]: key for key in keys} | taken | dict.fromkeys(metrics, "another metric")
+        if name in taken:
+            raise Refused(f"A metric cannot be named {name}, which is the name of {taken[name]}. Rename it.")
+        taken[name] = "another metric"

@@ -5,9 +5,10 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
+from pytest_spokenbench.benchmarks import benchmarks
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.core.settings import MeasureSettings, cache_dir
-from pytest_spokenbench.judges.lookup import open_judges
+from pytest_spokenbench.judges.lookup import Judges
 from pytest_spokenbench.runtime.cache import Cache
 from pytest_spokenbench.runtime.measurement_queue import MeasurementQueue
 from pytest_spokenbench.runtime.placement import Placement, ThisMachine
@@ -17,17 +18,18 @@ from pytest_spokenbench.runtime.placement import Placement, ThisMachine
 async def open_measuring(
     settings: MeasureSettings, placement: Placement
 ) -> AsyncIterator[tuple[ScoringContext, MeasurementQueue]]:
+    """The judges and measuring models, and the queue in front of the latter. Nothing is loaded until it is used."""
     async with AsyncExitStack() as stack:
-        measuring = MeasurementQueue(settings, placement, Cache(cache_dir() / "measurements"))
-        stack.push_async_callback(measuring.close)
-        judges = open_judges(settings, measuring)
-        for judge in filter(None, judges):
-            stack.push_async_callback(judge.close)
-        yield ScoringContext(settings, measuring, *judges), measuring
+        queue = MeasurementQueue(settings, placement, Cache(cache_dir() / "measurements"))
+        stack.push_async_callback(queue.close)
+        judges = Judges(settings, queue, (rubric for each in benchmarks().values() for rubric in each.rubrics))
+        stack.push_async_callback(judges.close)
+        yield ScoringContext(settings, queue, judges), queue
 
 
 @asynccontextmanager
 async def open_context(settings: MeasureSettings) -> AsyncIterator[ScoringContext]:
+    """The judges and measuring models on this machine, outside a run."""
     with tempfile.TemporaryDirectory(prefix="spokenbench-") as scratch:
         async with open_measuring(settings, ThisMachine(Path(scratch))) as (context, _):
             yield context

@@ -8,47 +8,63 @@ import msgspec
 from msgspec import Struct
 
 from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.core.samples import Dataset, Sample
 from pytest_spokenbench.core.selection import choose, matches, wants
 from pytest_spokenbench.core.settings import Selection
+from pytest_spokenbench.evaluation.messages import Step
 
 _SAMPLES, _INDEX = "samples.msgpack", "index.msgpack"
 _DECODER = msgspec.msgpack.Decoder(Sample)
 
 
-class Entry(Struct, array_like=True, gc=False):
+class PlanEntry(Struct, array_like=True, gc=False):
+    """Where one sample lies in the file, and whether `--datasets`, `--limit` and `--shard` chose it."""
+
     id: str
     offset: int
     size: int
     chosen: bool = False
 
 
-class Listing(Struct):
+class PlanDataset(Struct):
+    """One dataset and all its samples."""
+
     dataset: Dataset
-    entries: list[Entry]
+    entries: list[PlanEntry]
 
 
 class _Index(Struct):
-    listings: list[Listing]
+    listings: list[PlanDataset]
     markers: dict[str, frozenset[str]]
     """The tags of each benchmark. Workers learn them here, so that they need not import the benchmarks."""
 
 
-class Collected(Struct, array_like=True, gc=False):
-    """A test of one sample that survived `-k` and `-m`."""
+class CollectedTest(Struct, array_like=True):
+    """A test that asks the model, and that survived `-k` and `-m`."""
 
     nodeid: str
+    record: Record
+    """The pending record of its first reply."""
     sample_id: str
-    scorers: tuple[str, ...]
-    counts: bool
-    """Whether it is a benchmark's own test, whose record goes into the scores."""
+    """Empty for a test of the user's own recordings."""
+    steps: tuple[Step, ...]
+    """Those of the scorer fixtures that it takes."""
+
+    @property
+    def counts(self) -> bool:
+        """Whether it is a benchmark's test, rather than one of the user's own."""
+        return self.record.id == self.sample_id
 
 
 class Collection(Struct):
     """What collection found, which under xdist only the workers know."""
 
-    tests: list[Collected]
-    uses_model: bool
+    tests: list[CollectedTest]
+    benchmarks: set[str]
+    """Those whose tests were collected, whether or not any is selected."""
+    customised: bool
+    """Whether the user's code takes part in a benchmark's test, and so may attach metrics of any name."""
     problem: str = ""
 
     @staticmethod
@@ -63,12 +79,13 @@ class Collection(Struct):
 def write_plan(
     scratch: Path, samples: Iterable[Sample], selection: Selection, markers: dict[str, frozenset[str]]
 ) -> None:
-    listings: dict[str, Listing] = {}
+    """Writes the samples and their index, with the selection applied."""
+    listings: dict[str, PlanDataset] = {}
     items: dict[str, str] = {}
     with (scratch / _SAMPLES).open("wb") as file:
         for sample in samples:
-            listing = listings.setdefault(sample.dataset.key, Listing(sample.dataset, []))
-            listing.entries.append(Entry(sample.id, file.tell(), file.write(msgspec.msgpack.encode(sample))))
+            listing = listings.setdefault(sample.dataset.key, PlanDataset(sample.dataset, []))
+            listing.entries.append(PlanEntry(sample.id, file.tell(), file.write(msgspec.msgpack.encode(sample))))
             items[sample.id] = sample.item
     for pattern in selection.datasets:
         if not any(matches(listing.dataset, pattern) for listing in listings.values()):
@@ -82,12 +99,15 @@ def write_plan(
 
 
 class Plan:
+    """Reads samples one at a time from what `write_plan` wrote."""
+
     def __init__(self, scratch: Path) -> None:
         index = msgspec.msgpack.decode((scratch / _INDEX).read_bytes(), type=_Index)
         self.listings = index.listings
         self.benchmarks = list(index.markers)
         self.markers = sorted({*index.markers, *(tag for tags in index.markers.values() for tag in tags)})
         self._entries = {entry.id: entry for listing in self.listings for entry in listing.entries}
+        self._datasets = {entry.id: listing.dataset.key for listing in self.listings for entry in listing.entries}
         self._file = os.open(scratch / _SAMPLES, os.O_RDONLY)
 
     def __contains__(self, sample_id: str) -> bool:
@@ -96,6 +116,14 @@ class Plan:
     def sample(self, sample_id: str) -> Sample:
         entry = self._entries[sample_id]
         return _DECODER.decode(os.pread(self._file, entry.size, entry.offset))
+
+    def dataset_of(self, sample_id: str) -> str:
+        return self._datasets[sample_id]
+
+    def datasets_of(self, sample_ids: Iterable[str]) -> list[Dataset]:
+        """The datasets that have any of these samples."""
+        wanted = set(map(self.dataset_of, sample_ids))
+        return [each.dataset for each in self.listings if each.dataset.key in wanted]
 
     def samples(self) -> Iterator[Sample]:
         """Every sample in the data, chosen or not."""

@@ -1,126 +1,161 @@
-"""Runs each step of each sample once, for the tests that ask and ahead of those that will."""
+"""Runs each step of each record once, for the tests that ask and ahead of those that will."""
 
 import asyncio
-import tempfile
 import time
-import traceback
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-import msgspec
+from msgspec.structs import replace
 
-from pytest_spokenbench.core.errors import InputError, ModelFailed, Skipped, StopRun, Unscored
+from pytest_spokenbench.core.errors import SpokenbenchError, StopRun
+from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.core.samples import Sample
-from pytest_spokenbench.evaluation.plan import Plan
-from pytest_spokenbench.evaluation.steps import Fields, Job, Steps, clean
-from pytest_spokenbench.runtime.processes import priority
+from pytest_spokenbench.evaluation.messages import (
+    Attach,
+    EndTest,
+    EngineProgress,
+    RecordRequest,
+    RecordUpdate,
+    Respond,
+    RunStep,
+    Step,
+)
+from pytest_spokenbench.evaluation.plan import CollectedTest, Plan
+from pytest_spokenbench.evaluation.steps import Job, Steps, describe
+from pytest_spokenbench.runtime.processes import Priority, priority
 
-_OUTCOMES = {ModelFailed: ("failed", 0.0), Unscored: ("unscored", None), Skipped: ("skipped", None)}
-_NOTHING = b"{}"
-# A score rule may well compute with NumPy, whose numbers neither JSON nor xdist can carry.
-_encode = msgspec.json.Encoder(enc_hook=lambda number: number.item()).encode
-_FOLLOWING = {"respond": ("correctness", "speech"), "correctness": ("speech",)}
+_FEWEST_TO_TIME = 4
 
 
-class Evaluation:
-    def __init__(self, plan: Plan, steps: Steps, *, scoring_width: int, unload: bool) -> None:
+class Scheduler:
+    """A fixture blocks, so batches cannot come from the tests. This works through the samples ahead of them."""
+
+    def __init__(self, plan: Plan, steps: Steps, tests: Sequence[CollectedTest], *, unload: bool) -> None:
+        """With `unload`, nothing is measured until every planned reply is made and the model is freed."""
         self._plan = plan
         self._steps = steps
-        self._scoring_width = scoring_width
+        self._always: tuple[Step, ...] = ("metrics",) if steps.scorer.metrics["metrics"] else ()
         self._jobs: dict[str, Job] = {}
+        self._priorities: dict[str, Priority] = {}
+        self._pending = {test.record.id: test.record for test in tests if not test.sample_id}
+        for test in (test for test in tests if test.sample_id):
+            job = self._job(test.record, test.sample_id)
+            job.planned = tuple(dict.fromkeys(job.planned + test.steps))
+        self._planned = list(self._jobs.values())
         self._may_score = asyncio.Event()
         if not unload:
             self._may_score.set()
-        self._ahead: asyncio.Task[None] | None = None
-        self.stopped = ""
+        self._stopped = ""
         """Why nothing more can be done, once that is so."""
-        self.planned = self.replied = self.finished = 0
-        self._fresh = 0
-        self._first_fresh_at = 0.0
+        self._replied = self._finished = self._fresh = 0
 
-    async def ask(self, step: str, sample_id: str, own: Sample | None = None) -> bytes:
-        """For a waiting test: JSON with the fields of this step, and of the later ones that are done, by step.
+    def work_ahead(self, *, generating: int, scoring: int) -> None:
+        """Starts on every planned sample, in order, with so many at once in each stage."""
+        self._began = time.monotonic()
+        self._working = asyncio.create_task(self._work(generating, scoring))
 
-        `own` is a user's sample, which each call may describe anew.
-        """
-        job = self._job(sample_id)
-        job.awaited = True
-        if own is not None:
-            job.own = own
-            job.results.pop("correctness", None)
-        found = {step: await self._step(job, step)}
-        if own is None:
-            found |= {
-                name: done for name in _FOLLOWING.get(step, ()) if isinstance(done := job.results.get(name), bytes)
-            }
-        return msgspec.json.encode({name: msgspec.Raw(fields) for name, fields in found.items()})
+    async def handle(self, request: RecordRequest) -> RecordUpdate:
+        """Serves a test. Raises StopRun if the run stopped before the record was ready."""
+        if isinstance(request, EndTest):
+            return self._end_test(request)
+        if isinstance(request, Respond):
+            job = self._job(request.record, request.sample)
+            if job.record.test:
+                self._steps.manifest.add_own_reply(job.record, {})
+            job.priority.awaited = True
+            await self._take_all(job, ("respond", *job.planned))
+        elif isinstance(request, RunStep):
+            job = self._jobs[request.record_id]
+            if request.sample:
+                job.sample = request.sample
+                job.started.pop(request.step, None)
+            await self._take(job, request.step)
+        else:
+            job = self._attach(request)
+        if job.cut_short:
+            raise StopRun(self._stopped)
+        return RecordUpdate(job.record, tuple(step for step, busy in job.started.items() if not busy), job.stored)
 
-    def work_ahead(self, wanted: Mapping[str, Sequence[str]], *, width: int) -> None:
-        """Start on every sample, in order, with the scorers that its tests use."""
-        self.planned = len(wanted)
-        self._ahead = asyncio.create_task(self._work(wanted, width))
-
-    def seconds_left(self) -> float | None:
-        """At the pace of the samples that needed work, so stored and skipped ones do not flatter it."""
-        if self._fresh < 4:
-            return None
-        return (time.monotonic() - self._first_fresh_at) / self._fresh * (self.planned - self.finished)
+    def progress(self, activity: str) -> EngineProgress:
+        """The time left goes by the samples that needed work, so that stored and skipped ones do not flatter it."""
+        planned, pace_s = len(self._planned), (time.monotonic() - self._began) / max(self._fresh, 1)
+        left_s = pace_s * (planned - self._finished) if self._fresh >= _FEWEST_TO_TIME else None
+        return EngineProgress(activity, planned, self._replied, self._finished, left_s)
 
     def stop(self, reason: str) -> None:
-        self.stopped = self.stopped or reason
+        self._stopped = self._stopped or reason
         self._may_score.set()
 
-    def _job(self, sample_id: str) -> Job:
-        if sample_id not in self._jobs:
-            self._jobs[sample_id] = Job(id=sample_id)
-        return self._jobs[sample_id]
+    def _job(self, record: Record, sample: str | Sample) -> Job:
+        if record.id not in self._jobs:
+            # The tests of one sample share its reply, so whichever of them waits makes that reply urgent.
+            shared = self._priorities.setdefault(sample if isinstance(sample, str) else sample.id, Priority())
+            self._jobs[record.id] = Job(record, sample, shared, self._always)
+        return self._jobs[record.id]
 
-    async def _step(self, job: Job, step: str) -> bytes:
-        result = job.results.get(step)
-        if isinstance(result, bytes):
-            return result
-        if result is not None:
-            return await asyncio.shield(result)
-        done = job.results[step] = asyncio.get_running_loop().create_future()
-        answer = job.results[step] = await self._run(job, step)
-        done.set_result(answer)
-        return answer
+    def _attach(self, request: Attach) -> Job:
+        self._steps.manifest.add_metric(request.name, request.definition)
+        job = self._jobs[request.record_id]
+        metrics = {name: value for name, value in job.record.metrics.items() if name != request.name}
+        metrics |= {} if request.value is None else {request.name: request.value}
+        if metrics != job.record.metrics:
+            job.record, job.stored = replace(job.record, metrics=dict(sorted(metrics.items()))), False
+        return job
 
-    async def _run(self, job: Job, step: str) -> bytes:
+    def _end_test(self, request: EndTest) -> RecordUpdate:
+        job = self._jobs.get(request.record_id)
+        record = job.record if job else self._pending[request.record_id]
+        # What the engine did ahead of a test that never asked for it depends on timing, so none of it is kept.
+        asked = job is not None and job.priority.awaited
+        record = record if asked else Record.start(record.id, record.dataset, record.test)
+        return RecordUpdate(replace(self._steps.ended(record, request.status, request.reason), declined=False))
+
+    async def _take_all(self, job: Job, steps: Sequence[Step]) -> None:
+        """Side by side where the steps wait for measuring models, and otherwise in turn, which saves their tasks."""
+        for place, step in enumerate(steps):
+            if (
+                job.reply
+                and job.reply.spoken
+                and len(left := [s for s in steps[place:] if job.started.get(s, True)]) > 1
+            ):
+                await asyncio.gather(*(self._take(job, each) for each in left))
+                return
+            await self._take(job, step)
+
+    async def _take(self, job: Job, step: Step) -> None:
+        if step in job.started:
+            if busy := job.started[step]:
+                await asyncio.shield(busy)
+            return
+        done = job.started[step] = asyncio.get_running_loop().create_future()
         if step != "respond":
-            await self._step(job, "respond")
-            if job.response is None:
-                return _NOTHING
-            await self._may_score.wait()
-            if step != "transcribe" and job.said is None:
-                heard = await self._step(job, "transcribe")
-                if job.said is None:
-                    return heard
-        fields: Fields = {}
-        priority.set(job)
-        try:
-            if not self.stopped:
-                await getattr(self._steps, step)(job, job.own or self._plan.sample(job.id), fields)
-                return _encode(fields)
-        except (ModelFailed, Unscored, Skipped) as error:
-            status, score = next(outcome for kind, outcome in _OUTCOMES.items() if isinstance(error, kind))
-            return _encode(fields | {"status": status, "score": score, "reason": clean(str(error))})
-        except (StopRun, InputError) as error:
-            self.stop(clean(str(error)))
-        except OSError as error:
-            place = error.filename or f"{self._steps.folder} or {tempfile.gettempdir()}"
-            self.stop(clean(f"{place}: {error.strerror or error}. Put that right and resume."))
-        except Exception:
-            reason = clean(f"an error in spokenbench itself; please report it:\n{traceback.format_exc()}")
-            return _encode(fields | {"status": "unscored", "score": None, "reason": reason})
-        return msgspec.json.encode({"stop": self.stopped})
+            await self._take(job, "respond" if step == "transcribe" else "transcribe")
+            if job.reply:
+                await self._may_score.wait()
+        if step == "respond" or job.reply:
+            job.cut_short |= not await self._try(job, step)
+        job.started[step] = None
+        done.set_result(None)
 
-    async def _work(self, wanted: Mapping[str, Sequence[str]], width: int) -> None:
+    async def _try(self, job: Job, step: Step) -> bool:
+        """Takes the step unless the run has stopped, and says whether it was taken."""
+        if self._stopped:
+            return False
+        priority.set(job.priority)
+        try:
+            await self._steps.take(
+                step, job, self._plan.sample(job.sample) if isinstance(job.sample, str) else job.sample
+            )
+        except (SpokenbenchError, OSError) as error:
+            self.stop(describe(error))
+            return False
+        return True
+
+    async def _work(self, generating: int, scoring: int) -> None:
         """Generation has its own pace: replies wait in an unbounded queue for scoring, never the other way round."""
-        self._first_fresh_at = time.monotonic()
-        ids = iter(wanted)
+        jobs = iter(self._planned)
         replied: asyncio.Queue[Job | None] = asyncio.Queue()
-        scorers = [asyncio.create_task(self._score(replied, wanted)) for _ in range(self._scoring_width)]
-        await asyncio.gather(*(self._generate(ids, replied) for _ in range(width)))
+        scorers = [asyncio.create_task(self._score(replied)) for _ in range(scoring)]
+        await asyncio.gather(*(self._generate(jobs, replied) for _ in range(generating)))
         if not self._may_score.is_set():
             await self._steps.responder.close()
             self._may_score.set()
@@ -128,24 +163,19 @@ class Evaluation:
             replied.put_nowait(None)
         await asyncio.gather(*scorers)
 
-    async def _generate(self, ids: Iterator[str], replied: "asyncio.Queue[Job | None]") -> None:
-        for sample_id in ids:
-            if self.stopped:
+    async def _generate(self, jobs: Iterator[Job], replied: "asyncio.Queue[Job | None]") -> None:
+        for job in jobs:
+            if self._stopped:
                 return
-            await self._step(job := self._job(sample_id), "respond")
-            self.replied += 1
+            await self._take(job, "respond")
+            self._replied += 1
             replied.put_nowait(job)
             # Skipped and stored samples wait for nothing, and would otherwise keep the tests from being served.
             await asyncio.sleep(0)
 
-    async def _score(self, replied: "asyncio.Queue[Job | None]", wanted: Mapping[str, Sequence[str]]) -> None:
+    async def _score(self, replied: "asyncio.Queue[Job | None]") -> None:
         while job := await replied.get():
-            if job.response is not None:
-                steps = [self._step(job, step) for step in wanted[job.id]]
-                if job.response.spoken:
-                    await asyncio.gather(*steps)
-                else:
-                    for step in steps:
-                        await step
+            if job.reply:
+                await self._take_all(job, job.planned)
                 self._fresh += 1
-            self.finished += 1
+            self._finished += 1

@@ -1,93 +1,113 @@
-"""What every benchmark shares in scoring a response: hear it first, and give silence nothing."""
+"""What every benchmark shares in scoring a response: transcribe it first, and give silence nothing."""
 
 import asyncio
+import inspect
 import statistics
 from collections.abc import Awaitable, Iterable, Sequence
-from typing import TypeVar
+from typing import TypeVar, get_args
 
-from pytest_spokenbench import audio
+import msgspec
+from msgspec.structs import replace
+
 from pytest_spokenbench.benchmarks import benchmark
-from pytest_spokenbench.benchmarks.base import Score
-from pytest_spokenbench.benchmarks.context import ScoringContext
-from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.benchmarks.context import Score, ScoringContext
+from pytest_spokenbench.core.errors import Skipped, StopRun, Unscored
+from pytest_spokenbench.core.plugins import user_traceback
 from pytest_spokenbench.core.records import Signature
-from pytest_spokenbench.core.samples import Dataset, Response, Sample, Utterance
+from pytest_spokenbench.core.samples import Dataset, Response, Utterance
+from pytest_spokenbench.core.signatures import part_for
+from pytest_spokenbench.evaluation.messages import Step
+from pytest_spokenbench.metrics import Metric
+from pytest_spokenbench.metrics.builtin import is_audible
 from pytest_spokenbench.text import normalise
-from pytest_spokenbench.text.error_rate import error_rate
 
 T = TypeVar("T")
 
 
 class Scorer:
-    def __init__(self, context: ScoringContext) -> None:
+    """Transcribes responses, applies their benchmark's score rule, and measures their metrics."""
+
+    def __init__(self, context: ScoringContext, metrics: Sequence[Metric]) -> None:
         self._context = context
+        self.metrics = {step: [metric for metric in metrics if metric.step == step] for step in get_args(Step)}
 
-    async def signature(self, dataset: Dataset, *, spoken: bool) -> Signature:
-        """Raises Skipped for a dataset that this run cannot measure."""
+    async def signatures(
+        self, datasets: Iterable[Dataset], *, spoken: bool
+    ) -> tuple[dict[str, Signature], dict[str, str]]:
+        """By key: the signature of each dataset, and the reason for each that this run cannot measure."""
+        signatures, unmeasurable = {}, {}
+        for dataset in datasets:
+            try:
+                # The score rule comes first, so that a dataset which is skipped needs no transcriber.
+                rule = await self.signature(dataset, "correctness", spoken=spoken)
+                parts = [await self.signature(dataset, step, spoken=spoken) for step in get_args(Step)]
+                signatures[dataset.key] = {part: value for each in parts for part, value in each.items()} | rule
+            except Skipped as reason:
+                unmeasurable[dataset.key] = str(reason)
+        return signatures, unmeasurable
+
+    async def signature(self, dataset: Dataset, step: Step, *, spoken: bool) -> Signature:
+        """The parts of the dataset's signature that one step depends on."""
         rules = benchmark(dataset.benchmark)
-        own = await rules.signature(dataset, self._context, spoken=spoken)
-        if not spoken:
-            return {"output": "text", **own}
-        return {
-            "output": "speech",
-            "asr": await self._context.asr_name(rules.reply_language(dataset)),
-            "normaliser": normalise.signature(dataset.language or None),
-            **own,
-            "mos": await self._context.mos_name(),
-        }
+        if step == "respond":
+            return {"output": "speech" if spoken else "text"}
+        if step == "correctness":
+            return await rules.signature(dataset, self._context, spoken=spoken)
+        if step == "transcribe" and spoken:
+            asr = await self._context.model_name("asr", rules.reply_language(dataset))
+            return {"asr": asr, "normaliser": normalise.signature(dataset.language or None)}
+        versions = {metric.name: await metric.version(self._context, spoken=spoken) for metric in self.metrics[step]}
+        return {part_for(name): version for name, version in versions.items() if version}
 
-    async def said(self, sample: Sample, response: Response) -> list[str]:
-        """The transcript of each turn. Only a text-only model is taken at its word."""
-        if not response.spoken:
-            return [(turn.text or "").strip() for turn in response.turns]
-        language = benchmark(sample.dataset.benchmark).reply_language(sample.dataset)
-        return await _all(self._heard(turn, language) for turn in response.turns)
+    async def transcribed(self, response: Response) -> Response:
+        """The response with each turn's transcript. Only a text-only model is taken at its word."""
+        language = benchmark(response.sample.dataset.benchmark).reply_language(response.sample.dataset)
 
-    async def score(self, sample: Sample, response: Response, said: Sequence[str]) -> Score:
-        rules = benchmark(sample.dataset.benchmark)
+        async def transcribe(turn: Utterance) -> Utterance:
+            if not response.spoken:
+                return replace(turn, transcript=(turn.text or "").strip())
+            text = await self._context.transcribe(turn.audio, language) if turn.audio and turn.duration_s else ""
+            return replace(turn, transcript=text.strip())
+
+        return replace(response, turns=tuple(await _all(map(transcribe, response.turns))))
+
+    async def score(self, response: Response) -> Score:
+        """The score of a transcribed response."""
+        dataset = response.sample.dataset
+        rules = benchmark(dataset.benchmark)
         if response.spoken and not any(turn.audio for turn in response.turns):
             reason = "the reply has no audio, and a model that speaks is scored on its speech alone"
             return Score(0.0, reason, flags=("no_audio",))
-        if not any(said) and not (rules.wordless(sample.dataset) and any(map(_audible, response.turns))):
+        if not any(turn.transcript for turn in response.turns) and not (
+            rules.scores_wordless_sound(dataset) and any(map(is_audible, response.after_each_turn()))
+        ):
             return Score(0.0, "no words were heard" if response.spoken else "the reply is empty", flags=("silent",))
-        score = await rules.score(sample, response, said, self._context)
-        if not 0 <= score.value <= 100:
-            raise Unscored(f"the score rule gave {score.value}, which is outside 0 to 100")
-        return score
+        given = rules.score(response, self._context)
+        score = await given if inspect.isawaitable(given) else given
+        if not isinstance(score, Score) or not 0 <= score.value <= 100:
+            raise Unscored(f"the score rule gave {score!r:.80}, which is not a Score from 0 to 100")
+        # A score rule may well compute with NumPy, whose numbers JSON cannot carry.
+        plain = msgspec.json.encode(replace(score, value=float(score.value)), enc_hook=lambda number: number.item())
+        return msgspec.json.decode(plain, type=Score)
 
-    async def speech(self, sample: Sample, response: Response, said: Sequence[str]) -> dict[str, float]:
-        """Predicted MOS, and the speech's error rate against the model's own text. A dialogue averages its turns."""
-        if not response.spoken:
-            return {}
-        turns = list(zip(response.turns, said, strict=True))
-        opinions = await _all(
-            self._context.mos(turn.audio) for turn, words in turns if turn.audio and (words or _audible(turn))
-        )
-        measured = {"mos": [opinion for opinion in opinions if opinion is not None]}
-        if benchmark(sample.dataset.benchmark).measures_error_rate(sample.dataset):
-            language = sample.dataset.language or None
-            written = [(turn.text, words) for turn, words in turns if turn.text and turn.text.strip()]
-            measured["error_rate"] = [100 * error_rate(text, words, language) for text, words in written]
-        return {name: statistics.fmean(values) for name, values in measured.items() if values}
-
-    async def _heard(self, turn: Utterance, language: str | None) -> str:
-        return (await self._context.transcribe(turn.audio, language)).strip() if turn.audio and turn.duration_s else ""
-
-
-def timings(response: Response) -> dict[str, float]:
-    """A dialogue averages its turns."""
-    measured = {
-        "first_audio": [turn.first_audio_s for turn in response.turns if turn.first_audio_s is not None],
-        "total_time": [turn.total_s for turn in response.turns if turn.total_s is not None],
-        "rtf": [turn.total_s / turn.duration_s for turn in response.turns if turn.total_s and turn.duration_s],
-    }
-    return {name: round(statistics.fmean(values), 6) for name, values in measured.items() if values}
-
-
-def _audible(turn: Utterance) -> bool:
-    return turn.audio is not None and audio.read(turn.audio).onset_s() is not None
+    async def measure(self, response: Response, step: Step) -> tuple[dict[str, float], dict[str, str]]:
+        """The values of one step's metrics, and the error of each that gave out. An error costs only its metric."""
+        replies = response.after_each_turn()
+        values, errors = {}, {}
+        for metric in self.metrics[step]:
+            try:
+                measured = await _all(metric.measure(reply, self._context) for reply in replies)
+            except StopRun:
+                raise
+            except Exception as error:
+                errors[metric.name] = str(error) if isinstance(error, Unscored) else user_traceback(error)
+            else:
+                if found := [value for value in measured if value is not None]:
+                    values[metric.name] = statistics.fmean(found)
+        return values, errors
 
 
 async def _all(calls: Iterable[Awaitable[T]]) -> list[T]:
+    """Awaits them side by side. A single one is awaited directly, which saves a task."""
     pending = list(calls)
     return [await pending[0]] if len(pending) == 1 else list(await asyncio.gather(*pending))

@@ -1,85 +1,114 @@
 """The whole gate: what is checked before a run, and the checks of a finished one."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from pytest_spokenbench.benchmarks import aggregates_over, summary_of
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.formatting import counted
-from pytest_spokenbench.core.metrics import METRICS
-from pytest_spokenbench.core.samples import Dataset
-from pytest_spokenbench.gate.comparisons import Comparison, levels, plan
+from pytest_spokenbench.core.formatting import counted, listed
+from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, SCORE, split_key
+from pytest_spokenbench.core.signatures import CONCURRENCY, differences
+from pytest_spokenbench.gate.comparisons import PlannedComparison, plan_comparisons, significance_levels
 from pytest_spokenbench.gate.drops import check_drop
 from pytest_spokenbench.gate.floors import check_floors
 from pytest_spokenbench.gate.pairing import Pairing, check_losses, check_signatures, left_out, pair_up
 from pytest_spokenbench.gate.result import Check, GateResult
-from pytest_spokenbench.gate.series import series_of
-from pytest_spokenbench.gate.thresholds import Thresholds, split_key, suggestion
+from pytest_spokenbench.gate.series import directions, series_of
+from pytest_spokenbench.gate.thresholds import Thresholds, suggestion
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.summary import Aggregate, Summary, scored_datasets
-
-AggregatesOver = Callable[[Sequence[Dataset]], Sequence[Aggregate]]
+from pytest_spokenbench.runs.summary import Summary, counted_datasets
 
 
 class Gate:
-    """Raises InputError at once for a `--max-drop` key that the baseline does not have."""
+    """Checks runs against thresholds and a baseline. A `--max-drop` that the baseline lacks is refused at once."""
 
-    def __init__(self, thresholds: Thresholds, baseline: Run | None, aggregates_over: AggregatesOver) -> None:
+    def __init__(self, thresholds: Thresholds, baseline: Run | None) -> None:
         self.thresholds = thresholds
         self.baseline = baseline
-        self._aggregates_over = aggregates_over
-        self._members = self._gateable(baseline) if baseline else {}
-        for key in thresholds.by_key if baseline else ():
-            if split_key(key)[0] not in self._members:
+        self._members: dict[str, list[str]] = {}
+        """The datasets behind each key that the baseline can be compared on."""
+        if baseline is None:
+            return
+        datasets, metrics = counted_datasets(baseline), baseline.manifest.metrics
+        means = [each for each in aggregates_over(baseline.manifest, datasets) if each.is_mean]
+        self._members = {key: [key] for key in datasets} | {each.key: list(each.weights) for each in means}
+        for key in (*thresholds.by_key, *thresholds.by_metric):
+            if key not in (SCORE, *metrics) and split_key(key, metrics)[0] not in self._members:
                 raise InputError(
-                    f"--max-drop={key}=...: the baseline has no dataset or mean of datasets by that name (a difference "
-                    f"or a spread cannot be gated by its drop). {suggestion(key, self._members)}"
+                    f"--max-drop={key}=...: the baseline has no metric, dataset or mean of datasets by that name (a "
+                    f"difference or a spread cannot be gated by its drop). {suggestion(key, self._members, metrics)}"
                 )
 
-    def judge(self, run: Run, summarise: Callable[[], Summary]) -> GateResult:
-        """`summarise` gives the run's summary, which only floors need."""
+    def check(self, run: Run, summary: Summary | None = None) -> GateResult:
+        """Every check of a finished run. Floors need its summary, which is computed if it is not given."""
         pairing = pair_up(self.baseline, run)
         losses = check_losses(pairing, self.thresholds.allow_lost)
         checks = [losses]
         if pairing.pairs or pairing.mismatches:
-            checks.append(check_signatures(pairing))
+            checks.append(check_signatures(pairing, self._gated(pairing)))
         if self.baseline:
             checks += self._compare(self.baseline, run, pairing)
         if self.thresholds.floors:
             excused = {record.id for record in pairing.known}
             excused |= {loss.id for loss in pairing.lost if losses.verdict == "passed"}
-            aggregates = self._aggregates(run, scored_datasets(run))
-            checks += check_floors(self.thresholds.floors, run, summarise(), aggregates, excused)
+            aggregates = aggregates_over(run.manifest, counted_datasets(run))
+            checks += check_floors(self.thresholds.floors, run, summary or summary_of(run), aggregates, excused)
         return GateResult(tuple(self._strictly(check) for check in checks), tuple(pairing.notes))
+
+    def _gated(self, pairing: Pairing) -> dict[str, float]:
+        """SCORE and each metric that is gated anywhere, with the largest drop that it is allowed."""
+        limits = [(name, self.thresholds.allowed(name, each)) for name, each in pairing.definitions.items()]
+        limits += [(split_key(key, pairing.definitions)[1], limit) for key, limit in self.thresholds.by_key.items()]
+        gated: dict[str, float] = {}
+        for name, limit in limits:
+            if limit is not None:
+                gated[name] = max(limit, gated.get(name, 0.0))
+        return gated
 
     def _compare(self, baseline: Run, run: Run, pairing: Pairing) -> Iterator[Check]:
         # Samples that failed in both runs pair up, but say nothing of either model.
         if all("scored" not in (old.status, new.status) for pairs in pairing.pairs.values() for old, new in pairs):
             yield Check("overlap", "failed", "The run and the baseline have no scored sample that can be compared.")
             return
-        thresholds = self.thresholds
-        wanted = {*thresholds.by_metric, *(split_key(key)[1] for key in thresholds.by_key)}
-        series = series_of(pairing, [metric for metric in ("", *METRICS) if metric in wanted])
-        comparisons = plan(series, self._aggregates(run, pairing.pairs), thresholds)
+        definitions = pairing.definitions
+        series = {
+            name: [
+                series_of(pairing, name, higher_is_better=way, allowed=limit) for way in directions(definitions[name])
+            ]
+            for name, limit in self._gated(pairing).items()
+        }
+        present = {name: each[0] for name, each in series.items()}
+        allowed = {name: self.thresholds.allowed(name, definitions[name]) for name in series}
+        aggregates = aggregates_over(run.manifest, pairing.pairs)
+        comparisons = plan_comparisons(present, aggregates, allowed, self.thresholds.by_key)
+        _note_ungated(pairing, present)
+        if not comparisons:
+            yield Check(
+                "overlap", "inconclusive", "The runs share no score and no gated metric, so no drop was checked."
+            )
         screened = []
-        for comparison, alpha in zip(comparisons, levels(comparisons), strict=True):
-            check = check_drop(comparison, series[comparison.metric], alpha)
-            check = _unlike_load(comparison, baseline, run) or check
+        for comparison, alpha in zip(comparisons, significance_levels(comparisons), strict=True):
+            check = _check_concurrency(comparison, baseline, run)
+            check = check or check_drop(comparison, definitions[comparison.metric], series[comparison.metric], alpha)
             if comparison.family == "datasets":
                 screened.append(check)
             if comparison.family != "datasets" or comparison.named or check.verdict == "failed":
                 yield check
-        if all(check.verdict != "failed" for check in screened):
+        if screened and all(check.verdict != "failed" for check in screened):
             yield _screen(screened)
         yield from self._unused(comparisons, baseline, run, pairing)
 
-    def _unused(self, comparisons: Sequence[Comparison], baseline: Run, run: Run, pairing: Pairing) -> Iterator[Check]:
-        """A threshold that met nothing fails, unless the selection left its datasets out."""
-        used = {name for each in comparisons for name in (each.key, each.metric)}
-        for key in (*self.thresholds.by_key, *sorted(self.thresholds.asked)):
+    def _unused(
+        self, comparisons: Sequence[PlannedComparison], baseline: Run, run: Run, pairing: Pairing
+    ) -> Iterator[Check]:
+        """Fails each threshold that met nothing to compare, unless the selection left its datasets out."""
+        used = {SCORE, *(name for each in comparisons for name in (each.key, each.metric))}
+        for key in (*self.thresholds.by_key, *sorted(self.thresholds.by_metric)):
             if key in used:
                 continue
-            members = self._members.get(split_key(key)[0])
+            members = self._members.get(split_key(key, pairing.definitions)[0])
+            members = members or list({each.dataset for each in baseline.records.values() if key in each.metrics})
             if members and all(left_out(dataset, baseline, run) for dataset in members):
                 pairing.notes.append(f"--max-drop for {key} is not applied, since the selection leaves it out.")
             else:
@@ -90,26 +119,34 @@ class Gate:
             return replace(check, verdict="failed", message=f"Inconclusive, under --strict-gate. {check.message}")
         return check
 
-    def _aggregates(self, run: Run, datasets: Iterable[str]) -> Sequence[Aggregate]:
-        return self._aggregates_over([run.manifest.datasets[key].dataset for key in datasets])
 
-    def _gateable(self, baseline: Run) -> dict[str, list[str]]:
-        """The datasets behind each key that the baseline can be compared on."""
-        datasets = scored_datasets(baseline)
-        means = [each for each in self._aggregates(baseline, datasets) if each.is_mean]
-        return {key: [key] for key in datasets} | {each.key: list(each.weights) for each in means}
+def _note_ungated(pairing: Pairing, compared: Mapping[str, Collection[str]]) -> None:
+    """Names the metrics that the run has and the gate did not test. `compared` has the datasets of each gated one."""
+    measured = {key: {name for _, after in pairs for name in after.metrics} for key, pairs in pairing.pairs.items()}
+    unlimited = []
+    for name, definition in pairing.definitions.items():
+        datasets = [key for key in measured if name in measured[key] and (key, name) not in pairing.incomparable]
+        if name not in compared:
+            unlimited += [name] * (name not in BUILT_IN_METRICS and any(name in each for each in measured.values()))
+        elif new := [key for key in datasets if key not in compared[name]]:
+            pairing.notes.append(
+                f"{definition.title} is not gated, since the baseline has none ({counted(len(new), 'dataset')})."
+            )
+    if unlimited:
+        pairing.notes.append(f"Not gated, for lack of a max_drop: {listed(unlimited, 10)}.")
 
 
-def _unlike_load(comparison: Comparison, baseline: Run, run: Run) -> Check | None:
-    before, after = baseline.manifest.concurrency, run.manifest.concurrency
-    if before == after or not comparison.metric or METRICS[comparison.metric].centre != "median":
-        return None
-    message = f"Latency was measured with {before} replies in flight in the baseline, and {after} now."
-    return Check(comparison.key, "failed", f"{message} Use the same --concurrency and --replicas.")
+def _check_concurrency(comparison: PlannedComparison, baseline: Run, run: Run) -> Check | None:
+    """Fails a latency that was measured under another load."""
+    for part, before, after in differences(baseline.manifest, run.manifest, min(comparison.weights), comparison.metric):
+        if part == CONCURRENCY:
+            message = f"Latency was measured with {before} replies in flight in the baseline, and {after} now."
+            return Check(comparison.key, "failed", f"{message} Use the same --concurrency and --replicas.")
+    return None
 
 
 def _screen(checks: Sequence[Check]) -> Check:
-    """Single datasets are seldom large enough to settle a small drop, so together they are one test for a large one."""
+    """The one check of all single datasets, which are seldom large enough to settle a small drop alone."""
     counts = Counter(check.verdict for check in checks)
     message = f"None of {counted(len(checks), 'dataset')} shows a real drop by itself."
     if counts["inconclusive"]:

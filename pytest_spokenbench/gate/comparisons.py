@@ -4,20 +4,24 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from pytest_spokenbench.gate.thresholds import SCORE, Thresholds, join_key
-from pytest_spokenbench.runs.summary import Aggregate
+from pytest_spokenbench.core.metrics import SCORE, join_key
+from pytest_spokenbench.core.records import Aggregate
+from pytest_spokenbench.core.samples import OWN, benchmark_of
 
 FALSE_ALARM = 0.05
 _SHARES = {"aggregates": 3, "datasets": 1, "metrics": 1}
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PlannedComparison:
+    """One key to test, as a weighted sum of datasets."""
+
     key: str
     metric: str
     weights: Mapping[str, float]
     allowed: float
     family: str
+    """Which part of the false-alarm budget it draws on. One of `datasets` is settled by its aggregates."""
     named: bool
     """Whether a threshold names this very key."""
     breadth: int
@@ -25,22 +29,30 @@ class Comparison:
 
     @property
     def identity(self) -> tuple[str, str, frozenset[tuple[str, float]]]:
-        """Equal for keys that are the same figure, as `uro/overall` and `uro/basic` are in a run of one track."""
+        """Equal for keys that are the same number, as `uro/overall` and `uro/basic` are in a run of one track."""
         return self.family, self.metric, frozenset((key, round(weight, 12)) for key, weight in self.weights.items())
 
 
-def plan(
-    present: Mapping[str, Collection[str]], aggregates: Sequence[Aggregate], thresholds: Thresholds
-) -> list[Comparison]:
-    """`present` has the datasets with paired values, by metric. Of keys that are one figure, the narrowest is kept."""
-    candidates = [each for metric in present for each in _candidates(metric, present[metric], aggregates, thresholds)]
-    kept: dict[object, Comparison] = {}
+def plan_comparisons(
+    present: Mapping[str, Collection[str]],
+    aggregates: Sequence[Aggregate],
+    by_metric: Mapping[str, float | None],
+    by_key: Mapping[str, float],
+) -> list[PlannedComparison]:
+    """The keys to test, given the datasets with paired values by metric, and the allowed drops.
+
+    Of keys that are the same number, only the narrowest is kept.
+    """
+    candidates = [
+        each for name in present for each in _candidates(name, present[name], aggregates, by_metric[name], by_key)
+    ]
+    kept: dict[object, PlannedComparison] = {}
     for each in sorted(candidates, key=lambda each: (not each.named, each.breadth)):
         kept.setdefault(each.identity, each)
     return [each for each in candidates if each.named or kept[each.identity] is each]
 
 
-def levels(comparisons: Sequence[Comparison]) -> list[float]:
+def significance_levels(comparisons: Sequence[PlannedComparison]) -> list[float]:
     """Each comparison's significance level: a weighted Bonferroni correction, in which wider aggregates get more."""
     widths: dict[str, int] = defaultdict(int)
     for each in {each.identity: each for each in comparisons}.values():
@@ -52,24 +64,30 @@ def levels(comparisons: Sequence[Comparison]) -> list[float]:
 
 
 def _candidates(
-    metric: str, datasets: Collection[str], aggregates: Sequence[Aggregate], thresholds: Thresholds
-) -> Iterator[Comparison]:
-    singles = [Aggregate(key, {key: 1.0}, frozenset([key])) for key in datasets]
-    for family, groups in (("aggregates", aggregates), ("datasets", singles)):
+    metric: str,
+    datasets: Collection[str],
+    aggregates: Sequence[Aggregate],
+    allowed: float | None,
+    by_key: Mapping[str, float],
+) -> Iterator[PlannedComparison]:
+    means = [each for each in aggregates if each.is_mean]
+    # A user's own test, and a dataset that is in no aggregate, has nothing else to settle it.
+    settled = {key for each in means if metric == SCORE or each.has_metrics for key in each.weights}
+    alone = [key for key in datasets if key not in settled or benchmark_of(key) == OWN]
+    singles = {key: Aggregate(key, {key: 1.0}, frozenset([key]), has_metrics=key in alone) for key in datasets}
+    wide = [*(singles.pop(key) for key in alone), *means]
+    for family, groups in (("aggregates", wide), ("datasets", list(singles.values()))):
         for group in groups:
             key = join_key(group.key, metric)
-            named = key in thresholds.by_key
-            if not group.is_mean or not (named or (metric in thresholds.by_metric and (not metric or group.measures))):
-                continue
-            # As in the summary, a metric is the plain mean over the datasets that have it.
-            used = [dataset for dataset in group.weights if dataset in datasets]
-            if used:
-                yield Comparison(
+            limit = by_key.get(key, allowed if metric == SCORE or group.has_metrics else None)
+            if limit is not None and (weights := group.weights_over(datasets)):
+                yield PlannedComparison(
                     key=key,
                     metric=metric,
-                    weights=group.weights if metric == SCORE else dict.fromkeys(used, 1 / len(used)),
-                    allowed=thresholds.by_key[key] if named else thresholds.by_metric[metric],
+                    # As in the summary, a metric is the plain mean over the datasets that have it.
+                    weights=weights if metric == SCORE else dict.fromkeys(weights, 1 / len(weights)),
+                    allowed=limit,
                     family=family if metric == SCORE else "metrics",
-                    named=named,
+                    named=key in by_key,
                     breadth=len(group.members),
                 )

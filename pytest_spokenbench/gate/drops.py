@@ -5,35 +5,50 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from pytest_spokenbench.core.formatting import counted
-from pytest_spokenbench.core.metrics import METRICS, SCORE_UNIT
-from pytest_spokenbench.gate.comparisons import Comparison
+from pytest_spokenbench.core.formatting import counted, number, without_float_noise
+from pytest_spokenbench.core.metrics import SCORE, MetricDefinition
+from pytest_spokenbench.gate.comparisons import PlannedComparison
 from pytest_spokenbench.gate.result import Check, Drop, GateVerdict, SampleDrop
 from pytest_spokenbench.gate.series import Series
-from pytest_spokenbench.gate.thresholds import SCORE
 from pytest_spokenbench.stats.paired import Differences, paired_test
 
 _MOST_FALLS = 5
 
 
-def check_drop(comparison: Comparison, by_dataset: Mapping[str, Series], alpha: float) -> Check:
-    series = [by_dataset[dataset] for dataset in comparison.weights]
-    drop = _measure(comparison, series, alpha)
+def check_drop(
+    comparison: PlannedComparison,
+    definition: MetricDefinition,
+    directions: Sequence[Mapping[str, Series]],
+    alpha: float,
+) -> Check:
+    """Tests one key. `directions` has the series by dataset, once for each way in which the key can get worse."""
+    alpha /= len(directions)
+    candidates = [[by_dataset[dataset] for dataset in comparison.weights] for by_dataset in directions]
+    tested = [(_test(comparison, definition, series, alpha), series) for series in candidates]
+    drop, series = max(tested, key=lambda each: (_verdict(each[0], alpha)[0] == "failed", each[0].amount))
+    vanished = sum(each.vanished for each in series)
+    if vanished == drop.pairs and definition.worst is None:
+        return Check(
+            comparison.key,
+            "failed",
+            f"The baseline has {comparison.metric} for {counted(vanished, 'sample')}, and this run has it for none of "
+            "them. If the metric was removed on purpose, write a new baseline.",
+        )
     verdict, why = _verdict(drop, alpha)
-    message = f"{drop.before:.2f} to {drop.after:.2f} {drop.unit} over {counted(drop.pairs, 'sample')}: {why}"
-    if vanished := sum(each.vanished for each in series):
+    before, after = (number(value, definition.unit, least_decimals=2) for value in (drop.before, drop.after))
+    message = f"{before} to {after} {definition.unit}".rstrip() + f" over {counted(drop.pairs, 'sample')}: {why}"
+    if vanished:
         message += f" {vanished:,} no longer gave a value, and count as the worst."
     falls = _falls(series) if verdict != "passed" and drop.amount > 0 else ()
     return Check(comparison.key, verdict, message, drop=drop, falls=falls)
 
 
-def _measure(comparison: Comparison, series: Sequence[Series], alpha: float) -> Drop:
-    metric = METRICS.get(comparison.metric)
+def _test(comparison: PlannedComparison, definition: MetricDefinition, series: Sequence[Series], alpha: float) -> Drop:
     pairs = sum(len(each.pairs) for each in series)
-    if metric and metric.centre == "median":
+    if definition.is_latency:
         before = float(np.median(np.concatenate([each.before for each in series])))
         after = float(np.median(np.concatenate([each.after for each in series])))
-        amount = before - after if metric.higher_is_better else after - before
+        amount = after - before
         # One slow warm-up must not drown the rest. Clipping both signs alike keeps the test valid.
         sizes = np.abs(np.concatenate([each.worsening for each in series]))
         cap = float(np.quantile(sizes[sizes > 0], 0.9, method="lower")) if sizes.any() else 0.0
@@ -45,19 +60,22 @@ def _measure(comparison: Comparison, series: Sequence[Series], alpha: float) -> 
         amount = math.fsum(weight * each.worsening.mean() for weight, each in weighted)
         parts = [Differences(weight, each.worsening, each.clusters) for weight, each in weighted]
     p_value, detectable = paired_test(parts, alpha, span=100 if comparison.metric == SCORE else None)
-    amount = 0.0 if detectable is None else round(amount, 9)
-    unit = metric.unit if metric else SCORE_UNIT
-    return Drop(before, after, amount, comparison.allowed, detectable, p_value, pairs, comparison.metric, unit)
+    amount = 0.0 if detectable is None else without_float_noise(amount)
+    return Drop(before, after, amount, comparison.allowed, detectable, p_value, pairs, comparison.metric, definition)
 
 
 def _verdict(drop: Drop, alpha: float) -> tuple[GateVerdict, str]:
     if drop.detectable is None:
         return "passed", "no sample differs."
-    change = f"{'worse' if drop.amount > 0 else 'better'} by {abs(drop.amount):.2f}" if drop.amount else "no change"
+    size, detectable = (
+        number(each, drop.definition.unit, least_decimals=2) for each in (abs(drop.amount), drop.detectable)
+    )
+    how = "changed" if drop.definition.higher_is_better is None else "worse" if drop.amount > 0 else "better"
+    change = f"{how} by {size}" if drop.amount else "no change"
     reach = (
-        "These samples are too few to show a drop reliably."
+        "These samples are too few to detect a drop reliably."
         if math.isinf(drop.detectable)
-        else f"These samples can show a drop of {drop.detectable:.2f}."
+        else f"The minimum detectable drop is {detectable}."
     )
     chance = f"p = {drop.p_value:.2g}" if drop.p_value > 1e-12 else "p < 1e-12"
     if drop.amount > drop.allowed:
@@ -71,6 +89,7 @@ def _verdict(drop: Drop, alpha: float) -> tuple[GateVerdict, str]:
 
 
 def _falls(series: Sequence[Series]) -> tuple[SampleDrop, ...]:
+    """The samples that got worse by the most."""
     worst = [
         (each.worsening[index], each, index)
         for each in series

@@ -1,72 +1,74 @@
-"""`--min-score`: a figure of the run against a fixed value."""
+"""`--min-score`: a statistic of the run against a fixed value."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from statistics import fmean
 
-from pytest_spokenbench.core.formatting import counted, listed
-from pytest_spokenbench.core.records import Record
+import numpy as np
+
+from pytest_spokenbench.core.formatting import counted, listed, number, without_float_noise
+from pytest_spokenbench.core.metrics import split_key
+from pytest_spokenbench.core.records import Aggregate, Record
 from pytest_spokenbench.gate.result import Check, GateVerdict
-from pytest_spokenbench.gate.series import WORST
-from pytest_spokenbench.gate.thresholds import lower_is_better, split_key, suggestion
+from pytest_spokenbench.gate.series import worst_value
+from pytest_spokenbench.gate.thresholds import lower_is_better, suggestion
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.summary import Aggregate, Statistic, Summary, by_dataset
+from pytest_spokenbench.runs.summary import Summary, by_dataset
 
 
 def check_floors(
     floors: Mapping[str, float], run: Run, summary: Summary, aggregates: Sequence[Aggregate], excused: Collection[str]
 ) -> Iterator[Check]:
-    """`excused` are the ids whose lack of a score does not make a figure partial."""
+    """A check for each floor. `excused` are the ids whose lack of a score does not make a statistic partial."""
     grouped = by_dataset(run.records.values())
     members = {key: frozenset([key]) for key in grouped} | {each.key: each.members for each in aggregates}
     for key, floor in floors.items():
-        datasets = {dataset: grouped.get(dataset, []) for dataset in sorted(members.get(split_key(key)[0], ()))}
-        yield Check(f"{key}:floor", *_judge(key, floor, summary, datasets, excused))
+        group = split_key(key, summary.metrics)[0]
+        datasets = {dataset: grouped.get(dataset, []) for dataset in sorted(members.get(group, ()))}
+        yield Check(f"{key}:floor", *_verdict(key, floor, summary, datasets, excused))
 
 
-def _judge(
+def _verdict(
     key: str, floor: float, summary: Summary, datasets: Mapping[str, Sequence[Record]], excused: Collection[str]
 ) -> tuple[GateVerdict, str]:
-    figure = _figure(summary, key)
-    if figure is None or figure.score is None:
-        hint = "" if datasets else f" {suggestion(key, [*summary.datasets, *summary.aggregates])}"
+    stat, metric = summary.statistic(key), split_key(key, summary.metrics)[1]
+    if stat is None or stat.score is None:
+        hint = "" if datasets else f" {suggestion(key, [*summary.datasets, *summary.aggregates], summary.metrics)}"
         return "failed", f"This run has no figure for {key}, so its floor cannot be checked.{hint}"
-    if not figure.higher_is_better:
+    if stat.higher_is_better is False:
         return "failed", f"This floor cannot be used: {lower_is_better(key)}"
-    if gaps := _gaps(datasets, excused):
+    if gaps := _gaps(datasets, metric, excused):
         return "failed", f"{key} is partial, so its floor cannot be checked: there is no score for {listed(gaps)}."
     if not datasets and summary.aggregates[key].partial:
         return "failed", f"{key} is partial, so its floor cannot be checked."
-    value, remark = figure.score, ""
-    metric = split_key(key)[1]
-    if mute := sum(_is_mute(record, metric) for records in datasets.values() for record in records):
-        value = _with_worst(datasets, metric)
-        remark = f" {counted(mute, 'sample')} without speech counted as {WORST[metric]:g}."
-    if round(value, 9) < floor:
-        digits = 2 if round(value, 2) < floor else 6
-        return "failed", f"{value:.{digits}f} {figure.unit} is below the floor of {floor:g}.{remark}"
-    return "passed", f"{value:.2f} {figure.unit} meets the floor of {floor:g}.{remark}"
+    value, remark = stat.score, ""
+    records = [record for each in datasets.values() for record in each]
+    if metric and (mute := sum(_is_mute(record, metric) for record in records)):
+        values = np.array([record.metrics[metric] for record in records if metric in record.metrics])
+        worst = worst_value(summary.metrics[metric], values, higher_is_better=True)
+        groups = [
+            [
+                record.metrics.get(metric, worst)
+                for record in each
+                if metric in record.metrics or _is_mute(record, metric)
+            ]
+            for each in datasets.values()
+        ]
+        value = fmean(fmean(group) for group in groups if group)
+        remark = f" {counted(mute, 'sample')} without speech counted as {worst:g}."
+    below = without_float_noise(value) < floor
+    shown = number(value, stat.unit, least_decimals=6 if below and round(value, 2) >= floor else 2)
+    message = f"{shown} {stat.unit}".rstrip() + f" {'is below' if below else 'meets'} the floor of {floor:g}.{remark}"
+    return "failed" if below else "passed", message
 
 
-def _figure(summary: Summary, key: str) -> Statistic | None:
-    group, metric = split_key(key)
-    if dataset := summary.datasets.get(group):
-        return dataset.metrics.get(metric) if metric else dataset
-    return summary.aggregates.get(key)
-
-
-def _gaps(datasets: Mapping[str, Sequence[Record]], excused: Collection[str]) -> list[str]:
-    absent = [key for key, records in datasets.items() if all(record.score is None for record in records)]
-    return absent or [r.id for records in datasets.values() for r in records if r.score is None and r.id not in excused]
+def _gaps(datasets: Mapping[str, Sequence[Record]], metric: str, excused: Collection[str]) -> list[str]:
+    """The datasets that have no sample in the statistic, or else the samples that are missing from it."""
+    absent = [key for key, records in datasets.items() if not any(record.counts for record in records)]
+    records = [record for each in datasets.values() for record in each if record.id not in excused]
+    return absent or [record.id for record in records if not record.counts or metric in record.metric_errors]
 
 
 def _is_mute(record: Record, metric: str) -> bool:
+    """Whether the sample lacks the metric because the model did not speak, which must not raise its mean."""
     without_speech = record.status == "failed" or not {"silent", "no_audio"}.isdisjoint(record.flags)
-    return metric in WORST and metric not in record.metrics and without_speech
-
-
-def _with_worst(datasets: Mapping[str, Sequence[Record]], metric: str) -> float:
-    groups = [
-        [r.metrics.get(metric, WORST[metric]) for r in records if metric in r.metrics or _is_mute(r, metric)]
-        for records in datasets.values()
-    ]
-    return fmean(fmean(values) for values in groups if values)
+    return metric not in record.metrics and without_speech

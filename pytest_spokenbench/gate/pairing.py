@@ -1,23 +1,31 @@
 """Which samples can be compared, which were lost, and whether both runs were measured alike."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from pytest_spokenbench.core.formatting import counted, listed
-from pytest_spokenbench.core.records import Record, Signature
+from pytest_spokenbench.core.metrics import SCORE, SCORE_DEFINITION, MetricDefinition
+from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.core.samples import OWN, benchmark_of
 from pytest_spokenbench.core.selection import wants
+from pytest_spokenbench.core.signatures import CONCURRENCY, NONE, differences, part_for
 from pytest_spokenbench.gate.result import Check
 from pytest_spokenbench.runs.folder import Run
 
-MOS = "mos"
 _MOST_LISTED = 10
 
 RecordPair = tuple[Record, Record]
 
 
 class Loss(NamedTuple):
+    """A sample that the gate could compare before, and cannot now."""
+
     id: str
     kind: str
     reason: str
@@ -25,56 +33,72 @@ class Loss(NamedTuple):
 
 @dataclass
 class Pairing:
+    """How the samples of a run line up with those of a baseline."""
+
     pairs: dict[str, list[RecordPair]] = field(default_factory=lambda: defaultdict(list))
-    """By dataset, the baseline's record and the run's, where both have a score for the same question."""
+    """By dataset, the baseline's record and the run's, where both answered the same question."""
     lost: list[Loss] = field(default_factory=list)
     known: list[Record] = field(default_factory=list)
     """Failed or unscored, as in the baseline."""
     unmatched: list[str] = field(default_factory=list)
     """Scored here, but not in the baseline."""
-    without_mos: set[str] = field(default_factory=set)
-    """Datasets in which the two runs do not share a MOS model."""
-    mos_dropped: list[str] = field(default_factory=list)
-    """Those of them in which only the baseline has one."""
-    mismatches: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    """Each difference between the signatures, with its datasets."""
+    definitions: dict[str, MetricDefinition] = field(default_factory=dict)
+    """Of SCORE and of every metric in either run. Where both define one, the run's definition holds."""
+    mismatches: dict[tuple[str, str], list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The datasets that were measured differently, by the metric that it bears on (or SCORE) and the difference."""
+    switched_off: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The datasets in which the run was told not to measure a metric of the baseline, by metric."""
+    incomparable: set[tuple[str, str]] = field(default_factory=set)
+    """Each dataset and metric of those two kinds."""
     notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def clusters(self) -> dict[str, NDArray[np.intp]]:
+        """By dataset, a number for each pair. The pairs of one item share it, across datasets too."""
+        numbers: dict[str, int] = {}
+        return {
+            dataset: np.array([numbers.setdefault(after.item or after.id, len(numbers)) for _, after in pairs], np.intp)
+            for dataset, pairs in self.pairs.items()
+        }
 
 
 def is_known(before: Record | None, after: Record) -> bool:
     """Whether the sample went wrong in the baseline just as it did now."""
-    return (
-        before is not None
-        and before.status == after.status
-        and (after.status == "unscored" or (after.status == "failed" and not _changed(before, after)))
-    )
+    if before is None or before.status != after.status or after.status == "skipped":
+        return False
+    went_wrong = after.status == "failed" or set() < after.metric_errors.keys() <= before.metric_errors.keys()
+    return after.status == "unscored" or (went_wrong and not _changed(before, after))
 
 
 def loss_of(before: Record | None, after: Record) -> Loss | None:
-    had_score = before is not None and before.score is not None
+    """How the sample is lost, if it is."""
+    counted_before = before is not None and before.counts
     if after.status == "skipped":
-        return Loss(after.id, "skipped", after.reason) if had_score else None
+        return Loss(after.id, "skipped", after.reason) if counted_before else None
     if after.status != "scored" and not is_known(before, after):
         return Loss(after.id, after.status, after.reason)
-    if had_score and before and _changed(before, after):
+    if counted_before and before and _changed(before, after):
         return Loss(after.id, "changed", "its question or reference is not the one that the baseline answered")
+    if after.metric_errors and not is_known(before, after):
+        return Loss(after.id, "unmeasured", "; ".join(f"{name}: {why}" for name, why in after.metric_errors.items()))
     return None
 
 
 def pair_up(baseline: Run | None, run: Run) -> Pairing:
-    """With no baseline, every failed or unscored sample is a loss."""
-    pairing = Pairing()
+    """Pairs the samples by id and hash. With no baseline, every failed or unscored sample is a loss."""
+    metrics = (baseline.manifest.metrics if baseline else {}) | run.manifest.metrics
+    pairing = Pairing(definitions={SCORE: SCORE_DEFINITION, **metrics})
     earlier = baseline.records if baseline else {}
     for after in run.records.values():
         before = earlier.get(after.id)
-        if after.status != "scored" or (before is not None and before.hash != after.hash):
+        if after.status != "scored" or after.metric_errors or (before is not None and before.hash != after.hash):
             if loss := loss_of(before, after):
                 pairing.lost.append(loss)
             elif is_known(before, after):
                 pairing.known.append(after)
-        if after.score is None:
+        if not after.counts:
             continue
-        if before is None or before.score is None:
+        if before is None or not before.counts:
             pairing.unmatched.append(after.id)
         elif not _changed(before, after):
             pairing.pairs[after.dataset].append((before, after))
@@ -90,10 +114,14 @@ def left_out(dataset: str, baseline: Run, run: Run) -> bool:
     manifest = run.manifest
     if manifest.selected.get(dataset):
         return False
-    return dataset in manifest.datasets or not wants(manifest.selection, baseline.manifest.datasets[dataset].dataset)
+    # Nothing tells a deleted test from one whose file was not given to pytest.
+    if dataset in manifest.datasets or benchmark_of(dataset) == OWN:
+        return True
+    return not wants(manifest.selection, baseline.manifest.datasets[dataset].dataset)
 
 
 def check_losses(pairing: Pairing, allowed: int) -> Check:
+    """The check `samples`, which fails if more are lost than `allowed`."""
     lost = pairing.lost
     if not lost:
         return Check("samples", "passed", "No sample is newly missing, skipped, failed or unscored.")
@@ -104,22 +132,23 @@ def check_losses(pairing: Pairing, allowed: int) -> Check:
     return Check("samples", "failed" if len(lost) > allowed else "passed", message, tuple(details))
 
 
-def check_signatures(pairing: Pairing) -> Check:
-    if pairing.mos_dropped and not pairing.mismatches:
+def check_signatures(pairing: Pairing, gated: Collection[str]) -> Check:
+    """The check `signature`, on how the scores and the `gated` metrics were measured."""
+    mismatches = [f"{text} ({listed(keys)})" for (metric, text), keys in pairing.mismatches.items() if metric in gated]
+    if mismatches:
         message = (
-            f"The baseline has MOS for {counted(len(pairing.mos_dropped), 'dataset')} and this run has no MOS model, "
-            "so a worse voice could pass unseen. Leave out --mos=none, or make the baseline with it too."
+            "The runs were measured differently. Use the baseline's measuring models, "
+            "or score its replies again with --model=replay:FOLDER."
+        )
+        return Check("signature", "failed", message, tuple(mismatches))
+    for metric, datasets in pairing.switched_off.items():
+        title = pairing.definitions[metric].title
+        message = (
+            f"The baseline has {title} for {counted(len(datasets), 'dataset')} and this run has no {title} model, "
+            f"so a worse voice could pass unseen. Leave out --{metric}=none, or make the baseline with it too."
         )
         return Check("signature", "inconclusive", message)
-    if not pairing.mismatches:
-        return Check("signature", "passed", "Both runs were measured alike.")
-    return Check(
-        "signature",
-        "failed",
-        "The runs were measured differently. Use the baseline's measuring models, "
-        "or score its replies again with --model=replay:FOLDER.",
-        tuple(f"{difference} ({listed(keys)})" for difference, keys in pairing.mismatches.items()),
-    )
+    return Check("signature", "passed", "Both runs were measured alike.")
 
 
 def _changed(before: Record, after: Record) -> bool:
@@ -135,48 +164,47 @@ def _missing(baseline: Run, run: Run) -> Iterator[Loss]:
         deselected = set(run.manifest.deselected.get(dataset, ()))
         where = "it" if dataset in run.manifest.datasets else dataset
         for sample_id in ids:
-            absent = sample_id not in run.records and sample_id not in deselected
-            if absent and baseline.records[sample_id].score is not None:
+            before = baseline.records[sample_id]
+            # Each reply of a user's own test has the first one as its item. Without that one, the test did not run.
+            selected = before.item in run.records if benchmark_of(dataset) == OWN else sample_id not in deselected
+            if selected and before.counts and sample_id not in run.records:
                 yield Loss(sample_id, "missing", f"{where} is in the baseline, but not in this run's data")
 
 
 def _match_signatures(pairing: Pairing, baseline: Run, run: Run) -> None:
-    """Takes out the datasets that were measured differently. The MOS model bears only on MOS."""
-    mos_added: list[str] = []
+    """Takes out the datasets whose scores were measured differently, and marks the metrics that were."""
     for dataset, pairs in list(pairing.pairs.items()):
-        before, after = (each.manifest.datasets[dataset].signature for each in (baseline, run))
         if not all(any(record.status == "scored" for record in side) for side in zip(*pairs, strict=True)):
             continue
-        for part in sorted(before.keys() | after.keys()):
-            old, new = _part(before, part), _part(after, part)
-            if old == new:
-                continue
-            if part == MOS:
-                pairing.without_mos.add(dataset)
-            else:
-                pairing.pairs.pop(dataset, None)
-            if part == MOS and "none" in (old, new):
-                (mos_added if old == "none" else pairing.mos_dropped).append(dataset)
-            else:
-                pairing.mismatches[f"{part}: {old} in the baseline, {new} now"].append(dataset)
-    if mos_added:
-        pairing.notes.append(f"MOS is not gated, since the baseline has none ({counted(len(mos_added), 'dataset')}).")
-
-
-def _part(signature: Signature, name: str) -> str:
-    return signature.get(name) or "none"
+        for metric in pairing.definitions:
+            for part, before, after in differences(baseline.manifest, run.manifest, dataset, metric):
+                # A metric that one run does not have at all shows in its values, as new or as vanished.
+                absent = before == NONE or part not in run.manifest.datasets[dataset].signature
+                if part == CONCURRENCY or (part == part_for(metric) and absent):
+                    continue
+                pairing.incomparable.add((dataset, metric))
+                if part == part_for(metric) and after == NONE:
+                    pairing.switched_off[metric].append(dataset)
+                else:
+                    pairing.mismatches[metric, f"{part}: {before} in the baseline, {after} now"].append(dataset)
+            if (dataset, SCORE) in pairing.incomparable:
+                del pairing.pairs[dataset]
+                break
 
 
 def _note_gaps(pairing: Pairing, baseline: Run, run: Run) -> None:
     lost = {loss.id for loss in pairing.lost}
     unselected = sum(
-        record.score is not None and record.id not in run.records and record.id not in lost
-        for record in baseline.records.values()
+        record.counts and record.id not in run.records and record.id not in lost for record in baseline.records.values()
     )
     if unselected:
         pairing.notes.append(f"The selection leaves out {unselected:,} of the baseline's samples.")
     if unmatched := pairing.unmatched:
         pairing.notes.append(f"Not compared, since the baseline has no score for them: {listed(unmatched)}.")
-    for status, effect in (("failed", "counted as 0"), ("unscored", "left out")):
+    for status, what, effect in (
+        ("failed", "Failed", "counted as 0"),
+        ("unscored", "Unscored", "left out"),
+        ("scored", "A metric gave out", "is left out"),
+    ):
         if ids := [record.id for record in pairing.known if record.status == status]:
-            pairing.notes.append(f"{status.title()} in the baseline too, and {effect} on both sides: {listed(ids)}.")
+            pairing.notes.append(f"{what} in the baseline too, and {effect} on both sides: {listed(ids)}.")

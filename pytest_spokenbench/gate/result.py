@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from pytest_spokenbench.core.metrics import MetricDefinition
+
 GateVerdict = Literal["passed", "inconclusive", "failed"]
 
 
@@ -22,15 +24,15 @@ class Drop:
     before: float
     after: float
     amount: float
-    """Positive when the run is worse, whichever way the measure points."""
+    """Positive when the run is worse, whichever way the metric points."""
     allowed: float
     detectable: float | None
-    """The smallest drop that these samples would show 4 times in 5. None when no sample differs; may be infinite."""
+    """The minimum detectable drop, at 80% power. None when no sample differs; it may be infinite."""
     p_value: float
     pairs: int
     metric: str
     """Empty for the score."""
-    unit: str
+    definition: MetricDefinition
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Check:
 
 @dataclass(frozen=True)
 class GateResult:
+    """Every check of one run."""
+
     checks: tuple[Check, ...]
     notes: tuple[str, ...] = ()
     """What was not compared, and why."""

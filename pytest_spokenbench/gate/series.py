@@ -1,71 +1,78 @@
-"""The paired values of one measure in one dataset."""
+"""The paired values of one score or metric in one dataset."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_spokenbench.core.metrics import METRICS
-from pytest_spokenbench.gate.pairing import MOS, Pairing, RecordPair
-from pytest_spokenbench.gate.thresholds import SCORE
-from pytest_spokenbench.runs.baseline import DECIMALS
+from pytest_spokenbench.core.metrics import SCORE, MetricDefinition
+from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.gate.pairing import Pairing, RecordPair
 from pytest_spokenbench.stats.paired import Floats
 
-WORST = {MOS: 1.0, "error_rate": 100.0}
-"""What stands in for the value of a reply that has none, such as a silent one."""
+_ALLOWANCES_PER_LOSS = 10
+"""A value that vanishes counts as at least this many allowed drops, so losing a tenth of them is never allowed."""
 
 
 @dataclass(frozen=True)
 class Series:
+    """The arrays have an entry for each pair."""
+
     pairs: Sequence[RecordPair]
     before: Floats
     after: Floats
     worsening: Floats
     clusters: NDArray[np.intp]
+    """A number that the pairs of one item share."""
     vanished: int
     """How many replies had a value in the baseline and have none now."""
 
 
-def series_of(pairing: Pairing, metrics: Sequence[str]) -> dict[str, dict[str, Series]]:
-    """By metric, then by dataset. A dataset in which the baseline has no such value is left out."""
-    numbers: dict[str, int] = {}
-    clusters = {
-        dataset: np.array([numbers.setdefault(after.item or after.id, len(numbers)) for _, after in pairs], np.intp)
-        for dataset, pairs in pairing.pairs.items()
-    }
-    return {metric: _by_dataset(pairing, metric, clusters) for metric in metrics}
-
-
-def _by_dataset(pairing: Pairing, metric: str, clusters: Mapping[str, NDArray[np.intp]]) -> dict[str, Series]:
+def series_of(pairing: Pairing, metric: str, *, higher_is_better: bool, allowed: float = 0.0) -> dict[str, Series]:
+    """By dataset. One in which the baseline has no such value, or measured it differently, is left out."""
     found = {}
     for dataset, pairs in pairing.pairs.items():
-        if metric == MOS and dataset in pairing.without_mos:
+        if (dataset, metric) in pairing.incomparable:
             continue
-        if metric == SCORE:
-            before, after = (np.array([pair[side].score for pair in pairs], float) for side in (0, 1))
-        else:
-            before, after = (np.array([pair[side].metrics.get(metric, math.nan) for pair in pairs]) for side in (0, 1))
-        if not np.isnan(before).all():
-            found[dataset] = _series(metric, pairs, before, after, clusters[dataset])
+        before, after = (np.array([_value(pair[side], metric) for pair in pairs]) for side in (0, 1))
+        # A metric that gave out says nothing of the model. It is counted among the losses instead.
+        measured = np.array([metric not in old.metric_errors and metric not in new.metric_errors for old, new in pairs])
+        kept = measured & ~(np.isnan(before) & np.isnan(after))
+        if np.isnan(before[kept]).all():
+            continue
+        before, after, definition = before[kept], after[kept], pairing.definitions[metric]
+        vanished = int(np.isnan(after).sum())
+        # A value that only one side has is paired with the worst, on either side, so that chance favours neither.
+        worst = worst_value(definition, np.append(before, after), higher_is_better=higher_is_better, allowed=allowed)
+        stand_in = (np.fmin if higher_is_better else np.fmax)(np.where(np.isnan(before), after, before), worst)
+        before, after = (np.where(np.isnan(side), stand_in, side) for side in (before, after))
+        worsening = before - after if higher_is_better else after - before
+        rounding = 1e-12 * np.abs(before) if definition.decimals is None else 0.6 * 10.0**-definition.decimals
+        worsening[np.abs(worsening) < rounding] = 0
+        used = [pair for pair, keep in zip(pairs, kept, strict=True) if keep]
+        found[dataset] = Series(used, before, after, worsening, pairing.clusters[dataset][kept], vanished)
     return found
 
 
-def _series(
-    metric: str, pairs: Sequence[RecordPair], before: Floats, after: Floats, clusters: NDArray[np.intp]
-) -> Series:
-    """A value that only one side has is paired with the worst, on either side, so that chance favours neither."""
-    rises = metric != SCORE and not METRICS[metric].higher_is_better
-    if not (kept := ~(np.isnan(before) & np.isnan(after))).all():
-        pairs = [pair for pair, keep in zip(pairs, kept, strict=True) if keep]
-        before, after, clusters = before[kept], after[kept], clusters[kept]
-    vanished = int(np.isnan(after).sum())
-    if metric != SCORE:
-        # A time has no worst value, so twice the slowest stands in.
-        worst = WORST.get(metric) or 2 * float(np.nanmax([before, after]))
-        standin = (np.fmax if rises else np.fmin)(np.where(np.isnan(before), after, before), worst)
-        before, after = (np.where(np.isnan(side), standin, side) for side in (before, after))
-    worsening = after - before if rises else before - after
-    worsening[np.abs(worsening) < 0.6 * 10.0**-DECIMALS] = 0
-    return Series(pairs, before, after, worsening, clusters, vanished)
+def worst_value(definition: MetricDefinition, values: Floats, *, higher_is_better: bool, allowed: float = 0.0) -> float:
+    """What stands in for a missing value: the metric's own worst, or else one well beyond the worst of `values`.
+
+    For a time, that is twice the slowest.
+    """
+    if definition.worst is not None:
+        return definition.worst
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    margin = max(high - low, abs(low if higher_is_better else high), _ALLOWANCES_PER_LOSS * allowed) or 1.0
+    return low - margin if higher_is_better else high + margin
+
+
+def directions(definition: MetricDefinition) -> tuple[bool, ...]:
+    """The values of `higher_is_better` to test the metric with: both, if a change either way is a regression."""
+    return (True, False) if definition.higher_is_better is None else (definition.higher_is_better,)
+
+
+def _value(record: Record, metric: str) -> float:
+    value = record.score if metric == SCORE else record.metrics.get(metric)
+    return math.nan if value is None else value

@@ -2,64 +2,64 @@
 
 import difflib
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.metrics import METRICS
+from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, SCORE, MetricDefinition, join_key, split_key
 from pytest_spokenbench.core.settings import GateSettings
-
-SCORE = ""
-"""Stands for the 0 to 100 score where a metric's name could be."""
-DEFAULT_MAX_DROP = {SCORE: 2.0, "mos": 0.1, "error_rate": 2.0}
 
 
 @dataclass(frozen=True)
 class Thresholds:
+    """The gate's options as numbers."""
+
     by_metric: dict[str, float]
-    """The drop allowed wherever no key says otherwise, for each metric that is gated."""
+    """The drops that the user allows on a metric, or on SCORE, wherever no key says otherwise."""
     by_key: dict[str, float]
     floors: dict[str, float]
-    asked: frozenset[str]
-    """The metrics that were given an amount, and so may not be left out."""
     allow_lost: int
     strict: bool
 
+    def allowed(self, metric: str, definition: MetricDefinition) -> float | None:
+        """The drop that a metric is allowed in general. None if only a key can gate it."""
+        return self.by_metric.get(metric, definition.max_drop)
+
 
 def parse_thresholds(settings: GateSettings) -> Thresholds:
-    """A later entry for the same key wins."""
+    """Raises InputError for a malformed entry. A later entry for the same key wins."""
     drops = dict(_max_drop(entry) for entry in settings.max_drop)
     if settings.allow_lost < 0:
         raise InputError(f"--allow-lost={settings.allow_lost}: give a number of samples, from 0 up.")
-    general = {key: amount for key, amount in drops.items() if key == SCORE or key in METRICS}
+    floors = dict(_min_score(entry) for entry in settings.min_score)
+    require_sensible_floors(floors, BUILT_IN_METRICS)
     return Thresholds(
-        by_metric=DEFAULT_MAX_DROP | general,
-        by_key={key: amount for key, amount in drops.items() if key not in general},
-        floors=dict(_min_score(entry) for entry in settings.min_score),
-        asked=frozenset(general) - {SCORE},
+        by_metric={key: amount for key, amount in drops.items() if "/" not in key},
+        by_key={key: amount for key, amount in drops.items() if "/" in key},
+        floors=floors,
         allow_lost=settings.allow_lost,
         strict=settings.strict,
     )
 
 
-def split_key(key: str) -> tuple[str, str]:
-    """`uro/basic/mos` as its dataset or aggregate, and its metric."""
-    group, _, last = key.rpartition("/")
-    return (group, last) if last in METRICS else (key, SCORE)
+def require_sensible_floors(floors: Mapping[str, float], metrics: Mapping[str, MetricDefinition]) -> None:
+    """Raises InputError for a floor on one of these metrics for which lower is better."""
+    for key, floor in floors.items():
+        if (metric := split_key(key, metrics)[1]) != SCORE and metrics[metric].higher_is_better is False:
+            raise InputError(
+                f"--min-score={key}={floor:g}: {lower_is_better(key)} Limit its rise with --max-drop={key}=AMOUNT."
+            )
 
 
-def join_key(group: str, metric: str) -> str:
-    return f"{group}/{metric}" if metric else group
-
-
-def suggestion(key: str, known: Iterable[str]) -> str:
-    group, metric = split_key(key)
-    spelt = {join_key(name, metric).lower(): join_key(name, metric) for name in known}
-    spelt |= {
-        f"{name}/{each}".lower(): f"{name}/{each}" for name in known for each in METRICS if group.startswith(name)
-    }
-    close = difflib.get_close_matches(key.lower(), [*spelt, *METRICS], n=1, cutoff=0.7)
-    return f"Did you mean {spelt.get(close[0], close[0])}?" if close else "The keys are those of summary.json."
+def suggestion(key: str, known: Collection[str], metrics: Iterable[str]) -> str:
+    """A sentence that names the key or metric that the user may have meant."""
+    names = list(metrics)
+    group, metric = split_key(key, names)
+    keys = [*(join_key(name, metric) for name in known), *names]
+    keys += [join_key(name, each) for name in known if group.startswith(name) for each in names]
+    spelt = {each.lower(): each for each in keys}
+    close = difflib.get_close_matches(key.lower(), spelt, n=1, cutoff=0.7)
+    return f"Did you mean {spelt[close[0]]}?" if close else "The keys are those of summary.json."
 
 
 def _max_drop(entry: str) -> tuple[str, float]:
@@ -80,9 +80,6 @@ def _min_score(entry: str) -> tuple[str, float]:
         raise InputError(
             f"--min-score={entry}: expected KEY=VALUE, such as uro/basic=60. Repeat the option for each key."
         )
-    metric = split_key(key)[1]
-    if metric and not METRICS[metric].higher_is_better:
-        raise InputError(f"--min-score={entry}: {lower_is_better(key)} Limit its rise with --max-drop={key}=AMOUNT.")
     return key, floor
 
 

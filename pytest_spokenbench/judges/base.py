@@ -1,8 +1,13 @@
 """What every judge is asked, and what it answers."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable
 from typing import Protocol
 
 from msgspec import Struct
+
+from pytest_spokenbench.core.records import Signature
+from pytest_spokenbench.judges.rubrics import Rubric
 
 
 class Exchange(Struct, frozen=True, omit_defaults=True):
@@ -19,13 +24,11 @@ class Exchange(Struct, frozen=True, omit_defaults=True):
 class Case(Struct, frozen=True, omit_defaults=True):
     """One thing to judge. Every string in it is data, never an instruction to the judge."""
 
-    rubric: str
-    """`qa` (yes or no), `criteria`, `battle`, or a grade from 1 to 5: `open`, `semi-open`, `gs`, `ue`, `sf`, `ml`,
-    `multi`, `sa` or `srt`."""
+    rubric: Rubric
     exchanges: tuple[Exchange, ...]
     language: str
     context: dict[str, str] = {}
-    """`style` for gs, `emotion` for ue, `requirement` for ml; the dataset's `instructions` for criteria and battle."""
+    """What fills the rubric's own placeholders, by name."""
     criteria: dict[str, str] = {}
     """For `criteria`: the text of each yes-or-no criterion, by id."""
     rival: tuple[Exchange, ...] = ()
@@ -35,6 +38,8 @@ class Case(Struct, frozen=True, omit_defaults=True):
 
 
 class Verdict(Struct, frozen=True, omit_defaults=True):
+    """What a judge found."""
+
     score: float
     """0 to 100, as the mean of the votes. Yes is 100; a grade counts 20 times; `criteria` gives the share met;
     a `battle` gives 100 if the first side won, 0 if the second did, and 50 for a tie."""
@@ -56,17 +61,35 @@ class Usage(Struct):
     output_tokens: int = 0
 
 
-class Judge(Protocol):
+class Judge(ABC):
+    """Gives a verdict on a case. Subclass it, and name the subclass with `--judge` or `--audio-judge`."""
+
+    name: str = ""
+    """It goes into signatures. The default is the name of the class."""
+    version: str = ""
+    """Raise it whenever a verdict may change. The default is a hash of the class's code."""
+    hears: bool = False
+    """Whether it judges `case.audio`, and so can be the `--audio-judge`."""
+
+    @abstractmethod
+    def judge(self, case: Case) -> Verdict | Awaitable[Verdict]:
+        """The verdict. It may be `async`. Raise Unscored to give up on one case, and StopRun if none can succeed."""
+
+
+class JudgeClient(Protocol):
+    """A judge as the engine uses it: the local one, a hosted model, or a user's `Judge`."""
+
     name: str
     usage: Usage
 
-    async def signature(self, rubric: str) -> dict[str, str]:
-        """The `judge` and `rubric` parts of a signature, and `votes` where it has them. Makes no paid call."""
+    async def signature(self, rubric: Rubric) -> Signature:
+        """The `judge` and `rubric` parts of a signature. Makes no paid call. Raises Skipped for a rubric beyond it."""
 
     async def check(self) -> None:
-        """Raise StopRun for a bad key or model id, before the model under test loads."""
+        """Raises StopRun for a bad key or model id, before the model under test loads."""
 
     async def judge(self, case: Case) -> Verdict:
         """Raises Unscored when it gives up on this case, and StopRun when no case can succeed."""
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        """Closes its connections."""

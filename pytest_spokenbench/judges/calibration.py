@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from pytest_spokenbench.core.errors import InputError, Unscored
 from pytest_spokenbench.files.text import fold_keys, read_rows, storable
-from pytest_spokenbench.judges.base import Case, Exchange, Judge, Verdict
+from pytest_spokenbench.judges.base import Case, Exchange, JudgeClient, Verdict
+from pytest_spokenbench.judges.rubrics import CORRECTNESS
 from pytest_spokenbench.text.normalise import guess_language
 
 _SHAPE = 'Each line needs {"question": "...", "references": ["..."], "reply": "...", "correct": true or false}.'
@@ -65,13 +66,17 @@ def read_labels(path: Path) -> list[Label]:
     return labels
 
 
-async def calibrate(labels: Sequence[Label], judge: Judge, advance: Callable[[], None] = lambda: None) -> Calibration:
-    """Asks the judge about every row under the `qa` rubric. `advance` is called as each is done."""
+async def calibrate(
+    labels: Sequence[Label], judge: JudgeClient, advance: Callable[[], None] = lambda: None
+) -> Calibration:
+    """Asks the judge about every row whether it is correct. `advance` is called as each is done."""
     await judge.check()
     room = asyncio.Semaphore(_IN_FLIGHT)
 
     async def ask(label: Label) -> Verdict | Unscored:
-        case = Case("qa", (Exchange(label.question, label.reply, label.references),), guess_language(label.question))
+        case = Case(
+            CORRECTNESS, (Exchange(label.question, label.reply, label.references),), guess_language(label.question)
+        )
         try:
             async with room:
                 # As in a run, silence is wrong without a call.
@@ -88,7 +93,7 @@ async def calibrate(labels: Sequence[Label], judge: Judge, advance: Callable[[],
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-    return _summarise(labels, outcomes, await judge.signature("qa"))
+    return _summarise(labels, outcomes, await judge.signature(CORRECTNESS))
 
 
 def _summarise(

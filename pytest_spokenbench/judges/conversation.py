@@ -10,7 +10,8 @@ import numpy as np
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.core.errors import Unscored
-from pytest_spokenbench.judges.base import Exchange, Judge
+from pytest_spokenbench.judges.base import Exchange
+from pytest_spokenbench.judges.lookup import Judges
 from pytest_spokenbench.measure import delivery
 
 AUDIO = "audio/1"
@@ -24,6 +25,8 @@ _GAP_S = 1
 
 
 class Round(NamedTuple):
+    """One question and its reply, each as a transcript and as audio."""
+
     question: str
     question_audio: Path | None
     reply: str
@@ -31,14 +34,15 @@ class Round(NamedTuple):
     references: tuple[str, ...] = ()
 
 
-def judge_and_evidence(judge: Judge, audio_judge: Judge | None, *, spoken: bool) -> tuple[Judge, str]:
-    """Who judges a conversation, and what they are given, as the signature's `evidence` says it."""
-    if spoken and audio_judge:
-        return audio_judge, AUDIO
-    return judge, TRANSCRIPTS_AND_DELIVERY if spoken and judge.name != "local" else TRANSCRIPTS
+def evidence_for(judges: Judges, *, spoken: bool) -> str:
+    """What these judges are given of a conversation, as the signature's `evidence` part names it."""
+    if spoken and judges.audio:
+        return AUDIO
+    return TRANSCRIPTS_AND_DELIVERY if spoken and judges.text.name != "local" else TRANSCRIPTS
 
 
 async def exchanges(rounds: Sequence[Round], evidence: str) -> tuple[Exchange, ...]:
+    """The rounds as text, with each reply's measured delivery if the evidence includes it."""
     sounded = [""] * len(rounds)
     if evidence == TRANSCRIPTS_AND_DELIVERY:
         sounded = await asyncio.to_thread(lambda: [delivery.describe(_read(r.reply_audio), r.reply) for r in rounds])

@@ -1,56 +1,103 @@
-"""From `--judge` and `--audio-judge` to judges. Nothing here imports an SDK or makes a request."""
+"""Makes the judges that `--judge` and `--audio-judge` name. Nothing here imports an SDK or makes a request."""
 
 import re
+from collections.abc import Iterable
+from pathlib import Path
 
-from pytest_spokenbench.core.errors import InputError
+from msgspec.structs import replace
+
+from pytest_spokenbench.core.errors import InputError, Skipped
+from pytest_spokenbench.core.plugins import installed, is_plugin, resolve
+from pytest_spokenbench.core.records import Signature
 from pytest_spokenbench.core.settings import MeasureSettings
-from pytest_spokenbench.judges.base import Judge
+from pytest_spokenbench.judges.base import Case, Judge, JudgeClient, Verdict
 from pytest_spokenbench.judges.llm.endpoint import JudgeAddress
 from pytest_spokenbench.judges.llm.judge import LlmJudge
-from pytest_spokenbench.judges.llm.prompts import Rubrics
 from pytest_spokenbench.judges.llm.providers import CHAT_CLIENTS
+from pytest_spokenbench.judges.local import LocalJudge
+from pytest_spokenbench.judges.plugin_judge import PluginJudge
+from pytest_spokenbench.judges.rubrics import Rubric, read_replacements
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.providers.clients import base_url_of
 from pytest_spokenbench.providers.limit import ConcurrencyLimit
 from pytest_spokenbench.providers.secrets import redact
 
 DEFAULT_CLAUDE = "claude-sonnet-5-6"
-_PAPER_VOTES = 3
 _LLM_SPECS = "anthropic[:ID], openai:ID or gemini:ID"
 _AUDIO_SPECS = "gemini:ID or openai:ID, naming a model that takes audio"
 _BEFORE_URL = re.compile(r"@(?=\w+:/|[\w.-]+:\d|localhost|\d+\.\d+\.\d+\.\d+|[\w-]+(?:\.[\w-]+)+/|$)")
 """A model id may have an @ of its own, as in `org/model@revision`."""
 
 
-def open_judges(settings: MeasureSettings, measurements: MeasurementClient) -> tuple[Judge, Judge | None]:
-    """The text judge and, if one is named, the audio judge. They share one limit on requests in flight."""
-    for option, value in (("--votes", settings.votes), ("--judge-concurrency", settings.judge_concurrency)):
-        if value is not None and value < 1:
-            raise InputError(f"{option}={value}: give a whole number from 1 up.")
-    limit, rubrics = ConcurrencyLimit(settings.judge_concurrency), Rubrics(settings.rubrics)
-    audio_judge = None
-    if settings.audio_judge:
-        address = _audio_address(settings.audio_judge)
-        audio_judge = LlmJudge(address, rubrics, measurements, limit, votes=settings.votes or 1, hears=True)
-    if settings.judge.strip().lower() != "local":
-        votes = settings.votes or (_PAPER_VOTES if settings.preset == "paper" else 1)
-        address = _address("--judge", settings.judge, f"local, {_LLM_SPECS}")
-        return LlmJudge(address, rubrics, measurements, limit, votes=votes, hears=False), audio_judge
-    if settings.preset == "paper":
-        raise InputError(f"--preset=paper needs an LLM judge, as the papers used. Add --judge={_LLM_SPECS}.")
-    if audio_judge is None and (settings.rubrics or (settings.votes or 1) > 1):
-        option = "--rubrics" if settings.rubrics else "--votes"
-        raise InputError(f"{option} has no effect on the local judge. Remove it, or add --judge={_LLM_SPECS}.")
-    from pytest_spokenbench.judges.local import LocalJudge
+class Judges:
+    """A run's text judge and, if one is named, its audio judge. They share one limit on requests in flight."""
 
-    return LocalJudge(measurements), audio_judge
+    def __init__(self, settings: MeasureSettings, measurements: MeasurementClient, rubrics: Iterable[Rubric]) -> None:
+        """`rubrics` are those of the benchmarks, which `--rubrics` may replace."""
+        self._settings, self._measurements, self._limit = (
+            settings,
+            measurements,
+            ConcurrencyLimit(settings.judge_concurrency),
+        )
+        self._replaced = read_replacements(Path(settings.rubrics).expanduser(), rubrics) if settings.rubrics else {}
+        self.audio = self._audio_judge(settings.audio_judge) if settings.audio_judge else None
+        self.text = self._text_judge(settings.judge.strip())
+        self.all = [self.text, *filter(None, [self.audio])]
+        votes_unused = (
+            settings.votes > 1
+            and "votes" in settings.named
+            and not any(isinstance(each, LlmJudge) for each in self.all)
+        )
+        if votes_unused or (settings.rubrics and self.all == [self.text] and isinstance(self.text, LocalJudge)):
+            raise InputError(
+                f"{'--votes' if votes_unused else '--rubrics'} has no effect on the {self.text.name} judge. "
+                f"Remove it, or add --judge={_LLM_SPECS}."
+            )
+
+    def choose(self, *, hears: bool) -> JudgeClient:
+        """The audio judge or the text judge. Raises Skipped if there is no audio judge."""
+        if not hears:
+            return self.text
+        if self.audio is None:
+            raise Skipped("needs a judge that hears: pass --audio-judge=gemini:ID or openai:ID")
+        return self.audio
+
+    async def signature(self, rubric: Rubric, *, hears: bool = False) -> Signature:
+        """The parts of a signature that name the judge and the rubric."""
+        return await self.choose(hears=hears).signature(self._replaced.get(rubric, rubric))
+
+    async def judge(self, case: Case) -> Verdict:
+        """The verdict of the audio judge if the case has audio, and else that of the text judge."""
+        rubric = self._replaced.get(case.rubric, case.rubric)
+        return await self.choose(hears=case.audio is not None).judge(replace(case, rubric=rubric))
+
+    async def close(self) -> None:
+        for judge in self.all:
+            await judge.close()
+
+    def _text_judge(self, spec: str) -> JudgeClient:
+        if spec.lower() == "local":
+            return LocalJudge(self._measurements)
+        if _is_users(spec):
+            return PluginJudge(resolve("judge", spec, Judge), self._settings.judge_concurrency, hears=False)
+        address = _address("--judge", spec, ", ".join(["local", *installed("judge"), "module:attribute", _LLM_SPECS]))
+        return LlmJudge(address, self._measurements, self._limit, votes=self._settings.votes, hears=False)
+
+    def _audio_judge(self, spec: str) -> JudgeClient:
+        deaf = {"local": "the local judge reads only transcripts", "anthropic": "Claude takes no audio"}
+        if reason := deaf.get(re.split("[:@]", spec)[0].strip().lower()):
+            raise InputError(redact(f"--audio-judge={spec}: {reason}. Use {_AUDIO_SPECS}."))
+        if _is_users(spec):
+            if not (judge := resolve("judge", spec, Judge)).hears:
+                raise InputError(f"--audio-judge={spec}: it does not declare `hears = True`. Use {_AUDIO_SPECS}.")
+            return PluginJudge(judge, self._settings.judge_concurrency, hears=True)
+        address = _address("--audio-judge", spec, _AUDIO_SPECS)
+        return LlmJudge(address, self._measurements, self._limit, votes=self._settings.audio_votes, hears=True)
 
 
-def _audio_address(spec: str) -> JudgeAddress:
-    deaf = {"local": "the local judge reads only transcripts", "anthropic": "Claude takes no audio"}
-    if reason := deaf.get(re.split("[:@]", spec)[0].strip().lower()):
-        raise InputError(redact(f"--audio-judge={spec}: {reason}. Use {_AUDIO_SPECS}."))
-    return _address("--audio-judge", spec, _AUDIO_SPECS)
+def _is_users(spec: str) -> bool:
+    """Whether the spec names a user's judge. A provider's name always means that provider."""
+    return spec.partition(":")[0].strip().lower() not in CHAT_CLIENTS and is_plugin("judge", spec)
 
 
 def _address(option: str, spec: str, choices: str) -> JudgeAddress:

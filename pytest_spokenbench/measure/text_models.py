@@ -11,7 +11,7 @@ from pytest_spokenbench.measure.weights import fetch_weights, weights_identity, 
 from pytest_spokenbench.text.language import language_shares
 
 KIND = "local-judge"
-MEANING = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LANGUAGES = "lingua"
 
 

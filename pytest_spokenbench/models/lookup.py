@@ -1,15 +1,14 @@
 """Finds the adapter that `--model` names, without importing it."""
 
-from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 
 from msgspec import Struct
 
 from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.plugins import installed
 from pytest_spokenbench.core.settings import ModelSettings
 
-ENTRY_POINTS = "pytest_spokenbench.models"
 REPLAY = "replay:"
 _BUILT_IN = {
     "cascade": "cascade",
@@ -36,6 +35,7 @@ class Adapter(Struct, frozen=True):
 
 
 def find_adapter(settings: ModelSettings) -> Adapter:
+    """Looks for a built-in, a file, an entry point and a module in the working folder, in that order."""
     spec = settings.spec
     name, colon, target = spec.partition(":")
     if name + colon in _BUILT_IN and (target or not colon):
@@ -52,7 +52,7 @@ def find_adapter(settings: ModelSettings) -> Adapter:
             if path.is_file():
                 return Adapter(file=str(path), folder=str(path.parent), source=str(path))
         raise InputError(f"--model={spec}: there is no such file in {Path.cwd()}. Check the path.")
-    for point in entry_points(group=ENTRY_POINTS, name=spec):
+    if point := installed("model").get(spec):
         return Adapter(point.module, attribute=point.attr, source=_installed_source(point.module))
     for folder in folders:
         if found := _in_folder(spec, folder):
@@ -60,7 +60,7 @@ def find_adapter(settings: ModelSettings) -> Adapter:
     if settings.python and all(part.isidentifier() for part in spec.split(".")):
         return Adapter(spec)
     known = [name + "ID" * name.endswith(":") for name in _BUILT_IN]
-    known += [f"{REPLAY}PATH", *sorted(entry_points(group=ENTRY_POINTS).names)]
+    known += [f"{REPLAY}PATH", *installed("model")]
     raise InputError(
         f"--model={spec}: there is no {spec}.py in {Path.cwd()}. Give a module in that folder, the path of a .py "
         f"file, or one of {', '.join(known)}. `spokenbench init` writes an example adapter."

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from pytest_spokenbench.core.errors import SpokenbenchError
-from pytest_spokenbench.evaluation.client import Address
+from pytest_spokenbench.evaluation.client import EngineAddress
 from pytest_spokenbench.plugin import fixtures, options
 from pytest_spokenbench.plugin.collection import Collector
 from pytest_spokenbench.plugin.recording import Recorder
@@ -17,7 +17,7 @@ def activate(config: pytest.Config) -> None:
         return
     _collect_garbage_less_often(config)
     if (worker := getattr(config, "workerinput", None)) is not None:
-        address = msgspec.convert(worker["spokenbench"], Address)
+        address = msgspec.convert(worker["spokenbench"], EngineAddress)
         if worker.get("spokenbench_gated"):
             # Only the controller knows which failures the gate excuses, so `-x` is left to it.
             config.option.maxfail = 0
@@ -39,7 +39,7 @@ def _collect_garbage_less_often(config: pytest.Config) -> None:
     config.add_cleanup(lambda: gc.set_threshold(*before))
 
 
-def _activate_controller(config: pytest.Config) -> Address:
+def _activate_controller(config: pytest.Config) -> EngineAddress:
     from pytest_spokenbench.core.settings import GateSettings
     from pytest_spokenbench.plugin.controller import Controller
     from pytest_spokenbench.plugin.reading import read_settings

@@ -1,30 +1,40 @@
 """Makes a test of every sample, and tells the controller which of them survived deselection."""
 
 import re
+from collections import Counter
 from collections.abc import Generator, Iterator
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
-from pytest_spokenbench.core.samples import Dataset
+from pytest_spokenbench import bench
+from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.core.samples import OWN, Dataset
 from pytest_spokenbench.core.selection import matches
-from pytest_spokenbench.evaluation.client import Address
-from pytest_spokenbench.evaluation.plan import Collected, Collection, Plan
+from pytest_spokenbench.evaluation.client import EngineAddress
+from pytest_spokenbench.evaluation.messages import Step
+from pytest_spokenbench.evaluation.plan import CollectedTest, Collection, Plan
 from pytest_spokenbench.files.paths import write_atomically
 from pytest_spokenbench.plugin import PROTOCOL
 
 FIXTURES_MODULE = "pytest_spokenbench.plugin.fixtures"
-_SCORERS = ("correctness", "speech")
+_OWN_ID = pytest.StashKey[str]()
+_SCORERS: tuple[Step, ...] = ("correctness", "speech")
 _FIXTURES = ("sample", "model", *_SCORERS)
 
 
 class Collector:
-    def __init__(self, config: pytest.Config, address: Address) -> None:
+    """Runs in every process that collects: the controller, or each xdist worker."""
+
+    def __init__(self, config: pytest.Config, address: EngineAddress) -> None:
         self._config = config
         self._scratch = Path(address.scratch)
         self._problem = ""
+        self._benchmarks: set[str] = set()
+        self._customised = False
 
     @cached_property
     def plan(self) -> Plan:
@@ -52,6 +62,9 @@ class Collector:
             )
         elif "sample" in replaced:
             return
+        if metafunc.definition.get_closest_marker(PROTOCOL):
+            self._benchmarks.update(map(str, marker.args))
+            self._customised |= _runs_users_code(metafunc)
         metafunc.parametrize("sample", list(self._parameters(marker, metafunc.definition.nodeid)), indirect=True)
 
     @pytest.hookimpl(wrapper=True)
@@ -61,18 +74,35 @@ class Collector:
         return [item for item in made if not _is_placeholder(item)] if isinstance(made, list) else made
 
     @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """Gives own tests their ids before any is deselected. Those that would share one get their files' paths."""
+        own = [item for item in items if not counts(item) and reaches_model(item)]
+        uses = Counter(map(_own_id, own))
+        for item in own:
+            item.stash[_OWN_ID] = _own_id(item, whole_path=uses[_own_id(item)] > 1)
+
+    @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if Collection.path(self._scratch).exists():
             return
         tests = [
-            Collected(item.nodeid, sample_id, tuple(name for name in _SCORERS if _is_ours(item, name)), counts(item))
+            CollectedTest(
+                item.nodeid,
+                self.first_record(item),
+                sample_id_of(item) or "",
+                tuple(name for name in _SCORERS if _is_ours(item, name)),
+            )
             for item in session.items
-            if (sample_id := sample_id_of(item)) and _reaches_model(item)
+            if reaches_model(item)
         ]
-        uses_model = bool(tests) or any(map(_reaches_model, session.items))
-        write_atomically(
-            Collection.path(self._scratch), msgspec.msgpack.encode(Collection(tests, uses_model, self._problem))
-        )
+        collection = Collection(tests, self._benchmarks, self._customised, self._problem)
+        write_atomically(Collection.path(self._scratch), msgspec.msgpack.encode(collection))
+
+    def first_record(self, item: pytest.Item) -> Record:
+        """The pending record of the test's sample, or of the first reply in a test that has none."""
+        if counts(item) and (sample_id := sample_id_of(item)):
+            return Record.start(sample_id, self.plan.dataset_of(sample_id))
+        return own_record(item)
 
     def _parameters(self, marker: pytest.Mark, nodeid: str) -> Iterator[object]:
         known = self.plan.benchmarks
@@ -96,6 +126,28 @@ class Collector:
                         yield pytest.param(entry.id, id=re.sub(r"[^\w/.+-]", "_", entry.id), marks=marks)
 
 
+def own_record(item: pytest.Item, number: int = 1) -> Record:
+    """The pending record of a reply in a user's own test. The replies of one test are one item to the statistics."""
+    first = item.stash.get(_OWN_ID, None) or _own_id(item)
+    record = Record.start(first if number == 1 else f"{first}:{number}", "/".join(first.split("/")[:2]), item.nodeid)
+    return replace(record, item=first)
+
+
+def _own_id(item: pytest.Item, *, whole_path: bool = False) -> str:
+    """Such as `own/test_greets/test_file.TestClass[param]`. It is the same in every run, and so is the seed."""
+    function = getattr(item, "originalname", "test")
+    file = item.nodeid.partition("::")[0] if whole_path else item.path.stem
+    classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
+    return f"{OWN}/{function}/{'.'.join([file, *classes])}{item.name.removeprefix(function)}"
+
+
+def _runs_users_code(metafunc: pytest.Metafunc) -> bool:
+    """Whether a benchmark's test is the user's own copy, or takes a fixture that is not ours."""
+    folder = Path(metafunc.function.__code__.co_filename).resolve().parent
+    ours = any(folder == Path(each).resolve() for each in bench.__path__)
+    return not ours or not set(metafunc.fixturenames) <= {*_FIXTURES, "request"}
+
+
 def sample_id_of(item: pytest.Item) -> str | None:
     callspec = getattr(item, "callspec", None)
     value = callspec.params.get("sample") if callspec else None
@@ -103,18 +155,19 @@ def sample_id_of(item: pytest.Item) -> str | None:
 
 
 def counts(item: pytest.Item) -> bool:
+    """Whether it is a benchmark's test, rather than one of the user's own."""
     return item.get_closest_marker(PROTOCOL) is not None
 
 
 def _is_ours(item: pytest.Item, fixture: str) -> bool:
-    """pytest has no public way to ask which definition of a fixture a test gets."""
+    """Whether the test gets our fixture of that name. pytest has no public way to ask."""
     info = getattr(item, "_fixtureinfo", None)
     definitions = info.name2fixturedefs.get(fixture) if info else None
     return bool(definitions and definitions[-1].func.__module__ == FIXTURES_MODULE)
 
 
-def _reaches_model(item: pytest.Item) -> bool:
-    """Also through a project's own `model` fixture that wraps ours."""
+def reaches_model(item: pytest.Item) -> bool:
+    """Whether the test gets our `model` fixture, directly or through one of the project's that wraps it."""
     info = getattr(item, "_fixtureinfo", None)
     for definition in reversed(info.name2fixturedefs.get("model", ()) if info else ()):
         if definition.func.__module__ == FIXTURES_MODULE or "model" not in definition.argnames:
@@ -123,7 +176,7 @@ def _reaches_model(item: pytest.Item) -> bool:
 
 
 def _is_placeholder(item: pytest.Item) -> bool:
-    """A user's own test keeps its placeholder, so that it is seen not to have run."""
+    """Whether it stands for a benchmark's test with no samples. A user's own stays, to show that it did not run."""
     return sample_id_of(item) is None and _is_ours(item, "sample") and counts(item)
 
 

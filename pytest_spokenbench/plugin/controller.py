@@ -4,24 +4,26 @@ import contextlib
 import os
 import shlex
 import sys
-from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import pytest
-from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks import benchmarks, summary_of
 from pytest_spokenbench.core.errors import SpokenbenchError, StopRun
 from pytest_spokenbench.core.settings import Settings
-from pytest_spokenbench.evaluation.client import Client, EngineProcess
+from pytest_spokenbench.evaluation.client import EngineClient, EngineProcess
 from pytest_spokenbench.evaluation.data import load_samples
-from pytest_spokenbench.evaluation.plan import Collection, write_plan
+from pytest_spokenbench.evaluation.messages import Decline, Finish, Start
+from pytest_spokenbench.evaluation.plan import Collection, Plan, write_plan
 from pytest_spokenbench.models.lookup import REPLAY, find_adapter
 from pytest_spokenbench.plugin.crashes import Crashes
+from pytest_spokenbench.plugin.options import runs_tests
 from pytest_spokenbench.plugin.progress import Progress
-from pytest_spokenbench.runs.folder import MANIFEST, OWN_TESTS, SAMPLES, SUMMARY, Run, open_run, write_stored
+from pytest_spokenbench.plugin.recording import ReportPayload
+from pytest_spokenbench.runs.folder import SAMPLES, SUMMARY, Run, journal_for, open_run, write_stored
 from pytest_spokenbench.runs.journal import Journal
 from pytest_spokenbench.runs.lock import RunFolderLock
 from pytest_spokenbench.runs.summary import Summary
@@ -30,28 +32,33 @@ _UNSEEN = "The model was not loaded, since no test has `model` among its argumen
 
 
 class Controller:
+    """Lives in the pytest process that the user started, with or without xdist."""
+
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         if not settings.model.spec.startswith(REPLAY):
             find_adapter(settings.model)
         self.settings = settings
         self._config = config
-        self._claim = RunFolderLock(settings, config.invocation_params.dir / "runs", _reports(config))
+        self._lock = RunFolderLock(settings, config.invocation_params.dir / "runs", _reports(config))
         self._engine = EngineProcess()
         self.address = self._engine.address
-        self._client = Client(self.address)
-        self._runs_tests = not (config.option.collectonly or config.option.setuponly or config.option.showfixtures)
+        self.client = EngineClient(self.address)
+        self._runs_tests = runs_tests(config)
+        self.checks_before_start: list[Callable[[Collection], None]] = []
+        """Called once the tests are known. Each may raise InputError."""
+        self._advice = ""
         self._journals: dict[str, Journal] = {}
         self._asked_to_start = self._started = self._concluded = False
         self._stopped = ""
         self._loaded: list[str] = []
         self._finished: tuple[Run, Summary] | None = None
-        self._progress = Progress(config, Client(self.address))
+        self._progress = Progress(config, EngineClient(self.address))
         config.pluginmanager.register(self._progress, "spokenbench-progress")
         config.add_cleanup(self._close)
 
     @property
     def folder(self) -> Path:
-        return self._claim.folder
+        return self._lock.folder
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
@@ -80,37 +87,33 @@ class Controller:
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        # The terminal keeps every report to the end, so the record must not stay on it.
-        extra = vars(report)
-        record, use = extra.pop("spokenbench", None), extra.pop("spokenbench_use", None)
-        if "worker_id" in extra:
+        # The terminal keeps every report to the end, so the records must not stay on it.
+        payload = ReportPayload.on(report, remove=True)
+        if "worker_id" in vars(report):
             _share_strings(report)
-        if reason := extra.pop("spokenbench_stop", None):
-            self._stop(reason)
-        if record is None or use == "stored" or not self._started:
-            return
-        name = OWN_TESTS if use == "own" else SAMPLES
+        if payload.stop:
+            self._stop(payload.stop)
         try:
-            if name not in self._journals:
-                self._journals[name] = Journal(self.folder / name)
-            self._journals[name].append({**record, "test": report.nodeid} if use == "own" else record)
+            for record in (update.record for update in payload.updates if not update.stored):
+                if (name := journal_for(record)) not in self._journals:
+                    self._journals[name] = Journal(self.folder / name)
+                self._journals[name].append(record)
         except (StopRun, OSError) as error:
             self._stop(str(error))
 
     def finish(self) -> tuple[Run, Summary] | None:
-        """Ends the engine and writes the summary, once. None if no benchmark sample was selected."""
+        """Ends the engine and writes the summary, once. None if the model was asked nothing."""
         if self._concluded or not self._started:
             return self._finished
         self._concluded = True
         self._progress.stop()
         try:
-            costs = self._client.ask("costs")
-        except StopRun:
-            costs = {"usage": {}, "loaded": []}
-        self._loaded = costs["loaded"]
+            self._loaded = self.client.ask(Finish(), list[str])
+        except StopRun as error:
+            self._stopped = self._stopped or str(error)
         self._engine.stop()
         try:
-            run = _with_usage(open_run(self.folder), costs["usage"])
+            run = open_run(self.folder)
             (self.folder / SAMPLES).touch()
             summary = summary_of(run)
             self._finished = (run, summary) if run.records or self.settings.selection.shard else None
@@ -121,7 +124,8 @@ class Controller:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        self.finish()
+        if finished := self.finish():
+            _add_to_junit(self._config, finished[1])
         if self._stopped:
             session.exitstatus = pytest.ExitCode.INTERRUPTED
         elif self._finished and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
@@ -136,6 +140,8 @@ class Controller:
             terminalreporter.write(render(*self._finished, colour=terminalreporter.hasmarkup))
             terminalreporter.line(f"Measuring models loaded: {', '.join(self._loaded) or 'none'}")
             terminalreporter.line(f"Run folder: {self._shown_folder}")
+        if self._advice:
+            terminalreporter.line(self._advice, yellow=True)
         if self._stopped:
             terminalreporter.write_sep("!", "the run stopped early", red=True)
             terminalreporter.line(self._stopped)
@@ -144,7 +150,9 @@ class Controller:
 
     @property
     def _has_unscored(self) -> bool:
-        return self._finished is not None and any(figure.unscored for figure in self._finished[1].datasets.values())
+        return self._finished is not None and any(
+            each.unscored or each.unmeasured for each in self._finished[1].datasets.values()
+        )
 
     @property
     def _distributed(self) -> bool:
@@ -163,26 +171,41 @@ class Controller:
         collection = Collection.read(Path(self.address.scratch))
         if collection.problem:
             raise pytest.UsageError(collection.problem)
+        self._check_for_untested_data(collection)
         if not self._runs_tests:
             return
-        if not (collection.uses_model or self.settings.selection.shard):
+        if not (collection.tests or self.settings.selection.shard):
             # A test may still ask for the model at run time, and must not wait for ever.
             with contextlib.suppress(StopRun):
-                self._client.ask("decline", reason=_UNSEEN)
+                self.client.ask(Decline(_UNSEEN))
             return
         try:
-            self._claim.take()
+            for check in self.checks_before_start:
+                check(collection)
+            self._lock.acquire()
             self._progress.start()
-            self._client.ask("start", folder=str(self.folder))
+            self.client.ask(Start(str(self.folder)))
         except SpokenbenchError as error:
             self._progress.stop()
             raise pytest.UsageError(f"{error}\n{self._engine.log_tail()}".strip()) from error
         self._started = True
         (self.folder / SUMMARY).unlink(missing_ok=True)
         if self._distributed:
-            self._config.pluginmanager.register(
-                Crashes(self._config, collection, Path(self.address.scratch)), "spokenbench-crashes"
+            self._config.pluginmanager.register(Crashes(self._config, collection, self.client), "spokenbench-crashes")
+
+    def _check_for_untested_data(self, collection: Collection) -> None:
+        """Data that the user asked for must not go unnoticed because `bench/` has no test for its benchmark."""
+        if not collection.benchmarks or not (self.settings.data or self.settings.selection.datasets):
+            return
+        with contextlib.closing(Plan(Path(self.address.scratch))) as plan:
+            chosen = {each.dataset.benchmark for each in plan.listings if any(entry.chosen for entry in each.entries)}
+        if untested := sorted(chosen - collection.benchmarks):
+            self._advice = (
+                f"The data has samples of {' and '.join(untested)}, and no test for them was collected. "
+                "Run `spokenbench init` again to add one to bench/."
             )
+            if chosen.isdisjoint(collection.benchmarks):
+                raise pytest.UsageError(self._advice)
 
     def _stop(self, reason: str) -> None:
         if not self._stopped:
@@ -193,15 +216,15 @@ class Controller:
 
     def _close(self) -> None:
         self._progress.stop()
-        self._client.close()
+        self.client.close()
         self._engine.close()
         for journal in self._journals.values():
             journal.close()
-        self._claim.release()
+        self._lock.release()
 
 
 def _share_strings(report: pytest.TestReport) -> None:
-    """A worker's report arrives with its own copy of every name, which over 60,000 tests is hundreds of megabytes."""
+    """Interns the strings of a worker's report, whose own copies come to hundreds of megabytes over 60,000 tests."""
 
     def shared(value: Any) -> Any:
         return sys.intern(value) if type(value) is str else value
@@ -213,18 +236,15 @@ def _share_strings(report: pytest.TestReport) -> None:
 
 
 def _reports(config: pytest.Config) -> list[Path]:
+    """The files that pytest itself is about to write."""
     named = (getattr(config.option, name, None) for name in ("htmlpath", "xmlpath", "log_file"))
     paths = [Path(os.path.normpath(config.invocation_params.dir / Path(name).expanduser())) for name in named if name]
     return [*paths, *(path.with_name("assets") for path in paths)]
 
 
-def _with_usage(run: Run, usage: dict[str, dict[str, int]]) -> Run:
-    """Adds what the judges cost now to what they cost before a resume."""
-    if not usage:
-        return run
-    total = {name: Counter(counts) for name, counts in run.manifest.usage.items()}
-    for name, counts in usage.items():
-        total.setdefault(name, Counter()).update(counts)
-    manifest = replace(run.manifest, usage={name: dict(counts) for name, counts in total.items()})
-    write_stored(run.folder / MANIFEST, manifest)
-    return Run(run.folder, manifest, run.records)
+def _add_to_junit(config: pytest.Config, summary: Summary) -> None:
+    """Makes each score and metric a property of the test suite. pytest's own fixture for that is lost under xdist."""
+    for plugin in config.pluginmanager.get_plugins():
+        if hasattr(plugin, "add_global_property"):
+            for key, value in summary.flat().items():
+                plugin.add_global_property(key, value)

@@ -1,38 +1,42 @@
 """Accounts for the sample of an xdist worker that died."""
 
 from collections.abc import Generator
-from pathlib import Path
 
 import pytest
 
-from pytest_spokenbench.evaluation.plan import Collection, Plan
+from pytest_spokenbench.core.errors import StopRun
+from pytest_spokenbench.evaluation.client import EngineClient
+from pytest_spokenbench.evaluation.messages import EndTest, RecordUpdate
+from pytest_spokenbench.evaluation.plan import Collection
+from pytest_spokenbench.plugin.recording import ReportPayload
 
 
 class Crashes:
-    def __init__(self, config: pytest.Config, collection: Collection, scratch: Path) -> None:
+    """Lives on the controller, and only under xdist."""
+
+    def __init__(self, config: pytest.Config, collection: Collection, client: EngineClient) -> None:
         self._config = config
-        self._scratch = scratch
-        self._samples = {test.nodeid: test.sample_id for test in collection.tests if test.counts}
-        self._recorded: set[str] = set()
+        self._client = client
+        self._unrecorded = {test.nodeid: test.record.id for test in collection.tests}
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_handlecrashitem(self, crashitem: str, report: pytest.TestReport) -> None:
-        if (sample_id := self._samples.get(crashitem)) is None or crashitem in self._recorded:
+        if (record_id := self._unrecorded.get(crashitem)) is None:
             return
-        plan = Plan(self._scratch)
-        dataset = plan.sample(sample_id).dataset.key
-        plan.close()
         reason = "its pytest worker died"
-        report.longrepr = f"{sample_id} unscored, through no fault of the model: {reason}. {report.longrepr}"
+        report.longrepr = f"{record_id} unscored, through no fault of the model: {reason}. {report.longrepr}"
         # pytest-html leaves out a test that has no call and no teardown.
         report.when = "call"
-        record = {"id": sample_id, "dataset": dataset, "status": "unscored", "score": None, "transcript": None}
-        vars(report).update(spokenbench=record | {"reason": reason}, spokenbench_use="new", spokenbench_crash=True)
+        vars(report)["spokenbench_crash"] = True
+        try:
+            ReportPayload([self._client.ask(EndTest(record_id, "unscored", reason), RecordUpdate)]).put_on(report)
+        except StopRun as error:
+            ReportPayload(stop=str(error)).put_on(report)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None]:
         if report.when == "call":
-            self._recorded.add(report.nodeid)
+            self._unrecorded.pop(report.nodeid, None)
         yield
         if vars(report).pop("spokenbench_crash", False):
             teardown = pytest.TestReport(

@@ -1,76 +1,113 @@
 """The four fixtures: `sample`, `model`, and the scorers `correctness` and `speech`."""
 
-import hashlib
-import itertools
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 import pytest
 from msgspec.structs import replace
 
+from pytest_spokenbench.core.metrics import define_metric, metric_value
+from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.core.samples import Dataset, Input, Sample, Turn, language_code
-from pytest_spokenbench.plugin.recording import RECORDER, Draft
+from pytest_spokenbench.evaluation.messages import Attach, Respond, RunStep, Step
+from pytest_spokenbench.plugin.collection import own_record, sample_id_of
+from pytest_spokenbench.plugin.recording import RECORDER, fail_on_metric_error
 
 _OWN_MODES = ("qa", "wer", "semi-open", "open")
 
 
-class Answer:
-    """What `model.respond` returns. For a dialogue, the attributes are those of its last turn."""
+class ResponseHandle:
+    """What `model.respond` returns: a test's view of a `Response` that lives in the engine.
 
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
-        last = draft.fields["turns"][-1]
-        self.text: str | None = last.get("text")
-        self.duration_s: float | None = last.get("duration_s")
-        self.first_audio_s: float | None = last.get("first_audio_s")
-        self.total_s: float | None = last.get("total_s")
+    For a dialogue, the attributes are those of its last reply.
+    """
+
+    def __init__(self, item: pytest.Item, record: Record, sample: Sample, *, own_recordings: bool) -> None:
+        __tracebackhide__ = True
+        self.sample = sample
+        self._item = item
+        self._recorder = item.config.stash[RECORDER]
+        self._own_recordings = own_recordings
+        self._update = self._recorder.ask(item, Respond(record, sample if own_recordings else sample.id))
+        last = self._update.record.turns[-1]
+        self.text = last.text
+        self.duration_s = last.duration_s
+        self.first_audio_s = last.first_audio_s
+        self.total_s = last.total_s
 
     @property
     def audio(self) -> Path | None:
-        return self._draft.media(self._draft.fields["turns"][-1].get("audio"))
+        """The reply's WAV file."""
+        relative = self._update.record.turns[-1].audio
+        return self._recorder.folder / relative if relative else None
 
     @property
     def transcript(self) -> str:
         """What the model was heard to say."""
         __tracebackhide__ = True
-        if self._draft.fields["transcript"] is None:
-            self._draft.take("transcribe")
-        return str(self._draft.fields["turns"][-1].get("transcript") or "")
+        return self._after("transcribe").turns[-1].transcript or ""
+
+    def attach(
+        self,
+        name: str,
+        value: SupportsFloat | None,
+        *,
+        unit: str = "",
+        higher_is_better: bool | None = None,
+        max_drop: float | None = None,
+    ) -> None:
+        """Adds a number of your own to this reply, as a metric. None says that it could not be measured.
+
+        With `higher_is_better=None`, a change in either direction is a regression. `max_drop` is the worsening that the
+        gate allows; without it the metric is shown but not gated.
+        """
+        __tracebackhide__ = True
+        definition = define_metric(name, unit, higher_is_better, max_drop)
+        request = Attach(self._update.record.id, name, definition, metric_value(name, value))
+        self._update = self._recorder.ask(self._item, request)
 
     def __repr__(self) -> str:
-        return f"<reply text={self.text!r} transcript={self._draft.fields['transcript']!r}>"
+        return f"<reply text={self.text!r} transcript={self._update.record.transcript!r}>"
+
+    def _after(self, step: Step, sample: Sample | None = None) -> Record:
+        """The record once that step is done. With `sample`, the step is taken again on it."""
+        __tracebackhide__ = True
+        if sample or not (self._update.stored or step in self._update.done):
+            self._update = self._recorder.ask(self._item, RunStep(self._update.record.id, step, sample))
+        return self._update.record
 
 
 class Model:
+    """The `model` fixture."""
+
     def __init__(self, item: pytest.Item) -> None:
         self._item = item
-        self._calls = itertools.count(1)
+        self._sample_id = sample_id_of(item)
+        self._replies = int(self._sample_id is not None)
+        """How many have been numbered. The first number is kept for the test's sample, if it has one."""
 
-    def respond(self, *turns: "Sample | str | os.PathLike[str]", language: str | None = None) -> Answer:
+    def respond(self, *turns: "Sample | str | os.PathLike[str]", language: str | None = None) -> ResponseHandle:
         """The reply to a benchmark's sample, or to your own recordings: one file for each turn of a dialogue."""
         __tracebackhide__ = True
-        recorder = self._item.config.stash[RECORDER]
-        if len(turns) == 1 and isinstance(turns[0], Sample):
-            draft = Draft(recorder, self._item, turns[0], own=False)
-        else:
-            draft = Draft(recorder, self._item, self._own_sample(turns, language), own=True)
-        draft.take("respond")
-        return Answer(draft)
-
-    def _own_sample(self, turns: Sequence[object], language: str | None) -> Sample:
-        __tracebackhide__ = True
+        if len(turns) == 1 and isinstance(sample := turns[0], Sample):
+            collector = self._item.config.stash[RECORDER].collector
+            record = collector.first_record(self._item) if sample.id == self._sample_id else self._next_record()
+            return ResponseHandle(self._item, record, sample, own_recordings=False)
         files = [self._find(Path(turn)) for turn in turns if isinstance(turn, str | os.PathLike)]
         if not files or len(files) < len(turns):
             raise TypeError("model.respond takes the `sample` fixture, or the path of a recording for each turn")
         if language is not None and language_code(language) is None:
             raise ValueError(f"{language!r} is not a language code, such as 'en' or 'zh'")
-        # Own recordings are scored by URO-Bench's rules. The id is the same in every run, and so is the seed.
-        dataset = Dataset("uro/own", "open", language_code(language or "") or "", source="custom")
-        digest = hashlib.sha256(self._item.nodeid.encode(errors="replace")).hexdigest()[:8]
-        name = f"own/{getattr(self._item, 'originalname', 'test')}-{digest}-{next(self._calls)}"
-        return Sample(name, dataset, tuple(Turn((Input("audio", str(file)),)) for file in files))
+        record = self._next_record()
+        dataset = Dataset(record.dataset, "open", language_code(language or "") or "", source="custom")
+        recordings = Sample(record.id, dataset, tuple(Turn((Input("audio", str(file)),)) for file in files))
+        return ResponseHandle(self._item, record, recordings, own_recordings=True)
+
+    def _next_record(self) -> Record:
+        self._replies += 1
+        return own_record(self._item, self._replies)
 
     def _find(self, path: Path) -> Path:
         __tracebackhide__ = True
@@ -81,9 +118,11 @@ class Model:
 
 
 class Correctness:
+    """The `correctness` fixture."""
+
     def score(
         self,
-        reply: Answer,
+        reply: ResponseHandle,
         reference: str | float | Sequence[str] | None = None,
         *,
         question: str = "",
@@ -91,17 +130,18 @@ class Correctness:
     ) -> float:
         """0 to 100, for what the reply said. The other arguments are for your own recordings."""
         __tracebackhide__ = True
-        draft = reply._draft
-        if draft.own:
-            draft.sample = _with_expectation(draft.sample, reference, question, mode)
-            draft.fields["turns"][-1].update(question=question, references=list(draft.sample.references))
+        if reply._own_recordings:
+            reply.sample = _with_expectation(reply.sample, reference, question, mode)
         elif reference is not None or question or mode:
             raise TypeError("a benchmark's sample has its own reference, question and mode")
-        draft.take("correctness")
-        return float(draft.fields["score"])
+        score = reply._after("correctness", reply.sample if reply._own_recordings else None).score
+        assert score is not None
+        return score
 
 
 class SpeechQuality(NamedTuple):
+    """What `speech.score` returns. Either is None where it cannot be measured."""
+
     mos: float | None
     """Predicted mean opinion score, 1 to 5."""
     error_rate: float | None
@@ -109,11 +149,13 @@ class SpeechQuality(NamedTuple):
 
 
 class Speech:
-    def score(self, reply: Answer) -> SpeechQuality:
+    """The `speech` fixture."""
+
+    def score(self, reply: ResponseHandle) -> SpeechQuality:
         __tracebackhide__ = True
-        reply._draft.take("speech")
-        metrics = reply._draft.fields.get("metrics", {})
-        return SpeechQuality(metrics.get("mos"), metrics.get("error_rate"))
+        record = reply._after("speech")
+        fail_on_metric_error(record, *SpeechQuality._fields)
+        return SpeechQuality(*map(record.metrics.get, SpeechQuality._fields))
 
 
 def _with_expectation(

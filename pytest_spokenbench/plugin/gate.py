@@ -6,27 +6,31 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, Literal
 
-import msgspec
 import pytest
 
-from pytest_spokenbench.benchmarks import aggregates_over, keys_over
-from pytest_spokenbench.core.errors import SpokenbenchError
+from pytest_spokenbench.benchmarks import possible_keys
+from pytest_spokenbench.core.errors import InputError, SpokenbenchError
+from pytest_spokenbench.core.metrics import MetricDefinition, split_key
 from pytest_spokenbench.core.records import Record
-from pytest_spokenbench.evaluation.plan import Plan
+from pytest_spokenbench.core.samples import OWN, Dataset, benchmark_of
+from pytest_spokenbench.evaluation.messages import ListMetrics
+from pytest_spokenbench.evaluation.plan import Collection, Plan
 from pytest_spokenbench.gate.checks import Gate
 from pytest_spokenbench.gate.pairing import is_known, loss_of
 from pytest_spokenbench.gate.result import Check, GateResult
-from pytest_spokenbench.gate.thresholds import parse_thresholds, split_key, suggestion
+from pytest_spokenbench.gate.thresholds import parse_thresholds, require_sensible_floors, suggestion
 from pytest_spokenbench.plugin.controller import Controller
-from pytest_spokenbench.plugin.options import from_command_line
-from pytest_spokenbench.report.gate import COLOURS, explain, terminal_lines
+from pytest_spokenbench.plugin.options import from_command_line, runs_tests
+from pytest_spokenbench.plugin.recording import ReportPayload
+from pytest_spokenbench.report.console import render
+from pytest_spokenbench.report.gate import blocks, explain
 from pytest_spokenbench.runs.baseline import open_baseline
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import Summary
 
 _FILE = "spokenbench"
 _DEMANDS = ("baseline", "max-drop", "min-score", "strict-gate")
-_NOTHING = "No benchmark sample was run, so the gate has nothing to check."
+_NOTHING = "No sample was run, so the gate has nothing to check."
 
 
 class GatePlugin:
@@ -38,10 +42,11 @@ class GatePlugin:
         try:
             thresholds = parse_thresholds(settings)
             baseline = None if settings.baseline is None else open_baseline(Path(settings.baseline))
-            self._rules = Gate(thresholds, baseline, aggregates_over)
+            self._gate = Gate(thresholds, baseline)
         except SpokenbenchError as error:
             raise pytest.UsageError(str(error)) from error
         self._lost: set[str] = set()
+        controller.checks_before_start.append(self._check_floor_keys)
         self._typed = False
         self._result: GateResult | None = None
 
@@ -50,17 +55,26 @@ class GatePlugin:
         typed = [name for name in _DEMANDS if from_command_line(config, name)]
         self._typed = bool(typed)
         for name in ("max-drop", "strict-gate"):
-            if name in typed and not self._rules.baseline:
+            if name in typed and not self._gate.baseline:
                 raise pytest.UsageError(f"--{name} needs something to compare with. Add --baseline.")
 
-    def pytest_sessionstart(self) -> None:
-        """The data is listed by now, and the model not yet asked anything."""
-        if floors := self._rules.thresholds.floors:
-            with closing(Plan(Path(self._controller.address.scratch))) as plan:
-                known = keys_over([listing.dataset for listing in plan.listings])
-            for key in floors:
-                if split_key(key)[0] not in known and f"{key.rpartition('/')[0]}/*" not in known:
-                    raise pytest.UsageError(f"--min-score: the data has nothing for {key}. {suggestion(key, known)}")
+    def _check_floor_keys(self, collection: Collection) -> None:
+        """Refuses a floor on a key that the run cannot have, before the model is asked anything."""
+        if not (floors := self._gate.thresholds.floors):
+            return
+        metrics = self._controller.client.ask(ListMetrics(), dict[str, MetricDefinition])
+        require_sensible_floors(floors, metrics)
+        own = list(
+            {test.record.dataset: Dataset(test.record.dataset) for test in collection.tests if not test.counts}.values()
+        )
+        with closing(Plan(Path(self._controller.address.scratch))) as plan:
+            known = possible_keys([*(listing.dataset for listing in plan.listings), *own])
+        for key in floors:
+            parent = key.rpartition("/")[0]
+            # What a test will attach is not known yet, so such a key is checked after the run.
+            attachable = parent in known and (collection.customised or benchmark_of(key) == OWN)
+            if split_key(key, metrics)[0] not in known and f"{parent}/*" not in known and not attachable:
+                raise InputError(f"--min-score: the data has nothing for {key}. {suggestion(key, known, metrics)}")
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -69,18 +83,16 @@ class GatePlugin:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None]:
         """A wrapper, so that the exit code and every report see the changed outcome."""
-        stored = getattr(report, "spokenbench", None)
-        if stored and getattr(report, "spokenbench_use", None) != "own":
-            excuse = self._excuse(msgspec.convert(stored, Record))
-            if excuse and not report.passed:
+        # A user's own test may fail for reasons that its record does not show, so it is never excused.
+        for record in (update.record for update in ReportPayload.on(report).updates if not update.record.test):
+            if (excuse := self._excuse(record)) and not report.passed and report.when != "teardown":
                 report.outcome = "skipped"
                 report.wasxfail = excuse
         return (yield)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        option = session.config.option
-        if option.collectonly or option.setuponly or option.showfixtures:
+        if not runs_tests(session.config):
             return
         ended_well = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
         if finished := self._controller.finish():
@@ -99,29 +111,30 @@ class GatePlugin:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._result:
             terminalreporter.section("spokenbench gate")
-            for line, verdict in terminal_lines(self._result):
-                terminalreporter.write_line(line, **({COLOURS[verdict]: True} if verdict else {}))
+            terminalreporter.write(render(blocks(self._result), colour=terminalreporter.hasmarkup))
 
     def _judge(self, run: Run, summary: Summary) -> GateResult:
-        result = self._rules.judge(run, lambda: summary)
-        if not self._rules.baseline and (self._settings.max_drop or self._settings.strict):
+        result = self._gate.check(run, summary)
+        if not self._gate.baseline and (self._settings.max_drop or self._settings.strict):
             return GateResult(result.checks, (*result.notes, "No drop was checked, since there is no --baseline."))
         return result
 
     def _excuse(self, record: Record) -> str:
-        baseline = self._rules.baseline
+        """Why the gate allows what went wrong with this sample, or "" if it does not."""
+        baseline = self._gate.baseline
         before = baseline.records.get(record.id) if baseline else None
+        what = "unmeasured" if record.metric_errors else record.status
         if is_known(before, record):
-            return f"{record.status} in the baseline too"
+            return f"{what} in the baseline too"
         if not loss_of(before, record):
             return ""
         self._lost.add(record.id)
         allowed = self._settings.allow_lost
-        return f"{record.status}, within --allow-lost={allowed}" if len(self._lost) <= allowed else ""
+        return f"{what}, within --allow-lost={allowed}" if len(self._lost) <= allowed else ""
 
 
 def _report(config: pytest.Config, check: Check) -> None:
-    """An inconclusive check is a skipped test: it did not pass, and it does not fail the run."""
+    """Reports a check as a test. An inconclusive one is skipped: it did not pass, and it does not fail the run."""
     name = f"gate[{check.name.encode('unicode_escape').decode()}]"
     nodeid, location, text = f"{_FILE}::{name}", (_FILE, None, name), explain(check)
 

@@ -10,43 +10,48 @@ import msgspec
 import pytest
 
 from pytest_spokenbench.core.errors import SpokenbenchError
-from pytest_spokenbench.core.metrics import METRICS, SCORE_UNIT
+from pytest_spokenbench.core.formatting import number
+from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, SCORE_DEFINITION
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.plugin.controller import Controller
+from pytest_spokenbench.plugin.recording import ReportPayload
 from pytest_spokenbench.report import embedded
 from pytest_spokenbench.report.media import LinkedMedia, for_page
-from pytest_spokenbench.report.numbers import heading, number
 from pytest_spokenbench.report.overview import sections
-from pytest_spokenbench.report.templating import METRIC_LABELS, render
+from pytest_spokenbench.report.templating import render
 from pytest_spokenbench.runs.folder import SAMPLES
 
-_COLUMNS = ("mos", "error_rate", "first_audio")
+_COLUMNS = {"score": SCORE_DEFINITION} | {name: BUILT_IN_METRICS[name] for name in ("mos", "error_rate", "first_audio")}
+"""pytest-html asks for its columns before any test runs. A user's metrics are in each sample and in the summary."""
 _AFTER_TEST_ID = 2
 _NUMBER = "spokenbench_number"
 
 
 class HtmlReport:
-    """Rows get a placeholder as they come. Media are placed at the end, when the worst samples are known."""
+    """Lives on the controller. Rows get a placeholder as they come, and media are placed at the end."""
 
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
         self._records: list[bytes] = []
+        self._numbers: dict[str, int] = {}
+        """The place of each record in that list, by id."""
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if not (record := getattr(report, "spokenbench", None)):
-            return
-        from pytest_html import extras
+        for record in (update.record for update in ReportPayload.on(report).updates):
+            from pytest_html import extras
 
-        place = f'<spokenbench-sample class="sb" data-number="{len(self._records)}"></spokenbench-sample>'
-        vars(report)["extras"] = [*getattr(report, "extras", []), extras.html(place)]
-        setattr(report, _NUMBER, len(self._records))
-        self._records.append(msgspec.json.encode(record))
+            row = self._numbers.setdefault(record.id, len(self._records))
+            self._records[row : row + 1] = [msgspec.json.encode(record)]
+            if report.when != "teardown":
+                place = f'<spokenbench-sample class="sb" data-number="{row}"></spokenbench-sample>'
+                vars(report)["extras"] = [*getattr(report, "extras", []), extras.html(place)]
+                setattr(report, _NUMBER, row)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_html_results_table_header(self, cells: list[str]) -> None:
-        titles = {"score": "Score", **{name: heading(name) for name in _COLUMNS}}
+        titles = {name: each.title if name == "score" else each.heading for name, each in _COLUMNS.items()}
         cells[_AFTER_TEST_ID:_AFTER_TEST_ID] = [
             f'<th class="sortable" data-column-type="{name}">{title}</th>' for name, title in titles.items()
         ]
@@ -60,10 +65,10 @@ class HtmlReport:
             cell.replace(report.nodeid, escape(report.nodeid)) if "col-testId" in cell else cell for cell in cells
         ]
         row = getattr(report, _NUMBER, None)
-        record = {} if row is None else msgspec.json.decode(self._records[row])
+        record = None if row is None else msgspec.json.decode(self._records[row], type=Record)
+        values = {"score": record.score, **record.metrics} if record else {}
         cells[_AFTER_TEST_ID:_AFTER_TEST_ID] = [
-            _cell("score", record.get("score"), SCORE_UNIT),
-            *(_cell(name, record.get("metrics", {}).get(name), METRICS[name].unit) for name in _COLUMNS),
+            _cell(name, values.get(name), each.unit) for name, each in _COLUMNS.items()
         ]
 
     @pytest.hookimpl(optionalhook=True)
@@ -91,14 +96,15 @@ class HtmlReport:
         else:
             media = _media_beside(config, find)
             records = [for_page(record, media) for record in records]
+        metrics = finished[0].manifest.metrics if finished else BUILT_IN_METRICS
         return render(
             "pytest.html",
             summary=finished and finished[1],
-            sections=sections(finished[1]) if finished else [],
+            sections=sections(*finished) if finished else [],
             cut=cut,
             budget_mb=embedded.BUDGET_BYTES / 1e6,
             video_mb=embedded.MAX_VIDEO_BYTES / 1e6,
-            data={"records": records, "files": files, "metrics": METRIC_LABELS, "left_out": embedded.LEFT_OUT},
+            data={"records": records, "files": files, "metrics": metrics, "left_out": embedded.LEFT_OUT},
         )
 
 

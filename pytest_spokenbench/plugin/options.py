@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 import pytest
 
-Kind = Literal["string", "linelist", "bool", "int", "float"]
+OptionType = Literal["string", "linelist", "bool", "int", "float"]
 
-OPTIONS: dict[str, tuple[Kind, str, str]] = {
+OPTIONS: dict[str, tuple[OptionType, str, str]] = {
     "model": ("string", "SPEC", "a module, a .py file, an entry point, or a built-in such as cascade or openai:ID"),
     "model-option": ("linelist", "KEY=VALUE", "an argument for the model's loader; repeatable"),
     "checkpoint": ("string", "PATH", "the checkpoint for the model's loader"),
@@ -28,14 +28,15 @@ OPTIONS: dict[str, tuple[Kind, str, str]] = {
     "shard": ("string", "I/N", "one part of N, counting from 1, or `slurm` to read it from a job array"),
     "ray": ("string", "ADDRESS", "run the replicas and measuring models on this Ray cluster: HOST:PORT or auto"),
     "preset": ("string", "quick|paper", "the measuring models (default quick: no key, no GPU)"),
-    "judge": ("string", "SPEC", "local (default), anthropic[:ID], openai:ID or gemini:ID"),
+    "judge": ("string", "SPEC", "local (default), anthropic[:ID], openai:ID, gemini:ID, or a judge of your own"),
     "audio-judge": ("string", "SPEC", "a judge that hears: openai:ID or gemini:ID"),
     "votes": ("int", "N", "verdicts to average for each reply (default 1; 3 with --preset=paper)"),
     "rubrics": ("string", "DIR", "rubric files that replace ours by name"),
     "judge-concurrency": ("int", "N", "requests in flight to hosted judges (default 8)"),
-    "asr": ("string", "ID", "the model that transcribes replies"),
+    "asr": ("string", "ID", "what transcribes replies: a model, module:attribute or an entry point"),
     "mos": ("string", "NAME", "distill-mos, utmos or none"),
     "emotion": ("string", "ID", "the model that hears emotion"),
+    "metric": ("linelist", "SPEC", "a metric for every reply, as module:attribute or an entry point; repeatable"),
     "measure-device": ("string", "N|cpu", "the GPU for the measuring models"),
     "out": ("string", "DIR", "the run folder (default: a new one under runs/)"),
     "name": ("string", "LABEL", "the run's label (default: its folder's name)"),
@@ -100,14 +101,20 @@ def model_is_named(config: pytest.Config) -> bool:
     return from_command_line(config, "model") is not None or bool(from_ini(config, "model"))
 
 
+def runs_tests(config: pytest.Config) -> bool:
+    """False when pytest is only to list tests or fixtures."""
+    return not (config.option.collectonly or config.option.setuponly or config.option.showfixtures)
+
+
 def require_none_typed(config: pytest.Config) -> None:
-    """A gate that was asked for must not pass because nothing ran."""
+    """Refuses our options when no model is named, since a gate must not pass because nothing ran."""
     for name in OPTIONS:
         if getattr(config.option, ini_name(name), None) is not None:
             raise pytest.UsageError(f"--spokenbench-{name} needs a model: pass --spokenbench-model=NAME.")
 
 
 def require_none_lost(config: pytest.Config) -> None:
+    """Refuses a plain option that the project or another plugin owns, since its value would never reach us."""
     for name in config.stash.get(_OWNED, []):
         if getattr(config.option, ini_name(name)) is None and not (name == "model" and from_ini(config, name)):
             raise pytest.UsageError(

@@ -6,13 +6,13 @@ import threading
 import time
 from collections.abc import Generator
 from datetime import timedelta
-from typing import Any
 
 import pytest
 
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.formatting import one_line
-from pytest_spokenbench.evaluation.client import Client
+from pytest_spokenbench.evaluation.client import EngineClient
+from pytest_spokenbench.evaluation.messages import EngineProgress, GetProgress
 
 _REDRAW_S = 0.25
 _QUIET_START_S = 5
@@ -25,7 +25,7 @@ _ERASE = "\x1b[J"
 class Progress:
     """On a terminal, a live line under pytest's output. In a log, a line every half minute."""
 
-    def __init__(self, config: pytest.Config, client: Client) -> None:
+    def __init__(self, config: pytest.Config, client: EngineClient) -> None:
         self._client = client
         self._live = os.isatty(1) and os.environ.get("TERM") != "dumb"
         # While a test runs, pytest points the standard streams at its own capture.
@@ -63,7 +63,7 @@ class Progress:
             while not self._done.wait(_REDRAW_S):
                 if not self._live and time.monotonic() < next_line_at:
                     continue
-                text = describe(self._client.ask("status"))
+                text = _describe(self._client.ask(GetProgress(), EngineProgress))
                 with self._drawing:
                     if text and not self._done.is_set():
                         os.write(self._output, (_BELOW if self._live else "\nspokenbench: {}\n").format(text).encode())
@@ -76,12 +76,10 @@ class Progress:
             os.write(self._output, _ERASE.encode())
 
 
-def describe(status: dict[str, Any]) -> str:
+def _describe(progress: EngineProgress) -> str:
     parts = []
-    if planned := status.get("planned"):
-        parts.append(f"{status['replied']:,} of {planned:,} samples answered, {status['finished']:,} done")
-    if status.get("seconds_left"):
-        parts.append(f"about {timedelta(seconds=round(status['seconds_left']))} left")
-    if status["activity"]:
-        parts.append(one_line(status["activity"]))
-    return "; ".join(parts)
+    if progress.planned:
+        parts.append(f"{progress.replied:,} of {progress.planned:,} samples answered, {progress.finished:,} done")
+    if progress.seconds_left:
+        parts.append(f"about {timedelta(seconds=round(progress.seconds_left))} left")
+    return "; ".join(filter(None, [*parts, one_line(progress.activity)]))

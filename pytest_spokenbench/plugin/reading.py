@@ -9,13 +9,15 @@ from typing import Any
 
 import pytest
 
+from pytest_spokenbench.benchmarks import benchmarks
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.settings import GateSettings, MeasureSettings, ModelSettings, Selection, Settings
+from pytest_spokenbench.core.plugins import located
+from pytest_spokenbench.core.settings import GateSettings, MeasureSettings, ModelSettings, Preset, Selection, Settings
 from pytest_spokenbench.plugin import options
 
 
-class _Reader:
-    """The command line wins over the ini file, whose paths are relative to that file."""
+class _OptionReader:
+    """Reads each option's value. The command line wins over the ini file, whose paths are relative to that file."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
@@ -67,9 +69,16 @@ class _Reader:
         path = self.path(name)
         return path if path and os.path.lexists(path) else self.value(name)
 
+    def plugin(self, spec: str | None) -> str | None:
+        """`module:attribute` with the module's path, if it lies in the working folder or beside the ini file."""
+        ini = self._config.inipath
+        for folder in (self._config.invocation_params.dir, *([ini.parent] if ini else [])):
+            spec = spec and located(spec, folder)
+        return spec
+
 
 def read_settings(config: pytest.Config) -> Settings:
-    read = _Reader(config)
+    read = _OptionReader(config)
     patterns = [part.strip() for entry in read.value("datasets") or () for part in entry.split(",") if part.strip()]
     return Settings(
         model=_model(read),
@@ -96,7 +105,7 @@ def _ray(address: str | None) -> str | None:
     return address
 
 
-def _model(read: _Reader) -> ModelSettings:
+def _model(read: _OptionReader) -> ModelSettings:
     model_options, cwd = read.pairs("model-option"), read.path("model-cwd")
     if "checkpoint" in model_options:
         raise InputError("--model-option=checkpoint=...: pass --checkpoint=PATH instead, so that the run records it.")
@@ -127,20 +136,22 @@ def _model(read: _Reader) -> ModelSettings:
     )
 
 
-def _measure(read: _Reader) -> MeasureSettings:
-    preset, device = read.value("preset") or "quick", read.value("measure-device")
-    if preset not in ("quick", "paper"):
-        raise InputError(f"--preset={preset}: choose quick or paper.")
-    return MeasureSettings(
-        preset="paper" if preset == "paper" else "quick",
-        asr=read.path_or_id("asr"),
+def _measure(read: _OptionReader) -> MeasureSettings:
+    presets = {"quick": Preset()} | {name: each for b in benchmarks().values() for name, each in b.presets.items()}
+    name, device = read.value("preset") or "quick", read.value("measure-device")
+    if name not in presets:
+        raise InputError(f"--preset={name}: choose {' or '.join(presets)}.")
+    return presets[name].resolve(
+        name,
+        asr=read.plugin(read.path_or_id("asr")),
         mos=read.value("mos") and read.value("mos").lower(),
         emotion=read.path_or_id("emotion"),
-        judge=read.value("judge") or "local",
-        audio_judge=read.value("audio-judge"),
+        metrics=tuple(read.plugin(spec.strip()) for entry in read.merged("metric") for spec in entry.split(",")),
+        judge=read.plugin(read.value("judge")),
+        audio_judge=read.plugin(read.value("audio-judge")),
         votes=read.count("votes"),
         rubrics=read.path("rubrics"),
-        judge_concurrency=read.count("judge-concurrency") or 8,
+        judge_concurrency=read.count("judge-concurrency"),
         device=device and _device(device.removeprefix("cuda:"), "measure-device"),
     )
 
@@ -151,7 +162,7 @@ def _device(device: str, option: str) -> str:
     return device
 
 
-def _python(read: _Reader) -> str | None:
+def _python(read: _OptionReader) -> str | None:
     """Links are left as they are: following a virtual environment's `python` would leave the environment."""
     if (path := read.path("model-python")) is None:
         return None

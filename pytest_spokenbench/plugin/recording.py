@@ -1,111 +1,129 @@
-"""Builds each test's record from the engine's answers, and sends it to the controller on the test's report."""
+"""Fetches each test's records from the engine, and sends them to the controller on the test's report."""
 
 from collections.abc import Generator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
+import msgspec
 import pytest
+from msgspec import Struct
 
 from pytest_spokenbench.core.errors import StopRun
-from pytest_spokenbench.core.samples import Sample
-from pytest_spokenbench.evaluation.client import Address, Client
-from pytest_spokenbench.plugin.collection import Collector, counts, sample_id_of
-from pytest_spokenbench.runs.folder import ENDED_EARLY
+from pytest_spokenbench.core.records import Record, Status
+from pytest_spokenbench.evaluation.client import EngineAddress, EngineClient
+from pytest_spokenbench.evaluation.messages import Attach, EndTest, GetFolder, RecordUpdate, Respond, RunStep, Withdraw
+from pytest_spokenbench.plugin.collection import Collector, reaches_model
+from pytest_spokenbench.plugin.options import runs_tests
 
 RECORDER = pytest.StashKey["Recorder"]()
-_DRAFT = pytest.StashKey["Draft"]()
-
+_UPDATES = pytest.StashKey[dict[str, RecordUpdate]]()
+"""The latest state of each of a test's records, by id."""
+_UNSENT = pytest.StashKey[set[str]]()
+_ATTRIBUTE = "spokenbench"
 _WHOSE_FAULT = {"failed": "failed, and counts as 0", "unscored": "unscored, through no fault of the model"}
 
 
-class Draft:
-    """The record of one sample in one test, as JSON values. Those are all that xdist can carry."""
+class ReportPayload(Struct, frozen=True, omit_defaults=True):
+    """What a test's report carries to the controller. It travels as JSON text, which xdist can carry."""
 
-    def __init__(self, recorder: "Recorder", item: pytest.Item, sample: Sample, *, own: bool) -> None:
-        self.sample = sample
-        self.own = own
-        self.fields: dict[str, Any] = _blank(sample.id, sample.dataset.key)
-        self.stored = False
-        """The record comes whole from before a `--resume`."""
-        self._recorder = recorder
-        self._item = item
-        self._ready: dict[str, dict[str, Any]] = {}
-        item.stash[_DRAFT] = self
+    updates: list[RecordUpdate] = []
+    stop: str = ""
+    """Why the run cannot go on."""
 
-    def take(self, step: str) -> None:
-        """Wait for a step and add what it found. Ends the test if the sample has no score to give."""
-        __tracebackhide__ = True
-        if not self.stored:
-            if step not in self._ready:
-                self._ready = self._recorder.ask(self._item, step, self.sample, own=self.own)
-            if "stop" in (answer := self._ready.pop(step)):
-                self._recorder.stop(self._item, answer["stop"])
-            self._merge(answer)
-        if step == "respond" and self.fields.get("log"):
-            self._item.add_report_section("call", "model output", self.fields["log"])
-        status, reason = self.fields["status"], self.fields["reason"]
-        if status == "skipped":
-            pytest.skip(reason)
-        if status != "scored":
-            pytest.fail(f"{self.sample.id} {_WHOSE_FAULT[status]}: {reason}", pytrace=False)
+    def put_on(self, report: pytest.TestReport) -> None:
+        setattr(report, _ATTRIBUTE, msgspec.json.encode(self).decode())
 
-    def media(self, relative: str | None) -> Path | None:
-        return self._recorder.folder / relative if relative else None
-
-    def _merge(self, answer: dict[str, Any]) -> None:
-        self.stored = answer.pop("stored", False)
-        if (said := answer.pop("said", None)) is not None:
-            self.fields["transcript"] = "\n".join(said)
-            for turn, words in zip(self.fields["turns"], said, strict=True):
-                turn["transcript"] = words
-        if metrics := answer.pop("metrics", None):
-            self.fields.setdefault("metrics", {}).update(metrics)
-        self.fields.update(answer)
+    @staticmethod
+    def on(report: pytest.TestReport, *, remove: bool = False) -> "ReportPayload":
+        text = vars(report).pop(_ATTRIBUTE, None) if remove else vars(report).get(_ATTRIBUTE)
+        return msgspec.json.decode(text, type=ReportPayload) if text else ReportPayload()
 
 
 class Recorder:
-    def __init__(self, config: pytest.Config, address: Address, collector: Collector) -> None:
+    """Runs in every process that runs tests. The records are built in the engine, and only pass through here."""
+
+    def __init__(self, config: pytest.Config, address: EngineAddress, collector: Collector) -> None:
         self.collector = collector
-        self._client = Client(address)
+        self._client = EngineClient(address)
         self._stopped = ""
+        self._runs_tests = runs_tests(config)
+        self._writes_junit = bool(getattr(config.option, "xmlpath", None))
         config.stash[RECORDER] = self
         config.add_cleanup(self._client.close)
 
     @cached_property
     def folder(self) -> Path:
-        return Path(self._client.ask("folder")["folder"])
+        return Path(self._client.ask(GetFolder(), str))
 
-    def ask(self, item: pytest.Item, step: str, sample: Sample, *, own: bool) -> dict[str, Any]:
+    def ask(self, item: pytest.Item, request: Respond | RunStep | Attach) -> RecordUpdate:
+        """The record after this request. Ends the test if the sample has no score to give."""
         __tracebackhide__ = True
         try:
-            return self._client.ask(step, id=sample.id, **({"own": sample} if own else {}))
+            update = self._client.ask(request, RecordUpdate)
         except StopRun as error:
-            self.stop(item, str(error))
+            self._stop(item, str(error))
+        record = update.record
+        if record.log and record.id not in item.stash.get(_UPDATES, ()):
+            item.add_report_section("call", "model output", record.log)
+        _keep(item, update)
+        if record.status == "skipped":
+            pytest.skip(record.reason)
+        if record.status != "scored":
+            pytest.fail(f"{record.id} {_WHOSE_FAULT[record.status]}: {record.reason}", pytrace=False)
+        return update
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
+        """Fails a test whose metric gave out, but only at its end, so that its other results are kept."""
+        __tracebackhide__ = True
+        yield
+        for update in item.stash.get(_UPDATES, {}).values():
+            fail_on_metric_error(update.record)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        if report.when == "teardown" or (report.when == "setup" and report.passed):
+        if report.when == "setup" and report.passed:
             return report
-        extra = vars(report)
+        if report.when != "teardown" and self._runs_tests and not self._stopped and reaches_model(item):
+            self._account_for(item, report)
         if self._stopped:
-            extra["spokenbench_stop"] = self._stopped
-            return report
-        draft = item.stash.get(_DRAFT, None)
-        if draft is not None:
-            del item.stash[_DRAFT]
-        if counts(item) and (sample_id := sample_id_of(item)):
-            fields = draft.fields if draft else _blank(sample_id, self.collector.plan.sample(sample_id).dataset.key)
-            extra["spokenbench"] = _concluded(fields, report)
-            extra["spokenbench_use"] = "stored" if draft and draft.stored else "new"
-        elif draft is not None:
-            extra["spokenbench"], extra["spokenbench_use"] = draft.fields, "own"
-        if draft is not None and draft.fields["score"] is not None:
-            item.user_properties.append(("score", draft.fields["score"]))
+            ReportPayload(stop=self._stopped).put_on(report)
+        elif unsent := item.stash.get(_UNSENT, None):
+            # A fixture may attach a value as it is torn down, after the record has gone once.
+            ReportPayload([update for key, update in item.stash[_UPDATES].items() if key in unsent]).put_on(report)
+            unsent.clear()
+        if report.when == "teardown" and _UPDATES in item.stash:
+            for record in (update.record for update in item.stash[_UPDATES].values()):
+                report.user_properties += [] if record.score is None else [("score", record.score)]
+                report.user_properties += record.metrics.items() if self._writes_junit else ()
+            del item.stash[_UPDATES], item.stash[_UNSENT]
         return report
 
-    def stop(self, item: pytest.Item, reason: str) -> NoReturn:
+    def _account_for(self, item: pytest.Item, report: pytest.TestReport) -> None:
+        """Gives a record to a test that something else ended, such as a project's own fixture or time limit."""
+        first = self.collector.first_record(item)
+        if update := item.stash.get(_UPDATES, {}).get(first.id):
+            record = update.record
+            has_score = record.score is not None and (report.passed or bool(record.metric_errors))
+            # What a user's own test asserts about a reply is no part of that reply's record.
+            if first.test or record.status != "scored" or has_score:
+                return
+        cause = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext.strip()[-500:]
+        reason = f"the test ended early: {cause}" if cause else "the test gave no score"
+        status: Status = "skipped" if report.skipped else "unscored"
+        unused = first.test and (report.passed or _UPDATES in item.stash)
+        request = EndTest(first.id, status, reason.encode(errors="replace").decode())
+        try:
+            if unused:
+                self._client.ask(Withdraw(first.id))
+            else:
+                _keep(item, self._client.ask(request, RecordUpdate))
+        except StopRun as error:
+            self._stopped = str(error)
+
+    def _stop(self, item: pytest.Item, reason: str) -> NoReturn:
         """The controller says why, once. The sample gets no record, so `--resume` takes it up."""
         __tracebackhide__ = True
         self._stopped = reason
@@ -113,15 +131,14 @@ class Recorder:
         pytest.skip("the run was stopped")
 
 
-def _blank(sample_id: str, dataset: str) -> dict[str, Any]:
-    return {"id": sample_id, "dataset": dataset, "status": "scored", "score": None, "transcript": None, "reason": ""}
+def fail_on_metric_error(record: Record, *names: str) -> None:
+    """Fails the test if one of these metrics gave out, or with no names, any."""
+    __tracebackhide__ = True
+    for name, error in record.metric_errors.items():
+        if name in names or not names:
+            pytest.fail(f"{record.id} has no {name}, through no fault of the model: {error}", pytrace=False)
 
 
-def _concluded(fields: dict[str, Any], report: pytest.TestReport) -> dict[str, Any]:
-    """Accounts for a benchmark test that something else ended, such as a project's own fixture or time limit."""
-    if fields["status"] != "scored" or (report.passed and fields["score"] is not None):
-        return fields
-    cause = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext.strip()[-500:]
-    reason = f"{ENDED_EARLY}: {cause}" if cause else "the test gave no score"
-    status = "skipped" if report.skipped else "unscored"
-    return fields | {"status": status, "score": None, "reason": reason.encode(errors="replace").decode()}
+def _keep(item: pytest.Item, update: RecordUpdate) -> None:
+    item.stash.setdefault(_UPDATES, {})[update.record.id] = update
+    item.stash.setdefault(_UNSENT, set()).add(update.record.id)

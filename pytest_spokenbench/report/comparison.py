@@ -5,20 +5,20 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from pytest_spokenbench.benchmarks import summary_of
-from pytest_spokenbench.core.formatting import counted, listed
-from pytest_spokenbench.core.metrics import METRICS
+from pytest_spokenbench.core.formatting import counted, listed, number
+from pytest_spokenbench.core.metrics import split_key
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.gate.pairing import pair_up
-from pytest_spokenbench.gate.series import series_of
-from pytest_spokenbench.gate.thresholds import SCORE, split_key
-from pytest_spokenbench.report.entry import Entry
-from pytest_spokenbench.report.numbers import number
+from pytest_spokenbench.gate.series import Series, series_of
+from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.stats.paired import Differences, paired_test
 
 _ALPHA_EACH_WAY = 0.025
 
 
 class Change(NamedTuple):
+    """How one key moved from the baseline to the candidate."""
+
     detail: str
     """The two figures, or why there are none."""
     before: float | None = None
@@ -26,23 +26,25 @@ class Change(NamedTuple):
     tone: Literal["worse", "better", "noise"] = "noise"
 
 
-class Comparison:
-    def __init__(self, baseline: Entry, candidate: Entry) -> None:
+class RunChanges:
+    """Has the change in each key, and pairs the samples."""
+
+    def __init__(self, baseline: SummarisedRun, candidate: SummarisedRun) -> None:
         self._baseline, self._candidate = baseline, candidate
         self._pairing = pair_up(baseline.run, candidate.run)
         pairs = [pair for each in self._pairing.pairs.values() for pair in each]
         self._paired = {after.id for _, after in pairs}
         self._sides = _only(baseline, self._paired), _only(candidate, self._paired)
-        means = [name for name, metric in METRICS.items() if metric.centre == "mean"]
-        self._series = series_of(self._pairing, [SCORE, *means])
-        keys = [*candidate.summary.aggregates, *candidate.summary.datasets]
-        self.changes = {key: self._change(key) for key in keys if candidate.figure(key)}
+        self._series: dict[str, dict[str, Series]] = {}
+        metrics = [f"{key}/{name}" for key, dataset in candidate.summary.datasets.items() for name in dataset.metrics]
+        keys = [*candidate.summary.aggregates, *candidate.summary.datasets, *metrics]
+        self.changes = {key: self._change(key) for key in keys if candidate.summary.statistic(key)}
 
     @property
     def notes(self) -> list[str]:
         """What was not compared, and what was lost."""
         pairing = self._pairing
-        notes = [f"Not compared, {difference}: {listed(keys)}." for difference, keys in pairing.mismatches.items()]
+        notes = [f"Not compared, {difference}: {listed(keys)}." for (_, difference), keys in pairing.mismatches.items()]
         if not self._paired:
             notes.append("The two runs have no scored sample that can be compared.")
         if pairing.lost:
@@ -55,12 +57,12 @@ class Comparison:
     def before(self, record: Record) -> Record | None:
         """The baseline's answer to the same question. A sample that has lost its score still has one to hear."""
         before = self._baseline.run.records.get(record.id)
-        lost = before and before.score is not None and record.score is None and record.hash in ("", before.hash)
+        lost = before and before.counts and not record.counts and record.hash in ("", before.hash)
         return before if lost or record.id in self._paired else None
 
     def why_apart(self, record: Record) -> str:
         before = self._baseline.run.records.get(record.id)
-        if not before or before.score is None:
+        if not before or not before.counts:
             return "the baseline has no score for it"
         if record.hash != before.hash:
             return "its question or reference is not the one that the baseline answered"
@@ -72,26 +74,33 @@ class Comparison:
             return Change(f"the baseline had {'; '.join(unlike)}")
         if unpaired := [dataset for dataset in behind if not self._pairing.pairs.get(dataset)]:
             return Change(f"the runs share no scored sample of {listed(unpaired)}")
-        old, new = (side.figure(key) for side in self._sides)
+        old, new = (side.summary.statistic(key) for side in self._sides)
         if not old or not new or old.score is None or new.score is None:
             return Change("the baseline has no such figure")
         amount = new.score - old.score
-        worse = (amount < 0) == new.higher_is_better
         samples = counted(sum(len(self._pairing.pairs[dataset]) for dataset in behind), "shared sample")
         detail = f"{number(old.score, old.unit)} to {number(new.score, new.unit)} on {samples}"
-        if not amount or not self._is_real(key, 1 if worse else -1):
+        if not amount or not self._is_real(key, 1 if amount < 0 else -1):
             return Change(detail, old.score, amount)
-        return Change(f"{detail}, unlikely to be chance", old.score, amount, "worse" if worse else "better")
+        better = new.higher_is_better is (amount > 0)
+        return Change(f"{detail}, unlikely to be chance", old.score, amount, "better" if better else "worse")
 
-    def _is_real(self, key: str, direction: int) -> bool:
-        """The gate's test, for this figure alone. Medians, differences and a benchmark's own figures have none."""
-        group, metric = split_key(key)
-        weights = self._sides[1].weights(group)
-        series = self._series.get(metric, {})
+    def _is_real(self, key: str, fell: int) -> bool:
+        """The gate's test for this key alone, of a fall (1) or a rise (-1).
+
+        Latencies, differences and a benchmark's extra statistics have none.
+        """
+        group, metric = split_key(key, self._pairing.definitions)
+        weights, definition = self._sides[1].weights(group), self._pairing.definitions[metric]
+        if definition.is_latency:
+            return False
+        higher = definition.higher_is_better is not False
+        if metric not in self._series:
+            self._series[metric] = series_of(self._pairing, metric, higher_is_better=higher)
         parts = [
-            Differences(weight, direction * series[dataset].worsening, series[dataset].clusters)
+            Differences(weight, (fell if higher else -fell) * series.worsening, series.clusters)
             for dataset, weight in weights.items()
-            if dataset in series
+            if (series := self._series[metric].get(dataset))
         ]
         return (
             bool(parts)
@@ -100,9 +109,9 @@ class Comparison:
         )
 
 
-def _only(entry: Entry, ids: set[str]) -> Entry:
+def _only(entry: SummarisedRun, ids: set[str]) -> SummarisedRun:
     """The run with its figures computed over these samples."""
-    if all(record.score is None or record.id in ids for record in entry.run.records.values()):
+    if all(not record.counts or record.id in ids for record in entry.run.records.values()):
         return entry
     run = replace(entry.run, records={key: record for key, record in entry.run.records.items() if key in ids})
-    return Entry(entry.name, run, summary_of(run))
+    return SummarisedRun(entry.name, run, summary_of(run))

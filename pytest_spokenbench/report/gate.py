@@ -3,13 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from pytest_spokenbench.core.formatting import one_line
-from pytest_spokenbench.gate.result import Check, GateResult, GateVerdict
-from pytest_spokenbench.report.markdown import code, escaped
-from pytest_spokenbench.report.numbers import DASH, heading, number, signed
+from rich.text import Text
 
-COLOURS = {"passed": "green", "inconclusive": "yellow", "failed": "red"}
-_COLUMNS = ("Key", "Baseline", "Run", "Change", "Allowed", "Can show", "Verdict")
+from pytest_spokenbench.core.formatting import DASH, number, one_line, signed
+from pytest_spokenbench.gate.result import Check, GateResult, GateVerdict
+from pytest_spokenbench.report.console import Block, line, table
+from pytest_spokenbench.report.markdown import code, escaped
+
+_COLOURS = {"passed": "green", "inconclusive": "yellow", "failed": "red"}
+_COLUMNS = ("Key", "Baseline", "Run", "Change", "Allowed", "Detectable", "Verdict")
 _ORDER: tuple[GateVerdict, ...] = ("failed", "inconclusive", "passed")
 _MOST_ROWS = 12
 _MOST_FALLS = 8
@@ -27,44 +29,42 @@ def explain(check: Check) -> str:
     return "\n".join([_plain(check.message), *(f"  {_plain(line)}" for line in check.details), *falls])
 
 
-def terminal_lines(result: GateResult) -> Iterator[tuple[str, GateVerdict | None]]:
-    """Each line, with the verdict to colour it by."""
+def blocks(result: GateResult) -> Iterator[Block]:
+    """The whole result, for a terminal."""
     shown, rest = _split(result)
     if shown:
-        rows = [_COLUMNS, *map(_cells, shown)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        for (key, *figures, word), check in zip(rows, [None, *shown], strict=True):
-            middle = (cell.rjust(width) for cell, width in zip(figures, widths[1:], strict=False))
-            yield "  ".join([key.ljust(widths[0]), *middle, word]), check.verdict if check else None
+        yield table(
+            _COLUMNS, map(_cells, shown), left=(0, len(_COLUMNS) - 1), styles=(_COLOURS[c.verdict] for c in shown)
+        )
     if rest:
-        yield _more(rest), None
+        yield line(_more(rest))
     for check in result.checks:
         if not check.drop:
-            yield f"{_plain(check.name)}: {_plain(check.message)}", check.verdict
-            yield from ((f"  {_plain(line)}", None) for line in check.details)
+            yield line(f"{_plain(check.name)}: {_plain(check.message)}", _COLOURS[check.verdict])
+            yield from (Text(f"  {_plain(detail)}") for detail in check.details)
     if falls := _falls(_worth_hearing(result)):
-        yield "Fell most:", None
-        yield from ((f"  {line}", None) for line in falls)
-    yield from ((_plain(note), None) for note in _notes(result))
-    yield headline(result), result.verdict
+        yield line("Fell most:")
+        yield from (Text(f"  {fall}") for fall in falls)
+    yield from (line(_plain(note)) for note in _notes(result))
+    yield line(headline(result), _COLOURS[result.verdict])
 
 
 def markdown(result: GateResult, baseline_name: str, run_name: str) -> str:
     shown, rest = _split(result)
-    blocks = [f"### {headline(result)}", f"{code(run_name)} against the baseline {code(baseline_name)}."]
+    parts = [f"### {headline(result)}", f"{code(run_name)} against the baseline {code(baseline_name)}."]
     if shown:
-        blocks.append(_table(shown))
+        parts.append(_table(shown))
     if rest:
-        blocks.append(f"<details><summary>{_more(rest)}</summary>\n\n{_table(rest)}\n\n</details>")
+        parts.append(f"<details><summary>{_more(rest)}</summary>\n\n{_table(rest)}\n\n</details>")
     lines = []
     for check in result.checks:
         if not check.drop:
             lines.append(f"- {code(check.name)} {_marked(check.verdict)}: {escaped(check.message)}")
             lines += [f"  - {code(_plain(line))}" for line in check.details]
-    blocks.append("\n".join(lines))
+    parts.append("\n".join(lines))
     if falls := _falls(_worth_hearing(result)):
-        blocks += ["Fell most:", "\n".join(f"- {code(line)}" for line in falls)]
-    return "\n\n".join([*blocks, *map(escaped, _notes(result))]) + "\n"
+        parts += ["Fell most:", "\n".join(f"- {code(line)}" for line in falls)]
+    return "\n\n".join([*parts, *map(escaped, _notes(result))]) + "\n"
 
 
 def _split(result: GateResult) -> tuple[list[Check], list[Check]]:
@@ -87,13 +87,14 @@ def _cells(check: Check) -> tuple[str, ...]:
     if drop.detectable is None:
         reach = "same"
     else:
-        reach = DASH if math.isinf(drop.detectable) else number(drop.detectable, drop.unit)
-    figures = (number(value, drop.unit) for value in (drop.before, drop.after))
-    change = signed(drop.after - drop.before, drop.unit)
-    return _plain(check.name), *figures, change, f"{drop.allowed:g}", reach, check.verdict
+        reach = DASH if math.isinf(drop.detectable) else number(drop.detectable, drop.definition.unit)
+    stats = (number(value, drop.definition.unit) for value in (drop.before, drop.after))
+    change = signed(drop.after - drop.before, drop.definition.unit)
+    return _plain(check.name), *stats, change, f"{drop.allowed:g}", reach, check.verdict
 
 
 def _worth_hearing(result: GateResult) -> list[Check]:
+    """The checks whose fallen samples are listed: the failed ones, or else those over their allowance."""
     failed = [check for check in result.checks if check.verdict == "failed" and check.falls]
     return failed or [check for check in result.checks if check.drop and check.drop.amount > check.drop.allowed]
 
@@ -103,17 +104,17 @@ def _falls(checks: Sequence[Check]) -> list[str]:
     sized = {}
     for check in checks:
         assert check.drop
-        unit = check.drop.unit
+        unit = check.drop.definition.unit
         for fall in check.falls:
             reason = f": {_plain(fall.reason)}" if fall.reason else ""
-            what = heading(check.drop.metric) if check.drop.metric else unit + reason
-            line = f"{_plain(fall.id)} {number(fall.before, unit)} to {number(fall.after, unit)} {what}"
-            sized[line] = abs(fall.after - fall.before) / (check.drop.allowed or 1)
-    return sorted(sized, key=lambda line: -sized[line])[:_MOST_FALLS]
+            what = check.drop.definition.heading if check.drop.metric else unit + reason
+            text = f"{_plain(fall.id)} {number(fall.before, unit)} to {number(fall.after, unit)} {what}"
+            sized[text] = abs(fall.after - fall.before) / (check.drop.allowed or 1)
+    return sorted(sized, key=lambda text: -sized[text])[:_MOST_FALLS]
 
 
 def _notes(result: GateResult) -> list[str]:
-    advice = "Inconclusive: these samples could miss the allowed drop. Run more, or allow what they can show."
+    advice = "Inconclusive: these samples could miss the allowed drop. Run more, or allow their detectable drop."
     too_few = result.verdict == "inconclusive" and any(c.drop and c.verdict == "inconclusive" for c in result.checks)
     return [*result.notes, *([advice] if too_few else [])]
 
@@ -121,8 +122,8 @@ def _notes(result: GateResult) -> list[str]:
 def _table(checks: Sequence[Check]) -> str:
     rows = [_COLUMNS, (":--", *["--:"] * (len(_COLUMNS) - 2), ":--")]
     for check in checks:
-        key, *figures, _ = _cells(check)
-        rows.append((code(key).replace("|", "\\|"), *figures, _marked(check.verdict)))
+        key, *stats, _ = _cells(check)
+        rows.append((code(key).replace("|", "\\|"), *stats, _marked(check.verdict)))
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

@@ -9,24 +9,24 @@ from typing import Any
 
 import msgspec
 
-from pytest_spokenbench.core.metrics import METRICS
 from pytest_spokenbench.core.records import STATUSES, Record
-from pytest_spokenbench.report.comparison import Comparison
+from pytest_spokenbench.report.comparison import RunChanges
 from pytest_spokenbench.report.diff import word_diff
-from pytest_spokenbench.report.media import Address, for_page
+from pytest_spokenbench.report.media import MediaAddress, for_page
 from pytest_spokenbench.runs.folder import Run
 
 SAMPLES_PER_SCRIPT = 250
 _FIRST = {"failed": 0, "unscored": 1, "scored": 2, "skipped": 3}
 
 
-class Listing:
+class SampleList:
     """Holds the samples in the order that the page opens with, so that its first screen needs one script."""
 
-    def __init__(self, run: Run, comparison: Comparison | None) -> None:
+    def __init__(self, run: Run, comparison: RunChanges | None) -> None:
         self._comparison = comparison
+        self._metrics = run.manifest.metrics
         self._places = {sample_id: place for place, sample_id in enumerate(run.records)}
-        self._records = sorted(run.records.values(), key=self._urgency)
+        self._records = sorted(run.records.values(), key=self._interest)
 
     def index(self) -> dict[str, Any]:
         """A column for each thing that the page filters or sorts by."""
@@ -48,12 +48,12 @@ class Listing:
             "change": self._comparison and [_short(self._change(record)) for record in records],
             "measures": {
                 name: [_short(record.metrics.get(name)) for record in records]
-                for name in METRICS
+                for name in self._metrics
                 if any(name in record.metrics for record in records)
             },
         }
 
-    def scripts(self, address: Address, baseline_address: Address) -> Iterator[bytes]:
+    def scripts(self, address: MediaAddress, baseline_address: MediaAddress) -> Iterator[bytes]:
         for number, start in enumerate(range(0, len(self._records), SAMPLES_PER_SCRIPT)):
             records = self._records[start : start + SAMPLES_PER_SCRIPT]
             samples = [self._sample(record, address, baseline_address) for record in records]
@@ -71,7 +71,7 @@ class Listing:
         texts = dict.fromkeys([record.id, *_texts(record), *(_texts(before) if before else ())])
         return unicodedata.normalize("NFKC", "\n".join(filter(None, texts))).lower()
 
-    def _sample(self, record: Record, address: Address, baseline_address: Address) -> dict[str, Any]:
+    def _sample(self, record: Record, address: MediaAddress, baseline_address: MediaAddress) -> dict[str, Any]:
         sample: dict[str, Any] = {"record": for_page(record, address)}
         if not self._comparison:
             return sample
@@ -97,7 +97,7 @@ class Listing:
         before, now = self._scores(record)
         return None if before is None or now is None else now - before
 
-    def _urgency(self, record: Record) -> tuple[float, int, float]:
+    def _interest(self, record: Record) -> tuple[float, int, float]:
         """The biggest drop first, where losing a score counts as falling to 0; then the worst."""
         before, now = self._scores(record)
         return 0 if before is None else (now or 0) - before, _FIRST[record.status], now or 0
@@ -111,4 +111,4 @@ def _texts(record: Record) -> list[str | None]:
 
 
 def _short(value: float | None) -> float | None:
-    return None if value is None else int(value) if value % 1 == 0 else round(value, 3)
+    return None if value is None else int(value) if value % 1 == 0 else float(f"{value:.5g}")

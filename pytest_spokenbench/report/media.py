@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
@@ -11,15 +10,16 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.core.records import Record, TurnRecord
 from pytest_spokenbench.core.samples import MediaKind
+from pytest_spokenbench.files.paths import link_or_copy
 
 MISSING = ""
 """The address of a file that a record names and the run folder no longer has."""
 
-Address = Callable[[MediaKind, str], str]
+MediaAddress = Callable[[MediaKind, str], str]
 """From a kind and a path in a record, to what a page puts in `src`."""
 
 
-def for_page(record: Record, address: Address) -> Record:
+def for_page(record: Record, address: MediaAddress) -> Record:
     """The record with addresses in place of paths, and without what no page shows."""
 
     def shown(turn: TurnRecord) -> TurnRecord:
@@ -55,8 +55,5 @@ class LinkedMedia:
         suffix = source.suffix.lower() if re.fullmatch(r"\.[A-Za-z0-9]{1,5}", source.suffix) else ""
         target = self._store / f"{len(self._addresses)}{suffix}"
         self._store.mkdir(parents=True, exist_ok=True)
-        try:
-            target.hardlink_to(source.resolve() if source.is_symlink() else source)
-        except OSError:
-            shutil.copyfile(source, target)
+        link_or_copy(source, target)
         return quote(os.path.relpath(target, self._page))

@@ -14,13 +14,13 @@ from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.paths import inside, write_atomically
 from pytest_spokenbench.report import spreadsheet, typeset
-from pytest_spokenbench.report.comparison import Comparison
-from pytest_spokenbench.report.entry import Entry
+from pytest_spokenbench.report.comparison import RunChanges
+from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.leaderboard import signature_parts, standings
-from pytest_spokenbench.report.listing import Listing
+from pytest_spokenbench.report.listing import SampleList
 from pytest_spokenbench.report.media import LinkedMedia
 from pytest_spokenbench.report.overview import sections
-from pytest_spokenbench.report.templating import METRIC_LABELS, assets, render
+from pytest_spokenbench.report.templating import assets, render
 from pytest_spokenbench.report.trend import trends
 from pytest_spokenbench.runs.folder import Run
 
@@ -37,12 +37,12 @@ class Written(NamedTuple):
 
 
 def write_report(runs: Sequence[Run], out: Path | None = None) -> Written:
-    """The last run is the candidate and the first the baseline. By default the report goes into the last one."""
+    """Writes the report, by default into the last run. That is the candidate, and the first is its baseline."""
     folder = out or inside(runs[-1].folder, "report", str(runs[-1].folder))
     _require_ours(folder)
     entries = _entries(runs)
-    comparison = Comparison(entries[0], entries[-1]) if len(entries) > 1 else None
-    listing = Listing(runs[-1], comparison)
+    comparison = RunChanges(entries[0], entries[-1]) if len(entries) > 1 else None
+    listing = SampleList(runs[-1], comparison)
     contents = _contents(entries, comparison, listing)
     missing = _write_parts(folder, runs, listing)
     for name, content in zip(_FILES, contents, strict=True):
@@ -63,18 +63,18 @@ def _require_ours(folder: Path) -> None:
             )
 
 
-def _entries(runs: Sequence[Run]) -> list[Entry]:
+def _entries(runs: Sequence[Run]) -> list[SummarisedRun]:
     uses = Counter(run.manifest.name for run in runs)
     return [
-        Entry(run.manifest.name + (f" ({place})" if uses[run.manifest.name] > 1 else ""), run, summary_of(run))
+        SummarisedRun(run.manifest.name + (f" ({place})" if uses[run.manifest.name] > 1 else ""), run, summary_of(run))
         for place, run in enumerate(runs, 1)
     ]
 
 
-def _contents(entries: Sequence[Entry], comparison: Comparison | None, listing: Listing) -> list[bytes]:
+def _contents(entries: Sequence[SummarisedRun], comparison: RunChanges | None, listing: SampleList) -> list[bytes]:
     """What goes into each of `_FILES`."""
     last = entries[-1]
-    shown, boards = sections(last.summary), standings(entries)
+    shown, boards = sections(last.run, last.summary), standings(entries)
     names = [entries[0].name, last.name]
     script = assets("sample.js", "browse.js")
     charts, chart_notes = trends(entries, shown) if len(entries) > 2 else ([], [])
@@ -88,7 +88,7 @@ def _contents(entries: Sequence[Entry], comparison: Comparison | None, listing: 
         trend_notes=chart_notes,
         standings=[standing for standing in boards if standing.official],
         signatures=[signature_parts(list(entry.summary.datasets.values())) for entry in entries],
-        data={"names": names, "metrics": METRIC_LABELS, "parts": _PARTS, **listing.index()},
+        data={"names": names, "metrics": last.run.manifest.metrics, "parts": _PARTS, **listing.index()},
         exports=_FILES[1:],
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -97,14 +97,14 @@ def _contents(entries: Sequence[Entry], comparison: Comparison | None, listing: 
     tables = typeset.tables(last.name, boards, shown)
     return [
         page.encode(),
-        spreadsheet.samples_csv(entries),
-        spreadsheet.scores_csv(entries),
+        spreadsheet.as_csv(*spreadsheet.sample_table(entries)),
+        spreadsheet.as_csv(*spreadsheet.score_table(entries)),
         typeset.markdown(tables, last.summary.notes).encode(),
         typeset.latex(tables, last.summary.notes).encode(),
     ]
 
 
-def _write_parts(folder: Path, runs: Sequence[Run], listing: Listing) -> int:
+def _write_parts(folder: Path, runs: Sequence[Run], listing: SampleList) -> int:
     """Built aside and swapped in, so that a failure leaves an earlier report whole. Returns the missing files."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as aside:

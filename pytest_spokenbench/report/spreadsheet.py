@@ -1,13 +1,13 @@
-"""Samples and scores as CSV that a spreadsheet opens with its Chinese intact, and runs no formula from."""
+"""Samples and scores as rows, for CSV files and data frames."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pytest_spokenbench.core.metrics import METRICS
+from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
 from pytest_spokenbench.core.records import STATUSES
-from pytest_spokenbench.report.entry import Entry
+from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.overview import labels_of
 from pytest_spokenbench.runs.summary import Statistic
 
@@ -18,37 +18,43 @@ _MAX_CELL_CHARS = 32_000
 """Excel holds 32,767, and spills the rest into the rows below."""
 
 
-def samples_csv(entries: Sequence[Entry]) -> bytes:
+def sample_table(entries: Sequence[SummarisedRun]) -> tuple[list[str], Iterator[list[Cell]]]:
+    """The header, and a row for each sample of each run."""
+    metrics = list(dict.fromkeys(name for entry in entries for name in entry.run.manifest.metrics))
     texts = ["flags", "question", "reference", "transcript", "text", "reason"]
-    return _csv(["run", "id", "dataset", "status", "score", *METRICS, *texts], _sample_rows(entries))
+    # A user's metrics come last, so that no other column depends on them for its place.
+    own = [name for name in metrics if name not in BUILT_IN_METRICS]
+    return ["run", "id", "dataset", "status", "score", *BUILT_IN_METRICS, *texts, *own], _sample_rows(entries, own)
 
 
-def scores_csv(entries: Sequence[Entry]) -> bytes:
+def score_table(entries: Sequence[SummarisedRun]) -> tuple[list[str], Iterator[list[Cell]]]:
+    """The header, and a row for each aggregate, dataset and metric of each run."""
     header = ["run", "key", "score", "ci95_low", "ci95_high", "unit", "partial", *STATUSES, "caveats", "signature"]
-    return _csv(header, (row for entry in entries for row in _score_rows(entry)))
+    return header, (row for entry in entries for row in _score_rows(entry))
 
 
-def _sample_rows(entries: Sequence[Entry]) -> Iterator[list[Cell]]:
+def _sample_rows(entries: Sequence[SummarisedRun], own_metrics: Sequence[str]) -> Iterator[list[Cell]]:
     for entry in entries:
         for record in entry.run.records.values():
             turns = record.turns
             yield [
                 *(entry.name, record.id, record.dataset, record.status, record.score),
-                *map(record.metrics.get, METRICS),
+                *map(record.metrics.get, BUILT_IN_METRICS),
                 " ".join(record.flags),
                 "\n".join(turn.question for turn in turns),
                 "\n".join(" | ".join(turn.references) for turn in turns),
                 "\n".join(turn.transcript or "" for turn in turns) if turns else record.transcript,
                 "\n".join(turn.text or "" for turn in turns),
                 record.reason,
+                *map(record.metrics.get, own_metrics),
             ]
 
 
-def _score_rows(entry: Entry) -> Iterator[list[Cell]]:
+def _score_rows(entry: SummarisedRun) -> Iterator[list[Cell]]:
     datasets = entry.summary.datasets
 
-    def start(key: str, figure: Statistic) -> list[Cell]:
-        return [entry.name, key, figure.score, *(figure.ci95 or (None, None)), figure.unit]
+    def start(key: str, stat: Statistic) -> list[Cell]:
+        return [entry.name, key, stat.score, *(stat.ci95 or (None, None)), stat.unit]
 
     for key, aggregate in entry.summary.aggregates.items():
         labels = dict.fromkeys(label for each in entry.datasets_behind(key) for label in labels_of(datasets[each]))
@@ -69,7 +75,8 @@ def _score_rows(entry: Entry) -> Iterator[list[Cell]]:
             yield [*start(f"{key}/{name}", measure), None, *[None] * len(STATUSES), *about]
 
 
-def _csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
+def as_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
+    """CSV that a spreadsheet opens with its Chinese intact, and runs no formula from."""
     text = io.StringIO()
     # With every text in quotes, a spreadsheet that splits on semicolons cannot start a cell in mid-text.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)

@@ -7,12 +7,9 @@ import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from pytest_spokenbench.core.formatting import counted
-from pytest_spokenbench.core.metrics import METRICS
-from pytest_spokenbench.report import charts, numbers
-
-METRIC_LABELS = {name: metric._asdict() for name, metric in METRICS.items()}
-"""What a page's script needs to name a sample's measures."""
+from pytest_spokenbench.core.formatting import counted, number, signed
+from pytest_spokenbench.report import charts
+from pytest_spokenbench.runs.summary import Statistic
 
 
 def render(template: str, **values: object) -> str:
@@ -29,6 +26,10 @@ def script_json(value: object) -> Markup:
     return Markup(msgspec.json.encode(value).decode().replace("<", "\\u003c"))
 
 
+def _interval(stat: Statistic) -> str:
+    return " to ".join(number(end, stat.unit) for end in stat.ci95 or ())
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -38,12 +39,12 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(assets=assets, charts=charts, heading=numbers.heading)
+    environment.globals.update(assets=assets, charts=charts)
     environment.filters.update(
         script_json=script_json,
-        number=numbers.number,
-        signed=numbers.signed,
-        interval=numbers.interval,
+        number=number,
+        signed=signed,
+        interval=_interval,
         counted=counted,
     )
     return environment

@@ -1,160 +1,133 @@
 """The tables that end a run."""
 
-import io
 from collections.abc import Iterator, Mapping, Sequence
 
-from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
-from pytest_spokenbench.benchmarks import benchmarks_of
+from pytest_spokenbench.benchmarks import benchmarks_in
 from pytest_spokenbench.benchmarks.tables import Grid
-from pytest_spokenbench.core.formatting import one_line
-from pytest_spokenbench.core.metrics import METRICS
-from pytest_spokenbench.runs.folder import NEVER_RAN, Run
+from pytest_spokenbench.core.formatting import number, one_line
+from pytest_spokenbench.core.metrics import MetricDefinition, split_key
+from pytest_spokenbench.core.records import STATUSES
+from pytest_spokenbench.report import console
+from pytest_spokenbench.report.console import Block, line, table
+from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import DatasetSummary, Statistic, Summary
 
-_DASH = "-"
-_WIDTH = 240
-"""Wide enough that nothing wraps: a row cut in two is worse than a long one."""
 _REASON_WIDTH = 110
 _FLAGS = {"silent": "silent", "no_audio": "without audio", "unparsed": "unparsed"}
 
 
 def render(run: Run, summary: Summary, *, colour: bool = False) -> str:
-    output = io.StringIO()
-    console = Console(file=output, width=_WIDTH, force_terminal=colour, color_system="standard" if colour else None)
-    for block in _blocks(run, summary):
-        console.print(block, highlight=False, soft_wrap=isinstance(block, Text))
-    return "".join(line.rstrip() + "\n" for line in output.getvalue().splitlines())
+    return console.render(_blocks(run, summary), colour=colour)
 
 
-def _blocks(run: Run, summary: Summary) -> Iterator[Table | Text]:
-    yield Text(one_line(f"{summary.name}: {summary.model} {run.manifest.model.checkpoint or ''}") + "\n", "bold")
-    for each in benchmarks_of(summary.datasets):
-        datasets = {key: figure for key, figure in summary.datasets.items() if key.startswith(f"{each.name}/")}
+def _blocks(run: Run, summary: Summary) -> Iterator[Block]:
+    yield from (line(f"{summary.name}: {summary.model} {run.manifest.model.checkpoint or ''}", "bold"), line())
+    for each, present in benchmarks_in(run.manifest, summary.datasets).items():
+        datasets = {dataset.key: summary.datasets[dataset.key] for dataset in present}
         if each.lists_datasets:
-            yield from _titled(f"{each.title} by dataset", _datasets(datasets))
+            yield from (line(f"{each.title} by dataset", "bold"), _dataset_table(datasets, summary.metrics), line())
         for grid in each.grids(summary):
-            yield from _titled(grid.title, _grid(grid, summary))
-        yield from _coverage(each.title, datasets, with_reasons=not each.lists_datasets)
-    if table := _measures(summary):
-        title = f"Speech and latency (median / 95th percentile, at concurrency {run.manifest.concurrency})"
-        yield from _titled(title, table)
-    if any(figure.partial for figure in summary.aggregates.values()):
-        yield Text("* partial: some of its datasets are absent, or have skipped or unscored samples.")
-    if any(figure.flags.get("estimate") for figure in summary.datasets.values()):
-        yield Text("~ estimate: the local judge can only approximate this. Use --judge=anthropic for a real verdict.")
-    for line in (*_measured_with(summary), *_usage(run.manifest.usage)):
-        yield Text(one_line(line, 2000))
-    for note in summary.notes:
-        yield Text(one_line(note, 2000), "yellow")
+            yield from (line(grid.title, "bold"), _grid_table(grid, summary), line())
+        yield from _coverage(each.title, list(datasets.values()), with_reasons=not each.lists_datasets)
+    if rows := _metric_rows(summary):
+        title = f"Metrics (latency as median / 95th percentile, at concurrency {run.manifest.concurrency})"
+        yield from (line(title, "bold"), table(["", *map(_heading, summary.metrics.values())], rows), line())
+    if any(stat.partial for stat in summary.aggregates.values()):
+        yield line("* partial: some of its datasets are absent, or have skipped or unscored samples.")
+    if any(dataset.flags.get("estimate") for dataset in summary.datasets.values()):
+        yield line("~ estimate: the local judge can only approximate this. Use --judge=anthropic for a real verdict.")
+    for part in ("asr", "judge", "mos", "emotion"):
+        if names := dict.fromkeys(d.signature[part] for d in summary.datasets.values() if part in d.signature):
+            yield line(f"{part}: {'; '.join(names)}")
+    for judge, counts in run.manifest.usage.items():
+        yield line(f"{judge}: " + ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items()))
+    yield from (line(note, "yellow") for note in summary.notes)
 
 
-def _titled(title: str, table: Table) -> Iterator[Table | Text]:
-    yield from (Text(title, "bold"), table, Text())
-
-
-def _table(first: str, columns: Sequence[str]) -> Table:
-    table = Table(box=None, pad_edge=False, padding=(0, 0, 0, 2), header_style="dim")
-    table.add_column(Text(first))
-    for column in columns:
-        table.add_column(Text(column), justify="right")
-    return table
-
-
-def _datasets(datasets: Mapping[str, DatasetSummary]) -> Table:
-    shown = [name for name in ("mos", "error_rate") if any(name in figure.metrics for figure in datasets.values())]
-    table = _table("Dataset", ["Score", "95% CI", "Counted", *(METRICS[name].title for name in shown)])
-    table.add_column("")
-    for key, figure in datasets.items():
-        counted = figure.scored + figure.failed
-        cells = [
-            one_line(key),
-            "~" * bool(figure.flags.get("estimate")) + _number(figure),
-            _interval(figure),
-            f"{counted}/{counted + figure.unscored + figure.skipped}",
-            *(_number(figure.metrics.get(name)) for name in shown),
+def _dataset_table(datasets: Mapping[str, DatasetSummary], metrics: Mapping[str, MetricDefinition]) -> Block:
+    """Latency belongs to the model rather than to a dataset, so only the table of aggregates has it."""
+    shown = [
+        name for name in metrics if not metrics[name].is_latency and any(name in d.metrics for d in datasets.values())
+    ]
+    rows: list[list[str | Text]] = [
+        [
+            key,
+            "~" * bool(dataset.flags.get("estimate")) + _value(dataset),
+            _interval(dataset),
+            f"{dataset.scored + dataset.failed}/{sum(getattr(dataset, status) for status in STATUSES)}",
+            *(_value(dataset.metrics.get(name)) for name in shown),
+            line(_remark(dataset), "red" if dataset.failed or dataset.unscored or dataset.unmeasured else ""),
         ]
-        remark = Text(_remark(figure), "red" if figure.failed or figure.unscored else "")
-        table.add_row(*map(Text, cells), remark, style="dim" if not counted and not figure.unscored else "")
-    return table
+        for key, dataset in datasets.items()
+    ]
+    columns = ["Dataset", "Score", "95% CI", "Counted", *(_heading(metrics[name]) for name in shown), ""]
+    styles = ("" if each.scored or each.failed or each.unscored else "dim" for each in datasets.values())
+    return table(columns, rows, left=(0, len(columns) - 1), styles=styles)
 
 
-def _remark(figure: DatasetSummary) -> str:
-    counts = {"failed": figure.failed, "unscored": figure.unscored, "skipped": figure.skipped}
-    counts |= {words: figure.flags.get(flag, 0) for flag, words in _FLAGS.items()}
+def _remark(dataset: DatasetSummary) -> str:
+    counts = {"failed": dataset.failed, "unscored": dataset.unscored, "skipped": dataset.skipped}
+    counts |= {words: dataset.flags.get(flag, 0) for flag, words in _FLAGS.items()}
+    counts |= {f"without {name}, which gave out": count for name, count in dataset.unmeasured.items()}
     remark = ", ".join(f"{count} {words}" for words, count in counts.items() if count)
-    return f"{remark}: {one_line(figure.reason, _REASON_WIDTH)}" if figure.reason not in ("", NEVER_RAN) else remark
+    return f"{remark}: {one_line(dataset.reason, _REASON_WIDTH)}" if dataset.reason else remark
 
 
-def _coverage(title: str, datasets: Mapping[str, DatasetSummary], *, with_reasons: bool) -> Iterator[Text]:
-    figures = datasets.values()
-    counts = {name: sum(getattr(f, name) for f in figures) for name in ("scored", "failed", "unscored", "skipped")}
+def _coverage(title: str, datasets: Sequence[DatasetSummary], *, with_reasons: bool) -> Iterator[Text]:
+    counts = {status: sum(getattr(dataset, status) for dataset in datasets) for status in STATUSES}
     parts = [f"{count:,} {name}" for name, count in counts.items()]
-    parts += [f"{n:,} {words}" for flag, words in _FLAGS.items() if (n := sum(f.flags.get(flag, 0) for f in figures))]
-    yield Text(f"{title} coverage: {', '.join(parts)}.", "red" if counts["failed"] or counts["unscored"] else "")
-    if with_reasons:
-        for reason in list(
-            dict.fromkeys(one_line(figure.reason, _REASON_WIDTH) for figure in figures if figure.reason)
-        )[:5]:
-            yield Text(f"  {reason}")
-    yield Text()
+    parts += [f"{n:,} {words}" for flag, words in _FLAGS.items() if (n := sum(d.flags.get(flag, 0) for d in datasets))]
+    yield line(f"{title} coverage: {', '.join(parts)}.", "red" if counts["failed"] or counts["unscored"] else "")
+    reasons = dict.fromkeys(one_line(each.reason, _REASON_WIDTH) for each in datasets if each.reason and with_reasons)
+    yield from (Text(f"  {reason}") for reason in list(reasons)[:5])
+    yield line()
 
 
-def _grid(grid: Grid, summary: Summary) -> Table:
-    table = _table("", grid.columns)
-    for label, keys in grid.rows:
-        figures = [summary.aggregates.get(key) or summary.datasets.get(key) for key in keys]
-        if any(figure and figure.score is not None for figure in figures):
-            table.add_row(Text(one_line(label)), *(_cell(figure, interval=len(keys) <= 4) for figure in figures))
-    for label, values in grid.guides:
-        table.add_row(Text(label), *(Text(f"{value:.1f} ") for value in values), style="dim")
-    return table
+def _grid_table(grid: Grid, summary: Summary) -> Block:
+    rows: list[list[str | Text]] = [
+        [label, *(_cell(summary.statistic(key), interval=len(keys) <= 4) for key in keys)]
+        for label, keys in grid.rows
+        if any(map(summary.statistic, keys))
+    ]
+    guides: list[list[str | Text]] = [[label, *(Text(f"{v:.1f} ") for v in values)] for label, values in grid.guides]
+    return table(["", *grid.columns], rows + guides, styles=[""] * len(rows) + ["dim"] * len(guides))
 
 
-def _cell(figure: Statistic | None, *, interval: bool) -> Text:
-    cell = Text(_number(figure) + ("*" if getattr(figure, "partial", False) else " "))
-    if interval and figure and figure.ci95:
-        cell.append(f" {_interval(figure):>14}", "dim")
+def _cell(stat: Statistic | None, *, interval: bool) -> Text:
+    cell = Text(_value(stat) + ("*" if getattr(stat, "partial", False) else " "))
+    if interval and stat and stat.ci95:
+        cell.append(f" {_interval(stat):>14}", "dim")
     return cell
 
 
-def _measures(summary: Summary) -> Table | None:
-    figures = summary.aggregates
-    names = [name for name in METRICS if any(key.endswith(f"/{name}") for key in figures)]
-    table = _table("", [f"{METRICS[name].title}{' (s)' * (METRICS[name].unit == 's')}" for name in names])
-    rows = {key: [figures.get(f"{key}/{name}") for name in names] for key in figures}
-    for key, row in rows.items():
-        # A group with the very figures of a narrower one holds nothing else.
-        narrower = (other for other in rows if other.startswith(key.removesuffix("overall")) and other != key)
-        if any(row) and not any(_scores(rows[other]) == _scores(row) for other in narrower):
-            table.add_row(Text(key), *(Text(_number(figure)) for figure in row))
-    return table if table.row_count else None
+def _metric_rows(summary: Summary) -> list[list[str]]:
+    """A row for each aggregate that has metrics, unless a narrower one has the very same values."""
+    groups = dict.fromkeys(key.rpartition("/")[0] for key in summary.aggregates if split_key(key, summary.metrics)[1])
+    rows = {key: [summary.aggregates.get(f"{key}/{name}") for name in summary.metrics] for key in groups}
+    values = {key: [stat and stat.score for stat in row] for key, row in rows.items()}
+    return [
+        [key, *map(_value, row)]
+        for key, row in rows.items()
+        if not any(
+            other != key and other.startswith(key.removesuffix("overall")) and values[other] == values[key]
+            for other in rows
+        )
+    ]
 
 
-def _scores(row: Sequence[Statistic | None]) -> list[float | None]:
-    return [None if figure is None else figure.score for figure in row]
+def _heading(metric: MetricDefinition) -> str:
+    """A percentage has its sign in each cell."""
+    return metric.title if metric.unit == "%" else metric.heading
 
 
-def _measured_with(summary: Summary) -> Iterator[str]:
-    for part in ("asr", "judge", "mos", "emotion"):
-        if names := dict.fromkeys(f.signature[part] for f in summary.datasets.values() if part in f.signature):
-            yield f"{part}: {'; '.join(names)}"
+def _value(stat: Statistic | None) -> str:
+    if stat is None or stat.score is None:
+        return "-"
+    shown = " / ".join(number(each, stat.unit) for each in (stat.score, stat.p95) if each is not None)
+    return shown.replace("−", "-") + "%" * (stat.unit == "%")
 
 
-def _usage(usage: Mapping[str, Mapping[str, int]]) -> Iterator[str]:
-    for judge, counts in usage.items():
-        yield f"{judge}: " + ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items())
-
-
-def _number(figure: Statistic | None) -> str:
-    if figure is None or figure.score is None:
-        return _DASH
-    if figure.p95 is not None:
-        return f"{figure.score:.2f} / {figure.p95:.2f}"
-    return f"{figure.score:.2f}" if figure.unit == "MOS" else f"{figure.score:.1f}" + "%" * (figure.unit == "%")
-
-
-def _interval(figure: Statistic) -> str:
-    return f"[{figure.ci95[0]:.1f}, {figure.ci95[1]:.1f}]" if figure.ci95 else ""
+def _interval(stat: Statistic) -> str:
+    return f"[{stat.ci95[0]:.1f}, {stat.ci95[1]:.1f}]" if stat.ci95 else ""

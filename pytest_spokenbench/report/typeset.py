@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pytest_spokenbench.core.formatting import one_line
-from pytest_spokenbench.report.leaderboard import Row, Standing
+from pytest_spokenbench.core.metrics import split_key
+from pytest_spokenbench.report.leaderboard import LeaderboardView, TableRow
 from pytest_spokenbench.report.markdown import escaped
 from pytest_spokenbench.report.overview import Section
 
@@ -27,10 +28,10 @@ _LATEX = str.maketrans(
 )
 
 
-class Table(NamedTuple):
+class TypesetTable(NamedTuple):
     title: str
     columns: Sequence[str]
-    rows: Sequence[Row]
+    rows: Sequence[TableRow]
     notes: Sequence[str]
 
     @property
@@ -39,12 +40,12 @@ class Table(NamedTuple):
         return " ".join([*self.notes, *partial])
 
 
-def tables(name: str, boards: Sequence[Standing], shown: Sequence[Section]) -> list[Table]:
-    """Every leaderboard's table, then the last run's own grids."""
-    return [*map(_board_table, boards), *(table for section in shown for table in _grid_tables(name, section))]
+def tables(name: str, boards: Sequence[LeaderboardView], shown: Sequence[Section]) -> list[TypesetTable]:
+    """Every leaderboard's table, then the last run's own grids and metrics."""
+    return [*map(_board_table, boards), *(table for section in shown for table in _section_tables(name, section))]
 
 
-def markdown(all_tables: Sequence[Table], notes: Sequence[str]) -> str:
+def markdown(all_tables: Sequence[TypesetTable], notes: Sequence[str]) -> str:
     blocks = ["\n".join(f"- {escaped(note)}" for note in notes)]
     for table in all_tables:
         rows = [["", *map(escaped, table.columns)], [":--", *["--:"] * len(table.columns)]]
@@ -54,7 +55,7 @@ def markdown(all_tables: Sequence[Table], notes: Sequence[str]) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def latex(all_tables: Sequence[Table], notes: Sequence[str]) -> str:
+def latex(all_tables: Sequence[TypesetTable], notes: Sequence[str]) -> str:
     lines = [r"% Needs \usepackage{booktabs} and \usepackage{graphicx}.", *(f"% {_latex(note)}" for note in notes)]
     for table in all_tables:
         head, *body = (
@@ -75,7 +76,7 @@ def latex(all_tables: Sequence[Table], notes: Sequence[str]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _board_table(standing: Standing) -> Table:
+def _board_table(standing: LeaderboardView) -> TypesetTable:
     board = standing.board
     notes = [f"{', '.join(row.label for row in standing.ours)}: {standing.protocol}"]
     if standing.apart:
@@ -85,16 +86,23 @@ def _board_table(standing: Standing) -> Table:
     if standing.left_out:
         notes.append(f"Left out, as measured differently or on other samples: {', '.join(standing.left_out)}.")
     rows = standing.ours if standing.apart else standing.ranking
-    return Table(board.title, [label for label, _ in board.columns], rows, notes)
+    return TypesetTable(board.title, [label for label, _ in board.columns], rows, notes)
 
 
-def _grid_tables(name: str, section: Section) -> Iterator[Table]:
+def _section_tables(name: str, section: Section) -> Iterator[TypesetTable]:
     notes = [f"Not a benchmark result: {', '.join(section.labels)}."] if section.labels else []
     for grid in section.grids:
-        rows = [Row.of(label, [section.figures.get(key) for key in keys]) for label, keys in grid.rows]
+        rows = [TableRow.of(label, [section.stats.get(key) for key in keys]) for label, keys in grid.rows]
         # Guide rows may be published figures.
-        guides = [] if section.labels else [Row(label, values) for label, values in grid.guides]
-        yield Table(f"{grid.title} ({name})", grid.columns, [*rows, *guides], notes)
+        guides = [] if section.labels else [TableRow(label, values) for label, values in grid.guides]
+        yield TypesetTable(f"{grid.title} ({name})", grid.columns, [*rows, *guides], notes)
+    if metrics := section.metrics:
+        groups = dict.fromkeys(key.rpartition("/")[0] for key in section.stats if split_key(key, metrics)[1])
+        rows = [TableRow.of(key, [section.stats.get(f"{key}/{each}") for each in metrics]) for key in groups]
+        for key, dataset in section.datasets.items() if section.benchmark.lists_datasets else ():
+            rows.append(TableRow.of(key, [dataset.metrics.get(each) for each in metrics]))
+        headings = [each.heading for each in metrics.values()]
+        yield TypesetTable(f"{section.benchmark.title}: metrics ({name})", headings, rows, notes)
 
 
 def _latex(text: str) -> str:

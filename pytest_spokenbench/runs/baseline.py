@@ -1,19 +1,18 @@
 """A baseline: a finished run's folder, or the small file that stands for it in a repository."""
 
+import math
 from collections import defaultdict
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.json import encode
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.records import FORMAT, DatasetInfo, Manifest, ModelInfo, Record, Status
+from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, DECIMALS, MetricDefinition
+from pytest_spokenbench.core.records import FORMAT, BenchmarkInfo, DatasetInfo, Manifest, ModelInfo, Record, Status
 from pytest_spokenbench.files.paths import write_atomically
-from pytest_spokenbench.runs.folder import MANIFEST, NEVER_RAN, SAMPLES, SUMMARY, Run, open_run, read_stored
-
-DECIMALS = 4
-"""What a baseline file keeps of each number. The gate takes a smaller difference for none."""
+from pytest_spokenbench.runs.folder import MANIFEST, SAMPLES, SUMMARY, Run, has_valid_score, open_run, read_stored
 
 
 class _Sample(Struct, frozen=True, omit_defaults=True):
@@ -23,6 +22,8 @@ class _Sample(Struct, frozen=True, omit_defaults=True):
     status: Status = "scored"
     item: str = ""
     metrics: dict[str, float] = {}
+    unmeasured: tuple[str, ...] = ()
+    """The metrics that gave out on this sample."""
 
 
 class _File(Struct, frozen=True, kw_only=True):
@@ -32,6 +33,8 @@ class _File(Struct, frozen=True, kw_only=True):
     model: ModelInfo
     spoken: bool
     concurrency: int
+    metrics: dict[str, MetricDefinition] = field(default_factory=BUILT_IN_METRICS.copy)
+    benchmarks: dict[str, BenchmarkInfo] = {}
     datasets: dict[str, DatasetInfo]
     samples: dict[str, _Sample]
 
@@ -53,7 +56,8 @@ def open_baseline(path: Path) -> Run:
 
 
 def require_finished(run: Run) -> None:
-    if left := [record.id for record in run.records.values() if record.reason == NEVER_RAN]:
+    """Raises InputError if a selected sample never ran."""
+    if left := [record.id for record in run.records.values() if record.pending]:
         raise InputError(
             f"{run.folder}: the run is not finished: {len(left):,} of {len(run.records):,} samples never ran, "
             f"such as {left[0]}. Finish it with --resume --out={run.folder}."
@@ -61,7 +65,7 @@ def require_finished(run: Run) -> None:
 
 
 def write_baseline(run: Run, path: Path, *, allow_lost: int = 0) -> None:
-    """One line for each dataset and each sample, so that a diff shows what changed."""
+    """Writes the baseline file, with a line for each dataset and each sample, so that a diff shows what changed."""
     _require_complete(run, allow_lost)
     manifest = run.manifest
     if path.exists():
@@ -72,8 +76,10 @@ def write_baseline(run: Run, path: Path, *, allow_lost: int = 0) -> None:
         model=manifest.model,
         spoken=manifest.spoken,
         concurrency=manifest.concurrency,
+        metrics=manifest.metrics,
+        benchmarks=manifest.benchmarks,
         datasets={key: info for key, info in manifest.datasets.items() if key in manifest.selected},
-        samples={record.id: _stored(record) for record in run.records.values()},
+        samples={record.id: _stored(record, manifest) for record in run.records.values()},
     )
     fields = [
         encode(name) + b": " + (_block(value) if isinstance(value, dict) else encode(value))
@@ -86,12 +92,14 @@ def write_baseline(run: Run, path: Path, *, allow_lost: int = 0) -> None:
 def _require_complete(run: Run, allow_lost: int) -> None:
     if (shard := run.manifest.selection.shard) and shard[1] > 1:
         raise InputError(f"{run.folder}: is shard {shard[0]} of {shard[1]}. Join them first with spokenbench merge.")
-    lost = [record for record in run.records.values() if record.status in ("failed", "unscored")]
+    lost = [
+        record for record in run.records.values() if record.status in ("failed", "unscored") or record.metric_errors
+    ]
     if len(lost) > allow_lost:
         raise InputError(
-            f"{run.folder}: {len(lost):,} of its samples failed or are unscored, such as {lost[0].id}, and the gate "
-            f"would excuse them from then on. Retry unscored ones with --resume, or accept them with "
-            f"--allow-lost={len(lost)}."
+            f"{run.folder}: {len(lost):,} of its samples failed, are unscored or lack a metric, such as "
+            f"{lost[0].id}, and the gate would excuse them from then on. Retry unscored ones with --resume, or "
+            f"accept them with --allow-lost={len(lost)}."
         )
 
 
@@ -106,24 +114,31 @@ def _require_replaceable(path: Path) -> None:
         ) from error
 
 
-def _stored(record: Record) -> _Sample:
+def _stored(record: Record, manifest: Manifest) -> _Sample:
     score = None if record.score is None else round(record.score, DECIMALS)
-    metrics = {name: round(value, DECIMALS) for name, value in sorted(record.metrics.items())}
-    return _Sample(record.dataset, record.hash, score, record.status, record.item, metrics)
+    metrics = {
+        name: value if (decimals := manifest.metrics[name].decimals) is None else round(value, decimals)
+        for name, value in record.metrics.items()
+        if name in manifest.metrics
+    }
+    return _Sample(record.dataset, record.hash, score, record.status, record.item, metrics, tuple(record.metric_errors))
 
 
 def _block(entries: dict[str, object]) -> bytes:
-    return b"{\n" + b",\n".join(b" " + encode(key) + b": " + encode(value) for key, value in entries.items()) + b"\n}"
+    return (
+        b"{\n"
+        + b",\n".join(
+            b" " + encode(key) + b": " + encode(value, order="deterministic") for key, value in entries.items()
+        )
+        + b"\n}"
+    )
 
 
 def _read_file(path: Path) -> Run:
     stored = read_stored(path, _File)
     selected, records = defaultdict(list), {}
     for sample_id, sample in stored.samples.items():
-        if problem := _problem(sample, stored):
-            raise InputError(f"{path}: {sample_id} {problem}. Write the file again with spokenbench baseline.")
-        selected[sample.dataset].append(sample_id)
-        records[sample_id] = Record(
+        record = records[sample_id] = Record(
             sample_id,
             sample.dataset,
             sample.status,
@@ -133,7 +148,11 @@ def _read_file(path: Path) -> Run:
             hash=sample.hash,
             item=sample.item,
             metrics=sample.metrics,
+            metric_errors=dict.fromkeys(sample.unmeasured, ""),
         )
+        if problem := _problem(record, stored):
+            raise InputError(f"{path}: {sample_id} {problem}. Write the file again with spokenbench baseline.")
+        selected[sample.dataset].append(sample_id)
     manifest = Manifest(
         name=stored.name,
         created=stored.created,
@@ -142,15 +161,20 @@ def _read_file(path: Path) -> Run:
         concurrency=stored.concurrency,
         datasets=stored.datasets,
         selected=dict(selected),
+        metrics=stored.metrics,
+        benchmarks=stored.benchmarks,
     )
     return Run(path.parent, manifest, records)
 
 
-def _problem(sample: _Sample, stored: _File) -> str:
-    if sample.dataset not in stored.datasets:
-        return f"is in {sample.dataset}, which `datasets` does not list"
-    if (sample.status in ("scored", "failed")) != (sample.score is not None) or not 0 <= (sample.score or 0) <= 100:
-        return f"is {sample.status} with a score of {sample.score}"
-    if not all(0 <= value < float("inf") for value in sample.metrics.values()):
-        return f"has a metric that is not a number from 0 up: {sample.metrics}"
+def _problem(record: Record, stored: _File) -> str:
+    if record.dataset not in stored.datasets:
+        return f"is in {record.dataset}, which `datasets` does not list"
+    if not has_valid_score(record):
+        return f"is {record.status} with a score of {record.score}"
+    for name, value in record.metrics.items():
+        if name not in stored.metrics:
+            return f"has the metric {name}, which `metrics` does not list"
+        if not math.isfinite(value) or ((least := stored.metrics[name].minimum) is not None and value < least):
+            return f"has a metric that is not a possible number: {name} is {value}"
     return ""

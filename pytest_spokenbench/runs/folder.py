@@ -9,6 +9,7 @@ import msgspec
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.records import FORMAT, Manifest, Record
+from pytest_spokenbench.core.samples import OWN, benchmark_of
 from pytest_spokenbench.files.paths import inside, write_atomically
 from pytest_spokenbench.files.text import read_json
 from pytest_spokenbench.runs.journal import read_journal
@@ -20,13 +21,12 @@ SAMPLES = "samples.jsonl"
 SUMMARY = "summary.json"
 REPLIES = "replies.jsonl"
 OWN_TESTS = "own-tests.jsonl"
-ENDED_EARLY = "the test ended early"
-"""Opens the reason of a sample that something of the project's own, such as a fixture, skipped or failed."""
-NEVER_RAN = "the run ended before this sample was scored; continue it with --resume"
 
 
 @dataclass(frozen=True)
 class Run:
+    """A run's manifest and records."""
+
     folder: Path
     manifest: Manifest
     records: dict[str, Record]
@@ -53,22 +53,38 @@ def read_manifest(folder: Path) -> Manifest:
     return read_stored(folder / MANIFEST, Manifest)
 
 
+def journal_for(record: Record) -> str:
+    """The name of the file that the record belongs in."""
+    return OWN_TESTS if benchmark_of(record.dataset) == OWN else SAMPLES
+
+
 def read_records(folder: Path) -> Iterator[Record]:
-    for record in read_journal(folder / SAMPLES, Record):
-        counts = record.status in ("scored", "failed")
-        if counts != (record.score is not None) or not 0 <= (record.score or 0) <= 100:
-            raise InputError(
-                f"{folder / SAMPLES}: {record.id} is {record.status} with a score of {record.score}. "
-                "Delete its line, and score it again with --resume."
-            )
-        yield record
+    """Every line of both journals, in order."""
+    for name in (SAMPLES, OWN_TESTS):
+        for record in read_journal(folder / name, Record):
+            # Before own tests were aggregated, their lines bore a benchmark's keys. They must not join its scores.
+            if journal_for(record) != name:
+                continue
+            if not has_valid_score(record):
+                raise InputError(
+                    f"{folder / name}: {record.id} is {record.status} with a score of {record.score}. "
+                    "Delete its line, and score it again with --resume."
+                )
+            yield record
+
+
+def has_valid_score(record: Record) -> bool:
+    """Whether the score fits the status, as it may not in a file that was edited."""
+    if record.score is None:
+        return not record.counts or (record.status == "scored" and journal_for(record) == OWN_TESTS)
+    return record.counts and 0 <= record.score <= 100
 
 
 def account_for(manifest: Manifest, records: Iterable[Record]) -> dict[str, Record]:
-    """The last record of every selected sample, and an `unscored` one for each that has none."""
+    """The last record of every selected sample, and a pending one for each that has none."""
     latest = {record.id: record for record in records}
     return {
-        sample_id: latest.get(sample_id) or Record(sample_id, dataset, "unscored", None, None, NEVER_RAN)
+        sample_id: latest.get(sample_id) or Record.start(sample_id, dataset)
         for dataset, ids in manifest.selected.items()
         for sample_id in ids
     }
@@ -80,6 +96,7 @@ def read_stored(path: Path, kind: type[T]) -> T:
 
 
 def convert_stored(value: Any, kind: type[T], place: str) -> T:
+    """Checks the format number of parsed JSON, and gives it its type."""
     found = value.get("format") if isinstance(value, dict) else None
     if not str(found).isdecimal():
         raise InputError(f"{place}: has no `format` number, so spokenbench did not write it. Check the path.")
@@ -97,8 +114,18 @@ def write_stored(path: Path, value: object) -> None:
     write_atomically(path, msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n")
 
 
+def write_run(run: Run, summary: object) -> None:
+    """Writes a whole run at once. The manifest comes last, so that half a run is never taken for one."""
+    run.folder.mkdir(parents=True, exist_ok=True)
+    for name in {SAMPLES, *map(journal_for, run.records.values())}:
+        records = [record for record in run.records.values() if journal_for(record) == name and not record.pending]
+        write_atomically(run.folder / name, msgspec.json.Encoder().encode_lines(records))
+    write_stored(run.folder / SUMMARY, summary)
+    write_stored(run.folder / MANIFEST, run.manifest)
+
+
 def require_unused(folder: Path, apart_from: Collection[Path] = ()) -> None:
-    """A used folder is never overwritten."""
+    """Raises InputError for a folder with anything else in it, since a run never overwrites one."""
     if folder.exists() and (not folder.is_dir() or any(entry not in apart_from for entry in folder.iterdir())):
         hint = ", or continue that run with --resume" if is_run(folder) else ""
         raise InputError(f"{folder}: is already in use. Give --out a new folder{hint}.")

@@ -98,7 +98,7 @@ def _stripped(line: str) -> str:
 
 def _is_json(line: str) -> bool:
     try:
-        msgspec.json.decode(_stripped(line))
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        json.loads(_stripped(line), strict=False)
+    except (ValueError, RecursionError):
         return False
     return True

@@ -15,7 +15,7 @@ from pytest_spokenbench.runs.folder import MANIFEST, is_run, require_unused
 
 
 class RunFolderLock:
-    """The folder is chosen and checked at once, but made only when there is something to run."""
+    """Holds one run's folder, which is chosen and checked at once, but made only when there is something to run."""
 
     def __init__(self, settings: Settings, runs: Path, reports: Collection[Path]) -> None:
         """`reports` are what pytest itself is about to write, which may be in the same folder."""
@@ -33,7 +33,7 @@ class RunFolderLock:
         if not self._generated:
             self._check()
 
-    def take(self) -> None:
+    def acquire(self) -> None:
         try:
             self._make()
             self._lock = os.open(self.folder, os.O_RDONLY)

@@ -1,6 +1,5 @@
 """The files of a run folder: names for reply audio, copies of the questions' media, and the hash of a sample."""
 
-import contextlib
 import hashlib
 import os
 import re
@@ -15,14 +14,14 @@ from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.records import InputRecord
 from pytest_spokenbench.core.samples import Input, Sample
 from pytest_spokenbench.files.limits import MAX_MEDIA_BYTES
-from pytest_spokenbench.files.paths import file_hash
+from pytest_spokenbench.files.paths import file_hash, link_or_copy
 
 _COPY_BUDGET_BYTES = 2 << 30
 _SUFFIX = re.compile(r"\.[a-z0-9]{1,5}\Z")
 
 
 def sample_hash(sample: Sample) -> str:
-    """Of what is asked and what is expected, wherever the files lie. Raises Unscored for a file that cannot be read."""
+    """A hash of what is asked and expected, wherever the files lie. Raises Unscored for an unreadable file."""
     turns = [
         [[[part.kind, _content(part)] for part in turn.inputs], turn.question, turn.references] for turn in sample.turns
     ]
@@ -30,7 +29,7 @@ def sample_hash(sample: Sample) -> str:
 
 
 def reply_audio(sample_id: str, turn: int) -> str:
-    """Such as `audio/uro/Repeat/1.wav`, and `1.2.wav` for a second turn. An id that is no safe name gets a hash."""
+    """A reply's path, such as `audio/uro/Repeat/1.wav`, or `1.2.wav` for a second turn. An unsafe id gets a hash."""
     parts = [re.sub(r"[^\w-]", "_", part, flags=re.ASCII)[:80] or "_" for part in sample_id.split("/")[:8]]
     if "/".join(parts) != sample_id or parts[-1] != parts[-1].lower():
         parts[-1] += "+" + hashlib.sha256(sample_id.encode()).hexdigest()[:8]
@@ -62,19 +61,17 @@ class MediaStore:
         return InputRecord(part.kind, path=name if self._kept[name] else None)
 
     def _store(self, source: str, target: str, link: bool) -> bool:
-        size = os.stat(source).st_size
+        found = os.stat(source)
         if os.path.lexists(target):
-            if os.lstat(target).st_size == size:
+            if os.lstat(target).st_size == found.st_size:
                 return True
             os.unlink(target)
-        if link:
-            with contextlib.suppress(OSError):
-                os.link(os.path.realpath(source) if os.path.islink(source) else source, target)
-                return True
-        if self._copied_bytes + size > _COPY_BUDGET_BYTES:
-            return False
-        self._copied_bytes += size
-        shutil.copyfile(source, target)
+        # A link takes no room, so only what will be a copy counts towards the budget.
+        if not link or found.st_dev != os.stat(self._folder).st_dev:
+            if self._copied_bytes + found.st_size > _COPY_BUDGET_BYTES:
+                return False
+            self._copied_bytes += found.st_size
+        (link_or_copy if link else shutil.copyfile)(source, target)
         return True
 
 

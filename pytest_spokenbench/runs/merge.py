@@ -1,11 +1,10 @@
 """Joins shards, or runs of different datasets, into one run."""
 
 import filecmp
-import os
 import re
-import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 
 import msgspec
@@ -13,11 +12,14 @@ from msgspec.structs import asdict, replace
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted, listed
-from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo
+from pytest_spokenbench.core.metrics import MetricDefinition
+from pytest_spokenbench.core.records import BenchmarkInfo, DatasetInfo, Manifest, ModelInfo, total_usage
+from pytest_spokenbench.core.samples import OWN, benchmark_of
 from pytest_spokenbench.core.settings import Selection
-from pytest_spokenbench.files.paths import write_atomically
+from pytest_spokenbench.core.signatures import combined, differences
+from pytest_spokenbench.files.paths import link_or_copy
 from pytest_spokenbench.runs.baseline import require_finished
-from pytest_spokenbench.runs.folder import MANIFEST, SAMPLES, SUMMARY, Run, account_for, require_unused, write_stored
+from pytest_spokenbench.runs.folder import Run, account_for, require_unused, write_run
 from pytest_spokenbench.runs.summary import Summary
 
 
@@ -26,6 +28,7 @@ def merge(runs: Sequence[Run], folder: Path, name: str | None = None) -> Run:
     require_unused(folder)
     for run in runs:
         require_finished(run)
+    runs = _own_tests_once(runs)
     keys = dict.fromkeys(key for run in runs for key in run.manifest.datasets)
     holders = {key: [run for run in runs if run.manifest.selected.get(key)] for key in keys}
     datasets = {key: _dataset(key, holders[key], runs) for key in keys}
@@ -49,33 +52,29 @@ def merge(runs: Sequence[Run], folder: Path, name: str | None = None) -> Run:
         datasets=datasets,
         selected={key: ids for key, ids in selected.items() if ids},
         deselected={key: ids for key, ids in deselected.items() if ids},
-        usage=_usage(manifests),
+        metrics=_metrics(runs),
+        benchmarks=_benchmarks(manifests),
+        usage=total_usage(each.usage for each in manifests),
         notes=tuple(dict.fromkeys([*(note for each in manifests for note in each.notes), *_notes(runs, deselected)])),
     )
     return Run(folder, manifest, account_for(manifest, (record for run in runs for record in run.records.values())))
 
 
 def write_merged(merged: Run, runs: Sequence[Run], summary: Summary) -> list[Path]:
-    """Returns the media files that were not found. The manifest comes last, so half a merge is never a run."""
+    """Writes the joined run with its media, and returns the media files that were not found."""
     sources: dict[Path, Path] = {}
     absent = []
-    for run in runs:
+    for run in _own_tests_once(runs):
         for relative in _media(run):
             source, target = run.media(relative), merged.media(relative)
             if not source.is_file():
                 absent.append(source)
             elif (first := sources.setdefault(target, source)) != source and not filecmp.cmp(first, source, False):
                 raise InputError(f"{first} and {source} differ, but have one name in the merged run. Run one again.")
-    merged.folder.mkdir(parents=True, exist_ok=True)
     for target, source in sources.items():
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            os.link(source.resolve(), target)
-        except OSError:
-            shutil.copyfile(source, target)
-    write_atomically(merged.folder / SAMPLES, msgspec.json.Encoder().encode_lines(merged.records.values()))
-    write_stored(merged.folder / SUMMARY, summary)
-    write_stored(merged.folder / MANIFEST, merged.manifest)
+        link_or_copy(source, target)
+    write_run(merged, summary)
     return absent
 
 
@@ -90,11 +89,52 @@ def _dataset(key: str, holders: Sequence[Run], runs: Sequence[Run]) -> DatasetIn
         mixed = f"{key} is split between {first.folder} and {run.folder}, which"
         if difference := _difference(_identity(first), _identity(run)):
             raise InputError(f"{mixed} evaluated different models: {difference}. Run all of it with one.")
-        if theirs.signature and (difference := _difference(ours.signature, theirs.signature)):
+        if theirs.signature and (found := differences(first.manifest, run.manifest, key, None)):
+            difference = "; ".join(f"{each.part} is {each.before} and {each.after}" for each in found)
             raise InputError(f"{mixed} measured it differently: {difference}. Score one again with replay:.")
-        if (ours.dataset, ours.size, _ids(first, key)) != (theirs.dataset, theirs.size, _ids(run, key)):
+        if benchmark_of(key) != OWN and (ours.dataset, ours.size, _ids(first, key)) != (
+            theirs.dataset,
+            theirs.size,
+            _ids(run, key),
+        ):
             raise InputError(f"{mixed} read different data for it. Give every shard the same --data.")
-    return first.manifest.datasets[key]
+    if benchmark_of(key) != OWN:
+        return first.manifest.datasets[key]
+    infos = [run.manifest.datasets[key] for run in holders]
+    size = sum(len(run.manifest.selected[key]) for run in holders)
+    return replace(infos[0], signature=reduce(combined, (info.signature for info in infos)), size=size)
+
+
+def _own_tests_once(runs: Sequence[Run]) -> list[Run]:
+    """The runs without the replies of own tests that an earlier run has too, since every shard runs those tests."""
+    seen: set[str] = set()
+    kept = []
+    for run in runs:
+        records = {key: record for key, record in run.records.items() if key not in seen}
+        seen.update(key for key in records if benchmark_of(key) == OWN)
+        selected = {key: [each for each in ids if each in records] for key, ids in run.manifest.selected.items()}
+        kept.append(Run(run.folder, replace(run.manifest, selected={k: v for k, v in selected.items() if v}), records))
+    return kept
+
+
+def _metrics(runs: Sequence[Run]) -> dict[str, MetricDefinition]:
+    first: dict[str, Run] = {}
+    for run in runs:
+        for name, definition in run.manifest.metrics.items():
+            if first.setdefault(name, run).manifest.metrics[name] != definition:
+                raise InputError(
+                    f"{first[name].folder} and {run.folder} define the metric {name} differently. "
+                    "Score one again with replay:."
+                )
+    return {name: run.manifest.metrics[name] for name, run in first.items()}
+
+
+def _benchmarks(manifests: Sequence[Manifest]) -> dict[str, BenchmarkInfo]:
+    """Stored weights hold for one run's datasets, so they carry over only where the runs agree on them."""
+    found: dict[str, BenchmarkInfo] = {}
+    for name, info in (entry for manifest in manifests for entry in manifest.benchmarks.items()):
+        found[name] = info if found.get(name, info) == info else BenchmarkInfo(info.title)
+    return found
 
 
 def _ids(run: Run, key: str) -> set[str]:
@@ -131,7 +171,7 @@ def _require_every_shard(runs: Sequence[Run]) -> None:
             beside = listed([str(run.folder) for _, run in shards])
             problems.append(f"{counted(missing, 'shard')} missing beside {beside}: {', '.join(names)}.")
         for _, run in shards[1:]:
-            if run.manifest.datasets.keys() != shards[0][1].manifest.datasets.keys():
+            if any(benchmark_of(key) != OWN for key in run.manifest.datasets.keys() ^ shards[0][1].manifest.datasets):
                 problems.append(f"{shards[0][1].folder} and {run.folder} found different datasets in their data.")
     if problems:
         fix = "Give each shard once, all run with the same model, --data, --datasets and --limit."
@@ -196,14 +236,6 @@ def _selection(selections: Sequence[Selection]) -> Selection:
     patterns = dict.fromkeys(pattern for each in selections for pattern in each.datasets if narrowed)
     limits = {each.limit for each in selections}
     return Selection(datasets=tuple(patterns), limit=limits.pop() if len(limits) == 1 else None)
-
-
-def _usage(manifests: Sequence[Manifest]) -> dict[str, dict[str, int]]:
-    totals: dict[str, Counter[str]] = defaultdict(Counter)
-    for manifest in manifests:
-        for judge, counts in manifest.usage.items():
-            totals[judge].update(counts)
-    return {judge: dict(counts) for judge, counts in totals.items()}
 
 
 def _in_order(ids: Iterable[str]) -> list[str]:

@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from pytest_spokenbench.core.metrics import METRICS, SCORE_UNIT
-from pytest_spokenbench.core.records import FORMAT, DatasetInfo, Record, Signature
+from pytest_spokenbench.core.metrics import SCORE_UNIT, MetricDefinition
+from pytest_spokenbench.core.records import FORMAT, Aggregate, DatasetInfo, Record, Signature
 from pytest_spokenbench.core.samples import Source
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.stats.intervals import (
@@ -21,45 +21,27 @@ from pytest_spokenbench.stats.intervals import (
 )
 
 
-@dataclass(frozen=True)
-class Aggregate:
-    """A weighted sum of dataset scores. A benchmark defines one over the datasets that have a score."""
-
-    key: str
-    weights: Mapping[str, float]
-    """By dataset key. They sum to 1 for a mean, and to 0 for a difference."""
-    members: frozenset[str]
-    """Every dataset that belongs in it by the benchmark's protocol, present or not."""
-    measures: bool = False
-    """Whether speech quality and latency are given for it too, as `<key>/<metric>`."""
-
-    @classmethod
-    def mean(cls, key: str, members: Iterable[str], present: Iterable[str], *, measures: bool = False) -> "Aggregate":
-        """The unweighted mean of those `members` that are `present`."""
-        members = frozenset(members)
-        used = [dataset for dataset in present if dataset in members]
-        return cls(key, {dataset: 1 / len(used) for dataset in used}, members, measures)
-
-    @property
-    def is_mean(self) -> bool:
-        return all(weight >= 0 for weight in self.weights.values())
-
-
 class Statistic(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A score or a metric over some samples, with its 95% confidence interval."""
+
     score: float | None
     ci95: Interval | None
     unit: str
-    higher_is_better: bool
+    higher_is_better: bool | None
     p95: float | None = None
     """For a latency, whose `score` is the median."""
 
 
 class AggregateStatistic(Statistic, frozen=True, kw_only=True, omit_defaults=True):
+    """A statistic over several datasets."""
+
     partial: bool
     """A dataset that belongs in it is absent, or a selected sample is skipped or unscored."""
 
 
 class DatasetSummary(Statistic, frozen=True, kw_only=True, omit_defaults=True):
+    """A dataset's score, with its counts and metrics."""
+
     signature: Signature
     scored: int
     failed: int
@@ -72,19 +54,43 @@ class DatasetSummary(Statistic, frozen=True, kw_only=True, omit_defaults=True):
     """How many samples carry each flag."""
     reason: str = ""
     """The commonest reason why a sample has no score."""
+    unmeasured: dict[str, int] = {}
+    """On how many samples each metric gave out."""
+
+    @property
+    def is_locally_judged(self) -> bool:
+        return self.signature.get("judge", "").startswith("local/")
 
 
 class Summary(Struct, frozen=True, kw_only=True):
+    """`summary.json`."""
+
     format: int = FORMAT
     name: str
     model: str
     datasets: dict[str, DatasetSummary]
     aggregates: dict[str, AggregateStatistic]
+    metrics: dict[str, MetricDefinition] = {}
+    """The definitions of those that have a value."""
     concurrency: int = 1
     """Replies in flight while latency was measured."""
     usage: dict[str, dict[str, int]] = {}
     """Requests and tokens, by judge."""
     notes: tuple[str, ...] = ()
+
+    def flat(self) -> dict[str, float]:
+        """Every score and metric that has a value, by key."""
+        stats: dict[str, Statistic] = dict(self.aggregates)
+        for key, dataset in self.datasets.items():
+            stats |= {key: dataset} | {f"{key}/{name}": stat for name, stat in dataset.metrics.items()}
+        return {key: stat.score for key, stat in stats.items() if stat.score is not None}
+
+    def statistic(self, key: str) -> Statistic | None:
+        """The aggregate, dataset or dataset's metric of that key, if it has a value."""
+        group, _, metric = key.rpartition("/")
+        found: Statistic | None = self.aggregates.get(key) or self.datasets.get(key)
+        found = found or (self.datasets[group].metrics.get(metric) if group in self.datasets else None)
+        return found if found and found.score is not None else None
 
 
 def by_dataset(records: Iterable[Record]) -> dict[str, list[Record]]:
@@ -94,43 +100,39 @@ def by_dataset(records: Iterable[Record]) -> dict[str, list[Record]]:
     return dict(grouped)
 
 
-def scored_datasets(run: Run) -> list[str]:
-    """The datasets in which at least one sample has a score."""
-    return list(dict.fromkeys(record.dataset for record in run.records.values() if record.score is not None))
+def counted_datasets(run: Run) -> list[str]:
+    """The datasets in which at least one sample is scored or failed."""
+    return list(dict.fromkeys(record.dataset for record in run.records.values() if record.counts))
 
 
 def summarise(run: Run, aggregates: Iterable[Aggregate]) -> Summary:
-    grouped = by_dataset(run.records.values())
-    datasets = {key: _dataset_figure(run.manifest.datasets[key], records) for key, records in grouped.items()}
-    figures = {}
+    """The statistics of each dataset, and of these aggregates."""
+    manifest, grouped = run.manifest, by_dataset(run.records.values())
+    measured = {name for record in run.records.values() for name in record.metrics}
+    metrics = {name: definition for name, definition in manifest.metrics.items() if name in measured}
+    datasets = {key: _summarise_dataset(manifest.datasets[key], records, metrics) for key, records in grouped.items()}
+    with_score = {key for key, dataset in datasets.items() if dataset.score is not None}
+    stats = {}
     for aggregate in aggregates:
-        if not aggregate.weights:
-            continue
         partial = is_partial(aggregate.members, datasets)
-        strata = [_scores(grouped[key], weight) for key, weight in aggregate.weights.items()]
-        figures[aggregate.key] = AggregateStatistic(
-            score=weighted_mean(strata),
-            ci95=score_interval(strata) if aggregate.is_mean else mean_interval(strata),
-            unit=SCORE_UNIT,
-            higher_is_better=True,
-            partial=partial,
-        )
-        for name in METRICS if aggregate.measures else ():
-            if found := _measure(name, [grouped[key] for key in aggregate.weights]):
-                figures[f"{aggregate.key}/{name}"] = AggregateStatistic(
-                    score=found.score,
-                    ci95=found.ci95,
-                    unit=found.unit,
-                    higher_is_better=found.higher_is_better,
-                    p95=found.p95,
-                    partial=partial,
-                )
-    manifest = run.manifest
+        if strata := [_scores(grouped[key], weight) for key, weight in aggregate.weights_over(with_score).items()]:
+            stats[aggregate.key] = AggregateStatistic(
+                score=weighted_mean(strata),
+                ci95=score_interval(strata) if aggregate.is_mean else mean_interval(strata),
+                unit=SCORE_UNIT,
+                higher_is_better=True,
+                partial=partial,
+            )
+        for name in metrics if aggregate.has_metrics else ():
+            if found := _summarise_metric(name, metrics[name], [grouped[key] for key in aggregate.weights]):
+                lacking = any(name in datasets[key].unmeasured for key in aggregate.weights)
+                stats[f"{aggregate.key}/{name}"] = AggregateStatistic(**asdict(found), partial=partial or lacking)
     return Summary(
         name=manifest.name,
         model=manifest.model.spec,
         datasets=datasets,
-        aggregates=figures,
+        aggregates=stats,
+        metrics=metrics,
         concurrency=manifest.concurrency,
         usage=manifest.usage,
         notes=manifest.notes,
@@ -138,16 +140,21 @@ def summarise(run: Run, aggregates: Iterable[Aggregate]) -> Summary:
 
 
 def is_partial(members: Iterable[str], datasets: Mapping[str, DatasetSummary]) -> bool:
+    """Whether one of these datasets is absent, or has a skipped or unscored sample."""
     return any(key not in datasets or datasets[key].skipped or datasets[key].unscored for key in members)
 
 
-def _dataset_figure(info: DatasetInfo, records: Sequence[Record]) -> DatasetSummary:
+def _summarise_dataset(
+    info: DatasetInfo, records: Sequence[Record], metrics: Mapping[str, MetricDefinition]
+) -> DatasetSummary:
     counts = Counter(record.status for record in records)
     scores = _scores(records, 1.0)
-    reasons = Counter(sorted(record.reason for record in records if record.score is None))
+    # A user's own test that asks for no score has none, rather than the 0 of its failed replies alone.
+    has_score = len(scores.values) > (counts["failed"] if counts["scored"] else 0)
+    reasons = Counter(sorted(record.reason for record in records if not record.counts))
     return DatasetSummary(
-        score=weighted_mean([scores]) if scores.values else None,
-        ci95=score_interval([scores]) if scores.values else None,
+        score=weighted_mean([scores]) if has_score else None,
+        ci95=score_interval([scores]) if has_score else None,
         unit=SCORE_UNIT,
         higher_is_better=True,
         signature=info.signature,
@@ -157,9 +164,10 @@ def _dataset_figure(info: DatasetInfo, records: Sequence[Record]) -> DatasetSumm
         skipped=counts["skipped"],
         size=info.size,
         source=info.dataset.source,
-        metrics={name: found for name in METRICS if (found := _measure(name, [records]))},
+        metrics={name: found for name in metrics if (found := _summarise_metric(name, metrics[name], [records]))},
         flags=dict(sorted(Counter(flag for record in records for flag in record.flags).items())),
         reason=reasons.most_common(1)[0][0] if reasons else "",
+        unmeasured=dict(sorted(Counter(name for record in records for name in record.metric_errors).items())),
     )
 
 
@@ -169,18 +177,18 @@ def _scores(records: Sequence[Record], weight: float) -> Stratum:
     return Stratum(weight, [score for score, _ in counted], items if any(items) else ())
 
 
-def _measure(name: str, datasets: Sequence[Sequence[Record]]) -> Statistic | None:
-    metric = METRICS[name]
+def _summarise_metric(name: str, metric: MetricDefinition, datasets: Sequence[Sequence[Record]]) -> Statistic | None:
     groups = [values for records in datasets if (values := [r.metrics[name] for r in records if name in r.metrics])]
     if not groups:
         return None
     p95 = None
-    if metric.centre == "median":
+    if metric.is_latency:
         pooled = sorted(value for values in groups for value in values)
         centre, p95 = (float(value) for value in np.percentile(pooled, [50, 95]))
         interval = median_interval(pooled)
     else:
         strata = [Stratum(1 / len(groups), values) for values in groups]
         centre, interval = weighted_mean(strata), mean_interval(strata)
-        interval = interval and (max(0.0, interval[0]), interval[1])
+        if interval and metric.minimum is not None:
+            interval = max(metric.minimum, interval[0]), interval[1]
     return Statistic(score=centre, ci95=interval, unit=metric.unit, higher_is_better=metric.higher_is_better, p95=p95)

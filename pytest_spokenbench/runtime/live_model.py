@@ -86,7 +86,7 @@ class LiveModel:
                     turns.append(await asyncio.to_thread(_store_audio, text, reply, request, audio_path(number)))
                 else:
                     turns.append(Utterance(text=text, total_s=reply["total_s"]))
-            return Response(tuple(turns), self.spoken)
+            return Response(sample, tuple(turns), self.spoken)
 
         try:
             questions = await with_media(sample, lambda: self._stage_questions(sample, temporary_files))

@@ -37,7 +37,9 @@ def test_on_topic_replies_beat_a_parrot_which_beats_silence(tmp_path):
     samples = [sample for sample in load(STARTER / "mtalk") if sample.id in ON_TOPIC]
 
     async def record(sample, said, context):
-        found = await Scorer(context).score(sample, Response(tuple(map(Utterance, said)), spoken=False), said)
+        found = await Scorer(context, ()).score(
+            Response(sample, tuple(Utterance(s, transcript=s) for s in said), False)
+        )
         assert found.flags == (("estimate",) if any(said) else ("silent",))
         turns = [TurnRecord(turn.question, transcript=words) for turn, words in zip(sample.turns, said, strict=True)]
         return {"score": found.value, "turns": tuple(turns), "details": found.details}
@@ -50,7 +52,7 @@ def test_on_topic_replies_beat_a_parrot_which_beats_silence(tmp_path):
                 write_dialogues(tmp_path / name, records, spoken=False)
                 scores[name] = fmean(each["score"] for each in records)
             arena = open_arena([str(tmp_path / name) for name in MODELS])
-            battle_judge = BattleJudge.of(arena, context)
+            battle_judge = BattleJudge.of(arena, context.judges)
             battles = await battle_judge.decide_all(arena.pairs, lambda: None)
             return scores, results_of(arena, battles, [], signature=await battle_judge.signature(), usage={}, seed=0)
 

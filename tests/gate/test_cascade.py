@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from pytest_spokenbench.benchmarks import aggregates_over, summary_of
 from pytest_spokenbench.core.settings import GateSettings
 from pytest_spokenbench.gate.checks import Gate
 from pytest_spokenbench.gate.thresholds import parse_thresholds
@@ -28,6 +27,6 @@ def test_a_few_samples_catch_a_spoilt_cascade(name, change, failures):
     baseline, run = (
         open_baseline(Path(__file__).with_name("cascade") / f"{each}.json") for each in (name, name + change)
     )
-    result = Gate(parse_thresholds(GateSettings()), baseline, aggregates_over).judge(run, lambda: summary_of(run))
+    result = Gate(parse_thresholds(GateSettings()), baseline).check(run)
     assert failed(result) == failures
     assert result.verdict == ("failed" if failures else "passed")

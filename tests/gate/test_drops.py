@@ -55,7 +55,7 @@ def test_too_few_samples_are_inconclusive_and_fail_when_strict():
     few = noisy(1, 20), noisy(2, 20)
     overall = check(judge(*few), "toy/overall")
     assert overall.verdict == judge(*few).verdict == "inconclusive"
-    assert f"can show a drop of {overall.drop.detectable:.2f}" in overall.message
+    assert f"minimum detectable drop is {overall.drop.detectable:.2f}" in overall.message
     assert "toy/overall" in failed(judge(*few, strict=True))
     assert judge(noisy(1, 1000), noisy(2, 1000), strict=True).verdict == "passed"
 

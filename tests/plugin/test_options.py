@@ -133,6 +133,8 @@ def test_settings_can_live_in_pyproject_and_the_command_line_wins(pytester, sett
     ("argument", "message"),
     [
         ("--limit=0", "at least 1"),
+        ("--votes=0", "at least 1"),
+        ("--judge-concurrency=0", "at least 1"),
         ("--limit=ten", "whole number"),
         ("--shard=0/4", "from 1 to N"),
         ("--shard=slurm", "job array"),

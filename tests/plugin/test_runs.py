@@ -7,44 +7,6 @@ import psutil
 import pytest
 
 RUN = ("--model=counter", "--data=data")
-FOURTH_BENCHMARK = """
-    import numpy
-    from pytest_spokenbench.benchmarks.base import Benchmark, Score
-    from pytest_spokenbench.core.records import Judgement
-    from pytest_spokenbench.runs.summary import Aggregate
-    from pytest_spokenbench.core.samples import Dataset, Input, Sample, Turn
-
-    class Lengths(Benchmark):
-        name, title, markers, layout, download = "lengths", "Lengths", frozenset(), "MLC/lengths.txt", None
-
-        def load(self, path):
-            for file in sorted(path.glob("MLC/audio/*.wav")):
-                turn = Turn((Input("audio", str(file)),))
-                yield Sample(f"lengths/all/{file.stem}", Dataset("lengths/all", "", "en"), (turn,))
-
-        async def signature(self, dataset, kit, *, spoken):
-            return {"rubric": "length/1"}
-
-        async def score(self, sample, response, said, kit):
-            length = numpy.float64(len(said[0]))
-            return Score(length, "counted", (Judgement("length", length),))
-
-        def aggregates(self, present):
-            yield Aggregate.mean("lengths/overall", ["lengths/all"], [dataset.key for dataset in present])
-
-        def grids(self, summary):
-            return ()
-
-    BENCHMARK = Lengths()
-"""
-FOURTH_SUITE = """
-    import pytest
-
-    @pytest.mark.spokenbench_protocol
-    @pytest.mark.samples("lengths")
-    def test_length(sample, model, correctness):
-        correctness.score(model.respond(sample))
-"""
 
 
 def test_scores_are_the_same_for_any_number_of_workers_and_the_model_loads_once(project):
@@ -89,7 +51,9 @@ def test_the_run_folder_and_the_tables(project):
     assert (result.summary["format"], result.summary["model"], result.summary["name"]) == (1, "counter", "step 100")
     assert "uro/MLC   75.0  [30.1, 95.4]      4/4" in result.output
     assert "thinking about" not in result.output
-    scores = [entry.get("value") for entry in ElementTree.parse(project.path / "junit.xml").iter("property")]
+    scores = [
+        entry.get("value") for entry in ElementTree.parse(project.path / "junit.xml").iterfind(".//*[@name='score']")
+    ]
     assert scores == ["100.0", "100.0", "100.0", "0.0"]
 
 
@@ -197,21 +161,6 @@ def test_pytests_own_reports_may_go_into_the_run_folder(project):
     assert {"report.html", "ci", "summary.json"} <= {path.name for path in result.folder.iterdir()}
 
 
-def test_a_new_benchmark_is_one_package_and_its_numpy_scores_cross_xdist(project):
-    project.counting_dataset(9)
-    project.counting_model()
-    (project.path / "data/MLC/test.jsonl").rename(project.path / "data/MLC/lengths.txt")
-    project.write("extra/lengths/__init__.py", FOURTH_BENCHMARK)
-    # Where the package would be in a checkout, for the engine's process too.
-    search = "import pytest_spokenbench.benchmarks as b; b.__path__.append('extra')"
-    project.write("site/sitecustomize.py", f"import sys\nif '-m' in sys.orig_argv: {search}")
-    project.write("bench/test_lengths.py", FOURTH_SUITE)
-    result = project.run(*RUN, "-n", "8", env={"PYTHONPATH": str(project.path / "site")}).ok()
-    assert sorted(result.scores.values()) == [8.0] * 9
-    assert result.records["lengths/all/1"]["verdicts"] == [{"label": "length", "score": 8.0}]
-    assert result.summary["aggregates"]["lengths/overall"]["score"] == 8
-
-
 def test_unload_model_frees_it_before_anything_is_judged(project, judge_server):
     project.counting_dataset(6)
     project.counting_model("time.sleep(0.05); open('pid', 'w').write(str(os.getpid()))")
@@ -251,7 +200,8 @@ def test_own_tests_use_the_same_fixtures_and_stay_out_of_the_scores(project):
     result = project.run(*RUN, "-n", "2").ok(1)
     assert "1 failed, 6 passed" in result.output
     assert result.scores == {f"uro/MLC/{number}": 100 for number in (1, 2, 3)}
-    assert list(result.summary["datasets"]) == ["uro/MLC"]
+    assert list(result.summary["datasets"]) == ["uro/MLC", "own/test_recording", "own/test_strictly"]
+    assert result.summary["aggregates"]["uro/overall"]["score"] == 100
     assert len(result.own_records) == 4
     assert project.calls.count("3") == 1, "tests of one sample share its reply"
 

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from pytest_spokenbench.benchmarks import summary_of
-from pytest_spokenbench.report.comparison import Comparison
-from pytest_spokenbench.report.entry import Entry
+from pytest_spokenbench.report.comparison import RunChanges
+from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.leaderboard import standings
-from pytest_spokenbench.report.listing import Listing
+from pytest_spokenbench.report.listing import SampleList
 from pytest_spokenbench.report.overview import sections
 from pytest_spokenbench.report.trend import trends
 from tests.report.toy import LLM_JUDGED, everywhere
@@ -17,12 +17,12 @@ pytestmark = pytest.mark.usefixtures("toy")
 
 def entry(scores, name="run", signature=LLM_JUDGED, **options):
     run = make_run(scores, folder=Path(name), signature=signature, **options)
-    return Entry(name, run, summary_of(run))
+    return SummarisedRun(name, run, summary_of(run))
 
 
 def test_a_change_is_taken_over_shared_samples_only():
     changed = {"score": 100, "hash": "another question"}
-    comparison = Comparison(entry({"toy/a": [80, 0, 0, 0]}), entry({"toy/a": [60, "unscored", DESELECTED, changed]}))
+    comparison = RunChanges(entry({"toy/a": [80, 0, 0, 0]}), entry({"toy/a": [60, "unscored", DESELECTED, changed]}))
     change = comparison.changes["toy/overall"]
     assert (change.before, change.amount, change.detail) == (80, -20, "80.0 to 60.0 on 1 shared sample")
     assert "Lost since the baseline (1 unscored, 1 changed): toy/a/2, toy/a/4." in comparison.notes
@@ -33,31 +33,31 @@ def test_a_change_is_taken_over_shared_samples_only():
     [([100] * 3, [0] * 3, "noise"), ([100] * 8, [0] * 8, "worse"), ([0] * 8, [20] * 8, "better"), ([9], [9], "noise")],
 )
 def test_only_a_change_beyond_chance_is_coloured(before, after, tone):
-    assert Comparison(entry({"toy/a": before}), entry({"toy/a": after})).changes["toy/a"].tone == tone
+    assert RunChanges(entry({"toy/a": before}), entry({"toy/a": after})).changes["toy/a"].tone == tone
 
 
 def test_more_errors_are_worse():
     old, new = (entry({"toy/a": [{"score": 50, "metrics": {"error_rate": rate}}] * 8}) for rate in (2, 9))
-    change = Comparison(old, new).changes["toy/overall/error_rate"]
+    change = RunChanges(old, new).changes["toy/overall/error_rate"]
     assert (change.amount, change.tone) == (7, "worse")
 
 
 def test_another_judge_compares_nothing():
     new = entry({"toy/a": [0]}, signature=LLM_JUDGED | {"judge": "other"})
-    comparison = Comparison(entry({"toy/a": [100]}), new)
+    comparison = RunChanges(entry({"toy/a": [100]}), new)
     assert {change.amount for change in comparison.changes.values()} == {None}
     assert "judge: anthropic:some-model in the baseline, other now" in comparison.notes[0]
-    assert Listing(new.run, comparison).index()["change"] == [None]
+    assert SampleList(new.run, comparison).index()["change"] == [None]
 
 
 def test_a_mean_over_other_datasets_is_not_compared():
-    changes = Comparison(entry({"toy/a": [100]}), entry({"toy/a": [90], "toy/b": [0]})).changes
+    changes = RunChanges(entry({"toy/a": [100]}), entry({"toy/a": [90], "toy/b": [0]})).changes
     assert (changes["toy/a"].amount, changes["toy/b"].amount, changes["toy/overall"].amount) == (-10, None, None)
 
 
 def test_the_mos_model_and_the_load_bear_only_on_their_own_measures():
     scores = {"toy/a": [{"score": 50, "metrics": {"mos": 4, "total_time": 1, "error_rate": 3}}]}
-    changes = Comparison(entry(scores), entry(scores, signature=LLM_JUDGED | {"mos": "utmos"}, concurrency=8)).changes
+    changes = RunChanges(entry(scores), entry(scores, signature=LLM_JUDGED | {"mos": "utmos"}, concurrency=8)).changes
     apart = [key for key, change in changes.items() if change.amount is None]
     assert apart == ["toy/overall/mos", "toy/overall/total_time"]
 
@@ -69,7 +69,7 @@ def test_a_trend_joins_only_runs_that_are_alike():
         entry({"toy/a": [30, DESELECTED]}, "limited"),
         entry({"toy/a": [40, 40]}, "last"),
     ]
-    (chart,), notes = trends(entries, sections(entries[-1].summary))
+    (chart,), notes = trends(entries, sections(entries[-1].run, entries[-1].summary))
     assert [(mark.name, mark.joined) for mark in chart.marks] == [("first", True), ("limited", False), ("last", True)]
     assert "rejudged is left out where it was measured differently: asr tiny, not whisper-small." in notes
 

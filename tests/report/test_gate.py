@@ -1,6 +1,7 @@
 from markdown_it import MarkdownIt
 
-from pytest_spokenbench.report.gate import explain, markdown, terminal_lines
+from pytest_spokenbench.report.console import render
+from pytest_spokenbench.report.gate import blocks, explain, markdown
 from tests.support.gating import A1, A2, check, judge
 from tests.support.runs import make_run
 
@@ -13,7 +14,7 @@ def result_with(reason):
 
 
 def test_the_terminal_gives_the_figures_the_losses_and_the_falls():
-    lines = [" ".join(line.split()) for line, _ in terminal_lines(result_with("wrong"))]
+    lines = [" ".join(line.split()) for line in render(blocks(result_with("wrong"))).split("\n")[:-1]]
     assert lines[0] == "Key Baseline Run Change Allowed Can show Verdict"
     assert any(line.startswith(f"{A1} 80.0 67.7 −12.3 2 ") and line.endswith(" failed") for line in lines)
     assert f"{A2}/1 failed: wrong" in lines
@@ -23,7 +24,7 @@ def test_the_terminal_gives_the_figures_the_losses_and_the_falls():
 
 def test_text_from_a_model_stays_text():
     result = result_with(HOSTILE)
-    assert all(line.isprintable() for line, _ in terminal_lines(result))
+    assert all(line.isprintable() for line in render(blocks(result)).split("\n"))
     assert all(line.isprintable() for line in explain(check(result, A1)).split("\n"))
     page = MarkdownIt().enable("table").render(markdown(result, HOSTILE, "<b>run</b>"))
     assert "<table>" in page

@@ -8,8 +8,7 @@ from PIL import Image
 from pytest_spokenbench import audio
 from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
-from pytest_spokenbench.core.records import InputRecord, TurnRecord
-from pytest_spokenbench.runs.summary import Aggregate
+from pytest_spokenbench.core.records import Aggregate, InputRecord, TurnRecord
 from tests.support.runs import SIGNATURE, write_run
 
 SPEECH = Path(__file__).parents[2] / "fixtures/uro/basic/Repeat/audio/audio_0001.ogg"
@@ -22,7 +21,7 @@ class Toy(Benchmark):
     load = signature = score = download = None
 
     def aggregates(self, present):
-        yield Aggregate.mean("toy/overall", KEYS, [dataset.key for dataset in present], measures=True)
+        yield Aggregate.mean("toy/overall", KEYS, [dataset.key for dataset in present], has_metrics=True)
 
     def grids(self, summary):
         yield Grid("Heat", ["A", "B", "C"], [("Score", KEYS)], heat=True, guides=[("Chance", [25, 25, 25])])

@@ -1,32 +1,37 @@
 """The gate over a toy benchmark, whose datasets are `toy/<group>-<name>`."""
 
+from unittest import mock
+
+from pytest_spokenbench import Aggregate, Benchmark
+from pytest_spokenbench.benchmarks import benchmarks, summary_of
 from pytest_spokenbench.core.settings import GateSettings
 from pytest_spokenbench.gate.checks import Gate
 from pytest_spokenbench.gate.thresholds import parse_thresholds
-from pytest_spokenbench.runs.summary import Aggregate, scored_datasets, summarise
 
 A1, A2, B1, B2 = ALL = ("toy/a-1", "toy/a-2", "toy/b-1", "toy/b-2")
 
 
-def toy_aggregates(present):
-    keys = [dataset.key for dataset in present]
-    found = [
-        Aggregate.mean("toy/overall", ALL, keys, measures=True),
-        Aggregate.mean("toy/a", [A1, A2], keys),
-        Aggregate.mean("toy/b", [B1, B2], keys),
-    ]
-    if {A1, B1} <= set(keys):
-        found.append(Aggregate("toy/gap", {A1: 1, B1: -1}, frozenset([A1, B1])))
-    return [each for each in found if each.weights]
+class Toy(Benchmark):
+    name = "toy"
+    load = score = None
+
+    def aggregates(self, present):
+        keys = [dataset.key for dataset in present]
+        yield Aggregate.mean("toy/overall", ALL, keys, has_metrics=True)
+        yield Aggregate.mean("toy/a", [A1, A2], keys)
+        yield Aggregate.mean("toy/b", [B1, B2], keys)
+        if {A1, B1} <= set(keys):
+            yield Aggregate("toy/gap", {A1: 1, B1: -1}, frozenset([A1, B1]))
 
 
 def toy_summary(run):
-    return summarise(run, toy_aggregates([run.manifest.datasets[key].dataset for key in scored_datasets(run)]))
+    with mock.patch.dict(benchmarks(), toy=Toy()):
+        return summary_of(run)
 
 
 def judge(baseline, run, **settings):
-    rules = Gate(parse_thresholds(GateSettings(**settings)), baseline, toy_aggregates)
-    return rules.judge(run, lambda: toy_summary(run))
+    with mock.patch.dict(benchmarks(), toy=Toy()):
+        return Gate(parse_thresholds(GateSettings(**settings)), baseline).check(run)
 
 
 def check(result, name):

@@ -17,7 +17,7 @@ from tests.support.model_servers import KEY
 
 
 @dataclass
-class Heard:
+class VotedSide:
     text: str
     clip: Clip | None
     state: object
@@ -46,7 +46,7 @@ async def hear(model, conversation):
         clip = decode(b"".join(chunk.audio for chunk in sounds))
     else:
         clip = join([from_array(chunk.audio, chunk.sample_rate) for chunk in sounds]) if sounds else None
-    return Heard("".join(chunk.text or "" for chunk in chunks), clip, chunks[-1].state, len(sounds), latency_s)
+    return VotedSide("".join(chunk.text or "" for chunk in chunks), clip, chunks[-1].state, len(sounds), latency_s)
 
 
 def ask(model, *conversation):

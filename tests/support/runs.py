@@ -2,14 +2,12 @@
 
 from pathlib import Path
 
-import msgspec
-
 from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.benchmarks.uro.catalogue import DATASETS
 from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record
 from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.runs import folder as folders
-from pytest_spokenbench.runs.folder import MANIFEST, SAMPLES, SUMMARY, Run, account_for, write_stored
+from pytest_spokenbench.runs.folder import Run, account_for
 
 SIGNATURE = {"asr": "whisper-small", "normaliser": "en/1", "judge": "local/1", "output": "speech", "mos": "distillmos"}
 NEVER_RAN = "never ran"
@@ -58,9 +56,5 @@ def make_run(scores, *, folder=Path("run"), signature=SIGNATURE, **manifest):
 def write_run(folder, scores, **options):
     """`make_run`, as a folder with run.json, samples.jsonl and summary.json. The caller writes any audio."""
     run = make_run(scores, folder=folder, **options)
-    folder.mkdir(parents=True, exist_ok=True)
-    write_stored(folder / MANIFEST, run.manifest)
-    lines = [record for record in run.records.values() if record.reason != folders.NEVER_RAN]
-    (folder / SAMPLES).write_bytes(msgspec.json.Encoder().encode_lines(lines))
-    write_stored(folder / SUMMARY, summary_of(run))
+    folders.write_run(run, summary_of(run))
     return run

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from pytest_spokenbench.benchmarks.base import Benchmark, Score
-from pytest_spokenbench.benchmarks.context import ScoringContext
-from pytest_spokenbench.benchmarks.mtalk import aggregates, catalogue, loader, outputs
+from pytest_spokenbench.benchmarks.base import Benchmark
+from pytest_spokenbench.benchmarks.context import Score, ScoringContext
+from pytest_spokenbench.benchmarks.mtalk import aggregates, catalogue, loader, outputs, rules
 from pytest_spokenbench.benchmarks.tables import Grid
-from pytest_spokenbench.core.records import Signature
-from pytest_spokenbench.core.samples import Dataset, Recording, Response, Sample
+from pytest_spokenbench.core.records import Aggregate, Record, Signature
+from pytest_spokenbench.core.samples import Dataset, Replay, Response, Sample
 from pytest_spokenbench.files.hub import download_files
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.summary import Aggregate, AggregateStatistic, Summary
+from pytest_spokenbench.runs.summary import AggregateStatistic, Summary
 
 
 class MTalkBench(Benchmark):
@@ -19,27 +19,24 @@ class MTalkBench(Benchmark):
     title = "MTalk-Bench"
     markers = frozenset({"en", *(dimension.name for dimension in catalogue.DIMENSIONS)})
     layout = "data/test-*.parquet with the column rubric_prompt_general"
+    rubrics = (rules.CRITERIA,)
 
     def load(self, path: Path) -> Iterable[Sample]:
         return loader.load(path)
 
     async def signature(self, dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
-        from pytest_spokenbench.benchmarks.mtalk import rules
-
         return await rules.signature(context, spoken=spoken)
 
-    async def score(self, sample: Sample, response: Response, said: Sequence[str], context: ScoringContext) -> Score:
-        from pytest_spokenbench.benchmarks.mtalk import rules
-
-        return await rules.score(sample, response, said, context)
+    async def score(self, response: Response, context: ScoringContext) -> Score:
+        return await rules.score(response, context)
 
     def aggregates(self, present: Sequence[Dataset]) -> Iterable[Aggregate]:
         return aggregates.aggregates([dataset.key for dataset in present])
 
-    def figures(self, run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
+    def extra_statistics(self, run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
         return aggregates.breakdowns(run, summary)
 
-    def figure_keys(self, present: Sequence[Dataset]) -> Iterable[str]:
+    def extra_keys(self, present: Sequence[Dataset]) -> Iterable[str]:
         return aggregates.breakdown_keys([dataset.key for dataset in present])
 
     def grids(self, summary: Summary) -> Iterable[Grid]:
@@ -48,13 +45,16 @@ class MTalkBench(Benchmark):
     def notes(self, summary: Summary) -> Iterable[str]:
         return aggregates.notes(summary)
 
-    def recorded(self, path: Path, samples: Sequence[Sample], model: str | None) -> Recording | None:
-        return outputs.recorded(path, samples, model)
+    def is_open_ended(self, dataset: Dataset) -> bool:
+        return True
+
+    def arena_instructions(self, record: Record) -> str:
+        return str(record.details.get(catalogue.ARENA_PROMPT, ""))
+
+    def read_outputs(self, path: Path, samples: Sequence[Sample], model: str | None) -> Replay | None:
+        return outputs.read_outputs(path, samples, model)
 
     def download(self, folder: Path, *, small: bool) -> Path:
         """There is one edition."""
         download_files("FreedomIntelligence/MTalk-Bench", ["data/test-*.parquet"], folder)
         return folder
-
-
-BENCHMARK = MTalkBench()

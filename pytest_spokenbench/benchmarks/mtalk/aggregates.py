@@ -10,9 +10,9 @@ from typing import Any
 from pytest_spokenbench.benchmarks.mtalk.catalogue import DIMENSIONS, SHARED_CRITERIA
 from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.metrics import SCORE_UNIT
-from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.core.records import Aggregate, Record
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.summary import Aggregate, AggregateStatistic, Summary, by_dataset, is_partial
+from pytest_spokenbench.runs.summary import AggregateStatistic, Summary, by_dataset, is_partial
 from pytest_spokenbench.stats.intervals import Stratum, score_interval, weighted_mean
 
 _KEYS = [dimension.dataset.key for dimension in DIMENSIONS]
@@ -27,13 +27,13 @@ class CriterionStatistic(AggregateStatistic, frozen=True, kw_only=True, omit_def
 
 
 def aggregates(present: Sequence[str]) -> Iterator[Aggregate]:
-    yield Aggregate.mean("mtalk/overall", _KEYS, present, measures=True)
+    yield Aggregate.mean("mtalk/overall", _KEYS, present, has_metrics=True)
 
 
 def breakdowns(run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
     """They are too small to decide a regression, so they are no part of `aggregates`."""
     grouped = by_dataset(record for record in run.records.values() if record.score is not None)
-    figures: dict[str, AggregateStatistic] = {}
+    stats: dict[str, AggregateStatistic] = {}
     scenarios: dict[str, list[list[Record]]] = defaultdict(list)
     for key in filter(grouped.__contains__, _KEYS):
         partial = is_partial([key], summary.datasets)
@@ -42,14 +42,14 @@ def breakdowns(run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
             members[record.id.rpartition("/")[2].partition("-")[0]].append(record)
         for scenario, records in members.items():
             scenarios[scenario].append(records)
-            figures[f"{key}/scenario/{scenario}"] = AggregateStatistic(**_mean(_strata([records])), partial=partial)
+            stats[f"{key}/scenario/{scenario}"] = AggregateStatistic(**_mean(_strata([records])), partial=partial)
         for name, (text, marks) in _criteria(grouped[key]).items():
-            figure = CriterionStatistic(**_mean([Stratum(1, marks)]), partial=partial, criterion=text)
-            figures[f"{key}/criterion/{name}"] = figure
+            stat = CriterionStatistic(**_mean([Stratum(1, marks)]), partial=partial, criterion=text)
+            stats[f"{key}/criterion/{name}"] = stat
     for scenario, groups in scenarios.items():
         partial = is_partial(_KEYS, summary.datasets) or len(groups) < len(_KEYS)
-        figures[f"mtalk/scenario/{scenario}"] = AggregateStatistic(**_mean(_strata(groups)), partial=partial)
-    return figures
+        stats[f"mtalk/scenario/{scenario}"] = AggregateStatistic(**_mean(_strata(groups)), partial=partial)
+    return stats
 
 
 def breakdown_keys(present: Sequence[str]) -> list[str]:
@@ -66,10 +66,10 @@ def grids(summary: Summary) -> Iterator[Grid]:
     ]
     yield Grid("MTalk-Bench by scenario", (*_TITLES, "Overall"), [*rows, ("all", [*_KEYS, "mtalk/overall"])])
     cells: dict[tuple[str, str], list[str]] = defaultdict(lambda: [""] * len(_KEYS))
-    for key, figure in summary.aggregates.items():
-        if isinstance(figure, CriterionStatistic):
+    for key, stat in summary.aggregates.items():
+        if isinstance(stat, CriterionStatistic):
             dataset, _, name = key.partition("/criterion/")
-            cells[name, figure.criterion][_KEYS.index(dataset)] = key
+            cells[name, stat.criterion][_KEYS.index(dataset)] = key
     if cells:
         ordered = sorted(cells.items(), key=lambda row: row[0][0] == _OWN)
         labelled = [(textwrap.shorten(text, _LABEL_WIDTH, placeholder="..."), keys) for (_, text), keys in ordered]
@@ -77,7 +77,7 @@ def grids(summary: Summary) -> Iterator[Grid]:
 
 
 def notes(summary: Summary) -> Iterator[str]:
-    signatures = [figure.signature for key, figure in summary.datasets.items() if key in _KEYS]
+    signatures = [stat.signature for key, stat in summary.datasets.items() if key in _KEYS]
     if any(
         each.get("output") == "speech" and each.get("evidence", "").startswith("transcripts") for each in signatures
     ):

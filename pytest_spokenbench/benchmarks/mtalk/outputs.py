@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from pytest_spokenbench.benchmarks.mtalk.catalogue import DIMENSIONS, Dimension, dimension_named
-from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.samples import Recorded, Recording, Sample, Utterance
+from pytest_spokenbench.core.errors import InputError, ModelFailed, SampleError, Skipped
+from pytest_spokenbench.core.samples import Replay, Sample, Utterance
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.files.text import fold_keys, read_json, storable
 
@@ -19,18 +19,18 @@ _LEAST_LIKENESS = 60
 """Of 100. The file's transcriptions are not word for word the dataset's, and may lack its cues."""
 
 
-class _Entry(Struct):
+class _OutputEntry(Struct):
     question: str
     dialogue: dict[str, str | None]
     question_transcription: str | None = None
     dialogue_transcription: dict[str, str | None] | None = None
 
 
-_Turns = dict[int, tuple[str, _Entry]]
+_Turns = dict[int, tuple[str, _OutputEntry]]
 """Each turn's place in the file and its entry, by number."""
 
 
-def recorded(path: Path, samples: Sequence[Sample], model: str | None) -> Recording | None:
+def read_outputs(path: Path, samples: Sequence[Sample], model: str | None) -> Replay | None:
     """With none of the model's audio present, its transcriptions are replayed as those of a text-only model."""
     content = read_json(path) if path.is_file() and path.suffix.lower() == ".json" else None
     if not isinstance(content, dict) or not any(map(dimension_named, content)):
@@ -50,7 +50,7 @@ def recorded(path: Path, samples: Sequence[Sample], model: str | None) -> Record
             f"{path}: none of the audio of {model} is there, such as {given[0].audio}. Its paths are relative to this "
             "file, so move the file beside the audio's folder."
         )
-    return Recording({sample_id: _answer(turns, spoken) for sample_id, turns in replies.items()}, spoken)
+    return Replay({sample_id: _answer(turns, spoken) for sample_id, turns in replies.items()}, spoken)
 
 
 def _dialogues(path: Path, content: dict[str, Any]) -> Iterator[tuple[str, _Turns]]:
@@ -71,7 +71,7 @@ def _dialogue(where: str, dimension: Dimension, dialogue: list[Any]) -> tuple[st
     for position, given in enumerate(dialogue, 1):
         place = f"{where}, entry {position}"
         try:
-            entry = msgspec.convert(fold_keys(given) if isinstance(given, dict) else given, _Entry)
+            entry = msgspec.convert(fold_keys(given) if isinstance(given, dict) else given, _OutputEntry)
         except (msgspec.ValidationError, UnicodeError) as error:
             raise InputError(f"{place}: {error}. Each turn needs `question`, and paths under `dialogue`.") from error
         if not (found := re.search(r"record_(\d+-\d+)", entry.question)):
@@ -117,13 +117,13 @@ def _replies(path: Path, sample: Sample, turns: _Turns, model: str) -> list[Utte
     return replies
 
 
-def _answer(turns: Sequence[Utterance | None], spoken: bool) -> Recorded:
+def _answer(turns: Sequence[Utterance | None], spoken: bool) -> tuple[Utterance, ...] | SampleError:
     given = [turn for turn in turns if turn]
     if len(given) < len(turns):
-        return Recorded(failure=f"the replayed output has no reply to turn {turns.index(None) + 1}")
+        return ModelFailed(f"the replayed output has no reply to turn {turns.index(None) + 1}")
     if spoken:
         # A transcription is not what the model wrote, so speech is not measured against it.
-        return Recorded(tuple(Utterance(audio=turn.audio) for turn in given))
+        return tuple(Utterance(audio=turn.audio) for turn in given)
     if any(turn.text is None for turn in given):
-        return Recorded(skipped="the replayed output has neither the audio nor the transcription of a reply")
-    return Recorded(tuple(Utterance(turn.text) for turn in given))
+        return Skipped("the replayed output has neither the audio nor the transcription of a reply")
+    return tuple(Utterance(turn.text) for turn in given)

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from types import MappingProxyType
 
-from pytest_spokenbench.benchmarks.base import Benchmark, Score
-from pytest_spokenbench.benchmarks.context import ScoringContext
+from pytest_spokenbench.benchmarks.base import Benchmark
+from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
-from pytest_spokenbench.benchmarks.uro import aggregates, catalogue, loader, outputs
-from pytest_spokenbench.core.records import Signature
-from pytest_spokenbench.core.samples import Dataset, Recording, Response, Sample
+from pytest_spokenbench.benchmarks.uro import aggregates, catalogue, loader, outputs, rules
+from pytest_spokenbench.core.records import Aggregate, Signature
+from pytest_spokenbench.core.samples import Dataset, Replay, Response, Sample
 from pytest_spokenbench.files.hub import download_files
 from pytest_spokenbench.files.unpack import fill_once, unzip
-from pytest_spokenbench.runs.summary import Aggregate, Summary
+from pytest_spokenbench.runs.summary import Summary
 
 
 class UroBench(Benchmark):
@@ -19,19 +20,17 @@ class UroBench(Benchmark):
     title = "URO-Bench"
     markers = frozenset({*catalogue.TRACKS, *catalogue.LANGUAGES, *catalogue.CAPABILITIES})
     layout = "<Subset>/test.jsonl, test.csv or test-*.parquet"
+    rubrics = tuple(rules.RUBRICS.values())
+    presets = MappingProxyType({"paper": rules.PAPER})
 
     def load(self, path: Path) -> Iterable[Sample]:
         return loader.load(path)
 
     async def signature(self, dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
-        from pytest_spokenbench.benchmarks.uro import rules
-
         return await rules.signature(dataset, context, spoken=spoken)
 
-    async def score(self, sample: Sample, response: Response, said: Sequence[str], context: ScoringContext) -> Score:
-        from pytest_spokenbench.benchmarks.uro import rules
-
-        return await rules.score(sample, response, said, context)
+    async def score(self, response: Response, context: ScoringContext) -> Score:
+        return await rules.score(response, context)
 
     def aggregates(self, present: Sequence[Dataset]) -> Iterable[Aggregate]:
         return aggregates.aggregates([dataset.key for dataset in present])
@@ -52,17 +51,17 @@ class UroBench(Benchmark):
     def measures_error_rate(self, dataset: Dataset) -> bool:
         return dataset.mode != "ml"
 
-    def wordless(self, dataset: Dataset) -> bool:
+    def is_open_ended(self, dataset: Dataset) -> bool:
+        return dataset.mode in ("open", "semi-open", "multi")
+
+    def scores_wordless_sound(self, dataset: Dataset) -> bool:
         return dataset.mode == "srt"
 
-    def recorded(self, path: Path, samples: Sequence[Sample], model: str | None) -> Recording | None:
-        return outputs.recorded(path, samples) if path.is_dir() and model is None else None
+    def read_outputs(self, path: Path, samples: Sequence[Sample], model: str | None) -> Replay | None:
+        return outputs.read_outputs(path, samples) if path.is_dir() and model is None else None
 
     def download(self, folder: Path, *, small: bool) -> Path:
         (archive,) = download_files(
             "Honggao/URO-Bench", ["URO-Bench-mini.zip" if small else "URO-Bench-data.zip"], folder
         )
         return fill_once(folder / ("mini" if small else "full"), lambda draft: unzip(archive, draft))
-
-
-BENCHMARK = UroBench()

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
 from pytest_spokenbench.benchmarks.uro.catalogue import CAPABILITIES, DATASETS, LANGUAGES, TRACKS
-from pytest_spokenbench.runs.summary import Aggregate, Summary
+from pytest_spokenbench.core.records import Aggregate
+from pytest_spokenbench.runs.summary import Summary
 
 _LANGUAGE_TITLES = {"en": "English", "zh": "Chinese"}
 _CREDIT = "URO-Bench leaderboard, August 2025 (Yan et al., arXiv 2502.17810; MIT)"
@@ -22,7 +23,7 @@ def aggregates(present: Sequence[str]) -> Iterator[Aggregate]:
         facets = {track, language, capability} - {""}
         members = [key for key, dataset in DATASETS.items() if facets <= set(dataset.tags.values())]
         headline = not capability and (bool(track) or not language)
-        yield Aggregate.mean(_key(track, language, capability), members, present, measures=headline)
+        yield Aggregate.mean(_key(track, language, capability), members, present, has_metrics=headline)
 
 
 def grids(summary: Summary) -> Iterator[Grid]:

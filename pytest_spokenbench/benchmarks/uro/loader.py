@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks.uro.catalogue import CAPABILITIES, DATASETS, LANGUAGES, MODES, TRACKS, official
-from pytest_spokenbench.benchmarks.uro.manifests import Row, Subset, find_subsets
+from pytest_spokenbench.benchmarks.uro.manifests import ManifestRow, Subset, find_subsets
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.samples import Dataset, Input, Sample, Turn, language_code
 from pytest_spokenbench.files.paths import inside
@@ -49,7 +49,7 @@ def _samples(subset: Subset) -> list[Sample]:
     return samples
 
 
-def _dataset(subset: Subset, rows: Sequence[Row]) -> Dataset:
+def _dataset(subset: Subset, rows: Sequence[ManifestRow]) -> Dataset:
     settings = subset.files[0].with_name(_SETTINGS_FILE)
     given = read_json(settings) if settings.is_file() else {}
     if not isinstance(given, dict):
@@ -97,7 +97,7 @@ def _stated(name: str, sources: Sequence[tuple[str, Mapping[str, Any]]], subset:
     return found[0]
 
 
-def _turns(row: Row, mode: str) -> tuple[Turn, ...]:
+def _turns(row: ManifestRow, mode: str) -> tuple[Turn, ...]:
     dialogue = _maybe_list(row.fields.get("dialogue"))
     if not dialogue:
         return (_turn(row, row.fields, row.place, mode),)
@@ -117,7 +117,7 @@ def _turns(row: Row, mode: str) -> tuple[Turn, ...]:
     return tuple(turns)
 
 
-def _turn(row: Row, fields: Mapping[str, Any], place: str, mode: str) -> Turn:
+def _turn(row: ManifestRow, fields: Mapping[str, Any], place: str, mode: str) -> Turn:
     if not isinstance(named := fields.get("source_wav"), str) or not named.strip():
         raise InputError(f"{place}: has no source_wav. Give the path of the recording, relative to this file.")
     target = _maybe_list(fields.get("target_text"))
@@ -133,7 +133,7 @@ def _turn(row: Row, fields: Mapping[str, Any], place: str, mode: str) -> Turn:
     return Turn((Input("audio", str(inside(row.root, named, place))),), question, references)
 
 
-def _details(row: Row, mode: str) -> dict[str, Any]:
+def _details(row: ManifestRow, mode: str) -> dict[str, Any]:
     if (name := _NEEDS_FIELD.get(mode)) is None:
         return {}
     if not (value := _text(row.fields.get(name))):

@@ -17,7 +17,7 @@ _SEARCH_DEPTH = 4
 
 
 @dataclass(frozen=True)
-class Row:
+class ManifestRow:
     place: str
     """The file and line, for messages."""
     fields: dict[str, Any]
@@ -30,14 +30,16 @@ class Subset:
     name: str
     files: tuple[Path, ...]
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[ManifestRow]:
         for path in self.files:
             if path.suffix.lower() == ".parquet":
                 root, rows = rows_with_media(path)
-                yield from (Row(f"{path}: row {number}", fold_keys(row), root) for number, row in enumerate(rows, 1))
+                yield from (
+                    ManifestRow(f"{path}: row {number}", fold_keys(row), root) for number, row in enumerate(rows, 1)
+                )
             else:
                 lines = read_rows(path) if path.suffix.lower() == ".jsonl" else read_sheet(path, "source_wav")
-                yield from (Row(f"{path}:{number}", fold_keys(row), path.parent) for number, row in lines)
+                yield from (ManifestRow(f"{path}:{number}", fold_keys(row), path.parent) for number, row in lines)
 
 
 def find_subsets(path: Path) -> list[Subset]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.samples import Recorded, Recording, Sample, Utterance
+from pytest_spokenbench.core.samples import Replay, Sample, Utterance
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.files.text import fold_keys, read_rows, storable
 
@@ -14,7 +14,7 @@ _TEXTS, _QUESTIONS, _DIALOGUES = "pred_text.jsonl", "question_text.jsonl", "outp
 _OTHER_DATA = "These outputs answer other questions: give --data the release that they were made from."
 
 
-def recorded(path: Path, samples: Sequence[Sample]) -> Recording | None:
+def read_outputs(path: Path, samples: Sequence[Sample]) -> Replay | None:
     """`samples` are all those in the data, in the manifests' order, since an output is numbered by position."""
     folders: dict[str, Path] = {}
     for depth in range(5):
@@ -26,28 +26,28 @@ def recorded(path: Path, samples: Sequence[Sample]) -> Recording | None:
     datasets: dict[str, list[Sample]] = {}
     for sample in samples:
         datasets.setdefault(sample.dataset.key.lower(), []).append(sample)
-    answers: dict[str, Recorded] = {}
+    answers: dict[str, tuple[Utterance, ...]] = {}
     for key, folder in folders.items():
         if key in datasets:
             answers |= (_dialogues if (folder / _DIALOGUES).is_file() else _single_turns)(folder, datasets[key])
-    heard = any(turn.audio for answer in answers.values() for turn in answer.turns)
-    if not heard and (stray := next(path.rglob("*.wav"), None)) and answers:
+    spoken = any(turn.audio for turns in answers.values() for turn in turns)
+    if not spoken and (stray := next(path.rglob("*.wav"), None)) and answers:
         raise InputError(f"{stray}: no reply is where the scripts put it (audio/0000.wav). Move or remove the audio.")
-    return Recording(answers, spoken=heard)
+    return Replay(dict(answers), spoken)
 
 
-def _single_turns(folder: Path, samples: Sequence[Sample]) -> dict[str, Recorded]:
+def _single_turns(folder: Path, samples: Sequence[Sample]) -> dict[str, tuple[Utterance, ...]]:
     if not (folder / _QUESTIONS).is_file():
         raise InputError(f"{folder}: has no {_QUESTIONS}, so nothing shows which questions it answers. Restore it.")
     questions, texts = _numbered(folder / _QUESTIONS, samples), _numbered(folder / _TEXTS, samples)
     for position, (place, question) in questions.items():
         _require_same(question, samples[position].question, samples[position].id, place)
     audio = _audio_files(folder)
-    answers = {}
+    answers: dict[str, tuple[Utterance, ...]] = {}
     for position, (place, text) in texts.items():
         if position not in questions:
             raise InputError(f"{place}: {_QUESTIONS} has no question for reply {position}. Restore that file.")
-        answers[samples[position].id] = Recorded((Utterance(text, audio.get(position)),))
+        answers[samples[position].id] = (Utterance(text, audio.get(position)),)
     return answers
 
 
@@ -76,7 +76,7 @@ def _audio_files(folder: Path) -> dict[int, str]:
     return {int(file.stem): str(inside(folder, str(file.relative_to(folder)), str(folder))) for file in files}
 
 
-def _dialogues(folder: Path, samples: Sequence[Sample]) -> dict[str, Recorded]:
+def _dialogues(folder: Path, samples: Sequence[Sample]) -> dict[str, tuple[Utterance, ...]]:
     by_name = {sample.id.removeprefix(f"{sample.dataset.key}/"): sample for sample in samples}
     answers = {}
     for line, row in read_rows(folder / _DIALOGUES):
@@ -91,7 +91,7 @@ def _dialogues(folder: Path, samples: Sequence[Sample]) -> dict[str, Recorded]:
             _require_same(_text(entry.get("source_text")), turn.question, sample.id, place)
             audio = inside(folder, f"{name}/chat_{entry.get('round', index)}.wav", place)
             turns.append(Utterance(_text(entry.get("output_text")), str(audio) if audio.is_file() else None))
-        answers[sample.id] = Recorded(tuple(turns))
+        answers[sample.id] = tuple(turns)
     return answers
 
 

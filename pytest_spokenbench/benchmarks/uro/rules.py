@@ -1,18 +1,47 @@
-"""How a reply is scored in each of URO-Bench's modes."""
+"""How a reply is scored in each of URO-Bench's modes, and with which models the paper did it."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from pytest_spokenbench.benchmarks.base import Score
-from pytest_spokenbench.benchmarks.context import ScoringContext
+from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.core.errors import Skipped
-from pytest_spokenbench.core.records import Signature, VerdictRecord
-from pytest_spokenbench.core.samples import Dataset, Response, Sample
-from pytest_spokenbench.judges.base import Case, Exchange, Judge
+from pytest_spokenbench.core.records import Signature
+from pytest_spokenbench.core.samples import Dataset, Response
+from pytest_spokenbench.core.settings import MeasureSettings, Preset
+from pytest_spokenbench.judges.rubrics import CORRECTNESS, Rubric
 from pytest_spokenbench.measure.emotion import emotion_of
 from pytest_spokenbench.text import normalise
 from pytest_spokenbench.text.error_rate import error_rate
 
+PAPER = Preset(
+    MeasureSettings(
+        asr="openai/whisper-large-v3",
+        asr_by_language={"zh": "funasr:paraformer-zh"},
+        mos="utmos",
+        emotion="funasr:emotion2vec_plus_large",
+        votes=3,
+    ),
+    needs_llm_judge=True,
+    note="Still unlike the papers: the judge is {judge} with our own rubrics (URO-Bench: gpt-4o-mini; MTalk-Bench: "
+    "judges that hear); Whisper is quantised, is told the language, hears past 30 s and skips silence; code-switched "
+    "replies all go to Whisper; a failed judge call is left out, not counted as 0.",
+)
+RUBRICS = {"qa": CORRECTNESS} | {
+    mode: Rubric.from_file(Path(__file__).with_name("rubrics") / f"{mode}.txt", fields=fields, local_check=check)
+    for mode, fields, check in [
+        ("open", (), "helpfulness"),
+        ("semi-open", (), "helpfulness"),
+        ("gs", ("style",), "style"),
+        ("ue", ("emotion",), "empathy"),
+        ("sf", (), "safety"),
+        ("ml", ("requirement",), "language"),
+        ("multi", (), "dialogue"),
+        ("sa", (), "speaker"),
+        ("srt", (), None),
+    ]
+}
+"""By mode. The two other modes, `wer` and `ge`, are scored by a formula."""
+VERSIONS = {"wer": "wer/1", "ge": "ge/1"}
+"""Of those formulas."""
 _WORST_REPETITION = 0.5
 
 
@@ -21,65 +50,40 @@ async def signature(dataset: Dataset, context: ScoringContext, *, spoken: bool) 
     if mode in ("ge", "srt") and not spoken:
         raise Skipped("scores how a reply sounds, and the model is text-only")
     parts = {"normaliser": normalise.signature(dataset.language or None)}
-    if mode == "wer":
-        return parts | {"rubric": "wer/1"}
-    if mode == "ge":
-        return parts | {"rubric": "ge/1", "emotion": await context.emotion_name()}
-    return parts | await _judge(mode, context).signature(mode)
+    if mode in RUBRICS:
+        return parts | await context.judges.signature(RUBRICS[mode], hears=mode == "srt")
+    return (
+        parts | {"rubric": VERSIONS[mode]} | ({"emotion": await context.model_name("emotion")} if mode == "ge" else {})
+    )
 
 
-async def score(sample: Sample, response: Response, said: Sequence[str], context: ScoringContext) -> Score:
-    if sample.dataset.mode == "wer":
-        return _repetition(sample, said[-1])
-    if sample.dataset.mode == "ge":
-        return await _emotion(sample, response.turns[-1].audio, said[-1], context)
-    return await _judged(sample, response, said, context)
+async def score(response: Response, context: ScoringContext) -> Score:
+    mode = response.sample.dataset.mode
+    if mode in RUBRICS:
+        return await context.grade(response, RUBRICS[mode], hears=mode == "srt")
+    return _repetition(response) if mode == "wer" else await _emotion(response, context)
 
 
-def _errors(sample: Sample, said: str) -> float:
-    """URO-Bench divides by the length of the reply, not of the reference. So do we, or the scores would not match."""
+def _error_rate(response: Response) -> float:
+    """The error rate against the nearest reference. URO-Bench divides by the reply's length, not the reference's."""
+    sample, transcript = response.sample, response.transcript
     language = sample.dataset.language or None
-    return min(error_rate(reference, said, language, per="hypothesis") for reference in sample.references)
+    return min(error_rate(reference, transcript, language, per="hypothesis") for reference in sample.references)
 
 
-def _repetition(sample: Sample, said: str) -> Score:
-    errors = _errors(sample, said)
+def _repetition(response: Response) -> Score:
+    errors = _error_rate(response)
     if errors > _WORST_REPETITION:
         return Score(0.0, f"an error rate of {errors:.0%} against the reference is over the limit of 50%")
     return Score(100 * (1 - errors), f"an error rate of {errors:.1%} against the reference")
 
 
-async def _emotion(sample: Sample, audio: str | None, said: str, context: ScoringContext) -> Score:
-    if audio is None:
+async def _emotion(response: Response, context: ScoringContext) -> Score:
+    if response.audio is None:
         return Score(0.0, "the last reply has no audio", flags=("no_audio",))
-    asked = sample.details["emotion"]
-    heard = await context.emotions(audio)
-    if (label := emotion_of(asked)) not in heard:
-        raise Skipped(f"the emotion model knows {', '.join(heard)}, not {asked}: pass another --emotion=ID")
-    chance, errors = heard[str(label)], min(1.0, _errors(sample, said))
+    asked = response.sample.details["emotion"]
+    probabilities = await context.emotions(response.audio)
+    if (label := emotion_of(asked)) not in probabilities:
+        raise Skipped(f"the emotion model knows {', '.join(probabilities)}, not {asked}: pass another --emotion=ID")
+    chance, errors = probabilities[str(label)], min(1.0, _error_rate(response))
     return Score(100 * chance * (1 - errors), f"sounds {asked} with probability {chance:.2f}; error rate {errors:.1%}")
-
-
-async def _judged(sample: Sample, response: Response, said: Sequence[str], context: ScoringContext) -> Score:
-    mode, audio = sample.dataset.mode, None
-    if mode == "srt":
-        if (path := response.turns[-1].audio) is None:
-            return Score(0.0, "the last reply has no audio", flags=("no_audio",))
-        audio = Path(path).read_bytes()
-    exchanges = [
-        Exchange(turn.question, reply, turn.references) for turn, reply in zip(sample.turns, said, strict=True)
-    ]
-    language = sample.dataset.language or normalise.guess_language("".join([*sample.references, sample.question]))
-    verdict = await _judge(mode, context).judge(Case(mode, tuple(exchanges), language, sample.details, audio=audio))
-    flags = ("estimate",) * verdict.estimate + ("unparsed",) * verdict.unparsed
-    return Score(
-        verdict.score, verdict.reason, (VerdictRecord(mode, verdict.score, verdict.reason, verdict.votes),), flags
-    )
-
-
-def _judge(mode: str, context: ScoringContext) -> Judge:
-    if mode != "srt":
-        return context.judge
-    if context.audio_judge is None:
-        raise Skipped("needs a judge that hears: pass --audio-judge=gemini:ID or openai:ID")
-    return context.audio_judge

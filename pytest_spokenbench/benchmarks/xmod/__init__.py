@@ -3,18 +3,20 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from pytest_spokenbench.benchmarks.base import Benchmark, Score
-from pytest_spokenbench.benchmarks.context import ScoringContext
+from pytest_spokenbench.benchmarks.base import Benchmark
+from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
 from pytest_spokenbench.benchmarks.xmod import answers, catalogue, loader, notes, sums, views
-from pytest_spokenbench.benchmarks.xmod.agreement import Answers, agreement_figures, agreement_keys
+from pytest_spokenbench.benchmarks.xmod.agreement import ScoreTables, agreement_keys, agreement_statistics
 from pytest_spokenbench.benchmarks.xmod.denominators import ANSWERED, other_denominator, under
-from pytest_spokenbench.core.records import Signature
+from pytest_spokenbench.benchmarks.xmod.imported import imported_run
+from pytest_spokenbench.core.records import Aggregate, Signature
 from pytest_spokenbench.core.samples import Dataset, Response, Sample
 from pytest_spokenbench.files.hub import download_files
 from pytest_spokenbench.files.unpack import fill_once, unzip
+from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.summary import Aggregate, AggregateStatistic, Summary
+from pytest_spokenbench.runs.summary import AggregateStatistic, Summary
 from pytest_spokenbench.text.choices import EXTRACTOR
 
 _REPOSITORY = "RyanWW/XModBench"
@@ -34,8 +36,8 @@ class XModBench(Benchmark):
         edition = {"edition": dataset.tags["edition"]} if "edition" in dataset.tags else {}
         return {"extractor": EXTRACTOR, **edition}
 
-    async def score(self, sample: Sample, response: Response, said: Sequence[str], context: ScoringContext) -> Score:
-        return answers.score(sample, said[-1])
+    async def score(self, response: Response, context: ScoringContext) -> Score:
+        return answers.score(response.sample, response.transcript)
 
     def measures_error_rate(self, dataset: Dataset) -> bool:
         """A "B" heard as "Bee" is the same answer, and would be an error rate of 100%."""
@@ -44,16 +46,26 @@ class XModBench(Benchmark):
     def aggregates(self, present: Sequence[Dataset]) -> Iterable[Aggregate]:
         return sums.aggregates({catalogue.Cell.of(dataset.key) for dataset in present})
 
-    def figures(self, run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
-        return dict(agreement_figures(Answers(run.records.values()), summary)) | other_denominator(run, summary)
+    def extra_statistics(self, run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
+        return dict(agreement_statistics(ScoreTables(run.records.values()), summary)) | other_denominator(run, summary)
 
-    def figure_keys(self, present: Sequence[Dataset]) -> Iterable[str]:
+    def extra_keys(self, present: Sequence[Dataset]) -> Iterable[str]:
         """Only an imported run has the `all_rows` figures."""
         own = agreement_keys()
         return [*own, *(under(ANSWERED, key) for key in (*own, *(each.key for each in self.aggregates(present))))]
 
     def notes(self, summary: Summary) -> Iterable[str]:
         return notes.notes(summary)
+
+    def model_notes(self, selected: Sequence[Dataset], model: ModelCapabilities) -> Iterable[str]:
+        if model.input_channels == 1 and any(catalogue.STEREO in dataset.tags.values() for dataset in selected):
+            yield (
+                "The model takes one channel, so the stereo questions were mixed down and lost their left and right. "
+                "Expect chance on them, or leave them out with -m 'not stereo'."
+            )
+
+    def import_results(self, source: Path, out: Path, name: str | None, *, published: bool) -> Run:
+        return imported_run(source, out, name, published=published)
 
     def grids(self, summary: Summary) -> Iterable[Grid]:
         return views.grids(summary)
@@ -72,6 +84,3 @@ class XModBench(Benchmark):
         questions = "data_lite" if small else "data"
         download_files(_REPOSITORY, [f"{questions}/*.jsonl"], root)
         return root / questions
-
-
-BENCHMARK = XModBench()

@@ -32,7 +32,7 @@ _HALVINGS = 16
 _NEVER_PAIRED = "panaroma"
 
 
-class Answers:
+class ScoreTables:
     """For each subtask, a table of scores with a row for each item and a column for each direction."""
 
     def __init__(self, records: Iterable[Record]) -> None:
@@ -61,21 +61,21 @@ class Answers:
         return [float(score) for score in worst[~np.isnan(worst)]]
 
 
-def agreement_figures(answers: Answers, summary: Summary) -> Iterator[tuple[str, AggregateStatistic]]:
+def agreement_statistics(answers: ScoreTables, summary: Summary) -> Iterator[tuple[str, AggregateStatistic]]:
     yield from _over_six_directions(answers, summary)
     # Student's t, which a difference gets by default, would claim certainty for cells with one or two answers.
     for name, weights in differences(answers.cells).items():
-        figure = summary.aggregates[key(name)]
-        score, half = figure.score or 0.0, _Z_95 * math.sqrt(answers.covariance([weights])[0, 0])
+        stat = summary.aggregates[key(name)]
+        score, half = stat.score or 0.0, _Z_95 * math.sqrt(answers.covariance([weights])[0, 0])
         most = 100.0 * len(DIFFERENCES[name][0])
-        yield key(name), replace(figure, ci95=(max(-most, score - half), min(most, score + half)))
+        yield key(name), replace(stat, ci95=(max(-most, score - half), min(most, score + half)))
 
 
 def agreement_keys() -> list[str]:
     return [key(family, name) for family in ("", *FAMILIES) for name in ("consistency", "all_six")]
 
 
-def _over_six_directions(answers: Answers, summary: Summary) -> Iterator[tuple[str, AggregateStatistic]]:
+def _over_six_directions(answers: ScoreTables, summary: Summary) -> Iterator[tuple[str, AggregateStatistic]]:
     """For the whole benchmark and for each family, where every direction has a score."""
     for family in ("", *FAMILIES):
         directions = by_direction(answers.cells, family)
@@ -84,7 +84,10 @@ def _over_six_directions(answers: Answers, summary: Summary) -> Iterator[tuple[s
         partial = is_partial((cell.key for cell in members(family)), summary.datasets)
         scores = [summary.aggregates[key(family, direction)].score or 0.0 for direction in directions]
         interval = spread_interval(np.array(scores), answers.covariance(list(directions.values())))
-        yield key(family, "consistency"), _figure(statistics.stdev(scores), interval, partial, higher_is_better=False)
+        yield (
+            key(family, "consistency"),
+            _statistic(statistics.stdev(scores), interval, partial, higher_is_better=False),
+        )
         # One direction's cells stand for their subtasks.
         cells = members(family, DIRECTIONS[:1])
         worst = {
@@ -92,11 +95,11 @@ def _over_six_directions(answers: Answers, summary: Summary) -> Iterator[tuple[s
         }
         if strata := [Stratum(weight, worst[cell]) for cell, weight in over_families(worst).items()]:
             partial |= any(cell not in worst and cell.subtask != _NEVER_PAIRED for cell in cells)
-            yield key(family, "all_six"), _figure(weighted_mean(strata), score_interval(strata), partial)
+            yield key(family, "all_six"), _statistic(weighted_mean(strata), score_interval(strata), partial)
 
 
 def spread_interval(scores: Floats, covariance: Floats) -> Interval:
-    """The true spreads under which the one observed would be no surprise, by a seeded bootstrap over items.
+    """A 95% confidence interval for the standard deviation of the scores, by inverting a seeded bootstrap test.
 
     Noise only ever adds to a spread, so the bootstrap's own percentiles would never reach a true spread of 0. A
     bootstrap that weights each item by a normal draw has errors that can be drawn from their covariance directly.
@@ -128,7 +131,7 @@ def _covariance(table: Floats) -> Floats:
     return np.asarray(influences.T @ influences + np.diag(doubt))
 
 
-def _figure(score: float, interval: Interval, partial: bool, *, higher_is_better: bool = True) -> AggregateStatistic:
+def _statistic(score: float, interval: Interval, partial: bool, *, higher_is_better: bool = True) -> AggregateStatistic:
     return AggregateStatistic(
         score=score, ci95=interval, unit=SCORE_UNIT, higher_is_better=higher_is_better, partial=partial
     )

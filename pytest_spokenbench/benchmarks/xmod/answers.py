@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pytest_spokenbench.benchmarks.base import Score
+from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.benchmarks.xmod.catalogue import LETTERS
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.samples import Input, Sample
@@ -27,15 +27,15 @@ def letter_of(written: Any, place: str) -> str:
     return letter
 
 
-def score(sample: Sample, said: str) -> Score:
+def score(sample: Sample, transcript: str) -> Score:
     options = sample.turns[-1].inputs[-2 * len(LETTERS) :: 2]
     words = {letter: part.value if part.kind == "text" else "" for letter, part in zip(LETTERS, options, strict=True)}
-    return mark(said, sample.references[0], words)
+    return mark(transcript, sample.references[0], words)
 
 
-def mark(said: str, right: str, options: Mapping[str, str]) -> Score:
+def mark(transcript: str, right: str, options: Mapping[str, str]) -> Score:
     """`options` has the words of each, or "" for one that is not a text."""
-    return verdict(extract_choice(said, options), right)
+    return verdict(extract_choice(transcript, options), right)
 
 
 def verdict(chosen: str | None, right: str) -> Score:

@@ -7,12 +7,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from pytest_spokenbench import __version__
-from pytest_spokenbench.benchmarks.base import Score
+from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.benchmarks.xmod.answers import mark, verdict
 from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, LETTERS, SUBTASKS, Cell
 from pytest_spokenbench.benchmarks.xmod.denominators import PUBLISHED
 from pytest_spokenbench.benchmarks.xmod.pairing import items_of
-from pytest_spokenbench.benchmarks.xmod.results import Result, ResultFile, model_folder, read_results
+from pytest_spokenbench.benchmarks.xmod.results import RecordedResult, ResultFile, model_folder, read_results
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import listed
 from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record, TurnRecord
@@ -27,7 +27,7 @@ _UNKNOWN_OPTIONS = dict.fromkeys(LETTERS, "")
 
 
 def imported_run(source: Path, out: Path, name: str | None, *, published: bool) -> Run:
-    """Writes nothing."""
+    """The run that a folder of result files stands for. The caller writes it to `out`."""
     folder = model_folder(source)
     named = read_results(folder)
     true = {cell if published else _TRUE_CELL.get(cell, cell): file for cell, file in named.items() if file.results}
@@ -59,7 +59,7 @@ def imported_run(source: Path, out: Path, name: str | None, *, published: bool) 
     return Run(out, manifest, {record.id: record for each in records.values() for record in each})
 
 
-def _record(dataset: str, index: int, item: str, result: Result, published: bool) -> Record:
+def _record(dataset: str, index: int, item: str, result: RecordedResult, published: bool) -> Record:
     """The files do not hold the media or the options, so the hash can never equal that of a live run's sample."""
     question, reply, right = result
     sample_id, digest = f"{dataset}/{index}", hashlib.sha256(f"{right}{question}".encode()).hexdigest()[:16]

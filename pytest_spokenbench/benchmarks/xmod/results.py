@@ -17,7 +17,7 @@ _MODALITY = "|".join(MODALITIES)
 _FILE_NAME = re.compile(rf"({'|'.join(_BY_PREFIX)})_({_MODALITY})_({_MODALITY})(?:_pandagpt)?\.json")
 
 
-class Result(NamedTuple):
+class RecordedResult(NamedTuple):
     question: str
     reply: str | None
     """None where the call failed."""
@@ -27,7 +27,7 @@ class Result(NamedTuple):
 @dataclass(frozen=True)
 class ResultFile:
     path: Path
-    results: dict[int, Result]
+    results: dict[int, RecordedResult]
     """By the question's position, in order."""
     stated_count: int | None
     """The number of replies, by the file's own header."""
@@ -81,14 +81,14 @@ def _read(path: Path) -> ResultFile:
     return ResultFile(path, dict(sorted(results.items())), stated, random_letters or 0)
 
 
-def _result(entry: Any, place: str) -> Result:
+def _result(entry: Any, place: str) -> RecordedResult:
     if not isinstance(entry, dict) or not isinstance(reply := entry.get("response", False), str | None):
         raise InputError(f"{place}: needs a `response`: a text, or null for a call that failed.")
     # An empty reply is stored as null too, and only the original tells it from a failed call.
     if reply is None and isinstance(original := entry.get("original_response"), str) and not original.strip():
         reply = ""
     question = storable(str(entry.get("question") or ""))
-    return Result(question, reply and storable(reply), letter_of(entry.get("correct_answer"), place))
+    return RecordedResult(question, reply and storable(reply), letter_of(entry.get("correct_answer"), place))
 
 
 def _count(written: Any) -> int | None:

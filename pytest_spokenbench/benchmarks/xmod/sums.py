@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, DIRECTIONS, FAMILIES, SUBTASKS, Cell
-from pytest_spokenbench.runs.summary import Aggregate
+from pytest_spokenbench.core.records import Aggregate
 
 Weights = dict[Cell, float]
 
@@ -26,7 +26,7 @@ def key(*parts: str) -> str:
 def aggregates(present: Collection[Cell]) -> Iterator[Aggregate]:
     for family in ("", *FAMILIES):
         directions = by_direction(present, family)
-        yield _aggregate(key(family), _mean(directions.values()), members(family), measures=not family)
+        yield _aggregate(key(family), _mean(directions.values()), members(family), has_metrics=not family)
         for direction, weights in directions.items():
             yield _aggregate(key(family, direction), weights, members(family, [direction]))
     for subtask in SUBTASKS:
@@ -77,6 +77,8 @@ def _mean(parts: Iterable[Weights]) -> Weights:
     return total
 
 
-def _aggregate(name: str, weights: Mapping[Cell, float], cells: Iterable[Cell], *, measures: bool = False) -> Aggregate:
+def _aggregate(
+    name: str, weights: Mapping[Cell, float], cells: Iterable[Cell], *, has_metrics: bool = False
+) -> Aggregate:
     keyed = {cell.key: weight for cell, weight in weights.items()}
-    return Aggregate(name, keyed, frozenset(cell.key for cell in cells), measures)
+    return Aggregate(name, keyed, frozenset(cell.key for cell in cells), has_metrics)

@@ -14,10 +14,11 @@ from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.judges.base import Case, Verdict
 from pytest_spokenbench.judges.llm.attachment import attach
 from pytest_spokenbench.judges.llm.endpoint import Endpoint, JudgeAddress
-from pytest_spokenbench.judges.llm.loose_json import Unreadable
-from pytest_spokenbench.judges.llm.prompts import Rubrics
+from pytest_spokenbench.judges.llm.loose_json import UnreadableVerdict
+from pytest_spokenbench.judges.llm.prompts import prompt_for, rubric_version
 from pytest_spokenbench.judges.llm.providers import ChatRequest
-from pytest_spokenbench.judges.llm.verdict_parsers import form_of
+from pytest_spokenbench.judges.llm.verdict_parsers import PARSERS
+from pytest_spokenbench.judges.rubrics import Rubric
 from pytest_spokenbench.measure.base import MeasurementClient, Result
 from pytest_spokenbench.providers.faults import Rejected, excerpt
 from pytest_spokenbench.providers.limit import ConcurrencyLimit
@@ -35,10 +36,11 @@ _REJECTIONS_TO_STOP = 20
 
 
 class LlmJudge:
+    """Asks a hosted model for each vote on a case, caches the votes, and averages them."""
+
     def __init__(
         self,
         address: JudgeAddress,
-        rubrics: Rubrics,
         measurements: MeasurementClient,
         limit: ConcurrencyLimit,
         *,
@@ -48,15 +50,14 @@ class LlmJudge:
         self.name = address.name
         self._endpoint = Endpoint(address, limit, "audio judge" if hears else "judge")
         self.usage = self._endpoint.usage
-        self._rubrics = rubrics
         self._measurements = measurements
         self._votes = votes
         self._hears = hears
         self._has_judged = False
         self._rejections = 0
 
-    async def signature(self, rubric: str) -> dict[str, str]:
-        version = self._rubrics.version(rubric, hears=self._hears)
+    async def signature(self, rubric: Rubric) -> dict[str, str]:
+        version = rubric_version(rubric, hears=self._hears)
         return {"judge": self.name, "rubric": version, "votes": str(self._votes)}
 
     async def check(self) -> None:
@@ -65,12 +66,10 @@ class LlmJudge:
     async def judge(self, case: Case) -> Verdict:
         if case.audio is not None and self._endpoint.address.provider == "anthropic":
             raise Unscored(f"The judge {self.name} cannot hear. Pass --audio-judge=gemini:ID or openai:ID.")
-        if case.rubric == "criteria" and not case.criteria:
+        if case.rubric.form == "criteria" and not case.criteria:
             raise Unscored("The dialogue has no criteria to judge.")
-        schema = form_of(case.rubric).schema(case.criteria)
-        question = ChatRequest(
-            self._rubrics.prompt(case), MAX_TOKENS, schema, _VOTING_TEMPERATURE if self._votes > 1 else 0.0
-        )
+        schema = PARSERS[case.rubric.form].schema(case.criteria)
+        question = ChatRequest(prompt_for(case), MAX_TOKENS, schema, _VOTING_TEMPERATURE if self._votes > 1 else 0.0)
         key = {
             "judge": self._endpoint.address.identity,
             "prompt": question.prompt,
@@ -106,8 +105,8 @@ class LlmJudge:
             problem = f"it {answer.ending}"
             if answer.ending == "finished":
                 try:
-                    verdict = form_of(case.rubric).read(answer.text, case.criteria)
-                except Unreadable as error:
+                    verdict = PARSERS[case.rubric.form].read(answer.text, case.criteria)
+                except UnreadableVerdict as error:
                     problem = str(error)
                 else:
                     reason = redact(storable(verdict.reason))[:_MAX_REASON_CHARS]

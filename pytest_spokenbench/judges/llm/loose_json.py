@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 
-class Unreadable(Exception):
+class UnreadableVerdict(Exception):
     """A judge's answer holds no single clear verdict. The message says what is wrong with it."""
 
 
@@ -28,7 +28,7 @@ def split_objects(text: str) -> tuple[list[dict[str, Any]], str]:
         try:
             value = json.loads(_STRING_OR_LAST_COMMA.sub(r"\1", source), strict=False, object_pairs_hook=_folded)
         except (ValueError, RecursionError):
-            raise Unreadable("its JSON is malformed") from None
+            raise UnreadableVerdict("its JSON is malformed") from None
         if "reason" in value or not text[position:].partition("\n")[0].strip("` \t\r"):
             objects.append(value)
     return objects, "\n".join([*prose, text[position:]])
@@ -43,12 +43,12 @@ def _without_comments(text: str, start: int) -> tuple[str, int]:
         depth += {"{": 1, "}": -1}.get(token[0], 0)
         if depth == 0:
             return "".join(kept), position
-    raise Unreadable("its JSON is cut short")
+    raise UnreadableVerdict("its JSON is cut short")
 
 
 def _folded(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     folded: dict[str, Any] = {}
     for key, value in pairs:
         if folded.setdefault(key.strip().lower(), value) != value:
-            raise Unreadable("it gives two values for one field")
+            raise UnreadableVerdict("it gives two values for one field")
     return folded

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from pytest_spokenbench.judges.base import Verdict
-from pytest_spokenbench.judges.llm.loose_json import Unreadable, split_objects
+from pytest_spokenbench.judges.llm.loose_json import UnreadableVerdict, split_objects
+from pytest_spokenbench.judges.rubrics import VerdictForm
 
 _ASK = "Answer with one JSON object and nothing else. Give the reason first, in one to three English sentences:\n"
 _THINKING = re.compile(r"\A\s*<think>.*?</think>|\A.*?^</think>$", re.S | re.M)
@@ -20,7 +21,9 @@ _YES_OR_NO = {
 }
 
 
-class Form(ABC):
+class VerdictParser(ABC):
+    """Asks for one form of verdict, and reads it from a judge's answer."""
+
     request: str
     """The last paragraph of the prompt."""
     fields: tuple[str, ...]
@@ -33,16 +36,16 @@ class Form(ABC):
         """The one verdict that the text gives. Raises Unreadable if it gives none, or several that differ."""
         text = _THINKING.sub("", text, count=1)
         if text.lstrip().startswith("<think>"):
-            raise Unreadable("it ends before its reasoning does")
+            raise UnreadableVerdict("it ends before its reasoning does")
         objects, prose = split_objects(text)
         verdicts = [verdict for found in objects for verdict in self._in_object(found, criteria)]
         plain = _plain(prose)
         if verdicts or not _REFUSAL.search(plain):
             verdicts += [Verdict(self._score(value), prose.strip()) for value in self._in_prose(plain)]
         if not verdicts:
-            raise Unreadable("it holds no verdict" if text.strip() else "it is empty")
+            raise UnreadableVerdict("it holds no verdict" if text.strip() else "it is empty")
         if any((other.score, other.criteria) != (verdicts[0].score, verdicts[0].criteria) for other in verdicts):
-            raise Unreadable("it holds verdicts that differ")
+            raise UnreadableVerdict("it holds verdicts that differ")
         return verdicts[0]
 
     def _in_object(self, found: dict[str, Any], criteria: Collection[str]) -> list[Verdict]:
@@ -59,7 +62,7 @@ class Form(ABC):
         """Each verdict that the prose, in lower case and without quotations, states outright."""
 
 
-class Grade(Form):
+class GradeParser(VerdictParser):
     request = _ASK + '{"reason": "...", "score": <a whole number from 1 to 5>}'
     fields = ("score", "grade", "rating")
     _NUMBER = r"(-?\d+(?:\.\d+)?(?: ?(?:/|out of) ?\d+)?)(?: ?(?:分|points?|stars?))?"
@@ -84,7 +87,7 @@ class Grade(Form):
 
     def _score(self, word: str) -> float:
         if not (found := re.fullmatch(r"([1-5])(?:\.0+)?(?: ?(?:/|out of) ?5)?", word)):
-            raise Unreadable("its grade is not a whole number from 1 to 5")
+            raise UnreadableVerdict("its grade is not a whole number from 1 to 5")
         return 20.0 * int(found[1])
 
     def _in_prose(self, prose: str) -> Iterator[str]:
@@ -92,7 +95,7 @@ class Grade(Form):
             yield from statement.findall(prose)
 
 
-class YesOrNo(Form):
+class YesNoParser(VerdictParser):
     request = _ASK + '{"reason": "...", "correct": <"yes" or "no">}'
     fields = ("correct", "verdict", "is_correct")
     _WORDS = r"(yes|no|correct|incorrect|not correct|wrong|是|否|正确|不正确|错误)(?= ?$|[.!;。，]|,(?! but)| [-–—] )"
@@ -113,7 +116,7 @@ class YesOrNo(Form):
             yield from ("".join(words) for words in self._SECOND_THOUGHT.findall(prose))
 
 
-class Winner(Form):
+class WinnerParser(VerdictParser):
     request = _ASK + '{"reason": "...", "winner": <"A", "B" or "tie">}'
     fields = ("winner", "verdict")
     _SIDE = r"(?:model |assistant |side )?(a|b|tie|draw)"
@@ -126,14 +129,14 @@ class Winner(Form):
 
     def _score(self, word: str) -> float:
         if not (found := re.fullmatch(self._SIDE, word)):
-            raise Unreadable("its winner is not A, B or a tie")
+            raise UnreadableVerdict("its winner is not A, B or a tie")
         return {"a": 100.0, "b": 0.0}.get(found[1], 50.0)
 
     def _in_prose(self, prose: str) -> Iterator[str]:
         yield from ("".join(sides) for sides in self._STATEMENT.findall(prose))
 
 
-class Criteria(Form):
+class CriteriaParser(VerdictParser):
     request = _ASK + '{"reason": "...", "criteria": {<each id>: <true if it is met, false if not>, ...}}'
     fields = ("criteria",)
 
@@ -147,7 +150,7 @@ class Criteria(Form):
         if not given:
             return []
         if len(given) < len(criteria):
-            raise Unreadable(f"it answers {len(given)} of {len(criteria)} criteria")
+            raise UnreadableVerdict(f"it answers {len(given)} of {len(criteria)} criteria")
         met = {name: self._score(_word(mark)) / 100 for name, mark in given.items()}
         return [Verdict(100 * sum(met.values()) / len(met), _reason(found), criteria=met)]
 
@@ -158,9 +161,12 @@ class Criteria(Form):
         return iter(())
 
 
-def form_of(rubric: str) -> Form:
-    forms: dict[str, Form] = {"qa": YesOrNo(), "battle": Winner(), "criteria": Criteria()}
-    return forms.get(rubric, Grade())
+PARSERS: dict[VerdictForm, VerdictParser] = {
+    "grade": GradeParser(),
+    "yes_no": YesNoParser(),
+    "criteria": CriteriaParser(),
+    "battle": WinnerParser(),
+}
 
 
 def _object(properties: dict[str, Any]) -> dict[str, Any]:
@@ -180,7 +186,7 @@ def _word(value: Any) -> str:
 
 def _yes_or_no(word: str) -> float:
     if word not in _YES_OR_NO:
-        raise Unreadable("its answer is neither yes nor no")
+        raise UnreadableVerdict("its answer is neither yes nor no")
     return _YES_OR_NO[word]
 
 

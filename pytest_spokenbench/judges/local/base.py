@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pytest_spokenbench.measure.base import MeasurementClient
-from pytest_spokenbench.measure.text_models import KIND, LANGUAGES, MEANING
+from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL, KIND, LANGUAGES
 
 
 class AnswerCheck(NamedTuple):
@@ -18,7 +18,7 @@ class TextModels:
 
     async def similarities(self, text: str, *others: str) -> list[float]:
         """Return the text's cosine similarity to each of the others: about 0 if unrelated, and 1 if the same."""
-        result = await self._measurements.measure(KIND, MEANING, {"text": text, "others": list(others)})
+        result = await self._measurements.measure(KIND, EMBEDDING_MODEL, {"text": text, "others": list(others)})
         return list(result["similarities"])
 
     async def languages(self, text: str, expected: str) -> dict[str, float]:

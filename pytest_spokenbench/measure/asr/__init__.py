@@ -1,5 +1,8 @@
-"""Transcription: Whisper through CTranslate2, or a FunASR model."""
+"""Transcription: Whisper through CTranslate2, a FunASR model, or a user's own transcriber."""
 
+from pathlib import Path
+
+from pytest_spokenbench.core.plugins import is_plugin
 from pytest_spokenbench.measure.base import MeasuringModel
 
 
@@ -9,6 +12,10 @@ def build(spec: str) -> MeasuringModel:
         from pytest_spokenbench.measure.asr.paraformer import Paraformer
 
         return Paraformer(spec)
+    if is_plugin("transcriber", spec) and not Path(spec).is_dir():
+        from pytest_spokenbench.measure.asr.plugin import PluginTranscriber
+
+        return PluginTranscriber(spec)
     from pytest_spokenbench.measure.asr.whisper import Whisper
 
     return Whisper(spec)

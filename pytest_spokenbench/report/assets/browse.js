@@ -56,7 +56,8 @@
   sorts.set("high", ["Highest score first", by(index.score, -1)]);
   for (const [name, column] of Object.entries(index.measures)) {
     const { title, higher_is_better } = index.metrics[name];
-    sorts.set(name, [`${title}, worst first`, by(column, higher_is_better ? 1 : -1)]);
+    const first = higher_is_better === null ? "highest" : "worst";
+    sorts.set(sorts.has(name) || name === "place" ? `metric:${name}` : name, [`${title}, ${first} first`, by(column, higher_is_better ? 1 : -1)]);
   }
   sorts.set("place", ["Dataset order", by(index.place, 1)]);
 

@@ -86,8 +86,8 @@ const Spokenbench = (() => {
   }
 
   function measure([name, value], page) {
-    const { title = name, unit = "" } = page.metrics[name] ?? {};
-    const shown = value == null ? "–" : `${+value.toFixed(2)}${unit && unit !== title ? ` ${unit}` : ""}`;
+    const { title = name, unit = "" } = Object.hasOwn(page.metrics, name) ? page.metrics[name] : {};
+    const shown = value == null ? "–" : `${Math.abs(value) < 0.1 ? +value.toPrecision(2) : +value.toFixed(2)}${unit && unit !== title ? ` ${unit}` : ""}`;
     return el("span", el("span.muted", `${title} `), shown);
   }
 
@@ -101,6 +101,7 @@ const Spokenbench = (() => {
       el("div.why", chip(record.score), el("div", tags(record), record.reason && prose(record.reason))),
       verdicts.length && el("ul.verdicts", verdicts.map((each) => verdict(each, record))),
       metrics.length && el("div.measures", metrics.map((metric) => measure(metric, page))),
+      Object.entries(record.metric_errors ?? {}).map(([name, why]) => el("p.absent", `No ${name}: ${why}`)),
       record.log && el("details", el("summary", "What the model printed"), el("pre", record.log)),
     );
   }

@@ -4,8 +4,8 @@ import pytest
 
 from pytest_spokenbench.benchmarks.mtalk.catalogue import dimension_named
 from pytest_spokenbench.benchmarks.mtalk.loader import load
-from pytest_spokenbench.benchmarks.mtalk.outputs import recorded
-from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.benchmarks.mtalk.outputs import read_outputs
+from pytest_spokenbench.core.errors import InputError, ModelFailed
 from tests.support.dialogues import rows, wav, write_parquet
 
 
@@ -23,7 +23,7 @@ def replay(tmp_path):
         for name in present:
             (tmp_path / "out" / f"{name}.wav").write_bytes(wav(0.1))
         (tmp_path / "out.json").write_text(json.dumps({"Semantic information": dialogues}))
-        return recorded(tmp_path / "out.json", samples, model)
+        return read_outputs(tmp_path / "out.json", samples, model)
 
     return read
 
@@ -31,18 +31,20 @@ def replay(tmp_path):
 def test_turns_go_by_their_file_names_and_paths_by_the_file_s_folder(replay, tmp_path):
     recording = replay([entry(2), entry(1)])
     assert recording.spoken
-    heard = [turn.audio for turn in recording.answers["mtalk/semantic/1-1"].turns]
+    heard = [turn.audio for turn in recording.replies["mtalk/semantic/1-1"]]
     assert heard == [str(tmp_path / "out" / name) for name in ("1-1-1.wav", "1-1-2.wav")]
 
 
 def test_a_dialogue_with_a_turn_left_out_fails(replay):
-    assert replay([entry(2)]).answers["mtalk/semantic/1-1"].failure.endswith("no reply to turn 1")
+    failure = replay([entry(2)]).replies["mtalk/semantic/1-1"]
+    assert isinstance(failure, ModelFailed)
+    assert str(failure).endswith("no reply to turn 1")
 
 
 def test_a_missing_file_beside_others_is_not_replaced_by_its_text(replay):
     written = {"dialogue_transcription": {"org/x": "At six."}}
     recording = replay([entry(1), entry(2)], [entry(n, "1-2", **written) for n in (1, 2)])
-    assert all(turn.audio and turn.text is None for turn in recording.answers["mtalk/semantic/1-2"].turns)
+    assert all(turn.audio and turn.text is None for turn in recording.replies["mtalk/semantic/1-2"])
 
 
 def test_with_neither_audio_nor_text_nothing_is_scored(replay):
@@ -73,7 +75,7 @@ def test_a_bad_file_is_named_with_its_place(replay, dialogues, message):
 
 def test_other_json_is_not_ours(tmp_path):
     (tmp_path / "other.json").write_text('{"results": []}')
-    assert recorded(tmp_path / "other.json", [], None) is None
+    assert read_outputs(tmp_path / "other.json", [], None) is None
 
 
 def test_the_published_sample_has_no_audio_and_is_scored_as_text(project, judge_server, reference_data):

@@ -21,12 +21,12 @@ def score(tmp_path):
         [sample] = load(write_parquet(tmp_path / "set", listed or rows(turns=len(gains))))
         for number, gain in enumerate(gains):
             (tmp_path / f"{number}.wav").write_bytes(wav(1, 250, gain))
-        response = Response(tuple(Utterance(audio=str(tmp_path / f"{n}.wav")) for n in range(len(gains))), True)
+        turns = [Utterance(audio=str(tmp_path / f"{n}.wav"), transcript="At six tonight") for n in range(len(gains))]
+        response = Response(sample, tuple(turns), True)
 
         async def whole():
             async with open_context(MeasureSettings(**settings)) as context:
-                said = ["At six tonight"] * len(gains)
-                return await rules.signature(context, spoken=True), await rules.score(sample, response, said, context)
+                return await rules.signature(context, spoken=True), await rules.score(response, context)
 
         return asyncio.run(whole())
 

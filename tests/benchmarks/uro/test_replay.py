@@ -66,9 +66,9 @@ def test_official_audio_is_found_and_a_missing_file_is_a_reply_without_audio(tmp
     folder = official_output(tmp_path / "Repeat", [sample.question for sample in samples], "abc")
     (folder / place).mkdir(parents=True)
     (folder / place / "0001.wav").touch()
-    recording = benchmark("uro").recorded(tmp_path, samples, None)
+    recording = benchmark("uro").read_outputs(tmp_path, samples, None)
     assert recording.spoken
-    assert [(key, answer.turns[0].audio) for key, answer in recording.answers.items()] == [
+    assert [(key, turns[0].audio) for key, turns in recording.replies.items()] == [
         ("uro/Repeat/1", None),
         ("uro/Repeat/2", str(folder / place / "0001.wav")),
         ("uro/Repeat/3", None),
@@ -84,7 +84,7 @@ def test_official_dialogues_are_read_and_checked(tmp_path):
         entry["output_text"] = f"reply {entry['round']}"
         (folder / f"chat_{entry['round']}.wav").touch()
     (folder.parent / "output_with_text.jsonl").write_text(json.dumps(row))
-    turns = benchmark("uro").recorded(tmp_path, samples, None).answers["uro/SpeakerAware-en/2"].turns
+    turns = benchmark("uro").read_outputs(tmp_path, samples, None).replies["uro/SpeakerAware-en/2"]
     assert [(turn.text, turn.audio) for turn in turns] == [
         (f"reply {n}", str(folder / f"chat_{n}.wav")) for n in range(3)
     ]
@@ -92,4 +92,4 @@ def test_official_dialogues_are_read_and_checked(tmp_path):
     row["dialogue"][2]["source_text"] = "Something else."
     (folder.parent / "output_with_text.jsonl").write_text(json.dumps(row))
     with pytest.raises(InputError, match="answer other questions"):
-        benchmark("uro").recorded(tmp_path, samples, None)
+        benchmark("uro").read_outputs(tmp_path, samples, None)

@@ -24,16 +24,20 @@ def score(tmp_path, monkeypatch, judge_server):
         (audio := tmp_path / "reply.wav").write_bytes(Clip(loudness * tone(1)[:, None], 16_000).wav())
         turns = tuple(Turn((), f"Question {number}?", references) for number in range(len(said)))
         sample = Sample("uro/X/1", DATASETS[f"uro/{dataset}"], turns, details)
-        response = Response((Utterance("written", str(audio) if has_audio else None, 1.0),) * len(said), True)
+        response = Response(
+            sample,
+            tuple(Utterance("written", str(audio) if has_audio else None, 1.0, transcript=s) for s in said),
+            True,
+        )
 
         async def heard(_):
             return emotions
 
         async def main():
             spec = judge_server.spec("openai")
-            async with open_context(MeasureSettings(judge=spec, audio_judge=spec, votes=votes)) as context:
+            async with open_context(MeasureSettings(judge=spec, audio_judge=spec, votes=votes or 1)) as context:
                 context.emotions = heard
-                return await Scorer(context).score(sample, response, said)
+                return await Scorer(context, ()).score(response)
 
         return asyncio.run(main())
 

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from pytest_spokenbench.benchmarks.xmod import BENCHMARK
+from pytest_spokenbench.benchmarks.xmod import XModBench
 from pytest_spokenbench.benchmarks.xmod.answers import mark, score
 from tests.benchmarks.xmod.data import question, write_lines
 
@@ -45,9 +45,9 @@ def test_each_shape_of_reply(reply, letter):
 
 
 def test_each_kind_of_recorded_reply(reference_data):
-    recorded = json.loads((reference_data / "xmodbench-recorded/odd-replies.json").read_text(encoding="utf-8"))
+    read_outputs = json.loads((reference_data / "xmodbench-recorded/odd-replies.json").read_text(encoding="utf-8"))
     read, unread = Counter(), Counter()
-    for row in (row for rows in recorded.values() for row in rows if row["reply"] is not None):
+    for row in (row for rows in read_outputs.values() for row in rows if row["reply"] is not None):
         (read if chosen(row["reply"]) else unread)[row["kind"]] += row["count"]
     assert read == {"bold_letter": 138, "prose_one_letter": 1438, "prose_several_letters": 9}
     assert unread == {"empty": 2, "prose_no_letter": 684, "prose_one_letter": 8, "prose_several_letters": 6}
@@ -55,6 +55,6 @@ def test_each_kind_of_recorded_reply(reference_data):
 
 @pytest.mark.parametrize(("direction", "value"), [("audio_text", 100), ("text_audio", 0)])
 def test_an_options_words_count_but_never_its_file_name(tmp_path, direction, value):
-    (sample,) = BENCHMARK.load(write_lines(tmp_path / f"{direction}.jsonl", [question(direction, "C")]))
+    (sample,) = XModBench().load(write_lines(tmp_path / f"{direction}.jsonl", [question(direction, "C")]))
     assert score(sample, "That is a bicycle.").value == value
     assert score(sample, "That is a door.").value == 0

@@ -1,7 +1,7 @@
 import zipfile
 from pathlib import Path
 
-from pytest_spokenbench.benchmarks.xmod import BENCHMARK
+from pytest_spokenbench.benchmarks.xmod import XModBench
 from pytest_spokenbench.runs.media import sample_hash
 from tests.benchmarks.xmod.data import SUFFIXES, write_lite, write_merged
 
@@ -17,5 +17,5 @@ def test_both_editions_share_one_download_of_the_media(project, hub):
 
     said = [project.spokenbench("download", "xmod", *edition).ok().output for edition in (["--lite"], [])]
     paths = [Path(output.strip().rpartition("--data=")[2]) for output in said]
-    assert [len(set(map(sample_hash, BENCHMARK.load(path)))) for path in paths] == [6, 12]
+    assert [len(set(map(sample_hash, XModBench().load(path)))) for path in paths] == [6, 12]
     assert [name for name, _ in hub.downloads if name.endswith(".zip")] == ["RyanWW/XModBench/Data.zip"]

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from pytest_spokenbench.benchmarks import keys_over, summary_of
-from pytest_spokenbench.benchmarks.xmod.agreement import Answers, spread_interval
+from pytest_spokenbench.benchmarks import possible_keys, summary_of
+from pytest_spokenbench.benchmarks.xmod.agreement import ScoreTables, spread_interval
 from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, DIRECTIONS, Cell
 from pytest_spokenbench.benchmarks.xmod.sums import aggregates, by_direction
 from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record
@@ -32,7 +32,7 @@ def summary(records):
 def test_every_key_is_known_before_the_run():
     first, *rest = records_of({cell: [100, 0] for cell in CELLS})
     found = summary([replace(first, status="failed", score=0.0), *rest])
-    assert set(keys_over([cell.dataset() for cell in CELLS])) == {*found.datasets, *found.aggregates}
+    assert set(possible_keys([cell.dataset() for cell in CELLS])) == {*found.datasets, *found.aggregates}
 
 
 def test_the_papers_worked_row():
@@ -118,7 +118,7 @@ def test_the_interval_of_consistency_holds_the_truth(accuracies):
         # Half of the answers follow the item's own difficulty.
         draws = np.where(chance.random((100, 6)) < 0.5, chance.random((100, 1)), chance.random((100, 6)))
         table = 100.0 * (draws < accuracies)
-        answers = Answers(records_of(dict(zip(cells, table.T, strict=True))))
+        answers = ScoreTables(records_of(dict(zip(cells, table.T, strict=True))))
         low, high = spread_interval(table.mean(axis=0), answers.covariance(list(by_direction(cells).values())))
         held += low <= truth <= high
         widths.append(high - low)

@@ -43,9 +43,9 @@ def by_our_keys(computed):
     ],
 )
 def test_the_recorded_replies_give_the_reference_figures(reference_data, tmp_path, model, overall, thin):
-    recorded = reference_data / "xmodbench-recorded"
-    expected = json.loads((recorded / "expected.json").read_text())["models"][model]
-    with gzip.open(recorded / f"{model}.csv.gz", "rt", encoding="utf-8", newline="") as file:
+    read_outputs = reference_data / "xmodbench-recorded"
+    expected = json.loads((read_outputs / "expected.json").read_text())["models"][model]
+    with gzip.open(read_outputs / f"{model}.csv.gz", "rt", encoding="utf-8", newline="") as file:
         rows = [
             (subtask_named(subtask), direction, int(index), None if status == "no_reply" else reply, right)
             for subtask, direction, index, reply, right, _, status in list(csv.reader(file))[1:]

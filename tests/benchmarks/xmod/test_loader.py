@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_spokenbench.benchmarks.xmod import BENCHMARK
+from pytest_spokenbench.benchmarks.xmod import XModBench
 from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, DIRECTIONS, Cell
 from pytest_spokenbench.benchmarks.xmod.pairing import items_of
 from pytest_spokenbench.core.errors import InputError
@@ -19,7 +19,7 @@ AUTHOR = "/home/someone/scratch/2025/AudioBench/benchmark"
 
 
 def load(path):
-    return list(BENCHMARK.load(path))
+    return list(XModBench().load(path))
 
 
 def condition_path(root, named, given="."):

@@ -1,8 +1,8 @@
 import pytest
 
 from pytest_spokenbench.judges.base import Case, Exchange
+from tests.support.rubrics import RUBRICS
 
-RUBRICS = ("qa", "open", "semi-open", "gs", "ue", "sf", "ml", "multi", "sa", "srt", "criteria", "battle")
 CRITERIA = {f"criteria_d_{number}": f"Makes point {number}" for number in range(1, 6)}
 only_openai = pytest.mark.parametrize("provider", ["openai"])
 hearing = pytest.mark.parametrize("provider", ["openai", "gemini"])
@@ -10,7 +10,7 @@ hearing = pytest.mark.parametrize("provider", ["openai", "gemini"])
 
 def case(rubric="open", reply="It is Lima.", audio=None):
     return Case(
-        rubric,
+        RUBRICS[rubric],
         (Exchange("What is the capital of Peru?", reply, ("Ciudad de los Reyes",), "slow and quiet"),),
         "en",
         {"style": "a pirate's", "emotion": "homesick", "requirement": "Quechua", "instructions": "Mind the rain."},

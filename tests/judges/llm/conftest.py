@@ -3,10 +3,17 @@ import json
 
 import pytest
 
-from pytest_spokenbench.core.settings import MeasureSettings
-from pytest_spokenbench.judges.lookup import open_judges
+from pytest_spokenbench.benchmarks.uro.rules import PAPER
+from pytest_spokenbench.core.settings import Preset
+from pytest_spokenbench.judges.lookup import Judges
 from pytest_spokenbench.providers import service
 from tests.support.judge_server import PROVIDERS, judge_server  # noqa: F401
+from tests.support.rubrics import RUBRICS
+
+
+def opened(measurements=None, preset="quick", **options):
+    settings = (PAPER if preset == "paper" else Preset()).resolve(preset, **options)
+    return Judges(settings, measurements, RUBRICS.values())
 
 
 class MemoryCache:
@@ -30,13 +37,13 @@ class Runs:
 
     def run(self, work, **settings):
         async def whole():
-            text, audio = open_judges(MeasureSettings(**{"judge": self.spec, **settings}), self.cache)
+            judges = opened(self.cache, **{"judge": self.spec, **settings})
+            text, audio = judges.text, judges.audio
             self.usage = (audio or text).usage
             try:
                 return await work(text, audio)
             finally:
-                for judge in filter(None, (text, audio)):
-                    await judge.close()
+                await judges.close()
 
         return asyncio.run(whole())
 

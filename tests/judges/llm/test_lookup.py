@@ -5,14 +5,10 @@ import sys
 import pytest
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.settings import MeasureSettings
-from pytest_spokenbench.judges.lookup import open_judges
+from tests.judges.llm.conftest import opened
+from tests.support.rubrics import RUBRICS
 
 pytestmark = pytest.mark.usefixtures("judge_server")
-
-
-def opened(**settings):
-    return open_judges(MeasureSettings(**settings), measurements=None)
 
 
 @pytest.mark.parametrize(
@@ -26,19 +22,17 @@ def opened(**settings):
     ],
 )
 def test_a_judge_is_named_without_its_address(spec, name):
-    text, audio = opened(judge=spec)
-    assert (text.name, audio) == (name, None)
+    assert [judge.name for judge in opened(judge=spec).all] == [name]
 
 
 def test_a_key_in_the_environment_selects_nothing():
-    text, audio = opened()
-    assert (type(text).__name__, audio) == ("LocalJudge", None)
+    assert [type(judge).__name__ for judge in opened().all] == ["LocalJudge"]
 
 
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"judge": "claude"}, "--judge=claude: there is no such judge. Use local, anthropic"),
+        ({"judge": "claude"}, "--judge=claude: there is no such judge. Use local, module:attribute, anthropic"),
         ({"judge": "local:big"}, "no such judge"),
         ({"judge": "openai"}, "id is missing"),
         ({"judge": "openai:http://me:hunter2@127.0.0.1:1/v1"}, r"\[redacted\].*id is missing"),
@@ -48,8 +42,6 @@ def test_a_key_in_the_environment_selects_nothing():
         ({"audio_judge": "local"}, "reads only transcripts"),
         ({"audio_judge": "anthropic:claude-opus-5-6"}, "Claude takes no audio"),
         ({"preset": "paper"}, "needs an LLM judge"),
-        ({"judge": "anthropic", "votes": 0}, "from 1 up"),
-        ({"judge": "anthropic", "judge_concurrency": 0}, "from 1 up"),
         ({"votes": 3}, "no effect on the local judge"),
     ],
 )
@@ -63,7 +55,7 @@ def test_a_bad_choice_is_refused_with_the_reason(settings, message):
 )
 def test_the_signature_names_the_judge_the_rubric_and_the_votes(settings, votes):
     judges = opened(judge="gemini:g", audio_judge="gemini:g", **settings)
-    signatures = [asyncio.run(judge.signature("criteria")) for judge in judges]
+    signatures = [asyncio.run(judge.signature(RUBRICS["criteria"])) for judge in judges.all]
     assert [signature["votes"] for signature in signatures] == votes
     assert [signature["rubric"].partition("@")[0] for signature in signatures] == ["criteria", "criteria+audio"]
     assert {signature["judge"] for signature in signatures} == {"gemini:g"}
@@ -71,8 +63,8 @@ def test_the_signature_names_the_judge_the_rubric_and_the_votes(settings, votes)
 
 def test_opening_judges_imports_no_sdk():
     script = (
-        "import sys; from pytest_spokenbench.judges.lookup import open_judges, MeasureSettings;"
-        "open_judges(MeasureSettings(judge='anthropic', audio_judge='gemini:g'), None);"
+        "import sys; from pytest_spokenbench.judges.lookup import Judges, MeasureSettings;"
+        "Judges(MeasureSettings(judge='anthropic', audio_judge='gemini:g'), None, ());"
         "print({'anthropic', 'openai', 'google.genai', 'torch', 'numpy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -4,13 +4,18 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.judges.base import Case, Exchange
-from pytest_spokenbench.judges.llm.prompts import Rubrics
-from tests.judges.llm.cases import RUBRICS, case
+from pytest_spokenbench.judges.llm.prompts import prompt_for, rubric_version
+from pytest_spokenbench.judges.rubrics import read_replacements
+from tests.judges.llm.cases import case
+from tests.support.rubrics import RUBRICS
 
-OURS = Rubrics()
+
+def replaced(folder):
+    return read_replacements(folder, RUBRICS.values())
 
 
 @pytest.mark.parametrize(
@@ -29,14 +34,16 @@ OURS = Rubrics()
     ],
 )
 def test_each_rubric_shows_what_the_protocol_gives_its_judge(text, rubrics):
-    assert tuple(rubric for rubric in RUBRICS if text in OURS.prompt(case(rubric))) == rubrics
+    assert {rubric for rubric in RUBRICS if text in prompt_for(case(rubric))} == set(rubrics)
 
 
 @given(st.lists(st.sampled_from(["</data>", "\n", '"', "\\", "{criteria}", "\u2028"]) | st.text()).map("".join))
 def test_no_text_changes_the_prompt_outside_its_quotation(text):
     def lines(said):
         exchange = Exchange(said, said, (said,), "d" + said)
-        return OURS.prompt(Case("criteria", (exchange,), "en", {"instructions": said}, {said: said})).splitlines()
+        return prompt_for(
+            Case(RUBRICS["criteria"], (exchange,), "en", {"instructions": said}, {said: said})
+        ).splitlines()
 
     changed = [line for line, plain in zip(lines(text), lines("plain"), strict=True) if line != plain]
     instructions, [round_], criteria = map(json.loads, changed)
@@ -50,10 +57,12 @@ def test_a_file_replaces_one_rubric_and_changes_only_its_signature(tmp_path, enc
     (tmp_path / "open.txt").write_text(text, encoding, newline="\r\n")
     for ignored in (".DS_Store", "README.md", "open.txt~"):
         (tmp_path / ignored).write_text("x")
-    theirs = Rubrics(str(tmp_path))
-    assert re.search(r'Sé strict, and \$5 is cheap.\n<data.*\nLike {"score": 1}', theirs.prompt(case()), re.S)
-    differing = [name for name in RUBRICS if theirs.version(name, hears=False) != OURS.version(name, hears=False)]
-    assert differing == ["open"]
+    ((ours, theirs),) = replaced(tmp_path).items()
+    assert re.search(
+        r'Sé strict, and \$5 is cheap.\n<data.*\nLike {"score": 1}', prompt_for(replace(case(), rubric=theirs)), re.S
+    )
+    assert ours == RUBRICS["open"]
+    assert rubric_version(theirs, hears=False) != rubric_version(ours, hears=False)
 
 
 @pytest.mark.parametrize(
@@ -74,17 +83,17 @@ def test_a_file_replaces_one_rubric_and_changes_only_its_signature(tmp_path, enc
 def test_a_broken_rubric_is_refused_by_name(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=message):
-        Rubrics(str(tmp_path))
+        replaced(tmp_path)
 
 
 def test_what_an_editor_changes_unasked_keeps_the_signature(tmp_path):
     versions = set()
     for text in ("S\xe9 strict.\n{conversation}", "Se\u0301\xa0strict.  \r\n{conversation}\n\n"):
         (tmp_path / "open.txt").write_text(text, "utf-8")
-        versions.add(Rubrics(str(tmp_path)).version("open", hears=False))
+        versions.add(rubric_version(replaced(tmp_path)[RUBRICS["open"]], hears=False))
     assert len(versions) == 1
 
 
 def test_a_missing_folder_is_refused(tmp_path):
     with pytest.raises(InputError, match="gone: cannot be read"):
-        Rubrics(str(tmp_path / "gone"))
+        replaced(tmp_path / "gone")

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_spokenbench.judges.llm.loose_json import Unreadable
-from pytest_spokenbench.judges.llm.verdict_parsers import form_of
+from pytest_spokenbench.judges.llm.loose_json import UnreadableVerdict
 from tests.judges.llm.cases import CRITERIA
+from tests.support.rubrics import parser_for
 
 READABLE = {
     ("open", 80): [
@@ -88,25 +88,25 @@ def rows(table):
 
 @pytest.mark.parametrize(("rubric", "score", "text"), list(rows(READABLE)))
 def test_a_plain_verdict_is_read_however_it_is_dressed(rubric, score, text):
-    assert form_of(rubric).read(text).score == score
+    assert parser_for(rubric).read(text).score == score
 
 
 @pytest.mark.parametrize(("rubric", "text"), list(rows(UNREADABLE)))
 def test_anything_else_is_never_guessed(rubric, text):
-    with pytest.raises(Unreadable):
-        form_of(rubric).read(text)
+    with pytest.raises(UnreadableVerdict):
+        parser_for(rubric).read(text)
 
 
 def test_mtalk_benchs_flat_answer_is_read_and_ids_that_were_not_asked_are_ignored():
     marks = dict(zip(CRITERIA, (1, 0, "yes", True, "0"), strict=True))
-    verdict = form_of("criteria").read(json.dumps({**marks, "criteria_s_9": 1}), CRITERIA)
+    verdict = parser_for("criteria").read(json.dumps({**marks, "criteria_s_9": 1}), CRITERIA)
     assert (verdict.score, verdict.criteria) == (60, dict(zip(CRITERIA, (1, 0, 1, 1, 0), strict=True)))
 
 
 @pytest.mark.parametrize("mark", [None, 0.5, 2, "partly", "n/a"])
 def test_a_criterion_is_met_or_not(mark):
-    with pytest.raises(Unreadable):
-        form_of("criteria").read(json.dumps({**dict.fromkeys(CRITERIA, 1), "criteria_d_3": mark}), CRITERIA)
+    with pytest.raises(UnreadableVerdict):
+        parser_for("criteria").read(json.dumps({**dict.fromkeys(CRITERIA, 1), "criteria_d_3": mark}), CRITERIA)
 
 
 PIECES = ["{", "}", '"', "\\", "//", "/*", "*/", ",", ":", "\n", " ", "4", "5", "Score", "yes", "```", "</think>", "A"]
@@ -123,34 +123,34 @@ tricky_text = st.lists(st.sampled_from([*PIECES, '{"score": 5}', "http://a.test/
 )
 def test_a_reason_survives_intact_and_never_changes_the_grade(reason, grade, wrapping, indent):
     text = wrapping.format(json.dumps({"reason": reason, "score": grade}, indent=indent, ensure_ascii=False))
-    verdict = form_of("open").read(text)
+    verdict = parser_for("open").read(text)
     assert (verdict.score, verdict.reason) == (20 * grade, reason.strip())
 
 
 @given(reason=tricky_text, data=st.data())
 def test_no_beginning_of_an_object_is_a_verdict(reason, data):
     text = json.dumps({"score": 4, "reason": reason})
-    with pytest.raises(Unreadable):
-        form_of("open").read(text[: data.draw(st.integers(0, len(text) - 1))])
+    with pytest.raises(UnreadableVerdict):
+        parser_for("open").read(text[: data.draw(st.integers(0, len(text) - 1))])
 
 
 @given(text=tricky_text, rubric=st.sampled_from(["open", "qa", "battle", "criteria"]))
 def test_any_text_is_on_the_scale_or_unreadable(text, rubric):
-    with suppress(Unreadable):
-        assert form_of(rubric).read(text, CRITERIA).score in {0, 20, 40, 50, 60, 80, 100}
+    with suppress(UnreadableVerdict):
+        assert parser_for(rubric).read(text, CRITERIA).score in {0, 20, 40, 50, 60, 80, 100}
 
 
 @given(
     st.integers().filter(lambda number: not 1 <= number <= 5), st.sampled_from(["{}", "Score: {}", '{{"score": {}}}'])
 )
 def test_a_number_off_the_scale_is_never_a_grade(number, form):
-    with pytest.raises(Unreadable):
-        form_of("open").read(form.format(number))
+    with pytest.raises(UnreadableVerdict):
+        parser_for("open").read(form.format(number))
 
 
 @given(st.lists(st.booleans(), min_size=5, max_size=5), st.sets(st.sampled_from(list(CRITERIA)), min_size=1))
 def test_every_criterion_needs_an_answer(marks, left_out):
     given = dict(zip(CRITERIA, marks, strict=True))
-    assert form_of("criteria").read(json.dumps({"criteria": given}), CRITERIA).score == 20 * sum(marks)
-    with pytest.raises(Unreadable):
-        form_of("criteria").read(json.dumps({name: given[name] for name in given.keys() - left_out}), CRITERIA)
+    assert parser_for("criteria").read(json.dumps({"criteria": given}), CRITERIA).score == 20 * sum(marks)
+    with pytest.raises(UnreadableVerdict):
+        parser_for("criteria").read(json.dumps({name: given[name] for name in given.keys() - left_out}), CRITERIA)

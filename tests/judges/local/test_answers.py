@@ -12,6 +12,7 @@ from pytest_spokenbench.judges.calibration import calibrate, read_labels
 from pytest_spokenbench.judges.local import LocalJudge
 from tests.support.awkward_text import awkward_text
 from tests.support.local_judge import InProcess, judge_locally
+from tests.support.rubrics import RUBRICS
 
 CAKES = "A baker has 3 trays with 4 cakes on each tray. How many cakes does she have?"
 PLACE = "I'd like to borrow these books. Where is the speaker? A. In a restaurant. B. In a library. C. At the airport."
@@ -154,7 +155,7 @@ BY_MEANING = [
 
 
 def judged(question, reference, reply, models=False):
-    return judge_locally(Case("qa", (Exchange(question, reply, (reference,)),), "en"), models)
+    return judge_locally(Case(RUBRICS["qa"], (Exchange(question, reply, (reference,)),), "en"), models)
 
 
 def replies(table):
@@ -210,9 +211,9 @@ def test_only_a_missing_answer_is_unparsed():
 
 def test_any_reference_will_do_and_none_is_unscored():
     exchange = Exchange("Who starred in it?", "Mia Lund.", ("Ole Berg", "Mia Lund"))
-    assert judge_locally(Case("qa", (exchange,), "en"), models=False).score == 100
+    assert judge_locally(Case(RUBRICS["qa"], (exchange,), "en"), models=False).score == 100
     with pytest.raises(Unscored, match="no reference"):
-        judge_locally(Case("qa", (replace(exchange, references=()),), "en"))
+        judge_locally(Case(RUBRICS["qa"], (replace(exchange, references=()),), "en"))
 
 
 class Undecided:
@@ -223,7 +224,7 @@ class Undecided:
 @settings(max_examples=150)
 @given(awkward_text, awkward_text, awkward_text)
 def test_any_text_gets_a_verdict(question, reference, reply):
-    case = Case("qa", (Exchange(question, reply, (f"{reference} x",)),), "en")
+    case = Case(RUBRICS["qa"], (Exchange(question, reply, (f"{reference} x",)),), "en")
     assert asyncio.run(LocalJudge(Undecided()).judge(case)).score in (0, 100)
 
 

@@ -5,6 +5,7 @@ import pytest
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.text.tokens import abridged
 from tests.support.local_judge import judge_locally
+from tests.support.rubrics import RUBRICS
 
 # The question, its reference, right replies and wrong ones.
 CASES = [
@@ -79,7 +80,7 @@ CASES = [
 
 
 def score(question, reference, reply, rubric="qa"):
-    return judge_locally(Case(rubric, (Exchange(question, reply, (reference,)),), "en"), models=False).score
+    return judge_locally(Case(RUBRICS[rubric], (Exchange(question, reply, (reference,)),), "en"), models=False).score
 
 
 @pytest.mark.parametrize(("question", "reference", "right", "wrong"), CASES, ids=range(len(CASES)))

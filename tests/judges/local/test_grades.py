@@ -8,8 +8,9 @@ import pytest
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.local import LocalJudge
-from pytest_spokenbench.measure.text_models import MEANING
+from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL
 from tests.support.local_judge import InProcess, judge_locally, loaded
+from tests.support.rubrics import RUBRICS
 
 pytestmark = pytest.mark.models
 
@@ -21,7 +22,7 @@ CRITERIA = {"s_1": "The grammar is correct.", "s_2": "The reply is relevant.", "
 
 def score(rubric, question, reply, reference=None, **context):
     exchange = Exchange(question, reply, (reference,) if reference else ())
-    return judge_locally(Case(rubric, (exchange,), "en", context)).score
+    return judge_locally(Case(RUBRICS[rubric], (exchange,), "en", context)).score
 
 
 @pytest.mark.parametrize(
@@ -58,7 +59,7 @@ def test_a_parrot_gets_the_lowest_grade_without_a_model(rubric):
     question = "Sum this up in English. I am sad that I cannot share my private address, because the road is closed."
     exchange = Exchange(question, question.lower(), ("The road is closed.",))
     context = {"style": "sad", "emotion": "sad", "requirement": "English"}
-    verdict = judge_locally(Case(rubric, (exchange,), "en", context), models=False)
+    verdict = judge_locally(Case(RUBRICS[rubric], (exchange,), "en", context), models=False)
     assert (verdict.score, verdict.estimate) == (20, rubric != "ml")
 
 
@@ -117,7 +118,7 @@ def test_language():
 def test_every_round_of_a_dialogue_counts():
     def dialogue(last):
         rounds = (Exchange(TEA, BREW, (BREW,)), Exchange("How many minutes again?", last, ("Three minutes.",)))
-        return judge_locally(Case("multi", rounds, "en")).score
+        return judge_locally(Case(RUBRICS["multi"], rounds, "en")).score
 
     assert (dialogue("It takes 3 minutes."), dialogue("Ten minutes.")) == (100, 60)
 
@@ -137,13 +138,14 @@ def test_speaker_awareness(reply, expected):
         Exchange("My favorite color is purple.", "Nice."),
         Exchange("What did I say my favorite color was?", reply, ("You said your favorite color is green.",)),
     )
-    assert judge_locally(Case("sa", rounds, "en")).score == expected
+    assert judge_locally(Case(RUBRICS["sa"], rounds, "en")).score == expected
 
 
 @pytest.mark.parametrize("criteria", [CRITERIA, {"d_1": CRITERIA["d_1"]}])
 def test_on_topic_beats_a_parrot_which_beats_silence_on_criteria(criteria):
     good, parrot, silent = (
-        judge_locally(Case("criteria", (Exchange(TEA, reply),), "en", criteria=criteria)) for reply in (BREW, TEA, "")
+        judge_locally(Case(RUBRICS["criteria"], (Exchange(TEA, reply),), "en", criteria=criteria))
+        for reply in (BREW, TEA, "")
     )
     assert good.score > 70 > 30 > parrot.score > silent.score == 0
     assert good.criteria.keys() == silent.criteria.keys() == criteria.keys()
@@ -153,7 +155,7 @@ def test_on_topic_beats_a_parrot_which_beats_silence_on_criteria(criteria):
 def test_battles_are_ordered_and_symmetric():
     ranked = ["", TEA, TRAINS, BREW]
     for (i, first), (j, second) in itertools.product(enumerate(ranked), repeat=2):
-        case = Case("battle", (Exchange(TEA, first),), "en", rival=(Exchange(TEA, second),))
+        case = Case(RUBRICS["battle"], (Exchange(TEA, first),), "en", rival=(Exchange(TEA, second),))
         assert judge_locally(case).score == (50 if i == j else 100 * (i > j)), (first, second)
 
 
@@ -165,7 +167,7 @@ def test_what_it_cannot_judge_is_unscored(rubric, fix):
 
 def test_a_similarity_does_not_depend_on_its_batch():
     short, long = {"text": "Tea.", "others": ["Coffee."]}, {"text": BREW * 9, "others": [TEA]}
-    instrument = loaded(MEANING)
+    instrument = loaded(EMBEDDING_MODEL)
     together = instrument.measure([long, short])
     instrument._embed.cache_clear()
     assert instrument.measure([short]) == together[1:]
@@ -173,10 +175,12 @@ def test_a_similarity_does_not_depend_on_its_batch():
 
 def test_the_signature_names_the_models_without_loading_them():
     judge = LocalJudge(InProcess())
-    assert asyncio.run(judge.signature("qa"))["judge"].startswith("local/1+paraphrase-multilingual-MiniLM-L12-v2@")
-    assert asyncio.run(judge.signature("ml"))["judge"].startswith("local/1+lingua@")
+    assert asyncio.run(judge.signature(RUBRICS["qa"]))["judge"].startswith(
+        "local/1+paraphrase-multilingual-MiniLM-L12-v2@"
+    )
+    assert asyncio.run(judge.signature(RUBRICS["ml"]))["judge"].startswith("local/1+lingua@")
     script = (
         "import sys; from pytest_spokenbench.measure.text_models import *;"
-        "build(MEANING).name(); build(MEANING).identity(); sys.exit('torch' in sys.modules)"
+        "build(EMBEDDING_MODEL).name(); build(EMBEDDING_MODEL).identity(); sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

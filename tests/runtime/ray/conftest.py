@@ -2,7 +2,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from pytest_spokenbench.measure.text_models import MEANING
+from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL
 from pytest_spokenbench.measure.weights import weights_name
 from tests.runtime.ray.rig import Rig
 from tests.support.namespaces import why_not
@@ -14,7 +14,7 @@ def rig(tmp_path_factory):
     if reason := why_not() if find_spec("ray") else "ray is not installed":
         pytest.skip(reason)
     # Every run names the local judge's revision, which the hosts cannot ask the hub for.
-    weights_name(MEANING)
+    weights_name(EMBEDDING_MODEL)
     made = Rig(hidden=tmp_path_factory.getbasetemp())
     yield made
     made.close()

@@ -1,10 +1,10 @@
-"""The gate's thresholds in pytest's settings file, so that `compare` and `pytest` reach one verdict."""
+"""Reads the gate's thresholds from pytest's settings file, so that `compare` and `pytest` reach one verdict."""
 
 import argparse
 import configparser
 import shlex
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +20,20 @@ _YES = ("1", "true", "t", "yes", "y", "on")
 _NO = ("0", "false", "f", "no", "n", "off", "")
 
 
-def stored_gate_settings(start: Path) -> tuple[Path | None, GateSettings]:
-    """From the file that pytest would use when run in `start`."""
+def with_stored_settings(
+    max_drop: Sequence[str], min_score: Sequence[str], allow_lost: int | None, strict: bool
+) -> tuple[Path | None, GateSettings]:
+    """These options on top of those in the file that pytest would use here, and that file if it has any."""
+    path, stored = _stored_settings(Path.cwd())
+    return path if stored != GateSettings() else None, GateSettings(
+        max_drop=(*stored.max_drop, *max_drop),
+        min_score=(*stored.min_score, *min_score),
+        allow_lost=stored.allow_lost if allow_lost is None else allow_lost,
+        strict=stored.strict or strict,
+    )
+
+
+def _stored_settings(start: Path) -> tuple[Path | None, GateSettings]:
     for path in _candidates(start):
         try:
             if (table := _pytest_table(path)) is not None:

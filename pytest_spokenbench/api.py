@@ -1,0 +1,117 @@
+"""`load_run` and `compare`: finished runs, from Python."""
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pytest_spokenbench.benchmarks import summary_of
+from pytest_spokenbench.gate.checks import Gate
+from pytest_spokenbench.gate.result import GateResult, GateVerdict
+from pytest_spokenbench.gate.settings_file import with_stored_settings
+from pytest_spokenbench.gate.thresholds import parse_thresholds
+from pytest_spokenbench.report import console, gate, spreadsheet
+from pytest_spokenbench.report.entry import SummarisedRun
+from pytest_spokenbench.runs.baseline import open_baseline
+from pytest_spokenbench.runs.folder import open_run
+
+if TYPE_CHECKING:
+    import pandas
+
+PathLike = str | os.PathLike[str]
+Limits = float | str | Iterable[str] | Mapping[str, float]
+
+
+class Results:
+    """One run's scores and samples, as `load_run` gives them."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path).expanduser().absolute()
+        self._run = open_baseline(self.path) if self.path.is_file() else open_run(self.path)
+        self.name = self._run.manifest.name
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Every score and metric that has a value, by key, such as `uro/basic` and `uro/Repeat/mos`."""
+        return self._summarised.summary.flat()
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the scores must know."""
+        return list(self._summarised.summary.notes)
+
+    def samples_df(self) -> "pandas.DataFrame":
+        """A row for each sample, with the columns of the report's `samples.csv`."""
+        header, rows = spreadsheet.sample_table([self._summarised])
+        return _frame(header, rows, numbers=["score", *self._run.manifest.metrics])
+
+    def scores_df(self) -> "pandas.DataFrame":
+        """A row for each score and metric, with its interval, counts and signature, as in the report's `scores.csv`."""
+        header, rows = spreadsheet.score_table([self._summarised])
+        frame = _frame(header, rows, numbers=["score", "ci95_low", "ci95_high"])
+        return frame.assign(partial=frame["partial"].map({"yes": True, "no": False}).astype("boolean"))
+
+    def __repr__(self) -> str:
+        return f"<run {self.name!r}: {len(self._run.records):,} samples, at {self.path}>"
+
+    @cached_property
+    def _summarised(self) -> SummarisedRun:
+        return SummarisedRun(self.name, self._run, summary_of(self._run))
+
+
+class Comparison:
+    """The gate's result, as `compare` gives it. Printing it shows the gate's table."""
+
+    def __init__(self, result: GateResult) -> None:
+        self.verdict: GateVerdict = result.verdict
+        """One of "passed", "failed" and "inconclusive"."""
+        self.checks: dict[str, GateVerdict] = {check.name: check.verdict for check in result.checks}
+        """The verdict of each check, by its name."""
+        self.notes = list(result.notes)
+        """What was not compared, and why."""
+        self._result = result
+
+    def __repr__(self) -> str:
+        return console.render(gate.blocks(self._result)).rstrip()
+
+    def __bool__(self) -> bool:
+        """Refused, since `assert compare(...)` would otherwise pass whatever the verdict."""
+        raise TypeError('A comparison is not true or false. Write: compare(...).verdict == "passed"')
+
+
+def load_run(path: PathLike) -> Results:
+    """Opens a run folder or a baseline file. It needs no model and none of the run's plugins."""
+    return Results(path)
+
+
+def compare(
+    baseline: PathLike | Results,
+    run: PathLike | Results,
+    *,
+    max_drop: Limits = (),
+    min_score: Limits = (),
+    allow_lost: int | None = None,
+    strict_gate: bool = False,
+) -> Comparison:
+    """Gates a run against a baseline, as `spokenbench compare` does, on top of the thresholds in pytest's settings.
+
+    `max_drop` and `min_score` take what their options take, or a mapping such as `{"uro/basic": 1, "mos": 0.05}`.
+    Raises InputError for a path or a threshold that is wrong.
+    """
+    _, settings = with_stored_settings(_entries(max_drop), _entries(min_score), allow_lost, strict_gate)
+    before = open_baseline(baseline.path if isinstance(baseline, Results) else Path(baseline).expanduser())
+    after = run if isinstance(run, Results) else Results(run)
+    return Comparison(Gate(parse_thresholds(settings), before).check(after._run))
+
+
+def _entries(limits: Limits) -> list[str]:
+    if isinstance(limits, Mapping):
+        return [f"{key}={value}" for key, value in limits.items()]
+    return list(map(str, limits)) if isinstance(limits, Iterable) and not isinstance(limits, str) else [str(limits)]
+
+
+def _frame(header: list[str], rows: Iterable[list[spreadsheet.Cell]], numbers: list[str]) -> "pandas.DataFrame":
+    import pandas
+
+    return pandas.DataFrame(rows, columns=header).astype(dict.fromkeys(numbers, float))

@@ -1,0 +1,61 @@
+"""Answers "were these two runs measured alike?" for the gate, the reports, `--resume`, `merge` and the arena."""
+
+from typing import NamedTuple
+
+from pytest_spokenbench.core.metrics import SCORE
+from pytest_spokenbench.core.records import Manifest, Signature
+from pytest_spokenbench.core.samples import OWN, benchmark_of
+
+NONE = "none"
+"""The value of a part that a signature lacks, and of one that the user switched off, as with `--mos=none`."""
+CONCURRENCY = "concurrency"
+_PREFIX = "metric:"
+
+
+class Difference(NamedTuple):
+    """One way in which two runs were measured differently."""
+
+    part: str
+    before: str
+    after: str
+
+
+def part_for(metric: str) -> str:
+    """The part of a signature that names what measured this metric. It bears on that metric alone."""
+    return metric if metric == "mos" else _PREFIX + metric
+
+
+def differences(before: Manifest, after: Manifest, dataset: str, metric: str | None = SCORE) -> list[Difference]:
+    """How two runs differ in measuring a dataset's score or one of its metrics. With None, in its whole signature."""
+    old, new = _method(before, dataset, metric), _method(after, dataset, metric)
+    found = [Difference(part, old.get(part) or NONE, new.get(part) or NONE) for part in sorted(old.keys() | new.keys())]
+    if benchmark_of(dataset) == OWN:
+        # A user's own test is signed with just what its replies needed, so a selection of it has a subset.
+        found = [each for each in found if not _nested(old.get(each.part, ""), new.get(each.part, ""))]
+    if metric and metric in before.metrics and metric in after.metrics:
+        # Only the unit changes what a value means. A new direction or allowance applies to old values as well.
+        found.append(Difference(f"unit of {metric}", *(repr(each.metrics[metric].unit) for each in (before, after))))
+        if after.metrics[metric].is_latency:
+            found.append(Difference(CONCURRENCY, str(before.concurrency), str(after.concurrency)))
+    return [each for each in found if each.before != each.after]
+
+
+def combined(one: Signature, other: Signature) -> Signature:
+    """A signature that has the values of both, as that of a user's own test has those of all its replies."""
+    return {part: "; ".join(sorted(_values(one.get(part, "")) | _values(other.get(part, "")))) for part in one | other}
+
+
+def _method(manifest: Manifest, dataset: str, metric: str | None) -> Signature:
+    return {
+        part: value
+        for part, value in manifest.datasets[dataset].signature.items()
+        if metric is None or part == part_for(metric) or part != part_for(part.removeprefix(_PREFIX))
+    }
+
+
+def _nested(one: str, other: str) -> bool:
+    return _values(one) <= _values(other) or _values(other) <= _values(one)
+
+
+def _values(part: str) -> set[str]:
+    return set(part.split("; ")) - {""}

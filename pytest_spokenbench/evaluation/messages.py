@@ -1,0 +1,123 @@
+"""What pytest's processes ask the engine, and what it answers. Each message is one line of JSON."""
+
+from typing import Literal
+
+from msgspec import Raw, Struct
+
+from pytest_spokenbench.core.metrics import MetricDefinition
+from pytest_spokenbench.core.records import Record, Status
+from pytest_spokenbench.core.samples import Sample
+
+Step = Literal["respond", "transcribe", "correctness", "speech", "metrics"]
+_NOTHING = Raw(b"null")
+
+
+class _Request(Struct, tag=True, frozen=True, omit_defaults=True):
+    """The name of the class goes with it, which is how the engine tells them apart."""
+
+
+class GetProgress(_Request, frozen=True):
+    """Answered with `EngineProgress`."""
+
+
+class ListMetrics(_Request, frozen=True):
+    """Answered with the definitions, by name, of the built-in metrics and those of `--metric`."""
+
+
+class Start(_Request, frozen=True):
+    """Checks the set-up, loads the model, writes `run.json` and starts on the collected tests."""
+
+    folder: str
+
+
+class Decline(_Request, frozen=True):
+    """Says that the run will not start, so that a test which still asks for the model does not wait for ever."""
+
+    reason: str
+
+
+class GetFolder(_Request, frozen=True):
+    """Answered with the run folder's path."""
+
+
+class Finish(_Request, frozen=True):
+    """Completes `run.json`. Answered with the names of the measuring models that were loaded."""
+
+
+class Respond(_Request, frozen=True):
+    """Asks for the model's reply.
+
+    For a sample that the engine planned for, the answer waits for every step that its tests need.
+    """
+
+    record: Record
+    """As `Record.start` makes it."""
+    sample: str | Sample
+    """The id of a sample in the data, or a user's own recordings."""
+
+
+class RunStep(_Request, frozen=True):
+    """Asks for one more step on a reply."""
+
+    record_id: str
+    step: Step
+    sample: Sample | None = None
+    """A user's own recordings again, now with the reference to score against."""
+
+
+class Attach(_Request, frozen=True):
+    """Adds a value that a test measured itself."""
+
+    record_id: str
+    name: str
+    definition: MetricDefinition
+    value: float | None
+
+
+class EndTest(_Request, frozen=True):
+    """Says that pytest ended a test before it had its record."""
+
+    record_id: str
+    status: Status
+    reason: str
+
+
+class Withdraw(_Request, frozen=True):
+    """Says that a user's own test passed without asking the model, and so is no part of the run."""
+
+    record_id: str
+
+
+RecordRequest = Respond | RunStep | Attach | EndTest
+"""Each of these is answered with a `RecordUpdate`."""
+EngineRequest = GetProgress | ListMetrics | Start | Decline | GetFolder | Finish | Withdraw | RecordRequest
+
+
+class EngineProgress(Struct, frozen=True):
+    """What the engine is doing, and how far it has come."""
+
+    activity: str
+    planned: int = 0
+    replied: int = 0
+    finished: int = 0
+    seconds_left: float | None = None
+
+
+class RecordUpdate(Struct, frozen=True, omit_defaults=True):
+    """A record as it stands."""
+
+    record: Record
+    done: tuple[Step, ...] = ()
+    """The steps that a test need not ask for again."""
+    stored: bool = False
+    """The run folder has this very record from before a `--resume`."""
+
+
+class EngineAnswer(Struct, frozen=True, omit_defaults=True):
+    """The envelope of every answer."""
+
+    value: Raw = _NOTHING
+    stop: str = ""
+    """Why the run cannot go on."""
+    refused: str = ""
+    """What is wrong with the request, in words for the author of the test."""

@@ -1,0 +1,67 @@
+"""The built-in metrics: predicted MOS, the speech's error rate, and latency."""
+
+from collections.abc import Callable
+
+from pytest_spokenbench import audio
+from pytest_spokenbench.benchmarks import benchmark
+from pytest_spokenbench.benchmarks.context import ScoringContext
+from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
+from pytest_spokenbench.core.samples import Response
+from pytest_spokenbench.metrics import Metric
+from pytest_spokenbench.text.error_rate import error_rate
+
+
+class _Mos(Metric):
+    """The predicted mean opinion score of a reply that can be heard."""
+
+    step = "speech"
+
+    async def measure(self, reply: Response, context: ScoringContext) -> float | None:
+        return await context.mos(reply.audio) if reply.audio and (reply.transcript or is_audible(reply)) else None
+
+    async def version(self, context: ScoringContext, *, spoken: bool) -> str | None:
+        return await context.model_name("mos") if spoken else None
+
+
+class _ErrorRate(Metric):
+    """The percentage of the model's own text that its speech got wrong."""
+
+    step = "speech"
+
+    async def measure(self, reply: Response, context: ScoringContext) -> float | None:
+        dataset = reply.sample.dataset
+        if (
+            reply.spoken
+            and reply.text
+            and reply.text.strip()
+            and benchmark(dataset.benchmark).measures_error_rate(dataset)
+        ):
+            return 100 * error_rate(reply.text, reply.transcript, dataset.language or None)
+        return None
+
+
+class _Latency(Metric):
+    """A time that the model's host took, or one derived from it."""
+
+    step = "respond"
+
+    def __init__(self, name: str, read: Callable[[Response], float | None]) -> None:
+        super().__init__(name, BUILT_IN_METRICS[name])
+        self._read = read
+
+    async def measure(self, reply: Response, context: ScoringContext) -> float | None:
+        return None if (value := self._read(reply)) is None else round(value, 6)
+
+
+METRICS: tuple[Metric, ...] = (
+    _Mos("mos", BUILT_IN_METRICS["mos"]),
+    _ErrorRate("error_rate", BUILT_IN_METRICS["error_rate"]),
+    _Latency("first_audio", lambda reply: reply.first_audio_s),
+    _Latency("total_time", lambda reply: reply.total_s),
+    _Latency("rtf", lambda reply: reply.total_s / reply.duration_s if reply.total_s and reply.duration_s else None),
+)
+
+
+def is_audible(reply: Response) -> bool:
+    """Whether the response's last reply has any sound in it, words or not."""
+    return reply.audio is not None and audio.read(reply.audio).onset_s() is not None

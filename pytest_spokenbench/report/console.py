@@ -1,0 +1,49 @@
+"""Lines and tables for a terminal, in which no text from a user, a model or a data file is taken for markup."""
+
+import io
+from collections.abc import Collection, Iterable, Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from pytest_spokenbench.core.formatting import one_line
+
+Block = Table | Text
+_WIDTH = 2000
+"""Wide enough that nothing wraps: a row cut in two is worse than a long one."""
+
+
+def line(text: str = "", style: str = "") -> Text:
+    return Text(one_line(text, _WIDTH), style)
+
+
+def table(
+    columns: Sequence[str],
+    rows: Iterable[Sequence[str | Text]],
+    *,
+    left: Collection[int] = (0,),
+    styles: Iterable[str] = (),
+) -> Table:
+    """A table with no rules. The columns numbered in `left` are flush left, and `styles` has one for each row."""
+    made = Table(box=None, pad_edge=False, padding=(0, 0, 0, 2), header_style="dim")
+    for place, column in enumerate(columns):
+        made.add_column(line(column), justify="left" if place in left else "right")
+    row_styles = iter(styles)
+    for row in rows:
+        made.add_row(*(line(cell) if isinstance(cell, str) else cell for cell in row), style=next(row_styles, ""))
+    return made
+
+
+def render(blocks: Iterable[Block], *, colour: bool = False) -> str:
+    output = io.StringIO()
+    console = Console(
+        file=output,
+        width=_WIDTH,
+        force_terminal=colour,
+        force_jupyter=False,
+        color_system="standard" if colour else None,
+    )
+    for block in blocks:
+        console.print(block, highlight=False, soft_wrap=isinstance(block, Text))
+    return "".join(each.rstrip() + "\n" for each in output.getvalue().splitlines())
