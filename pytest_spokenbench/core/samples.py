@@ -28,7 +28,7 @@ class Dataset(Struct, frozen=True, omit_defaults=True):
     language: str = ""
     """The language that a model must know, as an ISO 639-1 code. Empty if it may be any."""
     tags: dict[str, str] = {}
-    """Facets such as track and capability. Each value becomes a pytest marker."""
+    """Facets such as track and capability. Their order, widest first, is that of a `--datasets` group."""
     source: Source = "official"
 
     @property

@@ -118,20 +118,14 @@ def _stored(record: Record, manifest: Manifest) -> _Sample:
     score = None if record.score is None else round(record.score, DECIMALS)
     metrics = {
         name: value if (decimals := manifest.metrics[name].decimals) is None else round(value, decimals)
-        for name, value in record.metrics.items()
+        for name, value in sorted(record.metrics.items())
         if name in manifest.metrics
     }
     return _Sample(record.dataset, record.hash, score, record.status, record.item, metrics, tuple(record.metric_errors))
 
 
 def _block(entries: dict[str, object]) -> bytes:
-    return (
-        b"{\n"
-        + b",\n".join(
-            b" " + encode(key) + b": " + encode(value, order="deterministic") for key, value in entries.items()
-        )
-        + b"\n}"
-    )
+    return b"{\n" + b",\n".join(b" " + encode(key) + b": " + encode(value) for key, value in entries.items()) + b"\n}"
 
 
 def _read_file(path: Path) -> Run:

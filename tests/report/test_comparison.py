@@ -59,7 +59,7 @@ def test_the_mos_model_and_the_load_bear_only_on_their_own_measures():
     scores = {"toy/a": [{"score": 50, "metrics": {"mos": 4, "total_time": 1, "error_rate": 3}}]}
     changes = RunChanges(entry(scores), entry(scores, signature=LLM_JUDGED | {"mos": "utmos"}, concurrency=8)).changes
     apart = [key for key, change in changes.items() if change.amount is None]
-    assert apart == ["toy/overall/mos", "toy/overall/total_time"]
+    assert apart == ["toy/overall/mos", "toy/overall/total_time", "toy/a/mos", "toy/a/total_time"]
 
 
 def test_a_trend_joins_only_runs_that_are_alike():

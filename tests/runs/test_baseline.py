@@ -47,7 +47,7 @@ def test_a_file_saved_again_by_an_editor_reads_the_same(path, encoding):
         ('"score":50', '"score":500', f"{A1}/2 is scored with a score of 500"),
         ('"score":50', '"score":null', "score of None"),
         ('"score":50', '"score":NaN', "score of nan"),
-        ('"mos":4.1235', '"mos":NaN', "not a number"),
+        ('"mos":4.1235', '"mos":NaN', "not a possible number: mos is nan"),
         (f'{{"dataset":"{A1}"', '{"dataset":"toy/z"', "does not list"),
         ('"samples": {', '<<<<<<< HEAD\n"samples": {', "not valid JSON"),
     ],

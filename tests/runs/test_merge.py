@@ -98,7 +98,7 @@ def test_disjoint_datasets_of_two_checkpoints_need_a_name(out):
     summary = toy_summary(merged)
     assert (summary.name, summary.aggregates["toy/a"].score, summary.aggregates["toy/a"].partial) == ("both", 60, False)
     assert summary.datasets[A2].signature["asr"] == "paraformer"
-    assert [note.rpartition(" ")[2] for note in summary.notes] == [f"{A1}.", f"{A2}."]
+    assert [note.rpartition(" ")[2] for note in merged.manifest.notes] == [f"{A1}.", f"{A2}."]
     assert not failed(judge(english, merged))
 
 

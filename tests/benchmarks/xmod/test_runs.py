@@ -9,7 +9,7 @@ import pytest
 
 from tests.benchmarks.xmod.data import question, write_lines
 from tests.support.browser import browser, page, plays  # noqa: F401
-from tests.support.project import CHEAP, STARTER
+from tests.support.project import STARTER
 
 PERCEIVER = f"--model={Path(__file__).with_name('perceiver.py')}"
 STARTER_XMOD = f"--data={STARTER / 'xmod'}"
@@ -115,7 +115,7 @@ def test_a_spoken_answer_is_scored_on_what_was_said(project):
             return Model()
         """,
     )
-    result = project.run("--model=model", STARTER_XMOD, "--datasets=xmod/recognition/audio_text", *CHEAP).ok()
+    result = project.run("--model=model", STARTER_XMOD, "--datasets=xmod/recognition/audio_text", "--mos=none").ok()
     (record,) = result.records.values()
     assert (record["score"], record["reason"]) == (100, "chose C, which is right"), json.dumps(record)
     assert {"asr", "extractor"} <= result.summary["datasets"][record["dataset"]]["signature"].keys()

@@ -40,6 +40,7 @@ class Runs:
             judges = opened(self.cache, **{"judge": self.spec, **settings})
             text, audio = judges.text, judges.audio
             self.usage = (audio or text).usage
+            self.judges = judges
             try:
                 return await work(text, audio)
             finally:
@@ -48,7 +49,10 @@ class Runs:
         return asyncio.run(whole())
 
     def judge(self, case, **settings):
-        return self.run(lambda text, audio: (audio or text).judge(case), **settings)
+        return self.run(lambda text, audio: audio.judge(case) if audio else self._by_text(case), **settings)
+
+    def _by_text(self, case):
+        return self.judges.text.judge(case) if case.audio else self.judges.judge(case)
 
     def judge_all(self, cases, **settings):
         """Each case's verdict or error."""

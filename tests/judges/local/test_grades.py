@@ -5,9 +5,10 @@ import sys
 
 import pytest
 
-from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.local import LocalJudge
+from pytest_spokenbench.judges.rubrics import Rubric
 from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL
 from tests.support.local_judge import InProcess, judge_locally, loaded
 from tests.support.rubrics import RUBRICS
@@ -159,10 +160,10 @@ def test_battles_are_ordered_and_symmetric():
         assert judge_locally(case).score == (50 if i == j else 100 * (i > j)), (first, second)
 
 
-@pytest.mark.parametrize(("rubric", "fix"), [("srt", "--audio-judge"), ("poetry", "--judge")])
-def test_what_it_cannot_judge_is_unscored(rubric, fix):
-    with pytest.raises(Unscored, match=fix):
-        score(rubric, "Sing.", "La la la.")
+def test_a_rubric_that_it_has_no_check_for_is_skipped():
+    case = Case(Rubric("poetry", "Is it a poem? {conversation}"), (Exchange("Sing.", "La la la."),), "en")
+    with pytest.raises(Skipped, match="'poetry': pass --judge"):
+        judge_locally(case)
 
 
 def test_a_similarity_does_not_depend_on_its_batch():
