@@ -6,8 +6,6 @@ import sys
 import pytest
 
 import pytest_spokenbench as sb
-from pytest_spokenbench.core.plugins import code_version, resolve
-from pytest_spokenbench.metrics import Metric
 from tests.support.runs import write_run
 
 
@@ -55,39 +53,3 @@ def test_compare_gives_the_verdict_of_the_command(tmp_path):
     assert sb.compare("good", "bad").verdict == "passed"
     with pytest.raises(TypeError, match="verdict"):
         assert worse
-
-
-SOURCE = """
-import pytest_spokenbench as sb
-LIMIT = 3
-UNUSED = 1
-def helper(text):
-    return len(text) > LIMIT
-@sb.metric(max_drop=1)
-def long(reply):
-    'Whether it is long.'
-    return helper(reply.transcript)
-"""
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "same"),
-    [
-        ("UNUSED = 1", "UNUSED = 2  # and a comment", True),
-        ("max_drop=1", "max_drop=2", True),
-        ("Whether it is", "If it is", True),
-        ("helper(reply.transcript)", "helper(  reply.transcript,)", True),
-        ("LIMIT = 3", "LIMIT = 4", False),
-        ("> LIMIT", ">= LIMIT", False),
-        ("UNUSED = 1", "if True: LIMIT += 1", False),
-        ("reply.transcript", "reply.text", False),
-    ],
-)
-def test_a_version_follows_the_code_that_can_change_a_result(tmp_path, monkeypatch, old, new, same):
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    versions = []
-    for number, source in enumerate((SOURCE, SOURCE.replace(old, new))):
-        (path := tmp_path / str(number) / f"{tmp_path.name}_{number}.py").parent.mkdir()
-        path.write_text(source)
-        versions.append(code_version(resolve("metric", f"{path}:long", Metric)._function))
-    assert (versions[0] == versions[1]) is same

@@ -63,9 +63,14 @@ def benchmarks() -> dict[str, Benchmark]:
 
 def benchmark(name: str) -> Benchmark:
     """The installed benchmark of that name, or the one that stands for a user's own tests."""
-    if name != OWN and name not in benchmarks():
-        raise InputError(f"There is no benchmark {name!r}. Choose from {', '.join(benchmarks())}.")
-    return _OWN_TESTS if name == OWN else benchmarks()[name]
+    if found := _installed(name):
+        return found
+    raise InputError(f"There is no benchmark {name!r}. Choose from {', '.join(benchmarks())}.")
+
+
+def _installed(name: str) -> Benchmark | None:
+    """Other packages are loaded only for a name that is not built in, so that a broken one stops less."""
+    return _OWN_TESTS if name == OWN else BUILT_IN_BENCHMARKS.get(name) or benchmarks().get(name)
 
 
 def benchmarks_in(manifest: Manifest, dataset_keys: Iterable[str]) -> dict[Benchmark, list[Dataset]]:
@@ -74,9 +79,7 @@ def benchmarks_in(manifest: Manifest, dataset_keys: Iterable[str]) -> dict[Bench
     for key in dataset_keys:
         grouped.setdefault(benchmark_of(key), []).append(manifest.datasets[key].dataset)
     return {
-        benchmark(name)
-        if name in (OWN, *benchmarks())
-        else _NotInstalled(name, manifest.benchmarks.get(name, BenchmarkInfo(name))): datasets
+        _installed(name) or _NotInstalled(name, manifest.benchmarks.get(name, BenchmarkInfo(name))): datasets
         for name, datasets in grouped.items()
     }
 

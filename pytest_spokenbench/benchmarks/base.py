@@ -9,10 +9,10 @@ from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.metrics import split_key
-from pytest_spokenbench.core.plugins import code_version
 from pytest_spokenbench.core.records import Aggregate, Record, Signature
 from pytest_spokenbench.core.samples import Dataset, Replay, Response, Sample, benchmark_of
 from pytest_spokenbench.core.settings import Preset
+from pytest_spokenbench.core.versions import instance_version
 from pytest_spokenbench.judges.rubrics import Rubric
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.runs.folder import Run
@@ -57,7 +57,7 @@ class Benchmark(ABC):
 
     async def signature(self, dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
         """What `score` measures this dataset with, beside the transcriber. Raises Skipped if that is not configured."""
-        signature = {"scorer": f"{self.name}@{code_version(type(self), self.version)}"}
+        signature = {"scorer": f"{self.name}@{instance_version(self, Benchmark)}"}
         for rubric in self.rubrics:
             for part, value in (await context.judges.signature(rubric)).items():
                 signature[part] = f"{signature[part]}, {value}" if signature.get(part, value) != value else value

@@ -1,7 +1,5 @@
-"""Finds the metrics, benchmarks, judges and transcribers of other packages, and versions them by their code."""
+"""Finds the metrics, benchmarks, judges and transcribers of other packages."""
 
-import ast
-import hashlib
 import importlib
 import inspect
 import re
@@ -13,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.versions import note_origin
 
 T = TypeVar("T")
 PluginKind = Literal["model", "metric", "benchmark", "judge", "transcriber"]
@@ -63,10 +62,15 @@ def resolve(kind: PluginKind, spec: str, expected: type[T]) -> T:
         choices = f", or one that is installed: {', '.join(points)}" if points else ""
         raise InputError(f"There is no {kind} {spec!r}. Give module:attribute{choices}.")
     try:
-        found = getattr(_import(module), attribute)
-        found = found() if isinstance(found, type) and issubclass(found, expected) else found
+        found = getattr(imported := _import(module), attribute)
+        if isinstance(found, type) and issubclass(found, expected):
+            found = found()
+        else:
+            note_origin(found, imported.__name__, attribute)
     except (Exception, SystemExit) as error:
-        raise InputError(f"The {kind} {spec} cannot be loaded.\n{user_traceback(error)}") from error
+        package = points[spec].dist if spec in points else None
+        fix = f" Repair or uninstall the package {package.name}." if package else ""
+        raise InputError(f"The {kind} {spec} cannot be loaded.{fix}\n{user_traceback(error)}") from error
     if not isinstance(found, expected):
         fix = "Decorate the function with @metric(...)" if kind == "metric" else f"Subclass {expected.__name__}"
         raise InputError(f"{spec} is not a {kind}. {fix}, from pytest_spokenbench.")
@@ -84,50 +88,6 @@ def user_traceback(error: BaseException) -> str:
         and (not frame.filename.startswith(library) or "site-packages" in frame.filename)
     ]
     return "".join(report.format()).strip()[-4000:]
-
-
-def code_version(extension: Any, declared: object = "") -> str:
-    """The version that a function or class declares, or else a hash of its code.
-
-    The hash covers the definition and whatever it uses from its own file, directly or not. It leaves out comments,
-    docstrings, layout and the `@metric(...)` line, none of which can change a result.
-    """
-    if declared:
-        return str(declared)
-    try:
-        extension = inspect.unwrap(extension)
-        statements = ast.parse(inspect.getsource(sys.modules[extension.__module__])).body
-        name = extension.__qualname__.partition(".")[0]
-    except (OSError, TypeError, KeyError, AttributeError) as error:
-        raise InputError(f"The source of {extension!r} cannot be read, so give it a `version`.") from error
-    definitions = [_definition(statement) for statement in statements]
-    # A lambda has no name to be found by, so the whole file stands for it.
-    wanted = {name} if name.isidentifier() else {each for defines, _, _ in definitions for each in defines}
-    while more := {each for defines, uses, _ in definitions if defines & wanted for each in uses} - wanted:
-        wanted |= more
-    code = "\n".join(text for defines, _, text in definitions if defines & wanted)
-    return hashlib.sha256(code.encode(errors="replace")).hexdigest()[:8]
-
-
-def _definition(statement: ast.stmt) -> tuple[set[str], set[str], str]:
-    """The names that a top-level statement defines or changes, those that it uses, and its code in a standard form."""
-    for node in ast.walk(statement):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            node.body = node.body[ast.get_docstring(node) is not None :]
-            node.decorator_list = [each for each in node.decorator_list if not _is_metric_decorator(each)]
-    uses = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        defines = {statement.name}
-    elif isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign):
-        targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-        defines = {node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)}
-    else:
-        defines = set() if ast.unparse(statement).startswith("if __name__") else uses
-    return defines, uses, ast.unparse(statement)
-
-
-def _is_metric_decorator(node: ast.expr) -> bool:
-    return ast.unparse(node.func if isinstance(node, ast.Call) else node).rpartition(".")[2] == "metric"
 
 
 def _import(module: str) -> Any:

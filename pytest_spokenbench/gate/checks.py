@@ -8,6 +8,7 @@ from pytest_spokenbench.benchmarks import aggregates_over, summary_of
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, SCORE, split_key
+from pytest_spokenbench.core.samples import OWN, benchmark_of
 from pytest_spokenbench.core.signatures import CONCURRENCY, differences
 from pytest_spokenbench.gate.comparisons import PlannedComparison, plan_comparisons, significance_levels
 from pytest_spokenbench.gate.drops import check_drop
@@ -83,6 +84,7 @@ class Gate:
         aggregates = aggregates_over(run.manifest, pairing.pairs)
         comparisons = plan_comparisons(present, aggregates, allowed, self.thresholds.by_key)
         _note_ungated(pairing, present)
+        yield from _unseen(pairing, present, baseline)
         if not comparisons:
             yield Check(
                 "overlap", "inconclusive", "The runs share no score and no gated metric, so no drop was checked."
@@ -134,6 +136,18 @@ def _note_ungated(pairing: Pairing, compared: Mapping[str, Collection[str]]) -> 
             )
     if unlimited:
         pairing.notes.append(f"Not gated, for lack of a max_drop: {listed(unlimited, 10)}.")
+
+
+def _unseen(pairing: Pairing, compared: Mapping[str, Collection[str]], baseline: Run) -> Iterator[Check]:
+    """An inconclusive check for each thing that both runs set out to measure, and that has no pair of values."""
+    for name, datasets in compared.items():
+        if gave_out := {each.dataset for each in pairing.known if name in each.metric_errors}.difference(datasets):
+            message = f"It gave out in both runs, so it is not compared on {listed(sorted(gave_out))}."
+            yield Check(f"{name}:unmeasured", "inconclusive", message)
+    tests = {"/".join(each.split("/")[:2]) for each in pairing.unmatched if benchmark_of(each) == OWN}
+    for key in sorted(tests.intersection(baseline.manifest.selected).difference(pairing.pairs)):
+        message = "Both runs have this test, but no reply under the same id. Was its file, class or parameter renamed?"
+        yield Check(key, "inconclusive", message)
 
 
 def _check_concurrency(comparison: PlannedComparison, baseline: Run, run: Run) -> Check | None:

@@ -42,9 +42,11 @@ def series_of(pairing: Pairing, metric: str, *, higher_is_better: bool, allowed:
         kept = measured & ~(np.isnan(before) & np.isnan(after))
         if np.isnan(before[kept]).all():
             continue
+        # A value that only one side has is paired with the worst. Those that appear make up for as many that vanish,
+        # so that values which come and go by chance raise no alarm. Any more would hide a drop, and are left out.
+        vanished, appeared = int((kept & np.isnan(after)).sum()), kept & np.isnan(before)
+        kept &= ~appeared | (np.cumsum(appeared) <= vanished)
         before, after, definition = before[kept], after[kept], pairing.definitions[metric]
-        vanished = int(np.isnan(after).sum())
-        # A value that only one side has is paired with the worst, on either side, so that chance favours neither.
         worst = worst_value(definition, np.append(before, after), higher_is_better=higher_is_better, allowed=allowed)
         stand_in = (np.fmin if higher_is_better else np.fmax)(np.where(np.isnan(before), after, before), worst)
         before, after = (np.where(np.isnan(side), stand_in, side) for side in (before, after))

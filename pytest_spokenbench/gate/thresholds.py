@@ -29,7 +29,7 @@ class Thresholds:
 def parse_thresholds(settings: GateSettings) -> Thresholds:
     """Raises InputError for a malformed entry. A later entry for the same key wins."""
     drops = dict(_max_drop(entry) for entry in settings.max_drop)
-    if settings.allow_lost < 0:
+    if not isinstance(settings.allow_lost, int) or settings.allow_lost < 0:
         raise InputError(f"--allow-lost={settings.allow_lost}: give a number of samples, from 0 up.")
     floors = dict(_min_score(entry) for entry in settings.min_score)
     require_sensible_floors(floors, BUILT_IN_METRICS)

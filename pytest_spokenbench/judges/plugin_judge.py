@@ -7,8 +7,9 @@ from statistics import fmean
 import msgspec
 
 from pytest_spokenbench.core.errors import SpokenbenchError, Unscored
-from pytest_spokenbench.core.plugins import code_version, user_traceback
+from pytest_spokenbench.core.plugins import user_traceback
 from pytest_spokenbench.core.records import Signature
+from pytest_spokenbench.core.versions import instance_version
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.judges.base import Case, Judge, Usage, Verdict
 from pytest_spokenbench.judges.llm.prompts import rubric_version
@@ -20,7 +21,7 @@ class PluginJudge:
     """An `async` judge gets up to `concurrency` cases at once. A plain one gets one at a time, in a thread."""
 
     def __init__(self, judge: Judge, concurrency: int, *, hears: bool) -> None:
-        self.name = f"{judge.name or type(judge).__name__}@{code_version(type(judge), judge.version)}"
+        self.name = f"{judge.name or type(judge).__name__}@{instance_version(judge, Judge)}"
         self.usage = Usage()
         self._judge = judge
         self._hears = hears

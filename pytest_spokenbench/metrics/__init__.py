@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from pytest_spokenbench.core.metrics import MetricDefinition, define_metric, metric_value
-from pytest_spokenbench.core.plugins import code_version
 from pytest_spokenbench.core.samples import Response
+from pytest_spokenbench.core.versions import function_version
 
 if TYPE_CHECKING:
     from pytest_spokenbench.benchmarks.context import ScoringContext
@@ -45,16 +45,18 @@ class FunctionMetric(Metric):
         super().__init__(name, definition)
         self._function = function
         self._version = version
+        self._one_at_a_time = asyncio.Lock()
 
     def __call__(self, reply: Response) -> Any:
         return self._function(reply)
 
     async def measure(self, reply: Response, context: "ScoringContext") -> float | None:
-        value = await asyncio.get_running_loop().run_in_executor(self._thread, self._call, reply)
-        return metric_value(self.name, await value if inspect.isawaitable(value) else value)
+        async with self._one_at_a_time:
+            value = await asyncio.get_running_loop().run_in_executor(self._thread, self._call, reply)
+            return metric_value(self.name, await value if inspect.isawaitable(value) else value)
 
     async def version(self, context: "ScoringContext", *, spoken: bool) -> str:
-        self._version = code_version(self._function, self._version)
+        self._version = str(self._version) or function_version(self, self._function)
         return self._version
 
     def _call(self, reply: Response) -> Any:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, define_metric
 from tests.support.gating import A1, check, failed, judge
@@ -71,3 +72,27 @@ def test_silence_cannot_lift_a_metric_over_its_floor():
         set(),
         {f"{A1}/mine:floor"},
     ]
+
+
+@pytest.mark.parametrize("higher_is_better", [False, None])
+def test_values_that_appear_do_not_hide_a_drop(higher_is_better):
+    baseline, run = (run_of(each, higher_is_better, 0.1) for each in ([0.5] * 12 + [None] * 88, [1] * 100))
+    found = check(judge(baseline, run), KEY)
+    assert (found.verdict, found.drop.before, found.drop.after, found.drop.pairs) == ("failed", 0.5, 1, 12)
+
+
+def test_a_metric_that_gave_out_in_both_runs_is_inconclusive():
+    metrics = BUILT_IN_METRICS | {"mine": define_metric("mine", "", True, 1)}
+    run = make_run({A1: [{"score": 50, "metric_errors": {"mine": "it raised"}}] * 5}, metrics=metrics)
+    assert check(judge(run, run), "mine:unmeasured").verdict == "inconclusive"
+
+
+def test_an_own_test_whose_ids_all_changed_is_inconclusive():
+    def run(file):
+        made = make_run({A1: [50], "own/test_a": [50]})
+        record = replace(made.records.pop("own/test_a/1"), id=f"own/test_a/{file}")
+        made.records[record.id], made.manifest.selected["own/test_a"] = record, [record.id]
+        return made
+
+    assert judge(run("here"), run("here")).verdict == "passed"
+    assert check(judge(run("here"), run("moved")), "own/test_a").verdict == "inconclusive"

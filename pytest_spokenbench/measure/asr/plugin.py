@@ -6,7 +6,8 @@ from typing import Any
 
 from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import StopRun
-from pytest_spokenbench.core.plugins import code_version, resolve, user_traceback
+from pytest_spokenbench.core.plugins import resolve, user_traceback
+from pytest_spokenbench.core.versions import instance_version
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.measure.asr import pauses
 from pytest_spokenbench.measure.audio_model import AudioModel
@@ -37,8 +38,8 @@ class PluginTranscriber(AudioModel):
         self._transcriber = resolve("transcriber", spec, Transcriber)
 
     def name(self) -> str:
-        kind = type(self._transcriber)
-        return f"{self._transcriber.name or kind.__name__}@{code_version(kind, self._transcriber.version)}"
+        transcriber = self._transcriber
+        return f"{transcriber.name or type(transcriber).__name__}@{instance_version(transcriber, Transcriber)}"
 
     def identity(self) -> dict[str, Any]:
         kind = type(self._transcriber)
