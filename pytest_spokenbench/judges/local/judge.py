@@ -59,7 +59,7 @@ class LocalJudge:
         else:
             unmet = dict.fromkeys(case.criteria, 0.0)
             verdict = Verdict(0.0, "The reply has no words.", criteria=unmet, unparsed=check == "correctness")
-        return replace(verdict, votes=(verdict.score,), estimate=check not in _DECIDED)
+        return replace(verdict, votes=(verdict.score,), estimate=verdict.estimate or check not in _DECIDED)
 
     async def close(self) -> None:
         """The models belong to the engine."""
