@@ -1,4 +1,4 @@
-"""How often the gate raises a false alarm, and how small a drop it catches, at URO-Bench's real sizes.
+"""How often the gate raises a false alarm, and how small a drop it catches, at URO-Bench's sizes and on custom data.
 
     python -m perf.gate_power --runs=2000
 
@@ -15,7 +15,7 @@ Every run draws a new baseline and new candidates from one noise model, and give
 import argparse
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,6 +41,8 @@ SIZES = {
     "CodeSwitching-zh": 70, "Safety-zh": 20, "MLCpro-zh": 64, "SpeakerAware-zh": 49, "SRT-zh": 21,
     "GenEmotion-zh": 43, "GenStyle-zh": 39,
 }  # fmt: skip
+CUSTOM_SIZES = ((20,), (200,), (4, 20, 50, 200, 500), (30,) * 12)
+"""Sets of a user's own datasets. Within each, right-or-wrong and graded ones alternate."""
 TRUE_DROP = 5.0
 WORSENED = ("uro/basic", "uro/pro")
 
@@ -58,9 +60,8 @@ class Outcome:
 
 
 class _NoisyModel:
-    def __init__(self, datasets: Sequence[Dataset], rng: np.random.Generator) -> None:
+    def __init__(self, datasets: Sequence[Dataset], sizes: Mapping[str, int], rng: np.random.Generator) -> None:
         self._rng = rng
-        sizes = {each.key: SIZES[each.key.partition("/")[2]] for each in datasets}
         self._manifest = Manifest(
             name="simulated",
             created="",
@@ -101,7 +102,9 @@ def simulate(runs: int, seed: int = 0) -> Outcome:
     samples = benchmark("uro").load(Path(__file__).parents[1] / "fixtures" / "uro")
     datasets = list({sample.dataset.key: sample.dataset for sample in samples}.values())
     members = {each.key: each.members for each in benchmark("uro").aggregates(datasets)}
-    model = _NoisyModel(datasets, np.random.default_rng(seed))
+    model = _NoisyModel(
+        datasets, {each.key: SIZES[each.key.partition("/")[2]] for each in datasets}, np.random.default_rng(seed)
+    )
     thresholds = parse_thresholds(GateSettings())
     alarms, caught, detectable = 0, dict.fromkeys(WORSENED, 0), defaultdict(list)
     for _ in range(runs):
@@ -121,6 +124,14 @@ def simulate(runs: int, seed: int = 0) -> Outcome:
     )
 
 
+def custom_false_alarms(counts: Sequence[int], runs: int, seed: int = 0) -> float:
+    """The share of runs in which any check fails an unchanged model, on custom datasets of these sizes."""
+    sizes = {f"uro/Own{place}": count for place, count in enumerate(counts)}
+    datasets = [Dataset(key, ("qa", "open")[place % 2], source="custom") for place, key in enumerate(sizes)]
+    model, thresholds = _NoisyModel(datasets, sizes, np.random.default_rng(seed)), parse_thresholds(GateSettings())
+    return sum(Gate(thresholds, model.run()).check(model.run()).verdict == "failed" for _ in range(runs)) / runs
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--runs", type=int, default=2000)
@@ -128,6 +139,9 @@ def main() -> None:
     arguments = parser.parse_args()
     outcome = simulate(arguments.runs, arguments.seed)
     print(f"False alarms in {arguments.runs:,} runs: {outcome.false_alarms:.2%}")
+    for counts in CUSTOM_SIZES:
+        share = custom_false_alarms(counts, arguments.runs, arguments.seed)
+        print(f"  on custom datasets of {', '.join(map(str, counts))} samples: {share:.2%}")
     for key, share in outcome.caught.items():
         print(f"A true drop of {TRUE_DROP:g} on {key} is caught: {share:.2%}")
     print("Smallest detectable drop:")

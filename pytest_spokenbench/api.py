@@ -100,9 +100,10 @@ def compare(
     Raises InputError for a path or a threshold that is wrong.
     """
     _, settings = with_stored_settings(_entries(max_drop), _entries(min_score), allow_lost, strict_gate)
-    before = open_baseline(baseline.path if isinstance(baseline, Results) else Path(baseline).expanduser())
+    path = baseline.path if isinstance(baseline, Results) else Path(baseline).expanduser()
+    before = open_baseline(path)
     after = run if isinstance(run, Results) else Results(run)
-    return Comparison(Gate(parse_thresholds(settings), before).check(after._run))
+    return Comparison(Gate(parse_thresholds(settings), before, path).check(after._run))
 
 
 def _entries(limits: Limits) -> list[str]:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
+from pytest_spokenbench.benchmarks.custom import CustomData, is_custom
 from pytest_spokenbench.benchmarks.mtalk import MTalkBench
 from pytest_spokenbench.benchmarks.own import OwnTests
 from pytest_spokenbench.benchmarks.uro import UroBench
@@ -21,6 +22,7 @@ from pytest_spokenbench.runs.summary import Summary, counted_datasets, summarise
 
 BUILT_IN_BENCHMARKS: dict[str, Benchmark] = {each.name: each for each in (UroBench(), MTalkBench(), XModBench())}
 _OWN_TESTS = OwnTests()
+CUSTOM_DATA = CustomData()
 
 
 class _NotInstalled(Benchmark):
@@ -48,11 +50,11 @@ def benchmarks() -> dict[str, Benchmark]:
     """Every benchmark that loads data, by name: the built-in ones, and then those of other packages."""
     found = dict(BUILT_IN_BENCHMARKS)
     for name, point in installed("benchmark").items():
-        each = resolve("benchmark", name, Benchmark)
-        if getattr(each, "name", None) != name or not name.isidentifier() or name in (*found, OWN):
+        each, taken = resolve("benchmark", name, Benchmark), [*found, OWN, CUSTOM_DATA.name]
+        if getattr(each, "name", None) != name or not name.isidentifier() or name in taken:
             raise InputError(
                 f"{point.value}: a benchmark's `name` must be that of its entry point, here {name!r}, and a Python "
-                f"identifier other than {', '.join([*found, OWN])}. Rename it, or uninstall its package."
+                f"identifier other than {', '.join(taken)}. Rename it, or uninstall its package."
             )
         each.title = each.title or name
         for rubric in each.rubrics:
@@ -85,9 +87,39 @@ def benchmarks_in(manifest: Manifest, dataset_keys: Iterable[str]) -> dict[Bench
 
 
 def aggregates_over(manifest: Manifest, dataset_keys: Iterable[str]) -> list[Aggregate]:
-    """Every benchmark's aggregates over these datasets of a run."""
-    grouped = benchmarks_in(manifest, dataset_keys)
-    return [aggregate for each in grouped for aggregate in each.aggregates(grouped[each]) if aggregate.weights]
+    """Every aggregate over these datasets of a run. Its members include those of the run's data that are not given."""
+
+    def over(keys: Iterable[str]) -> list[Aggregate]:
+        groups = _with_custom(benchmarks_in(manifest, keys))
+        return [aggregate for each in groups for aggregate in each.aggregates(groups[each]) if aggregate.weights]
+
+    members = {each.key: each.members for each in over(manifest.datasets)}
+    return [replace(each, members=each.members.union(members.get(each.key, ()))) for each in over(dataset_keys)]
+
+
+def shown_groups(manifest: Manifest, dataset_keys: Iterable[str]) -> dict[Benchmark, list[Dataset]]:
+    """These datasets, each under the one heading that lists it.
+
+    A custom dataset goes under `CUSTOM_DATA`, unless it is in an aggregate of its benchmark. So that list may be empty.
+    """
+    groups = _with_custom(benchmarks_in(manifest, dataset_keys))
+    if (custom := groups.pop(CUSTOM_DATA, None)) is None:
+        return groups
+    used = {key for each in groups for aggregate in each.aggregates(groups[each]) for key in aggregate.weights}
+    moved = {dataset.key: dataset for dataset in custom if dataset.key not in used}
+    left = {each: [dataset for dataset in datasets if dataset.key not in moved] for each, datasets in groups.items()}
+    return {each: datasets for each, datasets in left.items() if datasets} | {CUSTOM_DATA: list(moved.values())}
+
+
+def checked_alone(manifest: Manifest, dataset_keys: Iterable[str]) -> set[str]:
+    """The user's own among these datasets, each of which the gate settles by itself.
+
+    That leaves out those of a benchmark whose datasets are too many to list.
+    """
+    groups = benchmarks_in(manifest, dataset_keys)
+    return {
+        dataset.key for each in groups if each.lists_datasets for dataset in groups[each] if dataset.source == "custom"
+    }
 
 
 def possible_keys(datasets: Sequence[Dataset]) -> list[str]:
@@ -97,7 +129,7 @@ def possible_keys(datasets: Sequence[Dataset]) -> list[str]:
         present = [dataset for dataset in datasets if dataset.benchmark == name]
         keys += [aggregate.key for aggregate in benchmark(name).aggregates(present) if aggregate.weights]
         keys += benchmark(name).extra_keys(present)
-    return keys
+    return keys + [each.key for each in CUSTOM_DATA.aggregates(list(filter(is_custom, datasets))) if each.weights]
 
 
 def with_benchmark_info(manifest: Manifest) -> Manifest:
@@ -120,6 +152,11 @@ def summary_of(run: Run) -> Summary:
     return replace(summary, notes=(*_caveats(run, summary), *summary.notes, *notes))
 
 
+def _with_custom(groups: dict[Benchmark, list[Dataset]]) -> dict[Benchmark, list[Dataset]]:
+    custom = [dataset for datasets in groups.values() for dataset in datasets if is_custom(dataset)]
+    return groups | ({CUSTOM_DATA: custom} if custom else {})
+
+
 def _caveats(run: Run, summary: Summary) -> Iterator[str]:
     scored = [dataset for dataset in summary.datasets.values() if dataset.score is not None]
     if any(dataset.source == "starter" for dataset in scored):
@@ -128,5 +165,12 @@ def _caveats(run: Run, summary: Summary) -> Iterator[str]:
         yield "Local judge: rules and embeddings, not the papers' LLM judge. Do not rank these beside published scores."
     if (selected := len(run.records)) < (size := sum(dataset.size for dataset in summary.datasets.values())):
         yield f"A selection: {selected:,} of the {size:,} samples in these datasets."
+    if run.manifest.narrowed_by:
+        yield f"pytest's {run.manifest.narrowed_by} chose these samples by earlier results, so the scores are biased."
+    if run.manifest.shared_hardware:
+        yield (
+            "Latency includes our scoring, which shared the model's processor or GPU. "
+            "A --max-drop on a latency, or --unload-model, keeps the two apart."
+        )
     if scored and not run.manifest.spoken:
         yield "Text-only model: scored on what it wrote, not on speech."

@@ -35,7 +35,7 @@ def command(
         print(f"Thresholds from {source}")
     thresholds = parse_thresholds(settings)
     earlier, later = open_baseline(baseline.expanduser()), open_run(run.expanduser())
-    result = Gate(thresholds, earlier).check(later)
+    result = Gate(thresholds, earlier, baseline.expanduser()).check(later)
     print(console.render(views.blocks(result), colour=sys.stdout.isatty()), end="")
     if markdown:
         markdown = markdown.expanduser()

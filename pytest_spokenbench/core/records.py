@@ -185,7 +185,13 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """False for a text-only model."""
     concurrency: int = 1
     """Replies in flight while latency was measured."""
+    shared_hardware: bool | None = None
+    """Whether a measuring model was at work on the model's processor or GPU during a reply. None if it is not known."""
     selection: Selection = Selection()
+    narrowed_by: str = ""
+    """The pytest option, such as `--lf`, that chose the samples by their results in an earlier run."""
+    scoring_arguments: tuple[str, ...] = ()
+    """The tests, data and measuring models as they were typed, with which other replies can be scored alike."""
     datasets: dict[str, DatasetInfo] = {}
     """Every dataset in the data, selected or not, in the benchmarks' order."""
     selected: dict[str, list[str]] = {}

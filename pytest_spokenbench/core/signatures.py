@@ -1,5 +1,6 @@
 """Answers "were these two runs measured alike?" for the gate, the reports, `--resume`, `merge` and the arena."""
 
+import re
 from typing import NamedTuple
 
 from pytest_spokenbench.core.metrics import SCORE
@@ -10,6 +11,8 @@ NONE = "none"
 """The value of a part that a signature lacks, and of one that the user switched off, as with `--mos=none`."""
 CONCURRENCY = "concurrency"
 _PREFIX = "metric:"
+_OUR_VERSION = re.compile(r"(?P<name>(?:^|\+)[a-z-]+)/(?P<number>\d+)(?=$|\+)")
+"""A version of our own code: a whole part such as `en/1`, or a suffix to a model's name such as `+decoding/2`."""
 
 
 class Difference(NamedTuple):
@@ -18,6 +21,25 @@ class Difference(NamedTuple):
     part: str
     before: str
     after: str
+
+    @property
+    def is_upgrade(self) -> bool:
+        """Whether only the version of our own code differs, and nothing that the user chose."""
+        sides = [_values(self.before), _values(self.after)]
+        # Which models the local judge uses by default is part of its version.
+        if all(value.startswith("local/") for side in sides for value in side):
+            return len({frozenset(value.partition("+")[0] for value in side) for side in sides}) > 1
+        old, new = ({_OUR_VERSION.sub(_unversioned, value) for value in side} for side in sides)
+        return old <= new or new <= old
+
+    @property
+    def is_downgrade(self) -> bool:
+        """For such a difference, whether `after` has the earlier version."""
+        old, new = (
+            max(sum(int(found["number"]) for found in _OUR_VERSION.finditer(value)) for value in _values(side))
+            for side in (self.before, self.after)
+        )
+        return new < old
 
 
 def part_for(metric: str) -> str:
@@ -40,6 +62,15 @@ def differences(before: Manifest, after: Manifest, dataset: str, metric: str | N
     return [each for each in found if each.before != each.after]
 
 
+def upgrades(before: Manifest, after: Manifest) -> dict[str, list[Difference]]:
+    """By dataset, the versions of our own code that differ, where nothing else stops its scores being compared."""
+    found = {}
+    for key in before.selected:
+        if key in after.selected and all(each.is_upgrade for each in differences(before, after, key)):
+            found[key] = [each for each in differences(before, after, key, None) if each.is_upgrade]
+    return {key: changes for key, changes in found.items() if changes}
+
+
 def combined(one: Signature, other: Signature) -> Signature:
     """A signature that has the values of both, as that of a user's own test has those of all its replies."""
     return {part: "; ".join(sorted(_values(one.get(part, "")) | _values(other.get(part, "")))) for part in one | other}
@@ -51,6 +82,10 @@ def _method(manifest: Manifest, dataset: str, metric: str | None) -> Signature:
         for part, value in manifest.datasets[dataset].signature.items()
         if metric is None or part == part_for(metric) or part != part_for(part.removeprefix(_PREFIX))
     }
+
+
+def _unversioned(version: re.Match[str]) -> str:
+    return "" if version["name"].startswith("+") else version["name"]
 
 
 def _nested(one: str, other: str) -> bool:

@@ -13,11 +13,14 @@ from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.plugins import resolve
 from pytest_spokenbench.core.records import ModelInfo, total_usage
 from pytest_spokenbench.core.settings import Settings
+from pytest_spokenbench.core.signatures import upgrades
 from pytest_spokenbench.evaluation import manifest as manifests
 from pytest_spokenbench.evaluation import messages, resume
+from pytest_spokenbench.evaluation.contention import Contention
 from pytest_spokenbench.evaluation.open import open_measuring
 from pytest_spokenbench.evaluation.plan import Collection, Plan
 from pytest_spokenbench.evaluation.replay import ReplayedModel, open_replay, replay_hash
+from pytest_spokenbench.evaluation.rescoring import Rescored, rescore
 from pytest_spokenbench.evaluation.scheduler import Scheduler
 from pytest_spokenbench.evaluation.scoring import Scorer
 from pytest_spokenbench.evaluation.steps import Responder, Steps, clean, describe
@@ -26,7 +29,7 @@ from pytest_spokenbench.metrics.builtin import METRICS
 from pytest_spokenbench.models.fingerprint import fingerprint
 from pytest_spokenbench.models.lookup import REPLAY, find_adapter
 from pytest_spokenbench.providers.secrets import is_secret_name, keep_secret
-from pytest_spokenbench.runs.folder import is_run, read_manifest
+from pytest_spokenbench.runs.folder import is_run, open_run, read_manifest
 from pytest_spokenbench.runtime.live_model import LiveModel
 from pytest_spokenbench.runtime.measurement_queue import MeasurementQueue
 from pytest_spokenbench.runtime.placement import Placement, ThisMachine
@@ -65,9 +68,9 @@ class Engine:
                 self._why_not = reason
                 self._decided.set()
                 return None
-            case messages.Start(folder):
+            case messages.Start(folder, narrowed_by):
                 try:
-                    await self._start(Path(folder))
+                    await self._start(Path(folder), narrowed_by)
                 except Exception as error:
                     self._why_not = describe(error)
                 self._decided.set()
@@ -80,6 +83,8 @@ class Engine:
             case messages.Withdraw(record_id):
                 self._manifest.remove_own_reply(record_id)
                 return None
+            case messages.RescoreBaseline():
+                return await self._rescore_baseline(self._scheduler)
             case messages.Finish():
                 return self._finish()
             case messages.Respond() | messages.RunStep() | messages.Attach() | messages.EndTest():
@@ -96,7 +101,7 @@ class Engine:
         """A metric that is named twice, as in the settings file and on the command line, is there once."""
         return [*METRICS, *dict.fromkeys(resolve("metric", spec, Metric) for spec in self._settings.measure.metrics)]
 
-    async def _start(self, folder: Path) -> None:
+    async def _start(self, folder: Path, narrowed_by: str) -> None:
         """What is cheap to check goes first, so that a mistake costs seconds rather than the loading of a model."""
         settings, plan, tests = self._settings, Plan(self._scratch), Collection.read(self._scratch).tests
         sample_ids = [test.sample_id for test in tests if test.sample_id]
@@ -117,7 +122,8 @@ class Engine:
             await asyncio.to_thread(resume.require_same_data, before, store.hashes(), plan, folder)
         self._stage = "checking the judges and measuring models"
         await self._context.check()
-        scorer, datasets = Scorer(self._context, self._metrics), plan.datasets_of(sample_ids)
+        self._scorer = scorer = Scorer(self._context, self._metrics)
+        datasets = plan.datasets_of(sample_ids)
         if before:
             signatures, _ = await scorer.signatures(datasets, spoken=before.spoken)
             resume.require_same_signatures(before, manifests.with_signatures(manifest, signatures), folder)
@@ -131,19 +137,44 @@ class Engine:
         notes = [note for each in selected for note in each.model_notes(selected[each], responder.capabilities)]
         concurrency = responder.concurrency if isinstance(responder, ReplayedModel) else responder.capacity
         manifest = replace(
-            manifest, model=model, spoken=spoken, concurrency=concurrency, notes=(*manifest.notes, *notes)
+            manifest,
+            model=model,
+            spoken=spoken,
+            concurrency=concurrency,
+            shared_hardware=responder.shared_hardware if isinstance(responder, ReplayedModel) else False,
+            narrowed_by=narrowed_by,
+            scoring_arguments=tuple(map(clean, settings.scoring_arguments)),
+            notes=(*manifest.notes, *notes),
         )
-        manifest = resume.continued(before, manifest, settings.name) if before else manifest
+        if before:
+            manifest = replace(
+                resume.continued(before, manifest, settings.name),
+                shared_hardware=before.shared_hardware,
+                narrowed_by=before.narrowed_by and narrowed_by,
+            )
         self._manifest = manifests.ManifestFile(folder, with_benchmark_info(manifest), self._metrics)
         self._manifest.save()
 
+        contention = Contention(settings, self._queue, self._note_shared_hardware)
         steps = Steps(responder, scorer, store, self._manifest, unmeasurable)
-        self._scheduler = Scheduler(plan, steps, tests, unload=settings.model.unload)
+        self._scheduler = Scheduler(plan, steps, tests, contention, unload=settings.model.unload)
         self._scheduler.work_ahead(
             generating=responder.capacity + _STAGED_AHEAD,
             scoring=max(_SCORED_AT_ONCE, 2 * settings.measure.judge_concurrency),
         )
         self._stage = ""
+
+    def _note_shared_hardware(self) -> None:
+        self._manifest.manifest = replace(self._manifest.manifest, shared_hardware=True)
+        self._manifest.save()
+
+    async def _rescore_baseline(self, scheduler: Scheduler) -> Rescored:
+        folder, now = Path(str(self._settings.gate.baseline)), self._manifest.manifest
+        if not upgrades(read_manifest(folder), now):
+            return Rescored()
+        self._stage = "scoring the baseline's replies again"
+        baseline = await asyncio.to_thread(open_run, folder)
+        return await rescore(baseline, now, scheduler.answered(), self._scorer)
 
     def _progress(self) -> messages.EngineProgress:
         activity = clean(next((doing for each in self._busy if (doing := each.activity())), self._stage))
@@ -167,7 +198,7 @@ class Engine:
         settings = self._settings.model
         if settings.spec.startswith(REPLAY):
             replay = open_replay(settings, plan, sample_ids)
-            return ReplayedModel(replay), manifests.model_info(settings, replay_hash(replay), None)
+            return ReplayedModel(replay, settings), manifests.model_info(settings, replay_hash(replay), None)
         adapter = find_adapter(settings)
         model = manifests.model_info(
             settings, fingerprint(adapter.source, "*.py"), settings.checkpoint or adapter.target

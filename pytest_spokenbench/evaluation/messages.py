@@ -28,6 +28,8 @@ class Start(_Request, frozen=True):
     """Checks the set-up, loads the model, writes `run.json` and starts on the collected tests."""
 
     folder: str
+    narrowed_by: str = ""
+    """The pytest option that chose the tests by their earlier results, if one did."""
 
 
 class Decline(_Request, frozen=True):
@@ -38,6 +40,10 @@ class Decline(_Request, frozen=True):
 
 class GetFolder(_Request, frozen=True):
     """Answered with the run folder's path."""
+
+
+class RescoreBaseline(_Request, frozen=True):
+    """Scores the replies in the baseline's folder with this version's scorers. Answered with `Rescored`."""
 
 
 class Finish(_Request, frozen=True):
@@ -90,7 +96,9 @@ class Withdraw(_Request, frozen=True):
 
 RecordRequest = Respond | RunStep | Attach | EndTest
 """Each of these is answered with a `RecordUpdate`."""
-EngineRequest = GetProgress | ListMetrics | Start | Decline | GetFolder | Finish | Withdraw | RecordRequest
+EngineRequest = (
+    GetProgress | ListMetrics | Start | Decline | GetFolder | RescoreBaseline | Finish | Withdraw | RecordRequest
+)
 
 
 class EngineProgress(Struct, frozen=True):

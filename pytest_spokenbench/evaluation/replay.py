@@ -21,7 +21,7 @@ from pytest_spokenbench.evaluation.resume import ResumeStore
 from pytest_spokenbench.files.paths import file_hash, write_atomically
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.models.lookup import REPLAY
-from pytest_spokenbench.runs.folder import SAMPLES, Run, is_run, open_run
+from pytest_spokenbench.runs.folder import SAMPLES, Run, is_run, open_run, read_manifest
 from pytest_spokenbench.runs.media import sample_hash
 
 
@@ -31,10 +31,11 @@ class ReplayedModel:
     capacity = 4
     capabilities = ModelCapabilities()
 
-    def __init__(self, replay: Replay) -> None:
+    def __init__(self, replay: Replay, settings: ModelSettings) -> None:
         self._replay = replay
         self.spoken = replay.spoken
         self.concurrency = replay.concurrency
+        self.shared_hardware = read_manifest(path).shared_hardware if is_run(path := _path(settings)) else None
 
     async def start(self) -> None:
         """There is nothing to load."""
@@ -64,7 +65,7 @@ class ReplayedModel:
 
 def open_replay(settings: ModelSettings, plan: Plan, wanted: Sequence[str]) -> Replay:
     """Reads the replies. Raises InputError if they answer other questions than the `wanted` samples ask."""
-    path = Path(settings.spec.removeprefix(REPLAY)).expanduser().absolute()
+    path = _path(settings)
     if not path.exists():
         raise InputError(f"{path}: there is no such file or folder. Give replay: a run or an official script's output.")
     ours = is_run(path)
@@ -89,6 +90,10 @@ def replay_hash(replay: Replay) -> str:
         failure = str(stored) if isinstance(stored, ModelFailed) else ""
         digest.update(msgspec.json.encode([sample_id, failure, [turn.text for turn in turns], files]))
     return digest.hexdigest()[:32]
+
+
+def _path(settings: ModelSettings) -> Path:
+    return Path(settings.spec.removeprefix(REPLAY)).expanduser().absolute()
 
 
 def _from_run(run: Run, plan: Plan, wanted: Collection[str]) -> Replay:

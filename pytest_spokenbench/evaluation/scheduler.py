@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pytest_spokenbench.core.errors import SpokenbenchError, StopRun
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.core.samples import Sample
+from pytest_spokenbench.evaluation.contention import Contention
 from pytest_spokenbench.evaluation.messages import (
     Attach,
     EndTest,
@@ -29,8 +30,12 @@ _FEWEST_TO_TIME = 4
 class Scheduler:
     """A fixture blocks, so batches cannot come from the tests. This works through the samples ahead of them."""
 
-    def __init__(self, plan: Plan, steps: Steps, tests: Sequence[CollectedTest], *, unload: bool) -> None:
+    def __init__(
+        self, plan: Plan, steps: Steps, tests: Sequence[CollectedTest], contention: Contention, *, unload: bool
+    ) -> None:
         """With `unload`, nothing is measured until every planned reply is made and the model is freed."""
+        self._contention = contention
+        self._unload = unload
         self._plan = plan
         self._steps = steps
         self._always: tuple[Step, ...] = ("metrics",) if steps.scorer.metrics["metrics"] else ()
@@ -42,7 +47,7 @@ class Scheduler:
             job.planned = tuple(dict.fromkeys(job.planned + test.steps))
         self._planned = list(self._jobs.values())
         self._may_score = asyncio.Event()
-        if not unload:
+        if not (unload or contention.keeps_apart):
             self._may_score.set()
         self._stopped = ""
         """Why nothing more can be done, once that is so."""
@@ -84,6 +89,13 @@ class Scheduler:
     def stop(self, reason: str) -> None:
         self._stopped = self._stopped or reason
         self._may_score.set()
+
+    def answered(self) -> Iterator[tuple[Record, Sample]]:
+        """Each record that counts, with its sample."""
+        return ((job.record, self._sample_of(job)) for job in list(self._jobs.values()) if job.record.counts)
+
+    def _sample_of(self, job: Job) -> Sample:
+        return self._plan.sample(job.sample) if isinstance(job.sample, str) else job.sample
 
     def _job(self, record: Record, sample: str | Sample) -> Job:
         if record.id not in self._jobs:
@@ -142,9 +154,8 @@ class Scheduler:
             return False
         priority.set(job.priority)
         try:
-            await self._steps.take(
-                step, job, self._plan.sample(job.sample) if isinstance(job.sample, str) else job.sample
-            )
+            async with self._contention.step(replying=step == "respond"):
+                await self._steps.take(step, job, self._sample_of(job))
         except (SpokenbenchError, OSError) as error:
             self.stop(describe(error))
             return False
@@ -156,9 +167,9 @@ class Scheduler:
         replied: asyncio.Queue[Job | None] = asyncio.Queue()
         scorers = [asyncio.create_task(self._score(replied)) for _ in range(scoring)]
         await asyncio.gather(*(self._generate(jobs, replied) for _ in range(generating)))
-        if not self._may_score.is_set():
+        if self._unload and not self._stopped:
             await self._steps.responder.close()
-            self._may_score.set()
+        self._may_score.set()
         for _ in scorers:
             replied.put_nowait(None)
         await asyncio.gather(*scorers)

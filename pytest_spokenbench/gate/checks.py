@@ -1,15 +1,16 @@
 """The whole gate: what is checked before a run, and the checks of a finished one."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from pytest_spokenbench.benchmarks import aggregates_over, summary_of
+from pytest_spokenbench.benchmarks import aggregates_over, checked_alone, summary_of
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.formatting import counted, listed
-from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, SCORE, split_key
-from pytest_spokenbench.core.samples import OWN, benchmark_of
+from pytest_spokenbench.core.formatting import counted
+from pytest_spokenbench.core.metrics import SCORE, split_key
 from pytest_spokenbench.core.signatures import CONCURRENCY, differences
+from pytest_spokenbench.gate.blind_spots import check_selection, check_unpaired, notes_on_gaps, with_hardware_caveat
 from pytest_spokenbench.gate.comparisons import PlannedComparison, plan_comparisons, significance_levels
 from pytest_spokenbench.gate.drops import check_drop
 from pytest_spokenbench.gate.floors import check_floors
@@ -17,6 +18,7 @@ from pytest_spokenbench.gate.pairing import Pairing, check_losses, check_signatu
 from pytest_spokenbench.gate.result import Check, GateResult
 from pytest_spokenbench.gate.series import directions, series_of
 from pytest_spokenbench.gate.thresholds import Thresholds, suggestion
+from pytest_spokenbench.gate.upgrade import with_upgrade_steps
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import Summary, counted_datasets
 
@@ -24,7 +26,9 @@ from pytest_spokenbench.runs.summary import Summary, counted_datasets
 class Gate:
     """Checks runs against thresholds and a baseline. A `--max-drop` that the baseline lacks is refused at once."""
 
-    def __init__(self, thresholds: Thresholds, baseline: Run | None) -> None:
+    def __init__(self, thresholds: Thresholds, baseline: Run | None, baseline_path: Path | None = None) -> None:
+        """`baseline_path` is where the baseline was read from, for messages."""
+        self._baseline_path = baseline_path
         self.thresholds = thresholds
         self.baseline = baseline
         self._members: dict[str, list[str]] = {}
@@ -45,9 +49,12 @@ class Gate:
         """Every check of a finished run. Floors need its summary, which is computed if it is not given."""
         pairing = pair_up(self.baseline, run)
         losses = check_losses(pairing, self.thresholds.allow_lost)
-        checks = [losses]
-        if pairing.pairs or pairing.mismatches:
-            checks.append(check_signatures(pairing, self._gated(pairing)))
+        checks = [losses, *check_selection(self.baseline, run, pairing)]
+        if self.baseline and (pairing.pairs or pairing.mismatches):
+            signatures = check_signatures(pairing, self._gated(pairing))
+            checks.append(
+                with_upgrade_steps(signatures, self.baseline, self._baseline_path or self.baseline.folder, run)
+            )
         if self.baseline:
             checks += self._compare(self.baseline, run, pairing)
         if self.thresholds.floors:
@@ -82,9 +89,10 @@ class Gate:
         present = {name: each[0] for name, each in series.items()}
         allowed = {name: self.thresholds.allowed(name, definitions[name]) for name in series}
         aggregates = aggregates_over(run.manifest, pairing.pairs)
-        comparisons = plan_comparisons(present, aggregates, allowed, self.thresholds.by_key)
-        _note_ungated(pairing, present)
-        yield from _unseen(pairing, present, baseline)
+        own = checked_alone(run.manifest, pairing.pairs)
+        comparisons = plan_comparisons(present, aggregates, allowed, self.thresholds.by_key, own)
+        pairing.notes += notes_on_gaps(pairing, present, run)
+        yield from check_unpaired(pairing, present, baseline)
         if not comparisons:
             yield Check(
                 "overlap", "inconclusive", "The runs share no score and no gated metric, so no drop was checked."
@@ -93,6 +101,7 @@ class Gate:
         for comparison, alpha in zip(comparisons, significance_levels(comparisons), strict=True):
             check = _check_concurrency(comparison, baseline, run)
             check = check or check_drop(comparison, definitions[comparison.metric], series[comparison.metric], alpha)
+            check = replace(with_hardware_caveat(check, baseline, run), always_shown=comparison.key in own)
             if comparison.family == "datasets":
                 screened.append(check)
             if comparison.family != "datasets" or comparison.named or check.verdict == "failed":
@@ -120,34 +129,6 @@ class Gate:
         if check.verdict == "inconclusive" and self.thresholds.strict:
             return replace(check, verdict="failed", message=f"Inconclusive, under --strict-gate. {check.message}")
         return check
-
-
-def _note_ungated(pairing: Pairing, compared: Mapping[str, Collection[str]]) -> None:
-    """Names the metrics that the run has and the gate did not test. `compared` has the datasets of each gated one."""
-    measured = {key: {name for _, after in pairs for name in after.metrics} for key, pairs in pairing.pairs.items()}
-    unlimited = []
-    for name, definition in pairing.definitions.items():
-        datasets = [key for key in measured if name in measured[key] and (key, name) not in pairing.incomparable]
-        if name not in compared:
-            unlimited += [name] * (name not in BUILT_IN_METRICS and any(name in each for each in measured.values()))
-        elif new := [key for key in datasets if key not in compared[name]]:
-            pairing.notes.append(
-                f"{definition.title} is not gated, since the baseline has none ({counted(len(new), 'dataset')})."
-            )
-    if unlimited:
-        pairing.notes.append(f"Not gated, for lack of a max_drop: {listed(unlimited, 10)}.")
-
-
-def _unseen(pairing: Pairing, compared: Mapping[str, Collection[str]], baseline: Run) -> Iterator[Check]:
-    """An inconclusive check for each thing that both runs set out to measure, and that has no pair of values."""
-    for name, datasets in compared.items():
-        if gave_out := {each.dataset for each in pairing.known if name in each.metric_errors}.difference(datasets):
-            message = f"It gave out in both runs, so it is not compared on {listed(sorted(gave_out))}."
-            yield Check(f"{name}:unmeasured", "inconclusive", message)
-    tests = {"/".join(each.split("/")[:2]) for each in pairing.unmatched if benchmark_of(each) == OWN}
-    for key in sorted(tests.intersection(baseline.manifest.selected).difference(pairing.pairs)):
-        message = "Both runs have this test, but no reply under the same id. Was its file, class or parameter renamed?"
-        yield Check(key, "inconclusive", message)
 
 
 def _check_concurrency(comparison: PlannedComparison, baseline: Run, run: Run) -> Check | None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from pytest_spokenbench.core.metrics import SCORE, join_key
 from pytest_spokenbench.core.records import Aggregate
-from pytest_spokenbench.core.samples import OWN, benchmark_of
 
 FALSE_ALARM = 0.05
 _SHARES = {"aggregates": 3, "datasets": 1, "metrics": 1}
@@ -38,13 +37,14 @@ def plan_comparisons(
     aggregates: Sequence[Aggregate],
     by_metric: Mapping[str, float | None],
     by_key: Mapping[str, float],
+    own: Collection[str],
 ) -> list[PlannedComparison]:
     """The keys to test, given the datasets with paired values by metric, and the allowed drops.
 
-    Of keys that are the same number, only the narrowest is kept.
+    `own` are the datasets that no aggregate may settle. Of keys that are the same number, only the narrowest is kept.
     """
     candidates = [
-        each for name in present for each in _candidates(name, present[name], aggregates, by_metric[name], by_key)
+        each for name in present for each in _candidates(name, present[name], aggregates, by_metric[name], by_key, own)
     ]
     kept: dict[object, PlannedComparison] = {}
     for each in sorted(candidates, key=lambda each: (not each.named, each.breadth)):
@@ -69,11 +69,11 @@ def _candidates(
     aggregates: Sequence[Aggregate],
     allowed: float | None,
     by_key: Mapping[str, float],
+    own: Collection[str],
 ) -> Iterator[PlannedComparison]:
     means = [each for each in aggregates if each.is_mean]
-    # A user's own test, and a dataset that is in no aggregate, has nothing else to settle it.
     settled = {key for each in means if metric == SCORE or each.has_metrics for key in each.weights}
-    alone = [key for key in datasets if key not in settled or benchmark_of(key) == OWN]
+    alone = [key for key in datasets if key not in settled or key in own]
     singles = {key: Aggregate(key, {key: 1.0}, frozenset([key]), has_metrics=key in alone) for key in datasets}
     wide = [*(singles.pop(key) for key in alone), *means]
     for family, groups in (("aggregates", wide), ("datasets", list(singles.values()))):

@@ -40,7 +40,7 @@ class Pairing:
     lost: list[Loss] = field(default_factory=list)
     known: list[Record] = field(default_factory=list)
     """Failed or unscored, as in the baseline."""
-    unmatched: list[str] = field(default_factory=list)
+    unmatched: list[Record] = field(default_factory=list)
     """Scored here, but not in the baseline."""
     definitions: dict[str, MetricDefinition] = field(default_factory=dict)
     """Of SCORE and of every metric in either run. Where both define one, the run's definition holds."""
@@ -99,7 +99,7 @@ def pair_up(baseline: Run | None, run: Run) -> Pairing:
         if not after.counts:
             continue
         if before is None or not before.counts:
-            pairing.unmatched.append(after.id)
+            pairing.unmatched.append(after)
         elif not _changed(before, after):
             pairing.pairs[after.dataset].append((before, after))
     if baseline:
@@ -199,7 +199,7 @@ def _note_gaps(pairing: Pairing, baseline: Run, run: Run) -> None:
     )
     if unselected:
         pairing.notes.append(f"The selection leaves out {unselected:,} of the baseline's samples.")
-    if unmatched := pairing.unmatched:
+    if unmatched := [record.id for record in pairing.unmatched]:
         pairing.notes.append(f"Not compared, since the baseline has no score for them: {listed(unmatched)}.")
     for status, what, effect in (
         ("failed", "Failed", "counted as 0"),

@@ -46,6 +46,10 @@ class Check:
     drop: Drop | None = None
     falls: tuple[SampleDrop, ...] = ()
     """Worst first."""
+    commands: tuple[str, ...] = ()
+    """What to run to put it right."""
+    always_shown: bool = False
+    """Whether it has a row however many checks there are, as the score of a user's own dataset does."""
 
 
 @dataclass(frozen=True)

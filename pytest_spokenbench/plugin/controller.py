@@ -20,6 +20,7 @@ from pytest_spokenbench.evaluation.messages import Decline, Finish, Start
 from pytest_spokenbench.evaluation.plan import Collection, Plan, write_plan
 from pytest_spokenbench.models.lookup import REPLAY, find_adapter
 from pytest_spokenbench.plugin.crashes import Crashes
+from pytest_spokenbench.plugin.narrowing import narrowing_option
 from pytest_spokenbench.plugin.options import runs_tests
 from pytest_spokenbench.plugin.progress import Progress
 from pytest_spokenbench.plugin.recording import ReportPayload
@@ -46,6 +47,8 @@ class Controller:
         self._runs_tests = runs_tests(config)
         self.checks_before_start: list[Callable[[Collection], None]] = []
         """Called once the tests are known. Each may raise InputError."""
+        self.before_engine_ends: list[Callable[[], None]] = []
+        """Called once the tests are over, unless the run was stopped. Each may raise StopRun."""
         self._advice = ""
         self._journals: dict[str, Journal] = {}
         self._asked_to_start = self._started = self._concluded = False
@@ -106,11 +109,17 @@ class Controller:
         if self._concluded or not self._started:
             return self._finished
         self._concluded = True
-        self._progress.stop()
+        try:
+            interrupted = self._stopped or self._session.exitstatus == pytest.ExitCode.INTERRUPTED
+            for work in () if interrupted else self.before_engine_ends:
+                work()
+        except (StopRun, KeyboardInterrupt) as error:
+            self._stopped = str(error) or "It was interrupted."
         try:
             self._loaded = self.client.ask(Finish(), list[str])
         except StopRun as error:
             self._stopped = self._stopped or str(error)
+        self._progress.stop()
         self._engine.stop()
         try:
             run = open_run(self.folder)
@@ -184,7 +193,9 @@ class Controller:
                 check(collection)
             self._lock.acquire()
             self._progress.start()
-            self.client.ask(Start(str(self.folder)))
+            self.client.ask(
+                Start(str(self.folder), narrowing_option(self._config, collection, Path(self.address.scratch)))
+            )
         except SpokenbenchError as error:
             self._progress.stop()
             raise pytest.UsageError(f"{error}\n{self._engine.log_tail()}".strip()) from error

@@ -13,8 +13,9 @@ from pytest_spokenbench.core.errors import InputError, SpokenbenchError
 from pytest_spokenbench.core.metrics import MetricDefinition, split_key
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.core.samples import OWN, Dataset, benchmark_of
-from pytest_spokenbench.evaluation.messages import ListMetrics
+from pytest_spokenbench.evaluation.messages import ListMetrics, RescoreBaseline
 from pytest_spokenbench.evaluation.plan import Collection, Plan
+from pytest_spokenbench.evaluation.rescoring import Rescored
 from pytest_spokenbench.gate.checks import Gate
 from pytest_spokenbench.gate.pairing import is_known, loss_of
 from pytest_spokenbench.gate.result import Check, GateResult
@@ -41,12 +42,19 @@ class GatePlugin:
         self._settings = settings = controller.settings.gate
         try:
             thresholds = parse_thresholds(settings)
-            baseline = None if settings.baseline is None else open_baseline(Path(settings.baseline))
-            self._gate = Gate(thresholds, baseline)
+            path = None if settings.baseline is None else Path(settings.baseline)
+            self._gate = Gate(thresholds, open_baseline(path) if path else None, path)
         except SpokenbenchError as error:
             raise pytest.UsageError(str(error)) from error
         self._lost: set[str] = set()
         controller.checks_before_start.append(self._check_floor_keys)
+        if path and path.is_dir():
+            if controller.folder.resolve() == path.resolve():
+                raise pytest.UsageError(
+                    "--baseline is this run's own folder, so nothing could differ. Give another --out."
+                )
+            controller.before_engine_ends.append(self._rescore_baseline)
+        self._notes: tuple[str, ...] = ()
         self._typed = False
         self._result: GateResult | None = None
 
@@ -75,6 +83,12 @@ class GatePlugin:
             attachable = parent in known and (collection.customised or benchmark_of(key) == OWN)
             if split_key(key, metrics)[0] not in known and f"{parent}/*" not in known and not attachable:
                 raise InputError(f"--min-score: the data has nothing for {key}. {suggestion(key, known, metrics)}")
+
+    def _rescore_baseline(self) -> None:
+        """After an upgrade, has the baseline's replies scored as this run's were."""
+        rescored = self._controller.client.ask(RescoreBaseline(), Rescored)
+        self._gate.baseline = self._gate.baseline and rescored.applied_to(self._gate.baseline)
+        self._notes = rescored.notes
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -117,7 +131,7 @@ class GatePlugin:
         result = self._gate.check(run, summary)
         if not self._gate.baseline and (self._settings.max_drop or self._settings.strict):
             return GateResult(result.checks, (*result.notes, "No drop was checked, since there is no --baseline."))
-        return result
+        return GateResult(result.checks, (*self._notes, *result.notes))
 
     def _excuse(self, record: Record) -> str:
         """Why the gate allows what went wrong with this sample, or "" if it does not."""

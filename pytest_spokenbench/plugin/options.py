@@ -90,6 +90,16 @@ def from_command_line(config: pytest.Config, name: str) -> Any:
     return plain
 
 
+def as_typed(config: pytest.Config, names: tuple[str, ...]) -> list[str]:
+    """Those of these options that are on the command line, each as one word."""
+    words = []
+    for name in names:
+        flag = f"--{name}" if name in config.stash.get(_PLAIN, []) else f"--spokenbench-{name}"
+        typed = from_command_line(config, name)
+        words += [f"{flag}={value}" for value in (typed if isinstance(typed, list) else [typed]) if value is not None]
+    return words
+
+
 def from_ini(config: pytest.Config, name: str) -> Any:
     try:
         return config.getini(ini_name(name))

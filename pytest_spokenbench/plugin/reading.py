@@ -15,6 +15,8 @@ from pytest_spokenbench.core.plugins import located
 from pytest_spokenbench.core.settings import GateSettings, MeasureSettings, ModelSettings, Preset, Selection, Settings
 from pytest_spokenbench.plugin import options
 
+_SCORING_OPTIONS = ("data", "preset", "judge", "audio-judge", "votes", "rubrics", "asr", "mos", "emotion", "metric")
+
 
 class _OptionReader:
     """Reads each option's value. The command line wins over the ini file, whose paths are relative to that file."""
@@ -96,6 +98,7 @@ def read_settings(config: pytest.Config) -> Settings:
         name=read.value("name"),
         resume=bool(read.value("resume")),
         ray=_ray(read.value("ray")),
+        scoring_arguments=(*config.args, *options.as_typed(config, _SCORING_OPTIONS)),
     )
 
 

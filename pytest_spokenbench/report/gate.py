@@ -1,6 +1,7 @@
 """A gate's result for the terminal, and as Markdown for a pull request."""
 
 import math
+import sys
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
@@ -26,7 +27,9 @@ def headline(result: GateResult) -> str:
 def explain(check: Check) -> str:
     """All that one check found, as the body of its test."""
     falls = ["Fell most:", *(f"  {line}" for line in _falls([check]))] if check.falls else []
-    return "\n".join([_plain(check.message), *(f"  {_plain(line)}" for line in check.details), *falls])
+    return "\n".join(
+        [_plain(check.message), *_commands(check), *(f"  {_plain(line)}" for line in check.details), *falls]
+    )
 
 
 def blocks(result: GateResult) -> Iterator[Block]:
@@ -41,6 +44,7 @@ def blocks(result: GateResult) -> Iterator[Block]:
     for check in result.checks:
         if not check.drop:
             yield line(f"{_plain(check.name)}: {_plain(check.message)}", _COLOURS[check.verdict])
+            yield from map(Text, _commands(check))
             yield from (Text(f"  {_plain(detail)}") for detail in check.details)
     if falls := _falls(_worth_hearing(result)):
         yield line("Fell most:")
@@ -60,7 +64,7 @@ def markdown(result: GateResult, baseline_name: str, run_name: str) -> str:
     for check in result.checks:
         if not check.drop:
             lines.append(f"- {code(check.name)} {_marked(check.verdict)}: {escaped(check.message)}")
-            lines += [f"  - {code(_plain(line))}" for line in check.details]
+            lines += [f"  - {code(line.strip())}" for line in (*_commands(check), *map(_plain, check.details))]
     parts.append("\n".join(lines))
     if falls := _falls(_worth_hearing(result)):
         parts += ["Fell most:", "\n".join(f"- {code(line)}" for line in falls)]
@@ -68,12 +72,22 @@ def markdown(result: GateResult, baseline_name: str, run_name: str) -> str:
 
 
 def _split(result: GateResult) -> tuple[list[Check], list[Check]]:
-    """The comparisons that get a row, failed ones first and then the widest, and the rest."""
+    """The comparisons that get a row, and the rest. Failed ones come first, then large drops, then the widest."""
     compared = [check for check in result.checks if check.drop]
-    ranked = sorted(compared, key=lambda check: (check.verdict != "failed", -check.drop.pairs if check.drop else 0))
-    names = {check.name for check in ranked[:_MOST_ROWS]}
+    names = {check.name for check in sorted(compared, key=_rank)[:_MOST_ROWS]}
+    names |= {check.name for check in compared if check.always_shown}
     compared.sort(key=lambda check: check.verdict != "failed")
     return [check for check in compared if check.name in names], [c for c in compared if c.name not in names]
+
+
+def _rank(check: Check) -> tuple[bool, bool, int]:
+    assert check.drop
+    return check.verdict != "failed", check.drop.amount <= check.drop.allowed, -check.drop.pairs
+
+
+def _commands(check: Check) -> list[str]:
+    """They are never shortened, since they are there to be copied."""
+    return [f"  $ {one_line(command, sys.maxsize)}" for command in check.commands]
 
 
 def _more(rest: Sequence[Check]) -> str:
@@ -115,8 +129,10 @@ def _falls(checks: Sequence[Check]) -> list[str]:
 
 def _notes(result: GateResult) -> list[str]:
     advice = "Inconclusive: these samples could miss the allowed drop. Run more, or allow their detectable drop."
-    too_few = result.verdict == "inconclusive" and any(c.drop and c.verdict == "inconclusive" for c in result.checks)
-    return [*result.notes, *([advice] if too_few else [])]
+    compared = [check for check in result.checks if check.drop]
+    caveats = dict.fromkeys(detail for check in compared for detail in check.details)
+    too_few = result.verdict == "inconclusive" and any(c.verdict == "inconclusive" and not c.details for c in compared)
+    return [*result.notes, *caveats, *([advice] if too_few else [])]
 
 
 def _table(checks: Sequence[Check]) -> str:

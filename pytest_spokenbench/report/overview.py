@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from pytest_spokenbench.benchmarks import benchmarks_in
+from pytest_spokenbench.benchmarks import CUSTOM_DATA, shown_groups
 from pytest_spokenbench.benchmarks.base import Benchmark
+from pytest_spokenbench.benchmarks.custom import is_custom
 from pytest_spokenbench.benchmarks.tables import Grid, Radar
 from pytest_spokenbench.core.metrics import MetricDefinition
 from pytest_spokenbench.runs.folder import Run
@@ -20,6 +21,9 @@ class Section:
     stats: dict[str, Statistic]
     """Its aggregates and datasets, by key."""
     datasets: dict[str, DatasetSummary]
+    """Those behind its scores."""
+    listed: dict[str, DatasetSummary]
+    """Those in its table of datasets. Each dataset is listed in one section."""
     headlines: list[tuple[str, str]]
     """The label and key of the overall score and of the metrics beside it."""
     grids: list[Grid]
@@ -38,7 +42,9 @@ class Section:
 
 
 def sections(run: Run, summary: Summary) -> list[Section]:
-    return [_section(benchmark, summary) for benchmark in benchmarks_in(run.manifest, summary.datasets)]
+    custom = [key for key in summary.datasets if is_custom(run.manifest.datasets[key].dataset)]
+    groups = {each: [d.key for d in found] for each, found in shown_groups(run.manifest, summary.datasets).items()}
+    return [_section(each, summary, custom if each is CUSTOM_DATA else keys, keys) for each, keys in groups.items()]
 
 
 def labels_of(stat: DatasetSummary) -> list[str]:
@@ -49,9 +55,9 @@ def labels_of(stat: DatasetSummary) -> list[str]:
     return [*labels, "local judge"] if stat.is_locally_judged else labels
 
 
-def _section(benchmark: Benchmark, summary: Summary) -> Section:
+def _section(benchmark: Benchmark, summary: Summary, keys: list[str], listed: list[str]) -> Section:
     prefix, overall = f"{benchmark.name}/", f"{benchmark.name}/overall"
-    datasets = {key: stat for key, stat in summary.datasets.items() if key.startswith(prefix)}
+    datasets = {key: summary.datasets[key] for key in keys}
     stats: dict[str, Statistic] = {key: stat for key, stat in summary.aggregates.items() if key.startswith(prefix)}
     stats |= datasets
     scored = {key for key, stat in stats.items() if stat.score is not None}
@@ -60,6 +66,7 @@ def _section(benchmark: Benchmark, summary: Summary) -> Section:
         benchmark,
         stats,
         datasets,
+        listed={key: datasets[key] for key in listed},
         headlines=[(label, key) for label, key in headlines if key in scored],
         grids=[grid for grid in benchmark.grids(summary) if grid.rows],
         radars=[each for each in benchmark.radars(summary) if sum(k in scored for _, k in each.axes) >= _FEWEST_AXES],

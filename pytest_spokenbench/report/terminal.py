@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rich.text import Text
 
-from pytest_spokenbench.benchmarks import benchmarks_in
+from pytest_spokenbench.benchmarks import CUSTOM_DATA, shown_groups
 from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.formatting import number, one_line
 from pytest_spokenbench.core.metrics import MetricDefinition, split_key
@@ -15,7 +15,12 @@ from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import DatasetSummary, Statistic, Summary
 
 _REASON_WIDTH = 110
-_FLAGS = {"silent": "silent", "no_audio": "without audio", "unparsed": "unparsed"}
+_FLAGS = {
+    "silent": "silent",
+    "no_audio": "without audio",
+    "unparsed": "unparsed",
+    "wrong_language": "in another language",
+}
 
 
 def render(run: Run, summary: Summary, *, colour: bool = False) -> str:
@@ -24,13 +29,14 @@ def render(run: Run, summary: Summary, *, colour: bool = False) -> str:
 
 def _blocks(run: Run, summary: Summary) -> Iterator[Block]:
     yield from (line(f"{summary.name}: {summary.model} {run.manifest.model.checkpoint or ''}", "bold"), line())
-    for each, present in benchmarks_in(run.manifest, summary.datasets).items():
+    for each, present in shown_groups(run.manifest, summary.datasets).items():
         datasets = {dataset.key: summary.datasets[dataset.key] for dataset in present}
-        if each.lists_datasets:
+        if each.lists_datasets and datasets:
             yield from (line(f"{each.title} by dataset", "bold"), _dataset_table(datasets, summary.metrics), line())
         for grid in each.grids(summary):
             yield from (line(grid.title, "bold"), _grid_table(grid, summary), line())
-        yield from _coverage(each.title, list(datasets.values()), with_reasons=not each.lists_datasets)
+        if datasets:
+            yield from _coverage(each.title, list(datasets.values()), with_reasons=not each.lists_datasets)
     if rows := _metric_rows(summary):
         title = f"Metrics (latency as median / 95th percentile, at concurrency {run.manifest.concurrency})"
         yield from (line(title, "bold"), table(["", *map(_heading, summary.metrics.values())], rows), line())
@@ -110,11 +116,12 @@ def _metric_rows(summary: Summary) -> list[list[str]]:
     return [
         [key, *map(_value, row)]
         for key, row in rows.items()
-        if not any(
-            other != key and other.startswith(key.removesuffix("overall")) and values[other] == values[key]
-            for other in rows
-        )
+        if not any(other != key and _may_stand_for(other, key) and values[other] == values[key] for other in rows)
     ]
+
+
+def _may_stand_for(narrower: str, key: str) -> bool:
+    return key == f"{CUSTOM_DATA.name}/overall" or narrower.startswith(key.removesuffix("overall"))
 
 
 def _heading(metric: MetricDefinition) -> str:

@@ -96,10 +96,13 @@ def _section_tables(name: str, section: Section) -> Iterator[TypesetTable]:
         # Guide rows may be published figures.
         guides = [] if section.labels else [TableRow(label, values) for label, values in grid.guides]
         yield TypesetTable(f"{grid.title} ({name})", grid.columns, [*rows, *guides], notes)
+    if own := {key: each for key, each in section.listed.items() if each.source == "custom" and each.score is not None}:
+        rows = [TableRow.of(key, [dataset]) for key, dataset in own.items()]
+        yield TypesetTable(f"{section.benchmark.title}: datasets ({name})", ["Score"], rows, notes)
     if metrics := section.metrics:
         groups = dict.fromkeys(key.rpartition("/")[0] for key in section.stats if split_key(key, metrics)[1])
         rows = [TableRow.of(key, [section.stats.get(f"{key}/{each}") for each in metrics]) for key in groups]
-        for key, dataset in section.datasets.items() if section.benchmark.lists_datasets else ():
+        for key, dataset in section.listed.items() if section.benchmark.lists_datasets else ():
             rows.append(TableRow.of(key, [dataset.metrics.get(each) for each in metrics]))
         headings = [each.heading for each in metrics.values()]
         yield TypesetTable(f"{section.benchmark.title}: metrics ({name})", headings, rows, notes)

@@ -38,6 +38,12 @@ class MeasurementQueue:
         self._describing: dict[MeasuringModelId, asyncio.Future[None]] = {}
         self._queue: list[_QueuedRequest] = []
         self._draining: asyncio.Task[None] | None = None
+        self.rounds = 0
+        """How many times the measuring process has been set to work."""
+
+    @property
+    def is_working(self) -> bool:
+        return bool(self._draining and not self._draining.done())
 
     @property
     def loaded(self) -> list[str]:
@@ -90,7 +96,8 @@ class MeasurementQueue:
     def _enqueue(self, model: MeasuringModelId, request: Request) -> "asyncio.Future[Measurement]":
         queued = _QueuedRequest(model, request, priority.get(), asyncio.get_running_loop().create_future())
         self._queue.append(queued)
-        if self._draining is None or self._draining.done():
+        if not self.is_working:
+            self.rounds += 1
             self._draining = asyncio.create_task(self._drain())
         return queued.measurement
 

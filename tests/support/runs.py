@@ -15,7 +15,8 @@ DESELECTED = "deselected"
 
 
 def dataset_named(key):
-    return DATASETS.get(key) or Dataset(key, "qa", "zh" if key.endswith("-zh") else "en")
+    source = "custom" if key.startswith("own/") else "official"
+    return DATASETS.get(key) or Dataset(key, "qa", "zh" if key.endswith("-zh") else "en", source=source)
 
 
 def make_record(dataset_key, number, given):

@@ -1,0 +1,77 @@
+"""What the gate could not see: an inconclusive check where a drop may be hidden, and a note where none was sought."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+
+from pytest_spokenbench.core.formatting import counted, listed
+from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
+from pytest_spokenbench.core.samples import OWN, benchmark_of
+from pytest_spokenbench.gate.pairing import Pairing
+from pytest_spokenbench.gate.result import Check
+from pytest_spokenbench.runs.folder import Run
+
+_KEEP_APART = "Make it again with --unload-model, or with that --max-drop in pytest's settings file."
+
+
+def check_selection(baseline: Run | None, run: Run, pairing: Pairing) -> Iterator[Check]:
+    """An inconclusive check if the samples that were compared cannot stand for the rest."""
+    for side, each in (("run", run), ("baseline", baseline)):
+        if each and (option := each.manifest.narrowed_by):
+            message = f"{option} chose the {side}'s samples by earlier results, so they cannot stand for the rest."
+            yield Check("selection", "inconclusive", f"{message} Make the {side} without {option}.")
+            return
+    compared = {before.score for pairs in pairing.pairs.values() for before, _ in pairs} - {None}
+    if baseline and compared == {0} and any(record.score for record in baseline.records.values()):
+        message = "The baseline scored 0 on every sample that was compared, so none could fall. Select more samples."
+        yield Check("selection", "inconclusive", message)
+
+
+def check_unpaired(pairing: Pairing, compared: Mapping[str, Collection[str]], baseline: Run) -> Iterator[Check]:
+    """An inconclusive check for each thing that both runs set out to measure, and that has no pair of values.
+
+    `compared` has the datasets that do have pairs, for the score and for each gated metric.
+    """
+    for name, datasets in compared.items():
+        if gave_out := {each.dataset for each in pairing.known if name in each.metric_errors}.difference(datasets):
+            message = f"It gave out in both runs, so it is not compared on {listed(sorted(gave_out))}."
+            yield Check(f"{name}:unmeasured", "inconclusive", message)
+    unmatched = {dataset for dataset in baseline.manifest.selected if dataset not in pairing.pairs}
+    for key in sorted(unmatched.intersection(record.dataset for record in pairing.unmatched)):
+        if baseline.manifest.datasets[key].dataset.source == "custom":
+            fix = "Was its file, class or parameter renamed?" if benchmark_of(key) == OWN else "Write a new baseline."
+            yield Check(key, "inconclusive", f"Both runs have it, but no scored sample under the same id. {fix}")
+
+
+def with_hardware_caveat(check: Check, baseline: Run, run: Run) -> Check:
+    """A latency's check, given whether either run's replies were slowed by our own scoring."""
+    if not check.drop or not check.drop.definition.is_latency or check.drop.detectable is None:
+        return check
+    if check.verdict == "failed" and run.manifest.shared_hardware:
+        return replace(check, details=(f"Our scoring shared the model's hardware in this run. {_KEEP_APART}",))
+    if check.verdict == "passed" and baseline.manifest.shared_hardware:
+        why = "Our scoring shared the model's hardware in the baseline, so a slower model could pass."
+        return replace(check, verdict="inconclusive", details=(f"{why} {_KEEP_APART}",))
+    if baseline.manifest.shared_hardware is None:
+        return replace(check, details=("The baseline does not say whether our scoring shared the model's hardware.",))
+    return check
+
+
+def notes_on_gaps(pairing: Pairing, compared: Mapping[str, Collection[str]], run: Run) -> Iterator[str]:
+    """Names the metrics that the gate did not test, and counts the samples that it skipped or could only estimate."""
+    measured = {key: {name for _, after in pairs for name in after.metrics} for key, pairs in pairing.pairs.items()}
+    unlimited = []
+    for name, definition in pairing.definitions.items():
+        datasets = [key for key in measured if name in measured[key] and (key, name) not in pairing.incomparable]
+        if name not in compared:
+            unlimited += [name] * (name not in BUILT_IN_METRICS and any(name in each for each in measured.values()))
+        elif new := [key for key in datasets if key not in compared[name]]:
+            yield f"{definition.title} is not gated, since the baseline has none ({counted(len(new), 'dataset')})."
+    if unlimited:
+        yield f"Not gated, for lack of a max_drop: {listed(unlimited, 10)}."
+    lost = {loss.id for loss in pairing.lost}
+    if skipped := [each for each in run.records.values() if each.status == "skipped" and each.id not in lost]:
+        where = listed(list(dict.fromkeys(each.dataset for each in skipped)))
+        yield f"Not checked, since they were skipped: {counted(len(skipped), 'sample')} of {where}."
+    records = [after for pairs in pairing.pairs.values() for _, after in pairs]
+    if estimates := sum("estimate" in record.flags for record in records):
+        yield f"Estimates, which a stronger --judge may overturn: {estimates:,} of {counted(len(records), 'score')}."
