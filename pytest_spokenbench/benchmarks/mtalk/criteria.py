@@ -2,9 +2,10 @@
 
 import re
 
-_HEADING = re.compile(r"^[\W\d]*scoring instructions", re.IGNORECASE | re.MULTILINE)
+_LINE_START = re.compile(r"^[\W\d]*(?P<heading>scoring instructions)?", re.IGNORECASE | re.MULTILINE)
+"""It matches with or without the heading, so that a run of blank lines is passed over once."""
 _CRITERION = re.compile(r"(?P<lead>[^A-Za-z]*)(?P<id>criteria_[a-z]+_\d+)[*_`\"'\s]*[:：](?:\*\*)?(?P<text>.*)", re.I)
-_EXAMPLE_MARK = re.compile(r"\W*(?:[01]|true|false)(?:\W*(?:or)?\W*[01])?\W*?(?:,\s*\"criteria_.*|//.*)?", re.I)
+_EXAMPLE_MARK = re.compile(r"\W*(?:[01]|true|false)(?:\W*(?:or\W*)?[01])?\W*?(?:,\s*\"criteria_.*|//.*)?", re.I)
 
 
 def criteria_of(prompt: str) -> dict[str, str]:
@@ -12,11 +13,12 @@ def criteria_of(prompt: str) -> dict[str, str]:
 
     The example reply, under the heading "Scoring Instructions", may name ids that the list does not define.
     """
-    return _listed(_HEADING.split(prompt, maxsplit=1)[0]) or _listed(prompt)
+    end = next((found.start() for found in _LINE_START.finditer(prompt) if found["heading"]), None)
+    return _listed(prompt[:end]) or _listed(prompt)
 
 
 def _listed(text: str) -> dict[str, str]:
-    criteria: dict[str, str] = {}
+    criteria: dict[str, list[str]] = {}
     name, indent = "", 0
     for line in text.split("\n"):
         depth, words = len(line) - len(line.lstrip()), line
@@ -26,6 +28,6 @@ def _listed(text: str) -> dict[str, str]:
                 name = ""
         elif not line.strip() or (depth <= indent and criteria.get(name)):
             name = ""
-        if name and words.strip() != criteria.get(name):
-            criteria[name] = " ".join([*criteria.get(name, "").split(), *words.split()])
-    return {name: text for name, text in criteria.items() if text}
+        if name and words.strip().split(" ") != criteria.setdefault(name, []):
+            criteria[name] += words.split()
+    return {name: " ".join(words) for name, words in criteria.items() if words}

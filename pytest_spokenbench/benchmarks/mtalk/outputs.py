@@ -77,7 +77,8 @@ def _dialogue(where: str, dimension: Dimension, dialogue: list[Any]) -> tuple[st
         if not (found := re.search(r"record_(\d+-\d+)", entry.question)):
             raise InputError(f"{place}: `question` names no dialogue. Give a path with a part such as record_1-10.")
         number = number or found[1]
-        named = re.search(r"turn(\d{1,9})(?:_(sem|para|amb)\b)?[^/\\]*\Z", entry.question)
+        file_name = entry.question.replace("\\", "/").rpartition("/")[2]
+        named = re.search(r"turn(\d{1,9})(?:_(sem|para|amb)\b)?", file_name)
         if found[1] != number or (named and named[2] not in (None, dimension.short)):
             raise InputError(f"{place}: {entry.question!r} is no turn of {dimension.name} dialogue {number}. Move it.")
         if (turn := int(named[1]) if named else position) in turns:

@@ -8,8 +8,10 @@ from pathlib import Path
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.paths import inside
 
-_UNDER_DATA = re.compile(r"(?:.*/benchmark/|(?:\./)?(?:benchmark/)?)(Data/.+)")
+_UNDER_DATA = re.compile(r"(?:.*/benchmark/|(?:\./)?(?:benchmark/)?)(Data/.+)", re.DOTALL)
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_DEEPEST = 64
+"""The most parts of a path that are looked for here."""
 
 
 class MediaPaths:
@@ -42,7 +44,7 @@ class MediaPaths:
 
         A file name alone is no match, since every singer has a `portrait.jpg`.
         """
-        parts = [part for part in named.split("/") if part not in ("", ".", "..")]
+        parts = [part for part in named.split("/") if part not in ("", ".", "..")][-_DEEPEST:]
         if named.startswith(f"{self._own}/"):
             return inside(self._own, os.path.relpath(named, self._own), place)
         for start in range(len(parts) - 1):

@@ -36,3 +36,12 @@ def test_a_list_under_the_heading_is_still_found():
 def test_any_list_comes_back_as_written(texts):
     listed = {f"criteria_d_{n}": text for n, text in enumerate(texts, 1)}
     assert criteria_of("".join(f"- {name}: {text}\n" for name, text in listed.items()) + EXAMPLE) == listed
+
+
+@pytest.mark.parametrize(
+    ("filler", "words"), [("\n", 0), (" \r\n", 0), ("---\n", 0), ("1.\n", 0), ("  word\n", 100_000)]
+)
+def test_a_very_long_prompt_is_read(filler, words):
+    """At this length, a quadratic reading would take many minutes."""
+    prompt = f"criteria_s_1: Is fluent.\n{filler * 100_000}End.\n## Scoring Instructions\ncriteria_s_2: An example."
+    assert criteria_of(prompt) == {"criteria_s_1": "Is fluent." + " word" * words}
