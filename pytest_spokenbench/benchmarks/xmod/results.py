@@ -1,7 +1,7 @@
 """Reads the result files that the authors' runners write: one for each cell, with a reply to each question."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +14,10 @@ from pytest_spokenbench.files.text import read_json, storable
 
 _BY_PREFIX = {subtask.results.lower(): name for name, subtask in SUBTASKS.items()}
 _MODALITY = "|".join(MODALITIES)
-_FILE_NAME = re.compile(rf"({'|'.join(_BY_PREFIX)})_({_MODALITY})_({_MODALITY})(?:_pandagpt)?\.json")
+_FILE_NAME = re.compile(rf"({'|'.join(_BY_PREFIX)})_({_MODALITY})_({_MODALITY})(?:_(.+))?\.json")
+"""Some runners end the name with that of their model, as in `_reka`."""
+_OTHER_SETTINGS = frozenset({"reason", *MODALITIES})
+"""Words in such an ending that mark a setting outside the main table: reasoning, or a second condition."""
 
 
 class RecordedResult(NamedTuple):
@@ -39,9 +42,9 @@ def model_folder(path: Path) -> Path:
     """`path`, or the one model's folder in it."""
     if not path.is_dir():
         raise InputError(f"{path}: is not a folder. Give the folder of one model's results, such as results/MODEL.")
-    if any(_named_cells(path)):
+    if _named_cells(path):
         return path
-    models = [folder for folder in sorted(path.glob("*/")) if any(_named_cells(folder))]
+    models = [folder for folder in sorted(path.glob("*/")) if _named_cells(folder)]
     if len(models) > 1:
         raise InputError(f"{path}: holds several models ({listed([m.name for m in models])}). Give the folder of one.")
     if not models:
@@ -54,19 +57,29 @@ def model_folder(path: Path) -> Path:
 def read_results(folder: Path) -> dict[Cell, ResultFile]:
     """By the cell that each file is named after, in the catalogue's order."""
     paths: dict[Cell, Path] = {}
-    for cell, path in _named_cells(folder):
+    runners = _named_cells(folder)
+    if "" not in runners and len(runners) > 1:
+        endings = listed([f"_{runner}.json" for runner in runners])
+        raise InputError(f"{folder}: holds the files of several models ({endings}). Give each model a folder.")
+    runner = min(runners)
+    for cell, path in runners[runner]:
         if paths.setdefault(cell, path) != path:
             raise InputError(f"{folder}: {paths[cell].name} and {path.name} are both {cell.key}. Move one away.")
-    return {cell: _read(paths[cell]) for cell in CELLS if cell in paths}
+    return {cell: _read(paths[cell], runner) for cell in CELLS if cell in paths}
 
 
-def _named_cells(folder: Path) -> Iterator[tuple[Cell, Path]]:
+def _named_cells(folder: Path) -> dict[str, list[tuple[Cell, Path]]]:
+    """The result files by the model that ends their names, or "" for none. Only some of PandaGPT's have its name."""
+    found = defaultdict(list)
     for path in sorted(folder.iterdir()):
         if (name := _FILE_NAME.fullmatch(path.name.lower())) and (direction := direction_of(name[2], name[3])):
-            yield Cell(_BY_PREFIX[name[1]], direction), path
+            runner = "" if name[4] in (None, "pandagpt") else name[4]
+            if _OTHER_SETTINGS.isdisjoint(runner.split("_")):
+                found[runner].append((Cell(_BY_PREFIX[name[1]], direction), path))
+    return found
 
 
-def _read(path: Path) -> ResultFile:
+def _read(path: Path, runner: str) -> ResultFile:
     content = read_json(path)
     entries = content.get("results") if isinstance(content, dict) else None
     if not isinstance(entries, dict):
@@ -76,9 +89,17 @@ def _read(path: Path) -> ResultFile:
         place = f"{path}: result {position!r}"
         if not re.fullmatch(r"\d{1,12}", position) or int(position) in results:
             raise InputError(f"{place}: its key must be the question's position, used once. Renumber it.")
-        results[int(position)] = _result(entry, place)
+        results[int(position)] = _result(_as_reka_replied(entry) if runner == "reka" else entry, place)
     stated, random_letters = (_count(content.get(name)) for name in ("all_count", "format_error_count"))
     return ResultFile(path, dict(sorted(results.items())), stated, random_letters or 0)
+
+
+def _as_reka_replied(entry: Any) -> Any:
+    """Reka's runner puts a random letter in place of an unreadable reply or an error, but keeps the original."""
+    original = entry.get("original_response") if isinstance(entry, dict) else None
+    if not isinstance(original, str):
+        return entry
+    return entry | {"response": None if original.startswith("Error: ") else original}
 
 
 def _result(entry: Any, place: str) -> RecordedResult:

@@ -132,3 +132,36 @@ def test_a_folder_must_hold_one_model(tmp_path):
         mixed_results(tmp_path / model)
     with pytest.raises(InputError, match=r"several models \(one.* two\)"):
         summary(tmp_path)
+
+
+def result_file(folder, ending, response="B", **entry):
+    content = {"results": {"0": {"response": response, "correct_answer": "B", **entry}}}
+    return write_json(folder / f"temporal_count_audio_{ending}.json", content)
+
+
+@pytest.mark.parametrize("model", ["reka", "Qwen2.5_omni"])
+def test_a_file_s_name_may_end_in_its_model_s(tmp_path, model):
+    result_file(tmp_path / "results", f"text_{model}")
+    for other_setting in (f"text_reason_{model}", f"vision_text_{model}", "vision_text"):
+        result_file(tmp_path / "results", other_setting, "C")
+    assert {key: each.score for key, each in summary(tmp_path).datasets.items()} == {"xmod/count/audio_text": 100}
+
+
+def test_the_files_of_two_runners_are_never_mixed(tmp_path):
+    result_file(tmp_path, "text_reka", "C")
+    result_file(tmp_path, "vision_vita", "C")
+    with pytest.raises(InputError, match=r"several models \(_reka.json, _vita.json\)"):
+        summary(tmp_path)
+    result_file(tmp_path, "text")
+    found = summary(tmp_path)
+    assert {key: each.score for key, each in found.datasets.items()} == {"xmod/count/audio_text": 100}
+    assert any(note.startswith("Not read") and "_reka.json" in note for note in found.notes)
+
+
+@pytest.mark.parametrize(
+    ("original", "score", "failed"), [("I cannot tell.", 0, 0), ("Error: timed out", 0, 1), ("It is B.", 100, 0)]
+)
+def test_the_random_letters_of_reka_s_runner_earn_nothing(tmp_path, original, score, failed):
+    result_file(tmp_path, "text_reka", "B", original_response=original)
+    (cell,) = summary(tmp_path).datasets.values()
+    assert (cell.score, cell.failed) == (score, failed)
