@@ -44,7 +44,7 @@ def _fetch(repository: str, entry: Any, target: Path) -> Path:
     from huggingface_hub.file_download import http_get
     from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-    if target.is_file() and target.stat().st_size == entry.size:
+    if target.is_file() and _is_intact(target, entry):
         return target
     target.parent.mkdir(parents=True, exist_ok=True)
     part = target.with_name(f".{target.name}.{entry.blob_id[:12]}.part")
@@ -53,7 +53,16 @@ def _fetch(repository: str, entry: Any, target: Path) -> Path:
             url = hf_hub_url(repository, entry.path, repo_type="dataset")
             options = {"resume_size": done, "expected_size": entry.size, "displayed_filename": entry.path}
             http_get(url, file, headers=build_hf_headers(), **options)
-    if part.stat().st_size != entry.size or (entry.lfs and file_hash(part) != entry.lfs.sha256):
+    if not _is_intact(part, entry):
         part.unlink()
         raise InputError(f"{repository}: {entry.path} arrived damaged and was removed. Run the command again.")
     return part.replace(target)
+
+
+def _is_intact(path: Path, entry: Any) -> bool:
+    """Check a file against the Hub's listing, which has the SHA-256 of a large file and the Git id of a small one."""
+    from huggingface_hub.utils.sha import git_hash
+
+    if path.stat().st_size != entry.size:
+        return False
+    return bool(file_hash(path) == entry.lfs.sha256 if entry.lfs else git_hash(path.read_bytes()) == entry.blob_id)

@@ -70,7 +70,16 @@ def unzip(archive: Path, folder: Path) -> None:
         raise InputError(f"{archive}: cannot be unpacked ({error}). Download or pack it again.") from error
 
 
-def _members(archive: Path, source: zipfile.ZipFile, free_bytes: int) -> list[tuple[zipfile.ZipInfo, PurePosixPath]]:
+def listing(archive: Path) -> dict[PurePosixPath, tuple[int, int]]:
+    """The size and CRC-32 of each file that `unzip` extracts."""
+    try:
+        with zipfile.ZipFile(archive) as source:
+            return {name: (member.file_size, member.CRC) for member, name in _members(archive, source, math.inf)}
+    except zipfile.BadZipFile as error:
+        raise InputError(f"{archive}: cannot be read ({error}). Download or pack it again.") from error
+
+
+def _members(archive: Path, source: zipfile.ZipFile, free_bytes: float) -> list[tuple[zipfile.ZipInfo, PurePosixPath]]:
     listed = source.infolist()
     size = sum(member.file_size for member in listed)
     if len(listed) > MAX_ARCHIVE_FILES or size > MAX_UNPACKED_BYTES:

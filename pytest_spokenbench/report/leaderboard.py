@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pytest_spokenbench.benchmarks import benchmarks_in
+from pytest_spokenbench.benchmarks.evidence import SizedLeaderboard
 from pytest_spokenbench.benchmarks.tables import Leaderboard
 from pytest_spokenbench.core.formatting import counted, number
 from pytest_spokenbench.report.entry import SummarisedRun
@@ -84,6 +85,13 @@ def _standing(board: Leaderboard, entries: Sequence[SummarisedRun]) -> Leaderboa
         apart.append("estimated scores")
     if rows[-1].partial or any(stat.scored + stat.failed < stat.size for stat in stats):
         apart.append("only part of the data")
+    # The mini edition is official too, and so is a download of another release.
+    sizes = board.sizes if isinstance(board, SizedLeaderboard) else {}
+    if any(
+        stat.source == "official" and "edition" not in stat.signature and stat.size not in sizes.get(key, [stat.size])
+        for key, stat in zip(behind, stats, strict=True)
+    ):
+        apart.append("datasets of other sizes than the published ones")
     return LeaderboardView(
         board,
         rows,

@@ -46,3 +46,20 @@ def test_a_damaged_part_is_not_taken_for_the_file(project, hub):
 
 def test_an_unknown_benchmark_is_named_with_the_choices(project, hub):
     assert "Choose from uro, mtalk, xmod" in project.spokenbench("download", "euro").ok(2).output
+
+
+def test_a_small_file_is_checked_by_its_git_id(project, hub, monkeypatch):
+    """The Hub gives a SHA-256 only for files in LFS. The id is what `git hash-object` prints for this content."""
+    listed = {
+        "type": "file",
+        "path": "data/test-0.parquet",
+        "size": 6,
+        "oid": "ce013625030ba8dba906f756967f9e9ca394464a",
+    }
+    monkeypatch.setattr(hub.RequestHandlerClass, "described", lambda self, file: listed)
+    (hub.folder / "data").mkdir()
+    (hub.folder / listed["path"]).write_bytes(b"hello\n")
+    project.spokenbench("download", "mtalk", "--out=here").ok()
+    (project.path / "here" / listed["path"]).write_bytes(b"jello\n")
+    project.spokenbench("download", "mtalk", "--out=here").ok()
+    assert (project.path / "here" / listed["path"]).read_bytes() == b"hello\n"

@@ -10,6 +10,7 @@ from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.records import Aggregate, Record, Signature
 from pytest_spokenbench.core.samples import Dataset, Replay, Response, Sample
 from pytest_spokenbench.files.hub import download_files
+from pytest_spokenbench.files.receipts import write_receipt
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary
 
@@ -56,5 +57,6 @@ class MTalkBench(Benchmark):
 
     def download(self, folder: Path, *, small: bool) -> Path:
         """There is one edition."""
-        download_files("FreedomIntelligence/MTalk-Bench", ["data/test-*.parquet"], folder)
+        files = download_files("FreedomIntelligence/MTalk-Bench", ["data/test-*.parquet"], folder)
+        write_receipt(folder / "data", files)
         return folder

@@ -1,13 +1,15 @@
 """MTalk-Bench's figures by dimension, scenario and criterion, and how they are laid out."""
 
+import hashlib
 import re
 import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from pytest_spokenbench.benchmarks.mtalk.catalogue import DIMENSIONS, SHARED_CRITERIA
+from pytest_spokenbench.benchmarks.evidence import custom_note
+from pytest_spokenbench.benchmarks.mtalk.catalogue import DIMENSIONS, SHARED_CRITERIA, SIZE
 from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.metrics import SCORE_UNIT
 from pytest_spokenbench.core.records import Aggregate, Record
@@ -19,11 +21,13 @@ _KEYS = [dimension.dataset.key for dimension in DIMENSIONS]
 _TITLES = [dimension.name.capitalize() for dimension in DIMENSIONS]
 _OWN, _OWN_TEXT = "own", "The dialogue's own criteria"
 _LABEL_WIDTH = 64
+_WORDING = "-"
+"""Joins an id to the hash of its wording. No id has it."""
 
 
 class CriterionStatistic(AggregateStatistic, frozen=True, kw_only=True, omit_defaults=True):
     criterion: str
-    """Its words, or its id where they differ between dialogues."""
+    """Its words."""
 
 
 def aggregates(present: Sequence[str]) -> Iterator[Aggregate]:
@@ -69,14 +73,26 @@ def grids(summary: Summary) -> Iterator[Grid]:
     for key, stat in summary.aggregates.items():
         if isinstance(stat, CriterionStatistic):
             dataset, _, name = key.partition("/criterion/")
-            cells[name, stat.criterion][_KEYS.index(dataset)] = key
+            cells[name.partition(_WORDING)[0], stat.criterion][_KEYS.index(dataset)] = key
     if cells:
         ordered = sorted(cells.items(), key=lambda row: row[0][0] == _OWN)
-        labelled = [(textwrap.shorten(text, _LABEL_WIDTH, placeholder="..."), keys) for (_, text), keys in ordered]
+        short = {text: textwrap.shorten(text, _LABEL_WIDTH, placeholder="...") for _, text in cells}
+        uses = Counter(short.values())
+        labelled = [(short[text] if uses[short[text]] == 1 else text, keys) for (_, text), keys in ordered]
         yield Grid("MTalk-Bench by criterion", _TITLES, labelled)
 
 
 def notes(summary: Summary) -> Iterator[str]:
+    yield from custom_note(summary, "MTalk-Bench", dict.fromkeys(_KEYS, (SIZE,)))
+    split = {
+        key.partition("/criterion/")[0] for key in summary.aggregates if _WORDING in key.partition("/criterion/")[2]
+    }
+    stats = [summary.datasets[key] for key in _KEYS if key in split]
+    if any(stat.failed or stat.flags.keys() & {"silent", "no_audio"} for stat in stats):
+        yield (
+            "A silent or failed MTalk-Bench dialogue counts as 0 for every wording of a criterion, since its own is "
+            "not recorded. The figures by criterion may therefore be too low."
+        )
     signatures = [stat.signature for key, stat in summary.datasets.items() if key in _KEYS]
     if any(
         each.get("output") == "speech" and each.get("evidence", "").startswith("transcripts") for each in signatures
@@ -85,19 +101,27 @@ def notes(summary: Summary) -> Iterator[str]:
 
 
 def _criteria(records: Sequence[Record]) -> dict[str, tuple[str, list[float]]]:
-    """Each criterion's text and marks. A silent or failed dialogue has no verdicts, and meets none."""
-    texts: dict[str, set[str]] = defaultdict(set)
-    marks: dict[str, list[float]] = defaultdict(list)
+    """Each criterion's text and marks, by the end of its key. A silent or failed dialogue meets none.
+
+    Dialogues use one id for different criteria. Each of those is named by the id and a hash of its wording.
+    """
+    marks: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
         shared = record.details.get(SHARED_CRITERIA, ())
         for name, verdict in zip(shared, record.verdicts, strict=False):
-            texts[name].add(verdict.label.removeprefix(f"{name}: "))
-            marks[name].append(verdict.score)
+            marks[name][verdict.label.removeprefix(f"{name}: ")].append(verdict.score)
         if own := record.verdicts[len(shared) :]:
-            texts[_OWN] = {_OWN_TEXT}
-            marks[_OWN].append(fmean(verdict.score for verdict in own))
+            marks[_OWN][_OWN_TEXT].append(fmean(verdict.score for verdict in own))
     unanswered = [0.0 for record in records if not record.verdicts]
-    return {name: (min(texts[name]) if len(texts[name]) == 1 else name, marks[name] + unanswered) for name in marks}
+    return {
+        name if len(wordings) == 1 else name + _WORDING + _short_hash(text): (text, scores + unanswered)
+        for name, wordings in marks.items()
+        for text, scores in sorted(wordings.items())
+    }
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
 def _strata(groups: Sequence[Sequence[Record]]) -> list[Stratum]:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from pytest_spokenbench.core.samples import Dataset
 
 MODE = "rubric"
+SIZE = 90
+"""The published number of dialogues in each dimension."""
 ARENA_PROMPT = "arena_prompt"
 """The dataset's column, and the key in a sample's and a record's `details`."""
 SHARED_CRITERIA = "shared_criteria"

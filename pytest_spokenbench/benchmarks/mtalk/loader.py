@@ -7,22 +7,23 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.benchmarks.mtalk.catalogue import ARENA_PROMPT, DIMENSIONS, Dimension, dimension_named
+from pytest_spokenbench.benchmarks.evidence import source_of
+from pytest_spokenbench.benchmarks.mtalk.catalogue import ARENA_PROMPT, DIMENSIONS, SIZE, Dimension, dimension_named
 from pytest_spokenbench.benchmarks.mtalk.criteria import criteria_of
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.samples import Dataset, Input, Sample, Turn
 from pytest_spokenbench.files.parquet import column_names, rows_with_media
 from pytest_spokenbench.files.paths import inside
+from pytest_spokenbench.files.receipts import Receipt
 from pytest_spokenbench.files.text import field_name, fold_keys, storable
 
 RUBRIC_PROMPTS = ("rubric_prompt_general", "rubric_prompt_specific")
 _COLUMNS = ("type", "number", "turn", "audio", "transcription", *RUBRIC_PROMPTS)
 _SEARCH_DEPTH = 4
-_SMALLEST_OFFICIAL = 80
-"""The release has 90 dialogues in each dimension. A much smaller file is somebody's own."""
 
 
 class _Row(NamedTuple):
+    file: Path
     place: str
     audio: Path
     fields: dict[str, Any]
@@ -42,8 +43,10 @@ def load(path: Path) -> Iterator[Sample]:
                 "Keep one, or give --data a single file."
             )
     samples = []
+    unchanged = {file: _is_unchanged(file, files) for file in files}
     for dimension, found in dialogues.items():
-        dataset = replace(dimension.dataset, source="official" if len(found) >= _SMALLEST_OFFICIAL else "custom")
+        receipts = {unchanged[row.file] for turns in found.values() for row in turns.values()}
+        dataset = replace(dimension.dataset, source=source_of(receipts, has_published_size=len(found) == SIZE))
         for number in sorted(found, key=lambda number: [int(part) for part in number.split("-")]):
             samples.append(_sample(dataset, number, [row for _, row in sorted(found[number].items())]))
     if files and not any(criteria_of(sample.details[column]) for sample in samples for column in RUBRIC_PROMPTS):
@@ -70,6 +73,13 @@ def _find(path: Path) -> list[Path]:
     return ours
 
 
+def _is_unchanged(file: Path, files: Sequence[Path]) -> bool | None:
+    """None without a receipt. A dimension may span several files, so all that were downloaded must be there."""
+    if (receipt := Receipt.read(file.parent)) is None:
+        return None
+    return receipt.matches(file) and all(file.parent / name in files for name in receipt.files)
+
+
 def _questions(file: Path) -> Iterator[_Row]:
     """A row from any other source is a model's answer."""
     root, rows = rows_with_media(file)
@@ -81,7 +91,7 @@ def _questions(file: Path) -> Iterator[_Row]:
         named = fields["audio"] or f"audio-of-row-{number}"
         if not isinstance(named, str):
             raise InputError(f"{place}: the audio is not an encoded file. Store a WAV file's content under `bytes`.")
-        yield _Row(place, inside(root, named, place), fields)
+        yield _Row(file, place, inside(root, named, place), fields)
 
 
 def _position(row: _Row) -> tuple[Dimension, str, int]:

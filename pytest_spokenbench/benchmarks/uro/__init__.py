@@ -7,7 +7,7 @@ from types import MappingProxyType
 from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
-from pytest_spokenbench.benchmarks.uro import aggregates, catalogue, loader, outputs, rules
+from pytest_spokenbench.benchmarks.uro import aggregates, catalogue, editions, loader, outputs, rules
 from pytest_spokenbench.core.records import Aggregate, Signature
 from pytest_spokenbench.core.samples import Dataset, Replay, Response, Sample
 from pytest_spokenbench.files.hub import download_files
@@ -44,6 +44,9 @@ class UroBench(Benchmark):
     def leaderboards(self) -> Iterable[Leaderboard]:
         return aggregates.leaderboards()
 
+    def notes(self, summary: Summary) -> Iterable[str]:
+        return editions.notes(summary)
+
     def reply_language(self, dataset: Dataset) -> str | None:
         mixed = dataset.mode == "ml" or dataset.key.startswith("uro/CodeSwitching-")
         return None if mixed else dataset.language or None
@@ -64,4 +67,6 @@ class UroBench(Benchmark):
         (archive,) = download_files(
             "Honggao/URO-Bench", ["URO-Bench-mini.zip" if small else "URO-Bench-data.zip"], folder
         )
-        return fill_once(folder / ("mini" if small else "full"), lambda draft: unzip(archive, draft))
+        root = fill_once(folder / ("mini" if small else "full"), lambda draft: unzip(archive, draft))
+        editions.write_receipts(archive, root)
+        return root

@@ -5,8 +5,10 @@ import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from pytest_spokenbench.benchmarks.evidence import SizedLeaderboard
 from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
 from pytest_spokenbench.benchmarks.uro.catalogue import CAPABILITIES, DATASETS, LANGUAGES, TRACKS
+from pytest_spokenbench.benchmarks.uro.editions import FULL_SIZES
 from pytest_spokenbench.core.records import Aggregate
 from pytest_spokenbench.runs.summary import Summary
 
@@ -51,12 +53,13 @@ def leaderboards() -> Iterator[Leaderboard]:
         with Path(__file__).with_name("published").joinpath(f"{track}-{language}.csv").open(encoding="utf-8") as file:
             (_, *names), *rows = csv.reader(file)
         columns = [(name, _key(track, language) if name == "Overall" else f"uro/{name}") for name in names]
-        yield Leaderboard(
+        yield SizedLeaderboard(
             f"URO-Bench {track} track, {_LANGUAGE_TITLES[language]}",
             columns,
             [(model, [float(cell) if cell else None for cell in cells]) for model, *cells in rows],
             _CREDIT,
             _PROTOCOL,
+            FULL_SIZES,
         )
 
 

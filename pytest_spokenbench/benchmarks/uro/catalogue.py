@@ -10,15 +10,18 @@ LANGUAGES = ("en", "zh")
 CAPABILITIES = ("understanding", "reasoning", "conversation")
 MODES = ("wer", "qa", "semi-open", "open", "gs", "ue", "sf", "ml", "multi", "sa", "srt", "ge")
 
-DATASETS = {
-    f"uro/{name}": Dataset(
-        f"uro/{name}", mode, language, {"track": track, "language": language, "capability": capability}
-    )
+_LISTED = {
+    f"uro/{name}": (facts, {"track": track, "language": language, "capability": capability})
     for track, languages in tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text("utf-8")).items()
     for language, capabilities in languages.items()
-    for capability, modes in capabilities.items()
-    for name, mode in modes.items()
+    for capability, datasets in capabilities.items()
+    for name, facts in datasets.items()
 }
+DATASETS = {key: Dataset(key, facts["mode"], tags["language"], tags) for key, (facts, tags) in _LISTED.items()}
+SIZES: dict[str, int] = {key: facts["size"] for key, (facts, _) in _LISTED.items()}
+"""The published number of samples, by key."""
+MINI_SIZE = 25
+"""The samples that the mini edition keeps of each dataset."""
 
 _BY_FOLDED_NAME = {key.removeprefix("uro/").lower(): dataset for key, dataset in DATASETS.items()}
 

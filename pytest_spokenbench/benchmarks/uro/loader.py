@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from pytest_spokenbench.benchmarks.uro import editions
 from pytest_spokenbench.benchmarks.uro.catalogue import CAPABILITIES, DATASETS, LANGUAGES, MODES, TRACKS, official
 from pytest_spokenbench.benchmarks.uro.manifests import ManifestRow, Subset, find_subsets
 from pytest_spokenbench.core.errors import InputError
@@ -19,15 +20,17 @@ from pytest_spokenbench.files.text import fold_keys, read_json, storable
 _SETTINGS_FILE = "dataset.json"
 _NEEDS_REFERENCE = ("wer", "qa", "semi-open", "ge")
 _NEEDS_FIELD = {"gs": "style", "ue": "emotion", "ge": "emotion", "ml": "requirement"}
-_SMALLEST_OFFICIAL = 20
-"""No official dataset, full or mini, has fewer rows. A shorter one under an official name is somebody's own."""
 
 
 def load(path: Path) -> Iterator[Sample]:
     order = {key: place for place, key in enumerate(DATASETS)}
-    loaded = [_samples(subset) for subset in find_subsets(path)]
-    for samples in sorted(loaded, key=lambda samples: order.get(samples[0].dataset.key, len(order))):
-        yield from samples
+    loaded = [(subset, _samples(subset)) for subset in find_subsets(path)]
+    counts = {samples[0].dataset.key: len(samples) for _, samples in loaded}
+    for subset, samples in sorted(loaded, key=lambda each: order.get(each[1][0].dataset.key, len(order))):
+        dataset = samples[0].dataset
+        if dataset.key in DATASETS:
+            dataset = replace(dataset, source=editions.source(subset, samples, counts))
+        yield from (replace(sample, dataset=dataset) for sample in samples)
 
 
 def _samples(subset: Subset) -> list[Sample]:
@@ -57,7 +60,7 @@ def _dataset(subset: Subset, rows: Sequence[ManifestRow]) -> Dataset:
     stated = [(str(settings), fold_keys(given)), *((row.place, row.fields) for row in rows)]
     if known := official(subset.name):
         _require_agreement(known, stated)
-        return known if len(rows) >= _SMALLEST_OFFICIAL else replace(known, source="custom")
+        return known
     if subset.name.lower() in ("overall", "own", *TRACKS, *LANGUAGES, *CAPABILITIES):
         raise InputError(f"{subset.files[0]}: the key uro/{subset.name} is taken. Give the dataset another name.")
     (mode_place, mode), (language_place, language) = (_stated(name, stated, subset) for name in ("mode", "language"))

@@ -1,7 +1,7 @@
 """XModBench (arXiv 2510.15148): one question asked six ways, between audio, vision and text."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
@@ -9,11 +9,13 @@ from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
 from pytest_spokenbench.benchmarks.xmod import answers, catalogue, loader, notes, sums, views
 from pytest_spokenbench.benchmarks.xmod.agreement import ScoreTables, agreement_keys, agreement_statistics
 from pytest_spokenbench.benchmarks.xmod.denominators import ANSWERED, other_denominator, under
+from pytest_spokenbench.benchmarks.xmod.editions import MEDIA_FOLDER
 from pytest_spokenbench.benchmarks.xmod.imported import imported_run
 from pytest_spokenbench.core.records import Aggregate, Signature
 from pytest_spokenbench.core.samples import Dataset, Response, Sample
 from pytest_spokenbench.files.hub import download_files
-from pytest_spokenbench.files.unpack import fill_once, unzip
+from pytest_spokenbench.files.receipts import write_archive_receipts, write_receipt
+from pytest_spokenbench.files.unpack import fill_once, listing, unzip
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary
@@ -78,9 +80,13 @@ class XModBench(Benchmark):
 
     def download(self, folder: Path, *, small: bool) -> Path:
         """Both editions draw on one archive of media, which is not needed again once it is unpacked."""
-        root = fill_once(
-            folder / "XModBench", lambda draft: unzip(download_files(_REPOSITORY, ["Data.zip"], folder)[0], draft)
-        )
+
+        def fetch_media(draft: Path) -> None:
+            (archive,) = download_files(_REPOSITORY, ["Data.zip"], folder)
+            unzip(archive, draft)
+            write_archive_receipts(draft, listing(archive), [PurePosixPath(MEDIA_FOLDER)])
+
+        root = fill_once(folder / "XModBench", fetch_media)
         questions = "data_lite" if small else "data"
-        download_files(_REPOSITORY, [f"{questions}/*.jsonl"], root)
+        write_receipt(root / questions, download_files(_REPOSITORY, [f"{questions}/*.jsonl"], root))
         return root / questions

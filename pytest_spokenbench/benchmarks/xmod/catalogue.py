@@ -1,10 +1,11 @@
 """XModBench's families, subtasks and directions. A subtask in one direction is a cell, and a dataset of ours."""
 
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_spokenbench.core.samples import Dataset
+from pytest_spokenbench.core.samples import Dataset, Source
 
 LETTERS = ("A", "B", "C", "D")
 DIRECTIONS = ("audio_text", "audio_vision", "text_audio", "text_vision", "vision_audio", "vision_text")
@@ -18,6 +19,7 @@ class Subtask(NamedTuple):
     family: str
     results: str
     size: int
+    source_sizes: Sequence[int] = ()
 
 
 class Cell(NamedTuple):
@@ -36,19 +38,21 @@ class Cell(NamedTuple):
     def family(self) -> str:
         return SUBTASKS[self.subtask].family
 
-    def dataset(self, *, lite: bool = False, custom: bool = False) -> Dataset:
+    def dataset(self, *, lite: bool = False, source: Source = "official") -> Dataset:
         tags = {"family": self.family, "direction": self.direction}
         if self.family == "spatial" and "audio" in self.direction:
             tags["sound"] = STEREO
         if lite:
             tags["edition"] = LITE
-        return Dataset(self.key, "choice", "en", tags, "custom" if custom else "official")
+        return Dataset(self.key, "choice", "en", tags, source)
 
 
 _LISTED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 FAMILIES: tuple[str, ...] = tuple(_LISTED)
 SUBTASKS = {name: Subtask(family, **facts) for family, listed in _LISTED.items() for name, facts in listed.items()}
 CELLS = tuple(Cell(subtask, direction) for subtask in SUBTASKS for direction in DIRECTIONS)
+SIZES = {cell.key: (SUBTASKS[cell.subtask].size, *SUBTASKS[cell.subtask].source_sizes) for cell in CELLS}
+"""The published sizes of each cell: in the release, and in the source files."""
 _SPELLINGS = {name.lower(): name for name in SUBTASKS} | {"panorama": "panaroma", "general": "general_activities"}
 
 

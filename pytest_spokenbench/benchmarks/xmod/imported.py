@@ -11,11 +11,13 @@ from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.benchmarks.xmod.answers import mark, verdict
 from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, LETTERS, SUBTASKS, Cell
 from pytest_spokenbench.benchmarks.xmod.denominators import PUBLISHED
+from pytest_spokenbench.benchmarks.xmod.editions import imported_source
 from pytest_spokenbench.benchmarks.xmod.pairing import items_of
 from pytest_spokenbench.benchmarks.xmod.results import RecordedResult, ResultFile, model_folder, read_results
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import listed
 from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record, TurnRecord
+from pytest_spokenbench.core.samples import Source
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.text.choices import EXTRACTOR
@@ -43,6 +45,7 @@ def imported_run(source: Path, out: Path, name: str | None, *, published: bool) 
         "scoring": PUBLISHED if published else "ours",
         "extractor": "exact letter" if published else EXTRACTOR,
     }
+    origin = imported_source([(cell, len(each)) for cell, each in records.items()])
     manifest = Manifest(
         name=storable(name or out.resolve().name),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -50,11 +53,11 @@ def imported_run(source: Path, out: Path, name: str | None, *, published: bool) 
         model=ModelInfo(storable(folder.resolve().name)),
         spoken=False,
         datasets={
-            cell.key: DatasetInfo(cell.dataset(), signature, max(len(each), SUBTASKS[cell.subtask].size))
+            cell.key: DatasetInfo(cell.dataset(source=origin), signature, max(len(each), SUBTASKS[cell.subtask].size))
             for cell, each in records.items()
         },
         selected={cell.key: [record.id for record in each] for cell, each in records.items()},
-        notes=tuple(map(storable, _notes(folder, files, published))),
+        notes=tuple(map(storable, _notes(folder, files, origin, published))),
     )
     return Run(out, manifest, {record.id: record for each in records.values() for record in each})
 
@@ -85,11 +88,13 @@ def _score(reply: str, right: str, published: bool) -> Score:
     return Score(0.0, f"the reply is not a bare letter; {right} is right", flags=("unparsed",))
 
 
-def _notes(folder: Path, files: Mapping[Cell, ResultFile], published: bool) -> Iterator[str]:
+def _notes(folder: Path, files: Mapping[Cell, ResultFile], origin: Source, published: bool) -> Iterator[str]:
     if published:
         yield "Imported with the published scoring: only a bare letter counts, and failed calls are left out."
     else:
         yield "Imported with our scoring: a letter is read from any wording, and failed calls count as wrong."
+    if origin == "custom":
+        yield "Custom data: too few of these files have a published number of questions to show that it is XModBench's."
     if any(cell in files for cell in _MISNAMED):
         outcome = "They stay swapped, as published" if published else "They are put right here"
         yield f"The authors' files for order/audio_text and order/text_audio hold each other's questions. {outcome}."
@@ -97,7 +102,7 @@ def _notes(folder: Path, files: Mapping[Cell, ResultFile], published: bool) -> I
         yield f"No results for {len(absent)} of the {len(CELLS)} cells: {listed(absent)}."
     read = {file.path for file in files.values()}
     if unread := [path.name for path in sorted(folder.glob("[!.]*.json")) if path not in read]:
-        yield f"Not read, being empty or not named after a cell of the main table: {listed(unread)}."
+        yield f"Not read, being empty, another runner's, or not named after a cell of the main table: {listed(unread)}."
     if random_letters := sum(file.random_letters for file in files.values()):
         yield f"Replies that the authors' runner could not read, and replaced by a random letter: {random_letters:,}."
     if miscounted := [

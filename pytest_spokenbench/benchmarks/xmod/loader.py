@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, cast
 
 from pytest_spokenbench.benchmarks.xmod.answers import letter_of, prompt
 from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, LETTERS, SUBTASKS, Cell, direction_of, subtask_named
+from pytest_spokenbench.benchmarks.xmod.editions import Evidence
 from pytest_spokenbench.benchmarks.xmod.layouts import Layout, find_edition
 from pytest_spokenbench.benchmarks.xmod.media import MediaPaths
 from pytest_spokenbench.benchmarks.xmod.pairing import items_of
@@ -18,13 +19,12 @@ from pytest_spokenbench.files.text import fold_keys, read_json, read_rows, stora
 
 _KINDS = ("audio", "image", "video", "text")
 _FIELDS = frozenset({"question", "conditions", "options", "correct_answer"})
-_SMALLEST_OFFICIAL = 20
-"""No official cell, full or Lite, has fewer questions. A shorter one is somebody's own."""
 _Find = Callable[[str, str], str]
 """The path of the media file that is named at a place."""
 
 
 class _Question(NamedTuple):
+    file: Path
     place: str
     turn: Turn
 
@@ -38,7 +38,7 @@ def load(path: Path) -> Iterator[Sample]:
         find = partial(media.find, str(file.parent))
         for place, subtask, index, row in _rows(file, edition.layout):
             direction, turn = _question(row, find, place)
-            first = cells[Cell(subtask, direction)].setdefault(index, _Question(place, turn))
+            first = cells[Cell(subtask, direction)].setdefault(index, _Question(file, place, turn))
             if first.turn is not turn:
                 raise InputError(
                     f"{place}: {subtask} already has a question {index} in the direction {direction}, at "
@@ -48,8 +48,10 @@ def load(path: Path) -> Iterator[Sample]:
     letters = {cell: {index: each.turn.references[0] for index, each in cells[cell].items()} for cell in cells}
     # Each file of Lite was sampled and numbered by itself, so its indices mean nothing elsewhere.
     items = {} if lite else items_of(letters)
+    evidence = Evidence(edition, {cell: len(questions) for cell, questions in cells.items()})
     for cell in filter(cells.__contains__, CELLS):
-        dataset = cell.dataset(lite=lite, custom=len(cells[cell]) < _SMALLEST_OFFICIAL)
+        files, _, turns = zip(*cells[cell].values(), strict=True)
+        dataset = cell.dataset(lite=lite, source=evidence.source(cell, set(files), turns))
         stem = f"{cell.key}/{'lite-' * lite}"
         for index, question in sorted(cells.pop(cell).items()):
             yield Sample(f"{stem}{index}", dataset, (question.turn,), item="" if lite else items[cell][index])

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from pytest_spokenbench.benchmarks.xmod.catalogue import DIRECTIONS, LITE, Cell
+from pytest_spokenbench.benchmarks.evidence import custom_note
+from pytest_spokenbench.benchmarks.xmod.catalogue import DIRECTIONS, LITE, SIZES, Cell
 from pytest_spokenbench.benchmarks.xmod.denominators import ALL_ROWS, ANSWERED
 from pytest_spokenbench.benchmarks.xmod.sums import DIFFERENCES, key
 from pytest_spokenbench.core.formatting import counted, listed
@@ -14,6 +15,8 @@ _HANDFUL = 30
 def notes(summary: Summary) -> Iterator[str]:
     cells = {name: each for name, each in summary.datasets.items() if name.startswith("xmod/")}
     scored = {name: each for name, each in cells.items() if each.score is not None}
+    if not any("scoring" in each.signature for each in cells.values()):  # An import gives its own reason.
+        yield from custom_note(summary, "XModBench", SIZES)
     if any(each.signature.get("edition") == LITE for each in scored.values()):
         yield "XModBench Lite: do not rank it beside the paper's figures, which are on the full set."
     thin = sorted((each.scored, name) for name, each in scored.items() if each.source != "starter")

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from pytest_spokenbench.benchmarks.evidence import SizedLeaderboard
 from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
-from pytest_spokenbench.benchmarks.xmod.catalogue import DIRECTIONS, FAMILIES, LETTERS
+from pytest_spokenbench.benchmarks.xmod.catalogue import DIRECTIONS, FAMILIES, LETTERS, SIZES
+from pytest_spokenbench.benchmarks.xmod.editions import is_full_set
 from pytest_spokenbench.benchmarks.xmod.sums import DIFFERENCES, key
 from pytest_spokenbench.runs.summary import Summary
 
@@ -22,16 +24,15 @@ def grids(summary: Summary) -> Iterator[Grid]:
     families = [family for family in (*FAMILIES, "") if key(family) in summary.aggregates]
     if not families:
         return
-    human = _published()["Human"]
+    guides = [("chance", [100 / len(LETTERS)] * (len(DIRECTIONS) + 1))]
+    if is_full_set(summary):
+        guides.append(("humans (paper)", [float(_published()["Human"][name]) for name in (*DIRECTIONS, "overall")]))
     yield Grid(
         "XModBench by family and direction (A audio, T text, V vision)",
         (*_ARROWS.values(), "Overall"),
         [(family or "all", [key(family, direction) for direction in (*DIRECTIONS, "")]) for family in families],
         heat=True,
-        guides=[
-            ("chance", [100 / len(LETTERS)] * (len(DIRECTIONS) + 1)),
-            ("humans (paper)", [float(human[name]) for name in (*DIRECTIONS, "overall")]),
-        ],
+        guides=guides,
     )
     if key("consistency") in summary.aggregates:
         yield Grid(
@@ -51,7 +52,8 @@ def radars() -> Iterator[Radar]:
 def leaderboard() -> Leaderboard:
     labels = {"overall": "Overall", "consistency": "SD", **_ARROWS, **{family: family.title() for family in FAMILIES}}
     rows = [(model, [float(row[n]) if row[n] else None for n in labels]) for model, row in _published().items()]
-    return Leaderboard("XModBench", [(label, key(name)) for name, label in labels.items()], rows, _CREDIT, _PROTOCOL)
+    columns = [(label, key(name)) for name, label in labels.items()]
+    return SizedLeaderboard("XModBench", columns, rows, _CREDIT, _PROTOCOL, SIZES)
 
 
 def _difference_label(name: str) -> str:

@@ -30,7 +30,7 @@ def test_prompts_come_from_the_earliest_row_that_has_them(tmp_path):
     assert (sample.details["arena_prompt"], sample.details["rubric_prompt_general"]) == ("Compare on 1-1.", GENERAL)
 
 
-@pytest.mark.parametrize(("size", "source"), [(90, "official"), (3, "custom")])
+@pytest.mark.parametrize(("size", "source"), [(90, "official"), (89, "custom"), (91, "custom"), (3, "custom")])
 def test_only_a_file_of_the_release_s_size_is_official(tmp_path, size, source):
     listed = [row for n in range(size) for row in rows(f"1-{n}", turns=1)]
     assert {sample.dataset.source for sample in load(write_parquet(tmp_path / "set", listed))} == {source}
@@ -84,3 +84,20 @@ def test_download_fetches_the_parquet_into_a_folder_that_loads(project, hub):
     folder = project.path / "mtalk"
     assert hub.downloads == [("FreedomIntelligence/MTalk-Bench/data/test-00000-of-00001.parquet", 0)]
     assert [sample.id for sample in load(folder)] == ["mtalk/semantic/1-1"]
+
+
+def test_a_download_is_official_while_it_is_whole_and_unedited(project, hub):
+    write_parquet(hub.folder, rows("1-1"), "test-0.parquet")
+    write_parquet(hub.folder, rows("1-2"), "test-1.parquet")
+    project.spokenbench("download", "mtalk", "--out=mtalk").ok()
+    folder = (project.path / "mtalk").rename(project.path / "moved")
+
+    def sources(path):
+        return {sample.dataset.source for sample in load(path)}
+
+    assert sources(folder) == sources(folder / "data") == {"official"}
+    assert sources(folder / "data/test-0.parquet") == {"custom"}
+    write_parquet(folder / "mine", rows("9-9"))
+    assert sources(folder) == {"custom"}
+    write_parquet(folder, rows("1-2", transcription="Mine."), "test-1.parquet")
+    assert sources(folder / "data") == {"custom"}

@@ -42,13 +42,13 @@ def test_a_model_that_looks_and_listens_is_far_above_chance(project, page):  # n
     assert (found["spatial"], found["temporal"], found["spatial/all_six"]) == pytest.approx((100, 100, 100))
     assert found["overall"] > 55
     assert "mixed down" not in result.output
-    for line in ("Measuring models loaded: none", "humans (paper)", "Right in all six", "A→T − T→A"):
+    for line in ("Measuring models loaded: none", "chance", "Right in all six", "A→T − T→A"):
         assert line in result.output
 
     project.spokenbench("report", result.folder).ok()
     page.goto((result.folder / "report/index.html").as_uri() + "#in=xmod/count/vision_text")
     assert page.locator('td.heat[data-key="xmod/spatial/audio_text"]').inner_text().strip() == "100.0"
-    assert page.locator("tr.guide th").all_inner_texts() == ["chance", "humans (paper)"]
+    assert page.locator("tr.guide th").all_inner_texts() == ["chance"]
     assert plays(page.locator("video").first)
 
 
