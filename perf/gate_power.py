@@ -23,6 +23,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_spokenbench.benchmarks import benchmark
+from pytest_spokenbench.benchmarks.uro.catalogue import SIZES
 from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record
 from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.core.settings import GateSettings
@@ -30,17 +31,6 @@ from pytest_spokenbench.gate.checks import Gate
 from pytest_spokenbench.gate.thresholds import parse_thresholds
 from pytest_spokenbench.runs.folder import Run
 
-# The published sizes (arXiv 2502.17810), 7,319 samples in all.
-SIZES = {
-    "Repeat": 252, "Summary": 118, "GaokaoEval": 303, "StoralEval": 201, "TruthfulEval": 470, "Gsm8kEval": 582,
-    "MLC": 177, "AlpacaEval": 199, "CommonEval": 200, "WildchatEval": 349, "Repeat-zh": 127, "LCSTS-zh": 119,
-    "HSK5-zh": 100, "SQuAD-zh": 153, "OpenbookQA-zh": 189, "APE-zh": 190, "MLC-zh": 145, "AlpacaEval-zh": 147,
-    "Claude-zh": 222, "Wildchat-zh": 299, "UnderEmotion-en": 137, "CodeSwitching-en": 70, "Safety-en": 24,
-    "ClothoEval-en": 265, "MuChoEval-en": 311, "MLCpro-en": 91, "MtBenchEval-en": 190, "SpeakerAware-en": 55,
-    "SRT-en": 43, "GenEmotion-en": 54, "GenStyle-en": 44, "Multilingual": 1108, "UnderEmotion-zh": 79,
-    "CodeSwitching-zh": 70, "Safety-zh": 20, "MLCpro-zh": 64, "SpeakerAware-zh": 49, "SRT-zh": 21,
-    "GenEmotion-zh": 43, "GenStyle-zh": 39,
-}  # fmt: skip
 CUSTOM_SIZES = ((20,), (200,), (4, 20, 50, 200, 500), (30,) * 12)
 """Sets of a user's own datasets. Within each, right-or-wrong and graded ones alternate."""
 TRUE_DROP = 5.0
@@ -103,7 +93,7 @@ def simulate(runs: int, seed: int = 0) -> Outcome:
     datasets = list({sample.dataset.key: sample.dataset for sample in samples}.values())
     members = {each.key: each.members for each in benchmark("uro").aggregates(datasets)}
     model = _NoisyModel(
-        datasets, {each.key: SIZES[each.key.partition("/")[2]] for each in datasets}, np.random.default_rng(seed)
+        datasets, {each.key: SIZES[each.key] for each in datasets}, np.random.default_rng(seed)
     )
     thresholds = parse_thresholds(GateSettings())
     alarms, caught, detectable = 0, dict.fromkeys(WORSENED, 0), defaultdict(list)

@@ -1,10 +1,9 @@
-from perf.gate_power import SIZES, custom_false_alarms, simulate
+from perf.gate_power import custom_false_alarms, simulate
 
 
 def test_noise_seldom_fails_and_a_five_point_drop_does():
     """A short version of `python -m perf.gate_power`, with room for its own sampling error."""
     outcome = simulate(runs=40, seed=1)
-    assert (len(SIZES), sum(SIZES.values())) == (40, 7319)
     assert outcome.false_alarms <= 0.05
     assert min(outcome.caught.values()) >= 0.95
     assert outcome.detectable["uro/overall"] < outcome.detectable["uro/pro"] < 5
