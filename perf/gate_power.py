@@ -92,9 +92,7 @@ def simulate(runs: int, seed: int = 0) -> Outcome:
     samples = benchmark("uro").load(Path(__file__).parents[1] / "fixtures" / "uro")
     datasets = list({sample.dataset.key: sample.dataset for sample in samples}.values())
     members = {each.key: each.members for each in benchmark("uro").aggregates(datasets)}
-    model = _NoisyModel(
-        datasets, {each.key: SIZES[each.key] for each in datasets}, np.random.default_rng(seed)
-    )
+    model = _NoisyModel(datasets, {each.key: SIZES[each.key] for each in datasets}, np.random.default_rng(seed))
     thresholds = parse_thresholds(GateSettings())
     alarms, caught, detectable = 0, dict.fromkeys(WORSENED, 0), defaultdict(list)
     for _ in range(runs):

@@ -25,5 +25,9 @@ class Unscored(SampleError):
     """Not the model's doing: a judge, the network or a data file gave out. The sample stays out of the mean."""
 
 
+class SessionLost(Unscored):
+    """A service's session ended in mid-dialogue. The dialogue is asked again from its first turn."""
+
+
 class Skipped(SampleError):
     """The model cannot take the sample, or a measuring model is not configured. The message names the option."""

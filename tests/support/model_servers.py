@@ -20,6 +20,8 @@ OPENAI_ERRORS = {
     "no-model": (404, {"type": "invalid_request_error", "code": "model_not_found", "message": "No such thing"}),
     "reject": (400, {"type": "invalid_request_error", "code": "invalid_value", "message": "Audio is too long"}),
     "too-large": (413, {"type": "invalid_request_error", "code": None, "message": "Request too large"}),
+    "no-image": (500, {"type": "server_error", "code": 500, "message": "image input is not supported - hint: ..."}),
+    "no-audio": (500, {"type": "server_error", "code": 500, "message": "audio input is not supported - hint: ..."}),
     "error": (500, {"type": "server_error", "code": None, "message": "The server had an error"}),
 }
 GEMINI_ERRORS = {
@@ -142,7 +144,7 @@ class _HttpStandIn(StandIn):
 
 
 class ChatServer(_HttpStandIn):
-    """Chat Completions. `shape` is "openai", "vllm" or "qwen".
+    """Chat Completions. `shape` is "openai", "vllm", "vllm-pcm" or "qwen". The fault "mute" is a reply in text alone.
 
     Two more stream one WAV file in pieces: the header of "long-wav" has no size, and that of "short-wav" counts only
     the first piece.
@@ -160,7 +162,9 @@ class ChatServer(_HttpStandIn):
         assert http.path == "/v1/chat/completions"
         self.requests.append(request := json.loads(body))
         self.keys.add(http.headers["authorization"].removeprefix("Bearer "))
-        fault, speaks = self.next_fault(), "audio" in request["modalities"] and self.speech is not None
+        fault = self.next_fault()
+        speaks = "audio" in request["modalities"] and self.speech is not None and fault != "mute"
+        fault = None if fault == "mute" else fault
         if fault == "drop":
             http.close_connection = True
         elif fault in OPENAI_ERRORS and not (fault == "error" and request["stream"]):
@@ -194,6 +198,10 @@ class ChatServer(_HttpStandIn):
             clips = [Clip(frames, self.speech.rate) for frames in pieces(self.speech.frames, 1000)]
             spoken = [chunk({"content": b64(clip.wav())}, modality="audio") for clip in clips]
             return [chunk({"content": self.words}, "stop", modality="text"), *spoken]
+        if self.shape == "vllm-pcm":
+            spoken = chunk({"content": b64(self.speech.pcm16())}, "stop", modality="audio")
+            spoken["choices"][0]["audio_metadata"] = {"format": "pcm", "sample_rate_hz": self.speech.rate}
+            return [*written, spoken]
         if self.shape == "qwen":
             spoken = [chunk({"audio": {"data": letters}}) for letters in pieces(b64(self.speech.pcm16()), 4001)]
             return [*written, *spoken, chunk({"content": ""}, "stop"), usage]

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextvars import ContextVar
 from dataclasses import dataclass
 from unittest import mock
 
@@ -17,7 +18,7 @@ from tests.support.model_servers import KEY
 
 
 @dataclass
-class VotedSide:
+class Answer:
     text: str
     clip: Clip | None
     state: object
@@ -34,9 +35,13 @@ def connect(adapter, server, target="test-model", **options):
 async def hear(model, conversation):
     chunks, started = [], []
 
+    in_turn = ContextVar("in_turn", default=False)
+    in_turn.set(True)
+
     def restart():
-        chunks.clear()
-        started.append(time.monotonic())
+        if in_turn.get():
+            chunks.clear()
+            started.append(time.monotonic())
 
     with mock.patch.object(turn, "restart", restart):
         async for chunk in model.respond(conversation):
@@ -46,7 +51,7 @@ async def hear(model, conversation):
         clip = decode(b"".join(chunk.audio for chunk in sounds))
     else:
         clip = join([from_array(chunk.audio, chunk.sample_rate) for chunk in sounds]) if sounds else None
-    return VotedSide("".join(chunk.text or "" for chunk in chunks), clip, chunks[-1].state, len(sounds), latency_s)
+    return Answer("".join(chunk.text or "" for chunk in chunks), clip, chunks[-1].state, len(sounds), latency_s)
 
 
 def ask(model, *conversation):

@@ -35,6 +35,8 @@ def make_certificate(path):
 class _SocketStandIn(StandIn):
     tls = None
     set_up_s = 0.0
+    drop_in_turn = None
+    """The first session to reach this turn is cut there."""
 
     def listen(self):
         return serve(self._session, "127.0.0.1", 0, process_request=self._greet, ssl=self.tls, max_size=None)
@@ -43,7 +45,7 @@ class _SocketStandIn(StandIn):
         time.sleep(self.set_up_s)
         self.keys.add(request.headers.get("x-goog-api-key") or request.headers["authorization"].removeprefix("Bearer "))
         self.requests.append([])
-        link.received, link.fault = self.requests[-1], self.next_fault()
+        link.received, link.fault, link.turns = self.requests[-1], self.next_fault(), 0
         return link.respond(429, "Too many sessions") if link.fault == "throttle-handshake" else None
 
     def _session(self, link):
@@ -55,6 +57,9 @@ class _SocketStandIn(StandIn):
                 self.on_event(link, event)
 
     def reply(self, link, events):
+        link.turns += 1
+        if link.turns == self.drop_in_turn:
+            link.fault, self.drop_in_turn = "break", None
         self.think()
         for event in events[: len(events) // 2] if link.fault else events:
             link.send(json.dumps(event))

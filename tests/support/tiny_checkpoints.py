@@ -1,5 +1,8 @@
 """Randomly initialised checkpoints of real audio-language architectures, small enough to build in a second."""
 
+import json
+from base64 import b64encode
+
 SPECIAL = {
     "audio_token": "<|AUDIO|>",
     "audio_bos_token": "<|audio_bos|>",
@@ -53,6 +56,33 @@ def qwen2_audio(folder):
     )
     _initialised(hf.Qwen2AudioForConditionalGeneration, config).save_pretrained(folder)
     hf.Qwen2AudioProcessor(hf.WhisperFeatureExtractor(feature_size=128), tokenizer).save_pretrained(folder)
+    return folder
+
+
+def voxtral(folder):
+    """Its tokenizer needs mistral-common."""
+    import torch
+    import transformers as hf
+    from mistral_common.tokens.tokenizers.tekken import Tekkenizer
+
+    torch.manual_seed(0)
+    special = [each["token_str"] for each in Tekkenizer.DEPRECATED_SPECIAL_TOKENS]
+    special += [f"<SPECIAL_{rank}>" for rank in range(len(special), 35)]
+    special[24], special[25], special[34] = "[AUDIO]", "[BEGIN_AUDIO]", "[TRANSCRIBE]"
+    size = len(special) + 256
+    frames = {"num_mel_bins": 128, "hop_length": 160, "window_size": 400}
+    tekken = {
+        "config": {"pattern": r"\S+|\s", "default_vocab_size": size, "default_num_special_tokens": 35, "version": "v7"},
+        "vocab": [{"rank": n, "token_bytes": b64encode(bytes([n])).decode(), "token_str": None} for n in range(256)],
+        "special_tokens": [{"rank": n, "token_str": text, "is_control": True} for n, text in enumerate(special)],
+        "audio": {"sampling_rate": 16_000, "frame_rate": 12.5, "audio_encoding_config": frames, "chunk_length_s": 30.0},
+    }
+    ears = {"hidden_size": WIDTH, "intermediate_size": 4 * WIDTH, "num_hidden_layers": 1, "num_attention_heads": 2}
+    text = {"model_type": "llama", "vocab_size": size, "head_dim": 8, **DECODER}
+    config = hf.VoxtralConfig(audio_config=ears, text_config=text, audio_token_id=24)
+    _initialised(hf.VoxtralForConditionalGeneration, config).save_pretrained(folder)
+    hf.WhisperFeatureExtractor(feature_size=128).save_pretrained(folder)
+    (folder / "tekken.json").write_text(json.dumps(tekken))
     return folder
 
 

@@ -1,13 +1,14 @@
-"""Gemini's Live API, with a session for each turn and voice detection off."""
+"""Gemini's Live API, with a session for each dialogue and voice detection off."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from typing import Any
 
 from pytest_spokenbench.core.errors import Skipped
-from pytest_spokenbench.models.builtin._media import AudioStream, history_text, pcm_of
-from pytest_spokenbench.models.builtin._served import Emit, ServedModel, ServiceError
+from pytest_spokenbench.models.builtin._media import AudioStream, pcm_of
+from pytest_spokenbench.models.builtin._served import Emit, ServiceError
+from pytest_spokenbench.models.builtin._sessions import SessionModel
 from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.models.host import turn
 from pytest_spokenbench.providers.faults import Transient
@@ -20,19 +21,7 @@ _INVALID_REQUEST_CODES = {1003, 1007, 1009}
 _POLICY_CODE = 1008
 
 
-def contents_of(conversation: Sequence[Message], blob_of: Callable[[Part], dict[str, Any]]) -> list[dict[str, Any]]:
-    """Convert messages to Gemini's `contents`. An empty reply is left out, since Gemini refuses an empty part."""
-    contents: list[dict[str, Any]] = []
-    for message in conversation:
-        if message.role == "user":
-            parts = [{"text": p.text} if p.kind == "text" else {"inline_data": blob_of(p)} for p in message.parts]
-            contents.append({"role": "user", "parts": parts})
-        elif text := history_text(message):
-            contents.append({"role": "model", "parts": [{"text": text}]})
-    return contents
-
-
-class GeminiLiveModel(ServedModel):
+class GeminiLiveModel(SessionModel):
     """A Gemini model that replies in speech."""
 
     inputs = ("text", "audio")
@@ -49,8 +38,6 @@ class GeminiLiveModel(ServedModel):
             "output_audio_transcription": {},
             "realtime_input_config": {"automatic_activity_detection": {"disabled": True}},
         }
-        # Gemini 2 answers history that is marked complete; later models take it only so, and only when told to.
-        self._announces_history = "gemini-2." not in model and "-2.5-" not in model
 
     async def attempt(self, conversation: Sequence[Message], emit: Emit, cleanup: AsyncExitStack) -> None:
         from google.genai.errors import APIError
@@ -59,9 +46,7 @@ class GeminiLiveModel(ServedModel):
         if len(conversation[-1].parts) != 1:
             raise Skipped("Gemini Live does not keep the order of a question's parts; use a model with output=text")
         try:
-            session = await self._open_session(conversation[:-1], cleanup)
-            await _send_question(session, conversation[-1].parts[0])
-            await _receive_reply(session, emit)
+            await super().attempt(conversation, emit, cleanup)
         except APIError as error:
             raise _close_error(error.code, error.details) from None
         except ConnectionClosed as error:
@@ -70,15 +55,12 @@ class GeminiLiveModel(ServedModel):
     async def close_client(self) -> None:
         await self._client.aio.aclose()
 
-    async def _open_session(self, earlier: Sequence[Message], cleanup: AsyncExitStack) -> Any:
-        history = contents_of(earlier, lambda part: {"data": pcm_of(part, _INPUT_RATE), "mime_type": _PCM})
-        config = dict(self._config)
-        if history and self._announces_history:
-            config["history_config"] = {"initial_history_in_client_content": True}
-        session = await cleanup.enter_async_context(self._client.aio.live.connect(model=self._model, config=config))
-        if history:
-            await session.send_client_content(turns=history, turn_complete=self._announces_history)
-        return session
+    async def open_session(self, cleanup: AsyncExitStack) -> Any:
+        return await cleanup.enter_async_context(self._client.aio.live.connect(model=self._model, config=self._config))
+
+    async def take_turn(self, session: Any, conversation: Sequence[Message], emit: Emit) -> None:
+        await _send_question(session, conversation[-1].parts[0])
+        await _receive_reply(session, emit)
 
 
 async def _send_question(session: Any, question: Part) -> None:

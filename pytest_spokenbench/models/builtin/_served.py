@@ -3,11 +3,12 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
+from contextvars import Context
 from typing import Any
 
 from pytest_spokenbench.core.errors import ModelFailed, Skipped, Unscored
-from pytest_spokenbench.models.contract import Message, Reply
+from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.models.host import turn
 from pytest_spokenbench.providers.clients import KEY_NAMES
 from pytest_spokenbench.providers.faults import Rejected, Transient
@@ -64,6 +65,8 @@ class ServedModel(ABC):
         self._timeout_s = timeout_s
         self._rejections: int | None = 0
         """How many requests the service has rejected, or None once it has answered one."""
+        self._has_spoken = False
+        self._speech_probe: asyncio.Task[None] | None = None
         self._closing: set[asyncio.Task[None]] = set()
 
     @abstractmethod
@@ -87,11 +90,35 @@ class ServedModel(ABC):
             await call
         finally:
             call.cancel()
+        if not (self.text_only or self._has_spoken):
+            await self._require_speech()
 
     async def close(self) -> None:
         if self._closing:
             await asyncio.wait(self._closing, timeout=_CLOSING_S)
         await self.close_client()
+
+    def close_later(self, cleanup: AsyncExitStack) -> None:
+        closing = asyncio.create_task(_release(cleanup))
+        self._closing.add(closing)
+        closing.add_done_callback(self._closing.discard)
+
+    async def _require_speech(self) -> None:
+        """Stop the run if the service only writes. One reply may lack speech by chance, so it is asked for another."""
+        if self._speech_probe is None or self._speech_probe.done():
+            # In a context of its own, the probe is no part of the sample's reply.
+            self._speech_probe = asyncio.create_task(self._probe_speech(), context=Context())
+        await asyncio.shield(self._speech_probe)
+        if not self._has_spoken:
+            self.service.stop(
+                "gives no audio, though speech was asked for, so every reply would score 0. "
+                "To score what it writes, add --model-option=output=text."
+            )
+
+    async def _probe_speech(self) -> None:
+        greeting = [Message("user", [Part("text", text="Say hello.")])]
+        with suppress(Rejected):
+            await self.service.with_retries(lambda: self._timed_attempt(greeting, asyncio.Queue()))
 
     async def _call(self, conversation: Sequence[Message], chunks: asyncio.Queue[Reply | None]) -> None:
         """Put the reply in `chunks`. A rejected request fails its sample, and several at the start stop the run."""
@@ -148,6 +175,7 @@ class ServedModel(ABC):
             if not silence.expired():
                 silence.reschedule(asyncio.get_running_loop().time() + self._timeout_s)
             if chunk is not None:
+                self._has_spoken |= chunk.audio is not None
                 chunks.put_nowait(chunk)
 
         cleanup = AsyncExitStack()
@@ -157,9 +185,7 @@ class ServedModel(ABC):
         except TimeoutError as error:
             raise Transient(str(error) or f"nothing came for {self._timeout_s:g} s; see the option timeout") from None
         finally:
-            closing = asyncio.create_task(_release(cleanup))
-            self._closing.add(closing)
-            closing.add_done_callback(self._closing.discard)
+            self.close_later(cleanup)
 
 
 async def _release(cleanup: AsyncExitStack) -> None:

@@ -8,8 +8,8 @@ from typing import Any
 
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.models.builtin import _options
-from pytest_spokenbench.models.builtin._gemini_live import GeminiLiveModel, contents_of
-from pytest_spokenbench.models.builtin._media import file_bytes, mime_type
+from pytest_spokenbench.models.builtin._gemini_live import GeminiLiveModel
+from pytest_spokenbench.models.builtin._media import file_bytes, history_text, mime_type
 from pytest_spokenbench.models.builtin._served import TIMEOUT, Emit, ServedModel, time_from_sending
 from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.models.host import turn
@@ -63,7 +63,7 @@ class GeminiTextModel(ServedModel):
             time_from_sending(http_client)
 
     async def attempt(self, conversation: Sequence[Message], emit: Emit, cleanup: AsyncExitStack) -> None:
-        contents = contents_of(conversation, _inline)
+        contents = _contents(conversation)
         room = _INLINE_BYTES
         for part in (part for content in contents for part in content["parts"] if "inline_data" in part):
             if (size := len(part["inline_data"]["data"])) <= room:
@@ -99,6 +99,18 @@ class GeminiTextModel(ServedModel):
         if file.state == "FAILED":
             raise Unscored(f"Gemini could not read one of the question's files ({blob['mime_type']})")
         return {"file_uri": file.uri, "mime_type": blob["mime_type"]}
+
+
+def _contents(conversation: Sequence[Message]) -> list[dict[str, Any]]:
+    """Convert messages to Gemini's `contents`. An empty reply is left out, since Gemini refuses an empty part."""
+    contents: list[dict[str, Any]] = []
+    for message in conversation:
+        if message.role == "user":
+            parts = [{"text": p.text} if p.kind == "text" else {"inline_data": _inline(p)} for p in message.parts]
+            contents.append({"role": "user", "parts": parts})
+        elif text := history_text(message):
+            contents.append({"role": "model", "parts": [{"text": text}]})
+    return contents
 
 
 def _inline(part: Part) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import math
 import threading
 import wave
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ _TALKERS = {
 }
 _TALKER_RATE = 24_000
 # Its makers require this exact prompt: the talker was trained with no other.
-_QWEN_2_5_PROMPT = (
+QWEN_2_5_PROMPT = (
     "You are Qwen, a virtual human developed by the Qwen Team, Alibaba Group, capable of perceiving auditory and "
     "visual inputs, as well as generating text and speech."
 )
@@ -55,7 +56,7 @@ def load(
     has_processor = any(Path(weights).glob("*processor_config.json"))
     config = _pretrained(transformers.AutoConfig, weights)
     processor = _pretrained(transformers.AutoProcessor, weights if has_processor else target or weights)
-    if not (getattr(processor, "chat_template", None) and _feature_extractor(processor)):
+    if not ((getattr(processor, "chat_template", None) or _is_voxtral(processor)) and _feature_extractor(processor)):
         raise InputError(f"hf:{weights} does not take audio through a chat template; write an adapter for it")
 
     has_talker = config.model_type in _TALKERS
@@ -64,8 +65,8 @@ def load(
         raise InputError(f"hf:{weights} has no talker that hf: can run; pass --model-option=output=text")
     if voice and not speaks:
         raise InputError(f"--model-option=voice={voice} has no effect on hf:{weights}, whose replies are text")
-    if system is None and config.model_type == "qwen2_5_omni":
-        system = _QWEN_2_5_PROMPT
+    if system is None and config.model_type in ("qwen2_5_omni", "qwen2_5_omni_thinker"):
+        system = QWEN_2_5_PROMPT
     if has_talker:
         config.enable_audio_output = speaks
 
@@ -76,10 +77,12 @@ def load(
         if config.model_type == "qwen3_omni_moe" and not hasattr(model.talker.config, "audio_config"):
             # transformers 5.27 looks for it there to place a question's audio, and raises.
             model.talker.config.audio_config = config.thinker_config.audio_config
+        if config.model_type == "qwen2_5_omni":
+            model.load_speakers(_voices_file(weights, target))
         if voice:
             generation["speaker"] = _speaker(model, voice)
-    elif has_talker:
-        model = model.thinker
+    elif has_talker or config.model_type.endswith("_thinker"):
+        model = model.thinker if has_talker else model
         generation["eos_token_id"] = processor.tokenizer.eos_token_id
     loaded = TransformersModel(model, processor, generation, text_only=not speaks, system=system, video_fps=fps)
     loaded.languages = languages
@@ -148,6 +151,8 @@ class TransformersModel:
         blocks = [block for turn in chat for block in turn["content"]]
         # The frames are already sampled, but the model places them in time by this rate.
         video = {"fps": float(self.video_fps), "do_sample_frames": False}
+        if _is_voxtral(self.processor):
+            return self.processor.apply_chat_template(chat)
         inputs = self.processor.apply_chat_template(
             chat,
             add_generation_prompt=True,
@@ -164,6 +169,8 @@ class TransformersModel:
             raise Skipped(f"the model takes no {part.kind}")
         if part.kind == "text":
             return {"type": "text", "text": part.text}
+        if part.kind == "audio" and _is_voxtral(self.processor):
+            return {"type": "audio", "path": part.path}
         if part.kind == "audio":
             return {"type": "audio", "audio": _read_wav(str(part.path))}
         if part.kind == "video":
@@ -172,7 +179,9 @@ class TransformersModel:
 
     def _check_not_truncated(self, clips: list[Any], inputs: Any) -> None:
         """Raise Skipped if the processor cut a clip short, as Whisper-style feature extractors silently do."""
-        mask, reader = inputs.get("feature_attention_mask"), _feature_extractor(self.processor)
+        mask = inputs.get("feature_attention_mask", inputs.get("input_features_mask"))
+        reader = _feature_extractor(self.processor)
+        # Granite Speech's mask counts embeddings and not frames. It cuts nothing, and has no `hop_length`.
         if mask is None or len(mask) != len(clips) or not hasattr(reader, "hop_length"):
             return
         for index, clip in enumerate(clips):
@@ -198,11 +207,33 @@ def _load_weights(source: str, config: Any, dtype: str) -> Any:
     kind = next((kind for kind in kinds if kind is not None), None)
     if kind is None:
         raise InputError(f"transformers {transformers.__version__} has no class for hf:{source}; upgrade it")
+    if kind.__name__ == _TALKERS["qwen2_5_omni"]:
+        # Its own loader insists on a file of voices, which `save_pretrained` does not write.
+        kind = super(kind, kind)
     if not torch.cuda.is_available():
         return _pretrained(kind, source, config=config, dtype=dtype)
     if find_spec("accelerate"):
         return _pretrained(kind, source, config=config, dtype=dtype, device_map="auto")
     return _pretrained(kind, source, config=config, dtype=dtype).to("cuda")
+
+
+def _voices_file(weights: str, base: str) -> str:
+    """Qwen2.5-Omni's voices: the checkpoint's own if it has them, and otherwise those of the base model."""
+    from transformers.utils import cached_file
+
+    for source in filter(None, (weights, base)):
+        with suppress(OSError):
+            if path := cached_file(source, "spk_dict.pt"):
+                return str(path)
+    raise InputError(
+        f"hf:{weights} has no spk_dict.pt, which holds its voices. Name the model that it was trained from, as in "
+        f"--model=hf:Qwen/Qwen2.5-Omni-3B --checkpoint={weights}"
+    )
+
+
+def _is_voxtral(processor: Any) -> bool:
+    """Voxtral's tokenizer lays out a chat without a template, and reads recordings from their files."""
+    return type(processor).__name__ == "VoxtralProcessor"
 
 
 def _feature_extractor(processor: Any) -> Any:

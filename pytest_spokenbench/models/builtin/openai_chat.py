@@ -1,6 +1,7 @@
 """`openai:ID`: Chat Completions with audio, at OpenAI or at a compatible server."""
 
 import json
+import re
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack
@@ -8,10 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.errors import InputError, Skipped, Unscored
 from pytest_spokenbench.models.builtin import _options
 from pytest_spokenbench.models.builtin._media import AudioStream, data_url, file_bytes, history_text, to_base64
 from pytest_spokenbench.models.builtin._served import TIMEOUT, Emit, ServedModel, ServiceError, time_from_sending
+from pytest_spokenbench.models.builtin.hf import QWEN_2_5_PROMPT
 from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.providers.clients import base_url_of, openai_client
 from pytest_spokenbench.providers.faults import Transient
@@ -25,15 +27,24 @@ class Dialect:
     streamed_format: str = "wav"
     length_field: str = "max_tokens"
     audio_prefix: str = ""
+    voice_field: str | None = None
+    """The top-level field that names the voice, for a server that ignores `audio.voice`."""
+    lists_audio: bool = False
+    """Whether a question's recordings go into the top-level field `audios`."""
 
 
 _DIALECTS = {
     "openai": Dialect("alloy", streamed_format="pcm16", length_field="max_completion_tokens"),
-    "vllm": Dialect(None),
+    "vllm": Dialect(None, voice_field="voice"),
+    "sglang": Dialect(None, voice_field="speaker", lists_audio=True),
     "qwen": Dialect("Ethan", audio_prefix="data:;base64,"),
 }
 _KINDS = ("text", "audio", "image", "video")
 _EXPIRY_MARGIN_S = 60
+_QWEN_2_5_OMNI = re.compile(r"qwen2[._-]?5[_-]?omni", re.IGNORECASE)
+_MING = re.compile(r"\bming(?![a-z])", re.IGNORECASE)
+_UNSUPPORTED = re.compile(r"\b(audio|image|video) input is not supported")
+"""llama.cpp's message, which comes with a status of 500."""
 
 
 def load(
@@ -65,6 +76,10 @@ def load(
         request["audio"] = {"format": server.streamed_format if streams else "wav"}
         if voice or server.voice:
             request["audio"]["voice"] = voice or server.voice
+        if voice and server.voice_field:
+            request[server.voice_field] = voice
+        if system is None and _QWEN_2_5_OMNI.search(model) and not at_alibaba:
+            system = QWEN_2_5_PROMPT
     if temperature is not None:
         request["temperature"] = _options.number("temperature", temperature)
     if max_tokens is not None:
@@ -109,7 +124,35 @@ class OpenAiChatModel(ServedModel):
         time_from_sending(client._client)
 
     async def attempt(self, conversation: Sequence[Message], emit: Emit, cleanup: AsyncExitStack) -> None:
-        body = {**self._request, "messages": [*self._system_messages, *map(self._message, conversation)]}
+        try:
+            await self._complete(self._body(conversation), emit, cleanup)
+        except Exception as error:
+            if not (found := _UNSUPPORTED.search(str(error))):
+                raise
+            if found[1] == "audio":
+                self.service.stop(
+                    "takes no audio. Start llama.cpp with the model's --mmproj, or skip the spoken questions with "
+                    "--model-option=inputs=text,image."
+                )
+            raise Skipped(f"the server takes no {found[1]} input") from None
+
+    async def close_client(self) -> None:
+        await self._client.close()
+
+    def _body(self, conversation: Sequence[Message]) -> dict[str, Any]:
+        """The request. SGLang puts `audios` at the end of the first question, so they can stand only there."""
+        body = dict(self._request)
+        if self._dialect.lists_audio and any(message.audio for message in conversation):
+            parts = conversation[0].parts
+            first = next((place for place, part in enumerate(parts) if part.kind == "audio"), 0)
+            if len(conversation) == 1 and all(part.kind == "audio" for part in parts[first:]):
+                body["audios"] = [data_url(part) for part in parts[first:]]
+                conversation = [Message("user", parts[:first])]
+            elif _MING.search(body["model"]):
+                raise Skipped("Ming-Omni on SGLang hears only recordings that end the first question")
+        return body | {"messages": [*self._system_messages, *map(self._message, conversation)]}
+
+    async def _complete(self, body: dict[str, Any], emit: Emit, cleanup: AsyncExitStack) -> None:
         # As extra_body it goes as it is, with fields that the SDK does not know, and saves the SDK a walk through it.
         asking = self._create(model=body["model"], messages=(), stream=body["stream"], extra_body=body)
         response = await cleanup.enter_async_context(asking)
@@ -125,9 +168,6 @@ class OpenAiChatModel(ServedModel):
             if not parser.ended:
                 raise Transient("the stream stopped before the reply's end")
         emit(parser.last_chunk())
-
-    async def close_client(self) -> None:
-        await self._client.close()
 
     def _message(self, message: Message) -> dict[str, Any]:
         if message.role == "user":
@@ -178,6 +218,10 @@ class _CompletionParser:
             self._transcript.append(audio.get("transcript") or "")
             self._stored_audio |= {name: audio[name] for name in ("id", "expires_at") if audio.get(name)}
             if self._audio and audio.get("data"):
+                stated = choice.get("audio_metadata") or {}
+                if stated.get("format") == "pcm" and stated.get("channels", 1) != 1:
+                    raise Unscored("the server sends bare audio in several channels; ask it for WAV")
+                self._audio.rate = stated.get("sample_rate_hz") or self._audio.rate
                 self._emit(self._audio.feed_base64(audio["data"]))
             self._answered = True
             self.ended = bool(choice.get("finish_reason") or audio.keys() == {"expires_at"})

@@ -1,4 +1,4 @@
-"""`openai-realtime:ID`: the Realtime API, with a session for each turn and voice detection off."""
+"""`openai-realtime:ID`: the Realtime API, with a session for each dialogue and voice detection off."""
 
 import json
 from collections.abc import AsyncIterator, Sequence
@@ -6,8 +6,9 @@ from contextlib import AsyncExitStack
 from typing import Any
 
 from pytest_spokenbench.models.builtin import _options
-from pytest_spokenbench.models.builtin._media import AudioStream, data_url, history_text, pcm_of, to_base64
-from pytest_spokenbench.models.builtin._served import TIMEOUT, Emit, ServedModel, ServiceError
+from pytest_spokenbench.models.builtin._media import AudioStream, data_url, pcm_of, to_base64
+from pytest_spokenbench.models.builtin._served import TIMEOUT, Emit, ServiceError
+from pytest_spokenbench.models.builtin._sessions import SessionModel
 from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.models.host import turn
 from pytest_spokenbench.providers.clients import openai_client
@@ -52,7 +53,7 @@ def load(
     return OpenAiRealtimeModel(openai_client(base_url, api_key, timeout_s), model, session, speaks, timeout_s)
 
 
-class OpenAiRealtimeModel(ServedModel):
+class OpenAiRealtimeModel(SessionModel):
     """A model behind a Realtime endpoint."""
 
     inputs = ("text", "audio", "image")
@@ -66,17 +67,18 @@ class OpenAiRealtimeModel(ServedModel):
         self._model = model
         self._session = session
 
-    async def attempt(self, conversation: Sequence[Message], emit: Emit, cleanup: AsyncExitStack) -> None:
+    async def open_session(self, cleanup: AsyncExitStack) -> "_EventSocket":
         socket = _EventSocket(await cleanup.enter_async_context(self._connect(model=self._model)))
         await socket.send("session.update", session=self._session)
         await socket.wait_for({"session.updated"})
-        for index, message in enumerate(conversation):
-            await _add_message(socket, message, f"turn_{index}")
+        return socket
 
+    async def take_turn(self, session: "_EventSocket", conversation: Sequence[Message], emit: Emit) -> None:
+        await _add_question(session, conversation[-1], f"turn_{len(conversation)}")
         turn.restart()
-        await socket.send("response.create")
+        await session.send("response.create")
         audio = AudioStream(_RATE)
-        async for event in socket.events():
+        async for event in session.events():
             if event["type"] in _AUDIO_EVENTS:
                 emit(audio.feed_base64(event["delta"]))
             elif event["type"] in _TEXT_EVENTS:
@@ -114,19 +116,16 @@ class _EventSocket:
                 return
 
 
-async def _add_message(socket: _EventSocket, message: Message, item_id: str) -> None:
-    """Put a message in the conversation, and wait until the server has it, so that uploading is not latency."""
-    if message.role != "user":
-        content = [{"type": "output_text", "text": history_text(message)}]
-    elif [part.kind for part in message.parts] == ["audio"]:
+async def _add_question(socket: _EventSocket, message: Message, item_id: str) -> None:
+    """Put a question in the conversation, and wait until the server has it, so that uploading is not latency."""
+    if [part.kind for part in message.parts] == ["audio"]:
         pcm = pcm_of(message.parts[0], _RATE).ljust(_SHORTEST_COMMIT_BYTES, b"\0")
         for start in range(0, len(pcm), _APPEND_BYTES):
             await socket.send("input_audio_buffer.append", audio=to_base64(pcm[start : start + _APPEND_BYTES]))
         await socket.send("input_audio_buffer.commit")
         await socket.wait_for({"input_audio_buffer.committed"})
         return
-    else:
-        content = [_content(part) for part in message.parts]
+    content = [_content(part) for part in message.parts]
     item = {"id": item_id, "type": "message", "role": message.role, "content": content}
     await socket.send("conversation.item.create", item=item)
     await socket.wait_for(_ITEM_EVENTS, item_id)

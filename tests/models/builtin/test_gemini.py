@@ -66,19 +66,16 @@ def test_the_id_gives_the_default_output(live, target, text_only):
     assert connect(gemini, live, target).text_only == text_only
 
 
-@pytest.mark.parametrize(("target", "announced"), [("gemini-3.8-live", True), ("gemini-2.5-flash-native-audio", False)])
-def test_live_is_given_the_history_and_then_the_question(live, tmp_path, target, announced):
-    first, second = noise(tmp_path / "a.wav"), noise(tmp_path / "b.wav", seconds=1.5)
-    ask(connect(gemini, live, target, voice="Kore"), user(first), assistant("Hello"), user(second))
-    opening, history, start, *speech, end = live.requests[0]
-    assert ("historyConfig" in opening["setup"]) == history["client_content"]["turnComplete"] == announced
+def test_live_is_sent_the_whole_question_with_voice_detection_off(live, tmp_path):
+    question = noise(tmp_path / "a.wav", seconds=1.5)
+    ask(connect(gemini, live, "gemini-3.8-live", voice="Kore"), user(question))
+    opening, start, *speech, end = live.requests[0]
     assert "Kore" in str(opening["setup"]["generationConfig"]["speechConfig"])
     assert "'disabled': True" in str(opening["setup"]["realtimeInputConfig"])
-    asked, answered = history["client_content"]["turns"]
-    assert blob(asked["parts"][0]) == ("audio/pcm;rate=16000", read(first.path).pcm16())
-    assert answered == {"role": "model", "parts": [{"text": "Hello"}]}
     assert (start["realtime_input"], end["realtime_input"]) == ({"activityStart": {}}, {"activityEnd": {}})
-    assert b"".join(unpacked(event["realtime_input"]["audio"]["data"]) for event in speech) == read(second.path).pcm16()
+    assert (
+        b"".join(unpacked(event["realtime_input"]["audio"]["data"]) for event in speech) == read(question.path).pcm16()
+    )
 
 
 def test_live_takes_a_written_question_and_says_its_rate(live):

@@ -1,6 +1,8 @@
 import shutil
 import sys
+from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -52,6 +54,47 @@ def test_qwen2_audio_hears_the_dialogue_and_returns_only_its_new_words(listener,
 def test_a_clip_that_would_be_cut_is_skipped(listener, tmp_path):
     with pytest.raises(Skipped, match="only the first 30 s"):
         hf.load(listener, **SHORT).respond([user(noise(tmp_path / "a.wav", seconds=31))])
+
+
+@pytest.mark.parametrize(("name", "is_cut"), [("Gemma3nAudio", True), ("Gemma4Audio", True), ("GraniteSpeech", False)])
+def test_other_feature_extractors_that_cut_a_clip_are_noticed(name, is_cut):
+    import transformers
+
+    reader = getattr(transformers, f"{name}FeatureExtractor")()
+    processor = SimpleNamespace(feature_extractor=reader)
+    model = hf.TransformersModel(None, processor, {}, text_only=True, system=None, video_fps=2)
+    for seconds in (0.5, 29, 45):
+        clips = [np.random.default_rng(0).uniform(-0.3, 0.3, int(16_000 * seconds)).astype(np.float32)]
+        with pytest.raises(Skipped, match="first 30 s") if is_cut and seconds > 30 else nullcontext():
+            model._check_not_truncated(clips, reader(clips))
+
+
+def test_a_tuned_qwen_2_5_omni_takes_its_voices_from_the_base_model(tmp_path):
+    base = str(tiny_checkpoints.qwen2_5_omni(tmp_path / "base"))
+    whole = hf.load(base).model
+    whole.save_pretrained(tuned := tmp_path / "tuned")
+    assert sorted(hf.load(base, str(tuned), voice="Ethan").model.speaker_map) == ["Chelsie", "Ethan"]
+    shutil.copytree(base, alone := tmp_path / "alone", ignore=shutil.ignore_patterns("spk_dict.pt"))
+    assert hf.load(str(alone), output="text").text_only
+    with pytest.raises(InputError, match=r"no spk_dict.pt.*--checkpoint="):
+        hf.load(str(alone))
+
+    whole.thinker.save_pretrained(thinker := tmp_path / "thinker")
+    calls = watch(model := hf.load(base, str(thinker), **SHORT))
+    model.respond([user(noise(tmp_path / "a.wav"))])
+    tokenizer, inputs = model.processor.tokenizer, calls[0][0]
+    assert "You are Qwen" in tokenizer.decode(inputs["input_ids"][0])
+    assert inputs["eos_token_id"] == tokenizer.eos_token_id
+
+
+def test_voxtral_hears_a_long_clip_in_a_dialogue(tmp_path):
+    pytest.importorskip("mistral_common")
+    calls = watch(model := hf.load(str(tiny_checkpoints.voxtral(tmp_path / "voxtral")), **SHORT))
+    first, second = noise(tmp_path / "a.wav"), noise(tmp_path / "b.wav", seconds=45)
+    reply = model.respond([user(first), assistant("Hello"), user(second, "Which?")])
+    assert calls[0][0]["input_features"].shape == (3, 128, 3000)
+    assert "Hello" in model.processor.tokenizer.decode(calls[0][0]["input_ids"][0])
+    assert isinstance(reply.text, str)
 
 
 def test_omni_speaks_about_every_kind_of_part(omni, tmp_path):

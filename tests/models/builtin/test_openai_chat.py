@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_spokenbench.audio import Clip
-from pytest_spokenbench.core.errors import InputError, Unscored
+from pytest_spokenbench.core.errors import InputError, Skipped, StopRun, Unscored
 from pytest_spokenbench.models.builtin import openai_chat
 from pytest_spokenbench.models.builtin._media import AudioStream
 from tests.support.model_servers import TONE, WORDS, ChatServer, b64, pieces
@@ -51,10 +51,56 @@ def test_the_rate_comes_from_the_header_or_else_the_option(shape, options):
         assert ask(connect(openai_chat, server, **options), user("Hello")).clip.rate == 16_000
 
 
-def test_a_server_that_only_writes_does_not_make_the_model_text_only():
-    with ChatServer(speech=None) as server:
+def test_one_reply_without_speech_does_not_stop_the_run():
+    with ChatServer("mute") as server:
         heard = ask(model := connect(openai_chat, server), user("Hello"))
-    assert (model.text_only, heard.clip, heard.text) == (False, None, WORDS)
+    assert (model.text_only, heard.clip, heard.text, len(server.requests)) == (False, None, WORDS, 2)
+
+
+def test_the_rate_of_bare_audio_is_the_one_that_the_server_states():
+    with ChatServer(shape="vllm-pcm", speech=Clip(TONE.frames, 44_100)) as server:
+        clip = ask(connect(openai_chat, server, dialect="vllm"), user("Hello")).clip
+    assert (clip.rate, clip.pcm16()) == (44_100, TONE.pcm16())
+
+
+@pytest.mark.parametrize(
+    ("fault", "error", "words"), [("no-image", Skipped, "no image"), ("no-audio", StopRun, "mmproj")]
+)
+def test_input_that_llama_cpp_does_not_support_is_not_retried(tmp_path, fault, error, words):
+    with ChatServer(fault) as server, pytest.raises(error, match=words):
+        ask(connect(openai_chat, server, output="text"), user(picture(tmp_path / "a.png"), noise(tmp_path / "b.wav")))
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(("dialect", "fields"), [("vllm", ["voice"]), ("sglang", ["speaker"]), ("openai", [])])
+def test_the_voice_goes_where_the_server_reads_it(dialect, fields):
+    request = request_for(user("Hi"), dialect=dialect, voice="Chelsie")
+    assert [name for name, value in request.items() if value == "Chelsie"] == fields
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "system"),
+    [
+        ("Qwen/Qwen2.5-Omni-7B", {}, "You are Qwen"),
+        ("ckpt/qwen2_5_omni-step9", {}, "You are Qwen"),
+        ("Qwen/Qwen2.5-Omni-7B", {"system": "Be brief."}, "Be brief."),
+        ("Qwen/Qwen3-Omni-30B-A3B-Instruct", {}, None),
+    ],
+)
+def test_qwen_2_5_omni_gets_the_prompt_that_its_talker_needs(target, options, system):
+    first = request_for(user("Hi"), target=target, dialect="vllm", **options)["messages"][0]
+    assert first["content"].startswith(system) if system else first["role"] == "user"
+
+
+def test_sglang_gets_recordings_in_the_field_that_ming_reads(tmp_path):
+    sound = noise(tmp_path / "a.wav")
+    request = request_for(user("Which?", sound), target="inclusionAI/Ming-flash-omni-2.0", dialect="sglang")
+    assert request["audios"] == [f"data:audio/wav;base64,{b64(Path(sound.path).read_bytes())}"]
+    assert request["messages"] == [{"role": "user", "content": [{"type": "text", "text": "Which?"}]}]
+    for conversation in ([user(sound, "Which?")], [user(sound), assistant("Hello"), user(sound)]):
+        assert "audios" not in request_for(*conversation, target="Qwen3-Omni-streaming", dialect="sglang")
+        with pytest.raises(Skipped, match="Ming-Omni"):
+            request_for(*conversation, target="inclusionAI/Ming-flash-omni-2.0", dialect="sglang")
 
 
 @pytest.mark.parametrize("stream", ["true", "false"])

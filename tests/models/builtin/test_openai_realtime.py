@@ -1,27 +1,23 @@
 from pytest_spokenbench.audio import read
 from pytest_spokenbench.models.builtin import openai_realtime
 from tests.support.model_servers import WORDS
-from tests.support.model_servers_client import ask, assistant, connect, noise, picture, user
+from tests.support.model_servers_client import ask, connect, noise, picture, user
 from tests.support.model_servers_live import RealtimeServer, unpacked
 
 
-def test_a_dialogue_is_replayed_in_order_before_one_response_is_asked_for(tmp_path):
-    first, second = noise(tmp_path / "a.wav", 24_000), noise(tmp_path / "b.wav", 24_000, seconds=11)
+def test_a_question_is_sent_whole_before_a_response_is_asked_for(tmp_path):
+    question = noise(tmp_path / "a.wav", 24_000, seconds=11)
     with RealtimeServer() as server:
         model = connect(openai_realtime, server, voice="marin", system="Be brief.", max_tokens="50")
-        ask(model, user(first), assistant("Hello"), user(second))
+        ask(model, user(question))
     events = server.requests[0]
     assert [event["type"].removeprefix("input_audio_buffer.") for event in events] == [
-        *("session.update", "append", "commit", "conversation.item.create"),
-        *("append", "append", "commit", "response.create"),
+        *("session.update", "append", "append", "commit", "response.create"),
     ]
     session = events[0]["session"]
     assert (session["instructions"], session["max_output_tokens"]) == ("Be brief.", 50)
     assert (session["audio"]["input"]["turn_detection"], session["audio"]["output"]["voice"]) == (None, "marin")
-    assert unpacked(events[1]["audio"]) == read(first.path).pcm16()
-    assert events[3]["item"]["role"] == "assistant"
-    assert events[3]["item"]["content"] == [{"type": "output_text", "text": "Hello"}]
-    assert unpacked(events[4]["audio"]) + unpacked(events[5]["audio"]) == read(second.path).pcm16()
+    assert unpacked(events[1]["audio"]) + unpacked(events[2]["audio"]) == read(question.path).pcm16()
 
 
 def test_a_question_in_several_parts_is_one_item(tmp_path):

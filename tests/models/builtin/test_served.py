@@ -168,7 +168,7 @@ def test_media_that_cannot_be_sent_skips_the_sample(served, tmp_path):
     assert server.requests == []
 
 
-@every_protocol
+@pytest.mark.parametrize("protocol", ["chat", "gemini"])
 def test_history_with_no_words_is_not_passed_off_as_silence(served):
     _, model, question = served()
     with pytest.raises(Skipped, match="no transcript"):

@@ -66,3 +66,32 @@ def test_a_bad_key_stops_the_run_with_one_message(project):
     assert result.output.count("Set OPENAI_API_KEY") == 1, result.output
     assert KEY not in result.output
     assert len(server.requests) <= 8
+
+
+def test_a_server_that_only_writes_stops_the_run(project):
+    project.dataset([{"target_text": 7}] * 2)
+    with ChatServer(words="It is 7.", speech=None) as server:
+        result = run(project, "openai:m", server, *CHEAP).ok(pytest.ExitCode.INTERRUPTED)
+    assert result.output.count("--model-option=output=text") == 1
+    assert "scored" not in result.statuses.values()
+
+
+@pytest.mark.parametrize("spec", ["openai-realtime:m", "gemini:m-live"])
+def test_a_dialogue_has_one_session_and_starts_again_if_that_is_lost(project, spec):
+    turns = [{"source_wav": "audio/1.wav", "source_text": "Which?", "target_text": 7}] * 3
+    project.dataset([{"dialogue": turns}])
+    certificate, silence = make_certificate(project.path / "loopback.pem"), Clip(TONE.frames * 0, 24_000)
+    with LiveServer(certificate, speech=silence) if "gemini" in spec else RealtimeServer(speech=silence) as server:
+        server.drop_in_turn = 2
+        result = run(project, spec, server, *CHEAP, env={"SSL_CERT_FILE": str(certificate)}).ok()
+    assert [turn["duration_s"] for turn in result.records["uro/MLC/1"]["turns"]] == [silence.duration_s] * 3
+    ends = ("response.create", "activityEnd")
+    assert [sum(end in str(event) for event in session for end in ends) for session in server.requests] == [2, 3]
+    assert not any(history in str(server.requests) for history in ("assistant", "client_content"))
+
+
+def test_a_chat_dialogue_carries_its_history(project):
+    project.dataset([{"dialogue": [{"source_wav": "audio/1.wav", "source_text": "Which?", "target_text": 7}] * 2}])
+    with ChatServer(words="It is 7.") as server:
+        assert run(project, "openai:m", server, output="text").ok().scores == {"uro/MLC/1": 100}
+    assert [message["role"] for message in server.requests[1]["messages"]] == ["user", "assistant", "user"]
