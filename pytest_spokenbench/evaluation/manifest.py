@@ -17,8 +17,9 @@ from pytest_spokenbench.core.signatures import combined
 from pytest_spokenbench.evaluation.plan import CollectedTest, Plan
 from pytest_spokenbench.metrics import Metric
 from pytest_spokenbench.models.fingerprint import fingerprint
-from pytest_spokenbench.providers.secrets import REDACTED, is_secret_name, redact
-from pytest_spokenbench.runs.folder import MANIFEST, write_stored
+from pytest_spokenbench.providers.masking import masked_model
+from pytest_spokenbench.providers.secrets import redact
+from pytest_spokenbench.runs.folder import MANIFEST, remove_old_keys, write_stored
 
 _COLUMNS = ("run", "id", "dataset", "status", "score", "flags", "question", "reference", "transcript", "text", "reason")
 """Of the exported samples, in which each metric is a column too."""
@@ -37,6 +38,7 @@ class ManifestFile:
         self._configured = [metric.name for metric in configured]
         self._attached: dict[str, MetricDefinition] = {}
         self._own = {key: dict.fromkeys(ids) for key, ids in manifest.selected.items() if benchmark_of(key) == OWN}
+        remove_old_keys(folder)
 
     def add_metric(self, name: str, definition: MetricDefinition) -> None:
         """Stores an attached metric's definition, at once, so that a run which is killed can still show its values."""
@@ -111,21 +113,18 @@ def with_signatures(manifest: Manifest, signatures: Mapping[str, Signature]) -> 
 def model_info(settings: ModelSettings, adapter_hash: str | None, weights: str | None) -> ModelInfo:
     """What is evaluated. `weights` is the checkpoint, or the ID of a built-in model, which may be a folder too."""
     env = {name: value for name, value in settings.env.items() if name != "CUDA_VISIBLE_DEVICES"}
-    return ModelInfo(
-        spec=redact(settings.spec),
-        options=_without_secrets(settings.options),
-        checkpoint=settings.checkpoint and redact(settings.checkpoint),
+    model = ModelInfo(
+        spec=settings.spec,
+        options=settings.options,
+        checkpoint=settings.checkpoint,
         checkpoint_hash=fingerprint(weights),
         adapter_hash=adapter_hash,
         seed=settings.seed,
-        env=_without_secrets(env),
+        env=env,
         python=settings.python,
         cwd=settings.cwd,
     )
-
-
-def _without_secrets(values: Mapping[str, str]) -> dict[str, str]:
-    return {key: REDACTED if is_secret_name(key) else redact(value) for key, value in sorted(values.items())}
+    return masked_model(model)[0]
 
 
 def _own_dataset(key: str) -> DatasetInfo:

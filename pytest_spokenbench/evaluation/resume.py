@@ -15,8 +15,8 @@ from pytest_spokenbench.core.settings import Selection
 from pytest_spokenbench.core.signatures import differences
 from pytest_spokenbench.evaluation.plan import Plan
 from pytest_spokenbench.files.paths import inside
-from pytest_spokenbench.runs.folder import REPLIES, read_records
-from pytest_spokenbench.runs.journal import Journal, read_journal
+from pytest_spokenbench.runs.folder import REPLIES, read_entries, read_records
+from pytest_spokenbench.runs.journal import Journal
 from pytest_spokenbench.runs.media import sample_hash
 
 _START_ANEW = "Undo the change, or start a new run with another --out."
@@ -45,7 +45,7 @@ class ResumeStore:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.replies = {reply.id: reply for reply in read_journal(folder / REPLIES, StoredReply)}
+        self.replies = {reply.id: reply for _, reply in read_entries(folder, [REPLIES], StoredReply)}
         self._records: dict[str, tuple[str, bytes]] = {}
         self._journal: Journal | None = None
         for record in read_records(folder):
@@ -77,6 +77,12 @@ class ResumeStore:
         if not all(Path(turn.audio).is_file() and Path(turn.audio).stat().st_size for turn in turns if turn.audio):
             return None
         return replace(stored, response=replace(stored.response, turns=tuple(turns)))
+
+    def forget(self, record_id: str, sample_id: str, *, keep_reply: bool) -> None:
+        """Has a record made again. A stored failure is forgotten too, and so is a reply unless it is to be kept."""
+        self._records.pop(record_id, None)
+        if (stored := self.replies.get(sample_id)) and not (keep_reply and stored.response):
+            del self.replies[sample_id]
 
     def add(self, reply: StoredReply) -> None:
         if reply.response:

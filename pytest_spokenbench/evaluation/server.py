@@ -18,6 +18,7 @@ from pytest_spokenbench.evaluation.engine import Engine
 from pytest_spokenbench.evaluation.manifest import Refused
 from pytest_spokenbench.evaluation.messages import EngineAnswer, EngineRequest
 from pytest_spokenbench.evaluation.steps import clean, describe
+from pytest_spokenbench.providers.masking import keep_model_secrets
 from pytest_spokenbench.runtime.processes import OUTLASTS_WORK
 
 _LINE_LIMIT = 1 << 24
@@ -40,6 +41,7 @@ async def _attend(engine: Engine, key: str, reader: asyncio.StreamReader, writer
 
 
 async def _serve(arguments: EngineArguments) -> None:
+    keep_model_secrets(arguments.settings.model)
     loop = asyncio.get_running_loop()
     parent_gone = asyncio.Event()
     loop.add_reader(sys.stdin.fileno(), parent_gone.set)

@@ -1,17 +1,24 @@
-"""Keeps keys out of messages, logs and run folders."""
+"""Removes keys from messages, logs and replies."""
 
+import json
 import os
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote
 
 REDACTED = "[redacted]"
 _MIN_SECRET_CHARS = 8
-"""Shorter values are placeholders such as `EMPTY` or `1`, and removing them would damage ordinary text."""
+"""Shorter values are mostly placeholders such as `EMPTY` or `1`, and removing them would damage ordinary text."""
+_SHORT_PASSWORD = re.compile(r"(?=.*[A-Za-z])(?=.*\d)\S{6,}")
+_PLAIN_WORDS = re.compile(r"[^\W\d_]{1,12}(?: [^\W\d_]{1,12}){0,2}")
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SECRET_ENDINGS = ("apikey", "accesskey", "token", "secret", "password", "passwd", "passphrase")
-_SECRET_WORDS = {"key", "auth", "authorization", "credential", "credentials", "sig", "signature", "pass"}
+_SECRET_WORDS = {
+    *("key", "auth", "authorization", "credential", "credentials", "sig", "signature", "pass"),
+    *("bearer", "cookie", "jwt", "pat", "pw", "pwd"),
+}
 _ORDINARY_WORDS = {
     *("bos", "eos", "pad", "sep", "unk", "mask", "stop", "start", "end", "max", "min", "num", "per", "first"),
     *("audio", "text", "speech", "sort", "cache", "public", "use", "second"),
@@ -19,45 +26,92 @@ _ORDINARY_WORDS = {
 """Before `token` or `key`, these name a setting of a model or a program."""
 _KEY_SHAPES = re.compile(
     r"(?<![A-Za-z0-9])(?:sk-[\w-]{16,}|AIza[\w-]{30,}|(?:hf|gsk|gh[pousr])_[A-Za-z0-9]{30,}|xai-[A-Za-z0-9]{30,}"
-    r"|ya29\.[\w.-]{20,}|AKIA[A-Z0-9]{16})|(?<=Bearer )[\w.~+/=-]{16,}",
+    r"|ya29\.[\w.-]{20,}|AKIA[A-Z0-9]{16})",
     re.ASCII,
 )
+_BEARER = re.compile(r"(?<=Bearer )[\w.~+/=-]{16,}", re.ASCII)
 _URL_LOGIN = re.compile(r"(?<=://)[^/?#\s\"']+(?=@)")
-_URL_PARAMETER = re.compile(r"(?<=[?&])([\w.-]{1,64})=[^&#\s\"']+")
+_URL_PARAMETER = re.compile(r"(?<=[?&])([\w.-]{1,64})=([^&#\s\"']+)")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 _kept: set[str] = set()
+_suspected: set[str] = set()
 
 
-def keep_secret(value: str) -> None:
-    """Have `redact` remove this value from now on, in this process."""
-    _kept.add(value)
+def keep_secret(value: str, *, certain: bool = True) -> None:
+    """Have this value removed from now on, in this process. One that is not `certain` may be a setting instead."""
+    (_kept if certain else _suspected).add(value)
+
+
+def words_in(name: str) -> list[str]:
+    """The words of a name such as `apiKey` or `X-Api-Key`, in lower case."""
+    return [word.lower() for word in _WORD.findall(name)]
 
 
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
     """Whether an option or variable of this name holds a secret: `api_key` does, `max_tokens` and `eos_token` don't."""
-    words = [word.lower() for word in _WORD.findall(name)]
-    if not words or words[-1] in {"file", "path", "dir", "url", "id"}:
+    words = words_in(name)
+    if not words or words[-1] in {"file", "path", "dir", "url", "id"} or name == "PWD":
         return False
-    if {"secret", "password"} & set(words):
+    if {"secret", "password"} & set(words) or words[-2:] == ["speech", "key"]:
         return True
     if words[-1] in {"token", "key", "pass"} and len(words) > 1 and words[-2] in _ORDINARY_WORDS:
-        return name.isupper()  # AZURE_SPEECH_KEY is a variable, and `speech_token` is an option.
+        return name.isupper()  # AZURE_SPEECH_TOKEN is a variable, and `speech_token` is an option.
     return words[-1] in _SECRET_WORDS or words[-1].endswith(_SECRET_ENDINGS) or "apikey" in "".join(words)
 
 
 def redact(text: str) -> str:
-    """Remove secret environment values, registered secrets, key-shaped strings and credentials in URLs."""
-    if len(text) < _MIN_SECRET_CHARS:
-        return text
-    values = {value.strip() for value in (*_kept, *(os.environ[name] for name in os.environ if is_secret_name(name)))}
-    for value in sorted(values, key=len, reverse=True):
-        if len(value) >= _MIN_SECRET_CHARS:
-            text = text.replace(value, REDACTED).replace(quote(value, safe="", errors="replace"), REDACTED)
+    """Remove all that is or may be a key from a message or a log. Colour codes go first, since they can split a key."""
+    return without_values(without_keys(_COLOUR.sub("", text)), _suspected) if text else text
+
+
+def without_keys(text: str) -> str:
+    """Remove what is certainly a key: secret variables, registered keys, key-shaped strings and credentials in URLs."""
+    text = without_values(text, _known_keys())
     if "://" in text:
         text = _URL_LOGIN.sub(REDACTED, text)
     if "?" in text:
-        text = _URL_PARAMETER.sub(
-            lambda found: f"{found[1]}={REDACTED}" if is_secret_name(found[1]) else found[0], text
-        )
-    return _KEY_SHAPES.sub(REDACTED, text)
+        text = _URL_PARAMETER.sub(lambda found: f"{found[1]}={REDACTED}" if _is_key(found) else found[0], text)
+    return _BEARER.sub(REDACTED, _KEY_SHAPES.sub(REDACTED, text))
+
+
+def keys_in(text: str) -> set[str]:
+    """The keys that `without_keys` knows by their place in this text, so that they can be known elsewhere too."""
+    logins = [login.partition(":")[2] or login for login in _URL_LOGIN.findall(text)]
+    parameters = [found[2] for found in _URL_PARAMETER.finditer(text) if _is_key(found)] if "?" in text else []
+    return {*logins, *parameters, *_BEARER.findall(text)}
+
+
+def redact_reply(text: str, sample_text: str) -> str:
+    """Remove known keys from a reply, which is then scored, so nothing goes that may be part of an answer.
+
+    That leaves a key made of plain words, as in `api_key=anything`, and whatever the sample itself has in it.
+    """
+    values = not_words({*_known_keys(), *_suspected, *_KEY_SHAPES.findall(text)})
+    return without_values(text, [value for value in values if value not in sample_text])
+
+
+def not_words(values: Iterable[str]) -> set[str]:
+    """The values that no reply would have by chance, as it may have up to three plain words."""
+    return {value for value in map(str.strip, values) if not _PLAIN_WORDS.fullmatch(value)}
+
+
+def without_values(text: str, values: Iterable[str]) -> str:
+    """Remove these values, as they stand or as a URL or JSON writes them, unless they are too short to be told."""
+    for value in sorted(map(str.strip, values), key=lambda value: (-len(value), value)):
+        if len(value) >= _MIN_SECRET_CHARS:
+            for written in (value, quote(value, safe="", errors="replace"), json.dumps(value)[1:-1]):
+                text = text.replace(written, REDACTED)
+        elif _SHORT_PASSWORD.fullmatch(value):
+            text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", REDACTED, text)
+    return text
+
+
+def _known_keys() -> set[str]:
+    return {*_kept, *(os.environ[name] for name in os.environ if is_secret_name(name))}
+
+
+def _is_key(parameter: re.Match[str]) -> bool:
+    """Azure Functions and OAuth both call their key `code`."""
+    return is_secret_name(parameter[1]) or parameter[1] == "code"

@@ -12,7 +12,16 @@ from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, DECIMALS, MetricDefinition
 from pytest_spokenbench.core.records import FORMAT, BenchmarkInfo, DatasetInfo, Manifest, ModelInfo, Record, Status
 from pytest_spokenbench.files.paths import write_atomically
-from pytest_spokenbench.runs.folder import MANIFEST, SAMPLES, SUMMARY, Run, has_valid_score, open_run, read_stored
+from pytest_spokenbench.runs.folder import (
+    MANIFEST,
+    SAMPLES,
+    SUMMARY,
+    Run,
+    has_valid_score,
+    masked_manifest,
+    open_run,
+    read_stored,
+)
 
 
 class _Sample(Struct, frozen=True, omit_defaults=True):
@@ -158,7 +167,7 @@ def _read_file(path: Path) -> Run:
         metrics=stored.metrics,
         benchmarks=stored.benchmarks,
     )
-    return Run(path.parent, manifest, records)
+    return Run(path.parent, masked_manifest(manifest), records)
 
 
 def _problem(record: Record, stored: _File) -> str:

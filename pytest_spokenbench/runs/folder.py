@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.records import FORMAT, Manifest, Record
+from pytest_spokenbench.core.records import FORMAT, Manifest, ModelInfo, Record
 from pytest_spokenbench.core.samples import OWN, benchmark_of
 from pytest_spokenbench.files.paths import inside, write_atomically
 from pytest_spokenbench.files.text import read_json
+from pytest_spokenbench.providers.masking import masked_model
 from pytest_spokenbench.runs.journal import read_journal
+from pytest_spokenbench.runs.old_keys import old_keys, without_old_keys
 
 T = TypeVar("T")
 
@@ -37,6 +40,10 @@ class Run:
         return inside(self.folder, relative, str(self.folder / SAMPLES))
 
 
+class _StoredModel(msgspec.Struct):
+    model: ModelInfo
+
+
 def is_run(folder: Path) -> bool:
     return (folder / MANIFEST).is_file()
 
@@ -48,9 +55,34 @@ def open_run(folder: Path) -> Run:
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """The run's manifest, with its model masked as this version would have stored it."""
     if not is_run(folder):
         raise InputError(f"{folder}: not a run folder, since it has no {MANIFEST}. Give the folder that --out named.")
-    return read_stored(folder / MANIFEST, Manifest)
+    return masked_manifest(read_stored(folder / MANIFEST, Manifest))
+
+
+def masked_manifest(stored: Manifest) -> Manifest:
+    return replace(without_old_keys(stored, old_keys(stored.model)), model=masked_model(stored.model)[0])
+
+
+def read_entries(folder: Path, names: Iterable[str], kind: type[T]) -> Iterator[tuple[str, T]]:
+    """Every line of these journals, with its journal's name, and without the keys that an earlier release stored."""
+    keys = _old_keys(folder)
+    for name in names:
+        for entry in read_journal(folder / name, kind):
+            yield name, without_old_keys(entry, keys)
+
+
+def remove_old_keys(folder: Path) -> None:
+    """Rewrites the journals of a run that is resumed, while its manifest can still tell which keys they hold."""
+    if keys := _old_keys(folder):
+        for path in filter(Path.exists, (folder / name for name in (SAMPLES, OWN_TESTS, REPLIES))):
+            entries = [without_old_keys(entry, keys) for entry in read_journal(path, dict)]
+            write_atomically(path, msgspec.json.Encoder().encode_lines(entries))
+
+
+def _old_keys(folder: Path) -> set[str]:
+    return old_keys(read_stored(folder / MANIFEST, _StoredModel).model) if is_run(folder) else set()
 
 
 def journal_for(record: Record) -> str:
@@ -60,17 +92,16 @@ def journal_for(record: Record) -> str:
 
 def read_records(folder: Path) -> Iterator[Record]:
     """Every line of both journals, in order."""
-    for name in (SAMPLES, OWN_TESTS):
-        for record in read_journal(folder / name, Record):
-            # Before own tests were aggregated, their lines bore a benchmark's keys. They must not join its scores.
-            if journal_for(record) != name:
-                continue
-            if not has_valid_score(record):
-                raise InputError(
-                    f"{folder / name}: {record.id} is {record.status} with a score of {record.score}. "
-                    "Delete its line, and score it again with --resume."
-                )
-            yield record
+    for name, record in read_entries(folder, (SAMPLES, OWN_TESTS), Record):
+        # Before own tests were aggregated, their lines bore a benchmark's keys. They must not join its scores.
+        if journal_for(record) != name:
+            continue
+        if not has_valid_score(record):
+            raise InputError(
+                f"{folder / name}: {record.id} is {record.status} with a score of {record.score}. "
+                "Delete its line, and score it again with --resume."
+            )
+        yield record
 
 
 def has_valid_score(record: Record) -> bool:

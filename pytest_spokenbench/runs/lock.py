@@ -9,8 +9,9 @@ from datetime import datetime
 from pathlib import Path
 
 from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.records import ModelInfo
 from pytest_spokenbench.core.settings import Settings
-from pytest_spokenbench.providers.secrets import redact
+from pytest_spokenbench.providers.masking import masked_model
 from pytest_spokenbench.runs.folder import MANIFEST, is_run, require_unused
 
 
@@ -23,11 +24,11 @@ class RunFolderLock:
         self._resume = settings.resume
         self._generated = settings.out is None and not settings.resume
         self._lock: int | None = None
-        label = re.sub(r"[^\w.-]+", "-", redact(settings.model.spec).removesuffix(".py")).strip("-.")[-40:]
+        label = _label(masked_model(ModelInfo(settings.model.spec))[0].spec)
         if settings.out is not None:
             self.folder = Path(settings.out)
         elif settings.resume:
-            self.folder = _latest(runs, label)
+            self.folder = _latest(runs, label, _label(settings.model.spec))
         else:
             self.folder = runs / f"{datetime.now():%Y%m%d-%H%M%S}-{label}"
         if not self._generated:
@@ -78,8 +79,13 @@ class RunFolderLock:
                 self.folder = self.folder.with_name(f"{name}~{attempt}")
 
 
-def _latest(runs: Path, label: str) -> Path:
-    named = re.compile(rf"\d{{8}}-\d{{6}}-{re.escape(label)}(~\d+)?")
+def _label(spec: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", spec.removesuffix(".py")).strip("-.")[-40:]
+
+
+def _latest(runs: Path, label: str, unmasked: str) -> Path:
+    """The newest run of this model. An earlier release may have named it with the `unmasked` label."""
+    named = re.compile(rf"\d{{8}}-\d{{6}}-({re.escape(label)}|{re.escape(unmasked)})(~\d+)?")
     found = sorted(folder for folder in runs.glob("*") if named.fullmatch(folder.name) and is_run(folder))
     if not found:
         raise InputError(f"--resume: {runs} has no run of this model. Name its folder with --out=DIR.")

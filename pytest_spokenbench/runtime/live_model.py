@@ -7,6 +7,8 @@ import weakref
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pytest_spokenbench.audio import AudioError
 from pytest_spokenbench.core.errors import ModelFailed, Skipped, SpokenbenchError, StopRun, Unscored
 from pytest_spokenbench.core.samples import Input, Response, Sample, Utterance
@@ -16,6 +18,7 @@ from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.models.host.messages import HostError, MessageFields, ReplyFields, RespondRequest
 from pytest_spokenbench.models.lookup import Adapter
+from pytest_spokenbench.providers.secrets import redact_reply
 from pytest_spokenbench.runtime.chunks import assemble
 from pytest_spokenbench.runtime.placement import Placement
 from pytest_spokenbench.runtime.processes import ProcessDied
@@ -86,7 +89,7 @@ class LiveModel:
                     turns.append(await asyncio.to_thread(_store_audio, text, reply, request, audio_path(number)))
                 else:
                     turns.append(Utterance(text=text, total_s=reply["total_s"]))
-            return Response(sample, tuple(turns), self.spoken)
+            return Response(sample, _without_keys(turns, sample), self.spoken)
 
         try:
             questions = await with_media(sample, lambda: self._stage_questions(sample, temporary_files))
@@ -174,6 +177,12 @@ class LiveModel:
         parts = [Input("audio", reply.audio)] if reply.audio else []
         parts += [Input("text", reply.text)] if reply.text is not None else []
         return {"role": "assistant", "parts": [self._stager.stage(part, files, remember=False) for part in parts]}
+
+
+def _without_keys(replies: list[Utterance], sample: Sample) -> tuple[Utterance, ...]:
+    """The replies as they are stored and scored. Within the dialogue, the model got back what it wrote."""
+    asked = "\n".join(text for turn in sample.turns for text in (turn.question, *turn.references))
+    return tuple(replace(reply, text=reply.text and redact_reply(reply.text, asked)) for reply in replies)
 
 
 def _turn_seed(seed: int, sample_id: str, turn: int) -> int:

@@ -1,6 +1,5 @@
 """Whole runs of a scripted model: statuses, the run folder, and equal scores however pytest is run."""
 
-import json
 import xml.etree.ElementTree as ElementTree
 
 import psutil
@@ -227,16 +226,3 @@ def test_the_engine_works_ahead_of_the_tests(project):
         """,
     )
     assert len(project.run(*RUN, timeout=120).ok().records) == 6
-
-
-def test_keys_reach_neither_the_output_nor_the_run_folder(project):
-    project.counting_dataset(2)
-    project.counting_model(
-        "print(KEY, os.environ['MY_TOKEN'])\nassert row == 1, KEY", load="global KEY; KEY = options['api_key']"
-    )
-    result = project.run(*RUN, "--model-option=api_key=hunter2hunter2", "--model-env=MY_TOKEN=swordfish99").ok(1)
-    stored = b"".join(path.read_bytes() for path in result.folder.rglob("*") if path.is_file())
-    for secret in ("hunter2hunter2", "swordfish99"):
-        assert secret not in result.output
-        assert secret.encode() not in stored
-    assert json.loads((result.folder / "run.json").read_text())["model"]["options"] == {"api_key": "[redacted]"}

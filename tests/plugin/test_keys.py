@@ -1,0 +1,99 @@
+"""Keys reach nothing that a run stores or shows, and runs that an earlier release stored still join new ones."""
+
+import json
+import re
+
+RUN = ("--model=counter", "--data=data")
+KEYS = [f"made0up{number:02}value" for number in range(11)] + ["hunter2"]
+OPTIONS = {
+    "api_key": KEYS[0],
+    "extra_body": json.dumps({"api_key": KEYS[1], "top_p": 0.9}),
+    "headers": f"X-Tenant: {KEYS[2]}",
+    "speech_key": KEYS[3],
+    "bearer": KEYS[4],
+    "base_url": f"http://127.0.0.1:1/v1?code={KEYS[5]}",
+    "unheard_of": KEYS[6],
+    "pwd": KEYS[11],
+    "temperature": "0.7",
+    "system": "Answer in one short sentence.",
+}
+ENV = {"GITHUB_PAT": KEYS[7], "UNHEARD_OF": KEYS[8], "DEBUG": "1", "FAST": "true"}
+CHECKPOINT = f"http://me:{KEYS[9]}@127.0.0.1:1/weights?t={KEYS[10]}"
+ECHO = "global GIVEN; GIVEN = f\"{checkpoint} {options} {os.environ['GITHUB_PAT']} {os.environ['UNHEARD_OF']}\""
+
+
+def given(options=OPTIONS, env=ENV):
+    flags = [f"--model-option={name}={value}" for name, value in options.items()]
+    return [*RUN, f"--checkpoint={CHECKPOINT}", *flags, *(f"--model-env={name}={value}" for name, value in env.items())]
+
+
+def leaks(*places, output=""):
+    """Each key with each file under these paths that has it."""
+    files = [file for place in places for file in (place, *place.rglob("*")) if file.is_file()]
+    assert len(files) >= len(places)
+    texts = {str(file): file.read_bytes() for file in files} | {"the output": output.encode()}
+    return [(key, name) for name, text in texts.items() for key in KEYS if key.encode() in text]
+
+
+def test_keys_reach_no_file_and_no_output_and_settings_stay_readable(project):
+    project.counting_dataset(2)
+    project.counting_model(
+        "print(GIVEN)\nassert row == 1, GIVEN\nreturn Reply(text=f'It is true: 1. {GIVEN}')", load=ECHO
+    )
+    result = project.run(*given(), "-n2", "-rA", "--junitxml=out/junit.xml", "--html=out/pytest.html").ok(1)
+    output = result.output + project.spokenbench("report", result.folder, "--out=out/report").ok().output
+    output += project.spokenbench("baseline", result.folder, "--out=out/baseline.json", "--allow-lost=1").ok().output
+
+    assert leaks(result.folder, project.path / "out", project.cache, output=output) == []
+    assert result.records["uro/MLC/1"]["transcript"].startswith("It is true: 1. http://me:[redacted]@")
+    model = result.manifest["model"]
+    assert (model["options"]["temperature"], model["options"]["system"]) == ("0.7", OPTIONS["system"])
+    assert json.loads(model["options"]["extra_body"]) == {"api_key": "[redacted]", "top_p": 0.9}
+    assert model["env"].pop("GITHUB_PAT") == "[redacted]"
+    assert all(re.fullmatch(r"\[hash:\w{5}\]", value) for value in model["env"].values())
+
+
+def test_a_key_in_the_address_of_a_model_reaches_no_message(project):
+    for spec in ("unknown:m", "openai:m"):
+        url = f"http://127.0.0.1:1/{KEYS[0]}/v1"
+        dummy = {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": "http://127.0.0.1:1/v1"}
+        result = project.pytest("bench", f"--model={spec}@{url}?code={KEYS[1]}", "--model-option=x=1", env=dummy).ok(4)
+        assert "127.0.0.1:1/[redacted]/v1?code=[redacted]" in result.output
+        assert leaks(output=result.output) == []
+
+
+def store_as_the_first_release_did(folder):
+    """That release knew `api_key` and a URL's login, and left every other value and every reply as it was."""
+    manifest = json.loads((folder / "run.json").read_text())
+    checkpoint = CHECKPOINT.replace(f"me:{KEYS[9]}", "[redacted]")
+    manifest["model"] |= {"options": OPTIONS | {"api_key": "[redacted]"}, "env": ENV, "checkpoint": checkpoint}
+    (folder / "run.json").write_text(json.dumps(manifest))
+    for journal in (folder / "samples.jsonl", folder / "replies.jsonl"):
+        journal.write_text(journal.read_text().replace("It is", f"{' '.join(KEYS[1:9])} {KEYS[11]} It is"))
+
+
+def test_an_old_run_merges_reports_and_resumes_without_passing_its_keys_on(project):
+    project.counting_dataset(10)
+    project.counting_model()
+    old = project.run(*given(), "--shard=1/2", out="old").ok().folder
+    store_as_the_first_release_did(old)
+    rotated = given(OPTIONS | {"api_key": "rotated-0", "pwd": "rotated-1"}, ENV | {"GITHUB_PAT": "rotated-2"})
+    project.run(*rotated, "--shard=2/2", out="new").ok()
+
+    output = project.spokenbench("merge", "old", "new", "--out=out/whole").ok().output
+    output += project.spokenbench("report", "old", "--out=out/report").ok().output
+    output += project.spokenbench("baseline", "out/whole", "--out=out/baseline.json").ok().output
+    refusal = project.run(*given(OPTIONS | {"unheard_of": KEYS[0]}), "--shard=1/2", "--resume", out="old").ok(4).output
+    assert "its options changed" in refusal
+    assert leaks(project.path / "out", output=output + refusal) == []
+    assert len({key for key, _ in leaks(old)}) == 10
+
+    calls = project.calls
+    assert set(project.run(*rotated, "--shard=1/2", "--resume", out="old").ok().scores.values()) == {100}
+    assert project.calls == calls
+    assert leaks(old) == []
+
+    changed = json.loads((old / "run.json").read_text())
+    changed["model"]["env"]["DEBUG"] = "0"
+    (old / "run.json").write_text(json.dumps(changed))
+    assert "evaluated different models" in project.spokenbench("merge", "old", "new", "--out=mixed").ok(2).output

@@ -1,0 +1,130 @@
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_spokenbench.core.records import ModelInfo
+from pytest_spokenbench.core.settings import ModelSettings
+from pytest_spokenbench.providers import masking, secrets
+from pytest_spokenbench.providers.masking import keep_model_secrets, masked_model
+from pytest_spokenbench.providers.secrets import redact, redact_reply
+
+
+@pytest.fixture(autouse=True)
+def nothing_kept(monkeypatch):
+    monkeypatch.setattr(secrets, "_kept", set())
+    monkeypatch.setattr(secrets, "_suspected", set())
+
+
+def stored(option):
+    name, _, value = option.partition("=")
+    return masked_model(ModelInfo("m", {name: value}))[0].options[name]
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        "temperature=0.7",
+        "max_tokens=4096",
+        "pad_token_id=151643",
+        "stream=false",
+        "voice=en_US-ljspeech-medium",
+        "voice_id=21m00Tcm4TlvDq8ikWAM",
+        "system=Answer briefly. Format: one line, x=1.",
+        "greeting=Hello, how can I help?",
+        "greeting=你好，请问有什么可以帮您",
+        "decoder=greedy",
+        "llm=HuggingFaceTB/SmolLM2-360M-Instruct",
+        "languages=en,zh",
+        "config=configs/stage2.yaml",
+        "base_url=http://127.0.0.1:8091/v1?api-version=2024-10-01-preview",
+        'extra_body={"top_p":0.9, "add_special_token":true, "modalities":["text","audio"]}',
+    ],
+)
+def test_a_setting_stays_readable(option):
+    assert stored(option) == option.partition("=")[2]
+
+
+@pytest.mark.parametrize(
+    ("option", "expected"),
+    [
+        ("pwd=cat", "[redacted]"),
+        ("bearer=madeup", "[redacted]"),
+        ("speech_key=madeup", "[redacted]"),
+        ('extra_body={"api_key": "madeup", "top_p": 0.9}', '{"api_key": "[redacted]", "top_p": 0.9}'),
+        ('headers={"Authorization": "Basic bWFkZQ==", "Org": "x"}', '{"Authorization": "[redacted]", "Org": "HASH"}'),
+        ("base_url=http://127.0.0.1/v1?code=madeup&alt=sse", "http://127.0.0.1/v1?code=[redacted]&alt=sse"),
+        ("base_url=http://127.0.0.1/made0up0made0up/v1?t=made-up-1#made-up-2", "http://127.0.0.1/HASH/v1?t=HASH#HASH"),
+        ("headers=X-Org: acme", "HASH"),
+        ("extra={'api_key': 'madeup'}", "HASH"),
+        ("unheard_of=hunter2", "HASH"),
+        ("unheard_of=correct-horse-battery", "HASH"),
+        ("unheard_of=QmadeUpXy", "HASH"),
+        ("unheard_of=123456789012345", "HASH"),
+        ("unheard_of=sign in with made0up0made0up", "HASH"),
+        ("key_2=madeup", "[redacted]"),
+        ("key_backup=madeup", "HASH"),
+    ],
+)  # fmt: skip
+def test_anything_else_is_masked(option, expected):
+    assert re.sub(r"\[hash:\w+\]", "HASH", stored(option)) == expected
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "dsn=user=NAME;pwd=KEY",
+        "headers=X-Org: NAME, Authorization: Bearer KEY",
+        'extra_body={"auth": {"token": "KEY"}, "org": "NAME"}',
+        "base_url=http://me:KEY@127.0.0.1/NAME?code=KEY",
+    ],
+)
+def test_a_key_can_be_rotated_while_a_change_beside_it_shows(template):
+    def given_as(name, key):
+        return stored(template.replace("NAME", name).replace("KEY", key))
+
+    assert given_as("one", "made-up-1") == given_as("one", "made-up-2") != given_as("two", "made-up-1")
+
+
+def test_a_hash_is_the_same_in_every_version_and_on_every_machine():
+    assert masked_model(ModelInfo("m", env={"OMP_NUM_THREADS": "1"}))[0].env == {"OMP_NUM_THREADS": "[hash:ab210]"}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "It is 1, and that is true.",
+        "Anything else? That is not needed for anything.",
+        "I am Qwen2.5-Omni-7B-Instruct, of Saint-Petersburg, on 2031-01-15.",
+        "See /opt/models/src, or https://me@example.org/?key=value.",
+        "Bearer responsibilities vary.",
+        "Your order is AB12345678CD.",
+    ],
+)
+def test_an_ordinary_reply_is_left_alone(reply):
+    env = {"A": "1", "B_TOKEN": "true", "C_KEY": "anything", "D_KEY": "not needed", "PYTHONPATH": "/opt/models/src"}
+    env |= {"MODEL": "Qwen2.5-Omni-7B-Instruct", "CITY": "Saint-Petersburg", "TODAY": "2031-01-15"}
+    keep_model_secrets(ModelSettings(spec="m", env=env, options={"order": "AB12345678CD"}))
+    assert redact_reply(reply, "Which order? AB12345678CD") == reply
+
+
+def test_a_key_goes_however_it_is_written():
+    keep_model_secrets(ModelSettings(spec="m", options={"pwd": 'made"up/1', "pin_code": "made0up0made0up"}))
+    written = [json.dumps('made"up/1')[1:-1], "made%22up%2F1", "made0up\x1b[0m0made0up"]
+    assert redact(" ".join(written)) == "[redacted] [redacted] [redacted]"
+
+
+PIECES = ["http://", "h", "/", "?", "&", "#", "=", "@", ":", " ", "code", "pwd", "made0up0made0up", "Bearer ", "a b c"]
+texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=10).map("".join)
+names = st.sampled_from(["other", "headers", "system", "base_url", "pwd"])
+
+
+@given(names, texts | st.dictionaries(names, texts, max_size=3).map(json.dumps))
+def test_masking_a_stored_model_again_changes_nothing(name, text):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(masking, "_SCRYPT_COST", 2)
+        patch.setattr(masking, "_hash", masking._hash.__wrapped__)
+        once = masked_model(ModelInfo(text, {name: text}, text, env={name: text}))[0]
+        assert masked_model(once) == (once, (set(), set()))
