@@ -11,6 +11,8 @@ import sys
 import typer
 
 from pytest_spokenbench.core.errors import SpokenbenchError
+from pytest_spokenbench.core.formatting import printable
+from pytest_spokenbench.files.paths import needs_utf8_mode, restart_in_utf8_mode
 
 
 def build_app() -> typer.Typer:
@@ -28,14 +30,16 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    if needs_utf8_mode():
+        restart_in_utf8_mode()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Chinese transcript must not end the command in a locale that cannot show it.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()(prog_name="spokenbench")
     except SpokenbenchError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(printable(f"error: {error}"), file=sys.stderr)
         sys.exit(2)
     except OSError as error:
-        print(f"error: {error.filename or 'a file'}: {error.strerror or error}", file=sys.stderr)
+        print(printable(f"error: {error.filename or 'a file'}: {error.strerror or error}"), file=sys.stderr)
         sys.exit(2)

@@ -1,9 +1,11 @@
 """Formats numbers, counts, lists and untrusted text for messages."""
 
 import math
+import re
 from collections.abc import Sequence
 
 DASH = "–"
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def counted(number: int, noun: str) -> str:
@@ -20,6 +22,11 @@ def one_line(text: str, limit: int = 200) -> str:
     """The text on one line with no control characters, so that a reply or a file name cannot steer a terminal."""
     line = " ".join("".join(character if character.isprintable() else " " for character in text).split())
     return line if len(line) <= limit else f"{line[: limit - 3]}..."
+
+
+def printable(text: str) -> str:
+    """The text with control characters written out, apart from line ends and tabs, so it cannot steer a terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], re.sub(r"\r\n?", "\n", text))
 
 
 def number(value: float | None, unit: str = "points", *, least_decimals: int = 0) -> str:

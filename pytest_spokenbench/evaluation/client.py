@@ -15,8 +15,10 @@ import msgspec
 from msgspec import Struct
 
 from pytest_spokenbench.core.errors import StopRun
+from pytest_spokenbench.core.formatting import printable
 from pytest_spokenbench.core.settings import Settings
 from pytest_spokenbench.evaluation.messages import EngineAnswer, EngineRequest
+from pytest_spokenbench.providers.secrets import redact
 
 T = TypeVar("T")
 
@@ -70,7 +72,7 @@ class EngineClient:
                 raise StopRun("The engine process ended unexpectedly. Finished samples are kept.")
         answer = msgspec.json.decode(line, type=EngineAnswer)
         if answer.stop or answer.refused:
-            raise StopRun(answer.stop) if answer.stop else ValueError(answer.refused)
+            raise StopRun(printable(answer.stop)) if answer.stop else ValueError(printable(answer.refused))
         return msgspec.json.decode(answer.value, type=answer_type)
 
     def close(self) -> None:
@@ -126,7 +128,7 @@ class EngineProcess:
             return ""
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(0.2)
-            return self._log.read_text(errors="replace")[-4000:].strip()
+            return printable(redact(self._log.read_text(errors="replace"))[-4000:].strip())
         return ""
 
     def stop(self) -> None:

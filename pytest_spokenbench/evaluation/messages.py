@@ -60,6 +60,8 @@ class Respond(_Request, frozen=True):
     """As `Record.start` makes it."""
     sample: str | Sample
     """The id of a sample in the data, or a user's own recordings."""
+    attempt: int = 1
+    """Which try of the test this is, under `--reruns`. A later one gets a new record."""
 
 
 class RunStep(_Request, frozen=True):
@@ -89,7 +91,7 @@ class EndTest(_Request, frozen=True):
 
 
 class Withdraw(_Request, frozen=True):
-    """Says that a user's own test passed without asking the model, and so is no part of the run."""
+    """Says that a user's own test did not ask for this reply in its last try, so that it is no part of the run."""
 
     record_id: str
 

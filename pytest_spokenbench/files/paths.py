@@ -3,9 +3,11 @@
 import hashlib
 import os
 import shutil
+import sys
 import uuid
 from functools import lru_cache
 from pathlib import Path
+from typing import NoReturn
 
 from pytest_spokenbench.core.errors import InputError
 
@@ -50,6 +52,16 @@ def link_or_copy(source: Path | str, target: Path | str) -> None:
         os.link(os.path.realpath(source) if os.path.islink(source) else source, target)
     except OSError:
         shutil.copyfile(source, target)
+
+
+def needs_utf8_mode() -> bool:
+    """Whether this Python can name only ASCII files, as under `LC_ALL=C PYTHONUTF8=0`, and a restart would help."""
+    return sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1"
+
+
+def restart_in_utf8_mode() -> NoReturn:
+    """Run this very command again in Python's UTF-8 mode, which cannot be turned on once Python has started."""
+    os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], {**os.environ, "PYTHONUTF8": "1"})
 
 
 @lru_cache(maxsize=1 << 14)

@@ -8,7 +8,7 @@ from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.evaluation.client import EngineClient
 from pytest_spokenbench.evaluation.messages import EndTest, RecordUpdate
 from pytest_spokenbench.evaluation.plan import Collection
-from pytest_spokenbench.plugin.recording import ReportPayload
+from pytest_spokenbench.plugin.recording import ReportPayload, is_rerun
 
 
 class Crashes:
@@ -35,7 +35,7 @@ class Crashes:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None]:
-        if report.when == "call":
+        if report.when == "call" and not is_rerun(report):
             self._unrecorded.pop(report.nodeid, None)
         yield
         if vars(report).pop("spokenbench_crash", False):

@@ -30,7 +30,8 @@ class ResponseHandle:
         self._item = item
         self._recorder = item.config.stash[RECORDER]
         self._own_recordings = own_recordings
-        self._update = self._recorder.ask(item, Respond(record, sample if own_recordings else sample.id))
+        attempt = getattr(item, "execution_count", 1)  # pytest-rerunfailures counts the tries there.
+        self._update = self._recorder.ask(item, Respond(record, sample if own_recordings else sample.id, attempt))
         last = self._update.record.turns[-1]
         self.text = last.text
         self.duration_s = last.duration_s

@@ -10,6 +10,7 @@ import pytest
 from msgspec import Struct
 
 from pytest_spokenbench.core.errors import StopRun
+from pytest_spokenbench.core.formatting import printable
 from pytest_spokenbench.core.records import Record, Status
 from pytest_spokenbench.evaluation.client import EngineAddress, EngineClient
 from pytest_spokenbench.evaluation.messages import Attach, EndTest, GetFolder, RecordUpdate, Respond, RunStep, Withdraw
@@ -20,6 +21,8 @@ RECORDER = pytest.StashKey["Recorder"]()
 _UPDATES = pytest.StashKey[dict[str, RecordUpdate]]()
 """The latest state of each of a test's records, by id."""
 _UNSENT = pytest.StashKey[set[str]]()
+_FURTHER = pytest.StashKey[list[str]]()
+"""The ids of the replies after the first, in the test's last try."""
 _ATTRIBUTE = "spokenbench"
 _WHOSE_FAULT = {"failed": "failed, and counts as 0", "unscored": "unscored, through no fault of the model"}
 
@@ -47,6 +50,8 @@ class Recorder:
         self.collector = collector
         self._client = EngineClient(address)
         self._stopped = ""
+        self._superseded: set[str] = set()
+        """The tests that are to be tried again, until the next try begins."""
         self._runs_tests = runs_tests(config)
         self._writes_junit = bool(getattr(config.option, "xmlpath", None))
         config.stash[RECORDER] = self
@@ -65,13 +70,36 @@ class Recorder:
             self._stop(item, str(error))
         record = update.record
         if record.log and record.id not in item.stash.get(_UPDATES, ()):
-            item.add_report_section("call", "model output", record.log)
+            item.add_report_section("call", "model output", printable(record.log))
         _keep(item, update)
         if record.status == "skipped":
-            pytest.skip(record.reason)
+            pytest.skip(printable(record.reason))
         if record.status != "scored":
-            pytest.fail(f"{record.id} {_WHOSE_FAULT[record.status]}: {record.reason}", pytrace=False)
+            pytest.fail(printable(f"{record.id} {_WHOSE_FAULT[record.status]}: {record.reason}"), pytrace=False)
         return update
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        """Withdraws the further replies of an earlier try, which this one may not ask for."""
+        for record_id in item.stash.get(_FURTHER, ()):
+            try:
+                self._client.ask(Withdraw(record_id))
+            except StopRun as error:
+                self._stop(item, str(error))
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None]:
+        """Takes the records off a try that is to be repeated, so that only the last try counts anywhere."""
+        if report.when == "setup":
+            self._superseded.discard(report.nodeid)
+        if is_rerun(report):
+            self._superseded.add(report.nodeid)
+        if report.nodeid in self._superseded:
+            payload = ReportPayload.on(report, remove=True)
+            if payload.stop:
+                ReportPayload(stop=payload.stop).put_on(report)
+            report.user_properties = []
+        return (yield)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
@@ -98,6 +126,8 @@ class Recorder:
             for record in (update.record for update in item.stash[_UPDATES].values()):
                 report.user_properties += [] if record.score is None else [("score", record.score)]
                 report.user_properties += record.metrics.items() if self._writes_junit else ()
+            if further := item.stash[_UPDATES].keys() - {self.collector.first_record(item).id}:
+                item.stash[_FURTHER] = sorted(further)
             del item.stash[_UPDATES], item.stash[_UNSENT]
         return report
 
@@ -131,12 +161,17 @@ class Recorder:
         pytest.skip("the run was stopped")
 
 
+def is_rerun(report: pytest.TestReport) -> bool:
+    """Whether pytest-rerunfailures will try this test again."""
+    return str(report.outcome) == "rerun"
+
+
 def fail_on_metric_error(record: Record, *names: str) -> None:
     """Fails the test if one of these metrics gave out, or with no names, any."""
     __tracebackhide__ = True
     for name, error in record.metric_errors.items():
         if name in names or not names:
-            pytest.fail(f"{record.id} has no {name}, through no fault of the model: {error}", pytrace=False)
+            pytest.fail(printable(f"{record.id} has no {name}, through no fault of the model: {error}"), pytrace=False)
 
 
 def _keep(item: pytest.Item, update: RecordUpdate) -> None:
