@@ -12,7 +12,7 @@ import msgspec
 import pytest
 
 from pytest_spokenbench.benchmarks import benchmarks, summary_of
-from pytest_spokenbench.core.errors import SpokenbenchError, StopRun
+from pytest_spokenbench.core.errors import InputError, SpokenbenchError, StopRun
 from pytest_spokenbench.core.settings import Settings
 from pytest_spokenbench.evaluation.client import EngineClient, EngineProcess
 from pytest_spokenbench.evaluation.data import load_samples
@@ -20,10 +20,14 @@ from pytest_spokenbench.evaluation.messages import Decline, Finish, Start
 from pytest_spokenbench.evaluation.plan import Collection, Plan, write_plan
 from pytest_spokenbench.models.lookup import REPLAY, find_adapter
 from pytest_spokenbench.plugin.crashes import Crashes
+from pytest_spokenbench.plugin.encoding import use_utf8_names
+from pytest_spokenbench.plugin.interrupts import Interrupts
 from pytest_spokenbench.plugin.narrowing import narrowing_option
 from pytest_spokenbench.plugin.options import runs_tests
 from pytest_spokenbench.plugin.progress import Progress
 from pytest_spokenbench.plugin.recording import ReportPayload
+from pytest_spokenbench.providers.masking import keep_model_secrets
+from pytest_spokenbench.providers.secrets import redact
 from pytest_spokenbench.runs.folder import SAMPLES, SUMMARY, Run, journal_for, open_run, write_stored
 from pytest_spokenbench.runs.journal import Journal
 from pytest_spokenbench.runs.lock import RunFolderLock
@@ -36,8 +40,14 @@ class Controller:
     """Lives in the pytest process that the user started, with or without xdist."""
 
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
+        use_utf8_names(config, settings)
+        config.pluginmanager.register(Interrupts(config), "spokenbench-interrupts")
+        keep_model_secrets(settings.model)
         if not settings.model.spec.startswith(REPLAY):
-            find_adapter(settings.model)
+            try:
+                find_adapter(settings.model)
+            except InputError as error:
+                raise InputError(redact(str(error))) from None
         self.settings = settings
         self._config = config
         self._lock = RunFolderLock(settings, config.invocation_params.dir / "runs", _reports(config))
