@@ -41,6 +41,7 @@ class Scheduler:
         self._always: tuple[Step, ...] = ("metrics",) if steps.scorer.metrics["metrics"] else ()
         self._jobs: dict[str, Job] = {}
         self._priorities: dict[str, Priority] = {}
+        self._attempts: dict[str, int] = {}
         self._pending = {test.record.id: test.record for test in tests if not test.sample_id}
         for test in (test for test in tests if test.sample_id):
             job = self._job(test.record, test.sample_id)
@@ -63,6 +64,8 @@ class Scheduler:
         if isinstance(request, EndTest):
             return self._end_test(request)
         if isinstance(request, Respond):
+            if request.attempt > self._attempts.get(request.record.id, 1):
+                self._start_again(request)
             job = self._job(request.record, request.sample)
             if job.record.test:
                 self._steps.manifest.add_own_reply(job.record, {})
@@ -103,6 +106,14 @@ class Scheduler:
             shared = self._priorities.setdefault(sample if isinstance(sample, str) else sample.id, Priority())
             self._jobs[record.id] = Job(record, sample, shared, self._always)
         return self._jobs[record.id]
+
+    def _start_again(self, request: Respond) -> None:
+        """Gives a test that `--reruns` repeats a new job, with the steps that were planned for the one before."""
+        self._attempts[request.record.id] = request.attempt
+        before = self._jobs.pop(request.record.id, None)
+        job = self._job(request.record, request.sample)
+        job.planned = before.planned if before else job.planned
+        self._steps.forget(job)
 
     def _attach(self, request: Attach) -> Job:
         self._steps.manifest.add_metric(request.name, request.definition)
