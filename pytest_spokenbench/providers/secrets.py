@@ -24,7 +24,7 @@ _ORDINARY_WORDS = {
     *("audio", "text", "speech", "sort", "cache", "public", "use", "second"),
 }
 """Before `token` or `key`, these name a setting of a model or a program."""
-_KEY_SHAPES = re.compile(
+KEY_SHAPES = re.compile(
     r"(?<![A-Za-z0-9])(?:sk-[\w-]{16,}|AIza[\w-]{30,}|(?:hf|gsk|gh[pousr])_[A-Za-z0-9]{30,}|xai-[A-Za-z0-9]{30,}"
     r"|ya29\.[\w.-]{20,}|AKIA[A-Z0-9]{16})",
     re.ASCII,
@@ -68,12 +68,12 @@ def redact(text: str) -> str:
 
 def without_keys(text: str) -> str:
     """Remove what is certainly a key: secret variables, registered keys, key-shaped strings and credentials in URLs."""
-    text = without_values(text, _known_keys())
+    text = without_values(text, known_keys())
     if "://" in text:
         text = _URL_LOGIN.sub(REDACTED, text)
     if "?" in text:
         text = _URL_PARAMETER.sub(lambda found: f"{found[1]}={REDACTED}" if _is_key(found) else found[0], text)
-    return _BEARER.sub(REDACTED, _KEY_SHAPES.sub(REDACTED, text))
+    return _BEARER.sub(REDACTED, KEY_SHAPES.sub(REDACTED, text))
 
 
 def keys_in(text: str) -> set[str]:
@@ -88,7 +88,7 @@ def redact_reply(text: str, sample_text: str) -> str:
 
     That leaves a key made of plain words, as in `api_key=anything`, and whatever the sample itself has in it.
     """
-    values = not_words({*_known_keys(), *_suspected, *_KEY_SHAPES.findall(text)})
+    values = not_words({*known_keys(), *_suspected, *KEY_SHAPES.findall(text)})
     return without_values(text, [value for value in values if value not in sample_text])
 
 
@@ -108,7 +108,8 @@ def without_values(text: str, values: Iterable[str]) -> str:
     return text
 
 
-def _known_keys() -> set[str]:
+def known_keys() -> set[str]:
+    """The registered keys, and the values of secret variables."""
     return {*_kept, *(os.environ[name] for name in os.environ if is_secret_name(name))}
 
 

@@ -15,7 +15,7 @@ from pytest_spokenbench.files.paths import inside, write_atomically
 from pytest_spokenbench.files.text import read_json
 from pytest_spokenbench.providers.masking import masked_model
 from pytest_spokenbench.runs.journal import read_journal
-from pytest_spokenbench.runs.old_keys import old_keys, without_old_keys
+from pytest_spokenbench.runs.old_keys import OldKeys
 
 T = TypeVar("T")
 
@@ -62,7 +62,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def masked_manifest(stored: Manifest) -> Manifest:
-    return replace(without_old_keys(stored, old_keys(stored.model)), model=masked_model(stored.model)[0])
+    return replace(OldKeys(stored.model).removed_from(stored), model=masked_model(stored.model)[0])
 
 
 def read_entries(folder: Path, names: Iterable[str], kind: type[T]) -> Iterator[tuple[str, T]]:
@@ -70,19 +70,20 @@ def read_entries(folder: Path, names: Iterable[str], kind: type[T]) -> Iterator[
     keys = _old_keys(folder)
     for name in names:
         for entry in read_journal(folder / name, kind):
-            yield name, without_old_keys(entry, keys)
+            yield name, keys.removed_from(entry)
 
 
 def remove_old_keys(folder: Path) -> None:
     """Rewrites the journals of a run that is resumed, while its manifest can still tell which keys they hold."""
     if keys := _old_keys(folder):
         for path in filter(Path.exists, (folder / name for name in (SAMPLES, OWN_TESTS, REPLIES))):
-            entries = [without_old_keys(entry, keys) for entry in read_journal(path, dict)]
-            write_atomically(path, msgspec.json.Encoder().encode_lines(entries))
+            if any(keys.removed_from(entry) != entry for entry in read_journal(path, dict)):
+                entries = map(keys.removed_from, read_journal(path, dict))
+                write_atomically(path, msgspec.json.Encoder().encode_lines(entries))
 
 
-def _old_keys(folder: Path) -> set[str]:
-    return old_keys(read_stored(folder / MANIFEST, _StoredModel).model) if is_run(folder) else set()
+def _old_keys(folder: Path) -> OldKeys:
+    return OldKeys(read_stored(folder / MANIFEST, _StoredModel).model if is_run(folder) else ModelInfo(""))
 
 
 def journal_for(record: Record) -> str:

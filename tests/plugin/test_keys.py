@@ -4,7 +4,7 @@ import json
 import re
 
 RUN = ("--model=counter", "--data=data")
-KEYS = [f"made0up{number:02}value" for number in range(11)] + ["hunter2"]
+KEYS = ["sk-" + "madeup" * 4, *(f"made0up{number:02}value" for number in range(1, 11)), "hunter2"]
 OPTIONS = {
     "api_key": KEYS[0],
     "extra_body": json.dumps({"api_key": KEYS[1], "top_p": 0.9}),
@@ -55,7 +55,7 @@ def test_keys_reach_no_file_and_no_output_and_settings_stay_readable(project):
 
 def test_a_key_in_the_address_of_a_model_reaches_no_message(project):
     for spec in ("unknown:m", "openai:m"):
-        url = f"http://127.0.0.1:1/{KEYS[0]}/v1"
+        url = f"http://127.0.0.1:1/{KEYS[2]}/v1"
         dummy = {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": "http://127.0.0.1:1/v1"}
         result = project.pytest("bench", f"--model={spec}@{url}?code={KEYS[1]}", "--model-option=x=1", env=dummy).ok(4)
         assert "127.0.0.1:1/[redacted]/v1?code=[redacted]" in result.output
@@ -69,7 +69,7 @@ def store_as_the_first_release_did(folder):
     manifest["model"] |= {"options": OPTIONS | {"api_key": "[redacted]"}, "env": ENV, "checkpoint": checkpoint}
     (folder / "run.json").write_text(json.dumps(manifest))
     for journal in (folder / "samples.jsonl", folder / "replies.jsonl"):
-        journal.write_text(journal.read_text().replace("It is", f"{' '.join(KEYS[1:9])} {KEYS[11]} It is"))
+        journal.write_text(journal.read_text().replace("It is", f"{' '.join(KEYS[:9])} {KEYS[11]} It is"))
 
 
 def test_an_old_run_merges_reports_and_resumes_without_passing_its_keys_on(project):
@@ -83,13 +83,15 @@ def test_an_old_run_merges_reports_and_resumes_without_passing_its_keys_on(proje
     output = project.spokenbench("merge", "old", "new", "--out=out/whole").ok().output
     output += project.spokenbench("report", "old", "--out=out/report").ok().output
     output += project.spokenbench("baseline", "out/whole", "--out=out/baseline.json").ok().output
-    refusal = project.run(*given(OPTIONS | {"unheard_of": KEYS[0]}), "--shard=1/2", "--resume", out="old").ok(4).output
+    refusal = project.run(*given(OPTIONS | {"unheard_of": KEYS[1]}), "--shard=1/2", "--resume", out="old").ok(4).output
     assert "its options changed" in refusal
     assert leaks(project.path / "out", output=output + refusal) == []
-    assert len({key for key, _ in leaks(old)}) == 10
+    assert len({key for key, _ in leaks(old)}) == 11
 
     calls = project.calls
-    assert set(project.run(*rotated, "--shard=1/2", "--resume", out="old").ok().scores.values()) == {100}
+    assert set(
+        project.run(*given(OPTIONS | {"pwd": "rotated-1"}), "--shard=1/2", "--resume", out="old").ok().scores.values()
+    ) == {100}
     assert project.calls == calls
     assert leaks(old) == []
 
