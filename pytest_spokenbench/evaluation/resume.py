@@ -120,11 +120,12 @@ def require_same_model(earlier: Manifest, model: ModelInfo, selection: Selection
 
 def require_same_data(earlier: Manifest, hashes: Mapping[str, str], plan: Plan, folder: Path) -> None:
     """Raises InputError for another edition of the data. `hashes` are those of the samples that have a score."""
-    sources = {listing.dataset.key: listing.dataset.source for listing in plan.listings}
+    # Whether data counts as official may change while it stays the same, so only the hashes tell those two apart.
+    is_starter = {listing.dataset.key: listing.dataset.source == "starter" for listing in plan.listings}
     problems = [
         f"{key} is not in the data, or is another edition of it"
         for key in earlier.selected
-        if benchmark_of(key) != OWN and sources.get(key) != earlier.datasets[key].dataset.source
+        if benchmark_of(key) != OWN and is_starter.get(key) != (earlier.datasets[key].dataset.source == "starter")
     ]
     for sample_id, stored in {} if problems else hashes.items():
         # A file that has become unreadable costs its own sample later.

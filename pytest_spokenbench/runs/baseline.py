@@ -42,6 +42,8 @@ class _File(Struct, frozen=True, kw_only=True):
     model: ModelInfo
     spoken: bool
     concurrency: int
+    shared_hardware: bool | None = None
+    narrowed_by: str = ""
     metrics: dict[str, MetricDefinition] = field(default_factory=BUILT_IN_METRICS.copy)
     benchmarks: dict[str, BenchmarkInfo] = {}
     datasets: dict[str, DatasetInfo]
@@ -85,6 +87,8 @@ def write_baseline(run: Run, path: Path, *, allow_lost: int = 0) -> None:
         model=manifest.model,
         spoken=manifest.spoken,
         concurrency=manifest.concurrency,
+        shared_hardware=manifest.shared_hardware,
+        narrowed_by=manifest.narrowed_by,
         metrics=manifest.metrics,
         benchmarks=manifest.benchmarks,
         datasets={key: info for key, info in manifest.datasets.items() if key in manifest.selected},
@@ -162,6 +166,8 @@ def _read_file(path: Path) -> Run:
         model=stored.model,
         spoken=stored.spoken,
         concurrency=stored.concurrency,
+        shared_hardware=stored.shared_hardware,
+        narrowed_by=stored.narrowed_by,
         datasets=stored.datasets,
         selected=dict(selected),
         metrics=stored.metrics,

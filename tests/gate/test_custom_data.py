@@ -10,6 +10,8 @@ from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.report.console import render
 from pytest_spokenbench.report.gate import blocks
 from pytest_spokenbench.report.page import write_report
+from pytest_spokenbench.runs.baseline import open_baseline, write_baseline
+from pytest_spokenbench.runs.merge import merge
 from tests.support.gating import A1, check, failed, judge
 from tests.support.runs import DESELECTED, make_run
 
@@ -102,3 +104,17 @@ def test_the_reports_have_their_headlines_trend_and_tables(tmp_path):
     tables = (tmp_path / "report" / "tables.md").read_text().replace("\\", "")
     assert all(row in tables for row in ("| custom/overall | 80.00 |", f"| {BILLING} | 60.00 |"))
     assert '"step-60","custom/overall",80.0' in (tmp_path / "report" / "scores.csv").read_text()
+
+
+@pytest.mark.parametrize("fields", [{"narrowed_by": "--lf"}, {"shared_hardware": True}])
+def test_what_biases_a_run_survives_a_merge_and_a_baseline_file(tmp_path, fields):
+    def shard(index, seconds, **more):
+        samples = [{"score": 50, "metrics": {"total_time": seconds}}] * 40
+        return make_run({f"uro/Part{index}": samples}, **({"shared_hardware": False} | more))
+
+    def verdict(**more):
+        write_baseline(merge([shard(1, 2), shard(2, 2, **more)], tmp_path / "merged"), tmp_path / "base.json")
+        run = merge([shard(1, 1), shard(2, 1)], tmp_path / "merged")
+        return judge(open_baseline(tmp_path / "base.json"), run, max_drop=("total_time=0.5",)).verdict
+
+    assert (verdict(), verdict(**fields)) == ("passed", "inconclusive")
