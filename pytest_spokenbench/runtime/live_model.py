@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pytest_spokenbench.audio import AudioError
-from pytest_spokenbench.core.errors import ModelFailed, Skipped, SpokenbenchError, StopRun, Unscored
+from pytest_spokenbench.core.errors import ModelFailed, SessionLost, Skipped, SpokenbenchError, StopRun, Unscored
 from pytest_spokenbench.core.samples import Input, Response, Sample, Utterance
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.files.paths import write_atomically
@@ -26,7 +26,10 @@ from pytest_spokenbench.runtime.replicas import ModelHost
 from pytest_spokenbench.runtime.staging import Stager, with_media
 
 _GRACE_S = 0.1
-_NOT_THE_MODEL: dict[str, type[SpokenbenchError]] = {error.__name__: error for error in (Unscored, Skipped, StopRun)}
+_SESSION_TRIES = 3
+_NOT_THE_MODEL: dict[str, type[SpokenbenchError]] = {
+    error.__name__: error for error in (Unscored, SessionLost, Skipped, StopRun)
+}
 
 
 class _ReplyTimedOut(ModelFailed):
@@ -116,11 +119,15 @@ class LiveModel:
         Samples that share a replica may have caused each other's failure, so each is then tried alone.
         """
         alone = killed_before = False
+        lost_sessions = 0
         while True:
             try:
                 return await self._pool.run(dialogue, alone=alone)
             except _HostReplaced:
                 continue
+            except SessionLost:
+                if (lost_sessions := lost_sessions + 1) == _SESSION_TRIES:
+                    raise
             except _ReplyTimedOut:
                 if alone or self._pool.slots == 1:
                     raise
