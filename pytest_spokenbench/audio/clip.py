@@ -4,10 +4,9 @@ import io
 import wave
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
 
 import numpy as np
+import soxr
 from numpy.typing import NDArray
 
 from pytest_spokenbench.core.errors import SpokenbenchError
@@ -16,6 +15,8 @@ Frames = NDArray[np.float32]
 
 AUDIBLE = 10 ** (-50 / 20)
 """Audio below this level (-50 dBFS RMS over 10 ms) counts as silence."""
+_OPPOSITE_PHASE = -0.5
+"""Two channels whose correlation is below this would largely cancel in a mix."""
 
 
 class AudioError(SpokenbenchError):
@@ -40,12 +41,9 @@ class Clip:
         """Resample the clip, or change its number of channels."""
         frames = self.frames
         if channels and channels != self.channels:
-            frames = np.repeat(frames.mean(axis=1, keepdims=True), channels, axis=1)
+            frames = np.repeat(_mixed_down(frames), channels, axis=1)
         if rate and rate != self.rate and len(frames):
-            import torch
-
-            with torch.inference_mode():
-                frames = _resampler(self.rate, rate)(torch.tensor(frames.T)).numpy().T
+            frames = soxr.resample(frames, self.rate, rate)
         return Clip(frames, rate or self.rate)
 
     def mono(self, rate: int | None = None) -> Frames:
@@ -80,8 +78,11 @@ def join(clips: Sequence[Clip]) -> Clip:
     return Clip(np.concatenate([clip.converted(first.rate, first.channels).frames for clip in clips]), first.rate)
 
 
-@lru_cache(maxsize=16)
-def _resampler(source_rate: int, rate: int) -> Any:
-    from torchaudio.transforms import Resample
-
-    return Resample(source_rate, rate)
+def _mixed_down(frames: Frames) -> Frames:
+    """Average the channels, after inverting any that is in opposite phase to the loudest."""
+    if frames.shape[1] > 1 and len(frames) > 1:
+        covariance = np.cov(frames, rowvar=False, dtype=np.float32)
+        levels = np.sqrt(covariance.diagonal())
+        opposite = covariance[levels.argmax()] < _OPPOSITE_PHASE * levels * levels.max()
+        frames = np.where(opposite, -frames, frames)
+    return frames.mean(axis=1, keepdims=True)

@@ -1,8 +1,10 @@
 """Turns files, bytes and arrays into clips, or says exactly why they are unusable."""
 
 import io
+import itertools
 import re
 import struct
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +12,10 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
-from pytest_spokenbench.audio.clip import AudioError, Clip, join
+from pytest_spokenbench.audio.clip import AUDIBLE, AudioError, Clip, join
+from pytest_spokenbench.audio.joined import is_mp3, split_files
 from pytest_spokenbench.files.limits import MAX_AUDIO_S, MAX_MEDIA_BYTES, MAX_RATE, MIN_RATE
 
-_WAV_HEADER = re.compile(rb"RIFF....WAVE(?:fmt |JUNK|LIST|bext)", re.DOTALL)
 # Left to guess, the decoders take some raw PCM for MPEG audio, and give noise.
 _KNOWN_START = re.compile(
     rb"RIF[FX]|RF64|riff|fLaC|OggS|ID3|FORM|caff|\.snd|NIST|#!AMR|\x1aE\xdf\xa3|0&\xb2u|....(?:ftyp|moov|mdat)"
@@ -23,6 +25,9 @@ _KNOWN_START = re.compile(
 _UNKNOWN = "not audio in a known format (WAV, FLAC, MP3, Ogg, M4A or WebM), or damaged"
 _PLAIN_WAV = struct.Struct("<4sI12sHHIIHH4sI")
 _MAX_CHANNELS = 8
+_UNKNOWN_LENGTH = 2**63 - 1
+_SPIKE = 10
+"""A value this many times the 99th percentile of the audible ones is a spike. Speech peaks at about three times it."""
 # Playlists and the like would make FFmpeg open the other files or addresses that they name.
 _CONTAINERS = "mov,mp4,m4a,matroska,webm,ogg,mp3,aac,flac,wav,aiff,caf,asf,amr"
 
@@ -38,18 +43,12 @@ def read(path: str | Path) -> Clip:
 
 
 def decode(data: bytes) -> Clip:
-    """Decode an audio file's bytes. A streamed WAV may have wrong size fields, and a header on every chunk."""
+    """Decode the bytes of an audio file, or of several joined end to end. A streamed WAV may have wrong sizes."""
     if not data:
         raise AudioError("the file is empty")
-    starts = [match.start() for match in _WAV_HEADER.finditer(data)] if data.startswith(b"RIFF") else []
-    if len(starts) < 2:
-        return _decode_one(data)
-    clips, seconds = [], 0.0
-    for start, end in zip(starts, [*starts[1:], len(data)], strict=True):
-        clips.append(_decode_one(data[start:end]))
-        seconds += clips[-1].duration_s
-        _check_length(seconds)
-    return join(clips)
+    if not _KNOWN_START.match(data):
+        raise AudioError(_UNKNOWN)
+    return _joined(map(_decode_with_ffmpeg if is_mp3(data) else _decode_one, split_files(data)))
 
 
 def as_wav(data: bytes, rate: int | None, channels: int | None) -> bytes:
@@ -76,7 +75,7 @@ def from_array(array: NDArray[Any], rate: int | None) -> Clip:
     if array.size == 0:
         return Clip(np.zeros((0, 1), np.float32), rate)
     frames = as_frames(array)
-    _check_length(len(frames) / rate)
+    _check_length(len(frames) / rate, rate, frames.shape[1])
     return _checked(_to_unit_range(frames), rate)
 
 
@@ -108,24 +107,45 @@ def _checked(frames: NDArray[Any], rate: int) -> Clip:
     peak = float(np.abs(frames).max(initial=0))
     if not np.isfinite(peak):
         raise AudioError(f"{np.count_nonzero(~np.isfinite(frames)):,} of {frames.size:,} values are NaN or infinite")
-    # Float audio past full scale is turned down, because clipping it would add noise that the model never made.
-    return Clip(np.asarray(frames / peak if peak > 1 else frames, dtype=np.float32), rate)
+    return Clip(np.asarray(_within_full_scale(frames) if peak > 1 else frames, dtype=np.float32), rate)
+
+
+def _within_full_scale(frames: NDArray[Any]) -> NDArray[Any]:
+    """Turn loud float audio down, because clipping it would add noise that the model never made.
+
+    Spikes are clipped, as a player would clip them. Turning down for their sake would leave the speech inaudible.
+    """
+    sizes = np.abs(frames)
+    highest = _SPIKE * float(np.percentile(sizes[sizes > AUDIBLE], 99))
+    peak = max(1.0, float(sizes[sizes <= np.float64(highest)].max()))
+    return np.asarray(np.clip(frames / peak, -1, 1))
+
+
+def _joined(clips: Iterable[Clip]) -> Clip:
+    """Join clips as they are decoded, stopping as soon as they are over a limit."""
+    kept, seconds = [], 0.0
+    for clip in clips:
+        kept.append(clip)
+        seconds += clip.duration_s
+        _check_length(seconds, kept[0].rate, kept[0].channels)
+    if not kept:
+        raise AudioError(_UNKNOWN)
+    return join(kept)
 
 
 def _decode_one(data: bytes) -> Clip:
-    if not _KNOWN_START.match(data):
-        raise AudioError(_UNKNOWN)
     try:
         file = soundfile.SoundFile(io.BytesIO(_with_true_size(data)))
     except soundfile.LibsndfileError:
         return _decode_with_ffmpeg(data)
     with file:
+        if file.frames == _UNKNOWN_LENGTH:
+            return _decode_with_ffmpeg(data)
         _check_rate(file.samplerate)
-        most = min(MAX_AUDIO_S * file.samplerate, MAX_MEDIA_BYTES // 4 // file.channels)
-        if file.frames > most:
-            raise AudioError(f"the audio is over the limit of {most / file.samplerate:,.0f} s")
+        _check_length(file.frames / file.samplerate, file.samplerate, file.channels)
         try:
-            return _checked(file.read(dtype="float32", always_2d=True), file.samplerate)
+            # Telephone codecs such as GSM cannot seek, and are read only when given the length.
+            return _checked(file.read(file.frames, dtype="float32", always_2d=True), file.samplerate)
         except (soundfile.LibsndfileError, ValueError) as error:
             raise AudioError(f"the audio is damaged ({error})") from error
 
@@ -148,24 +168,43 @@ def _with_true_size(data: bytes) -> bytes:
 
 
 def _decode_with_ffmpeg(data: bytes) -> Clip:
+    """Decode what libsndfile cannot, and MP3, which it cuts short when the length in the header is wrong or absent."""
     import av
 
-    blocks, count, rate = [], 0, 0
     try:
-        with av.open(io.BytesIO(data), options={"format_whitelist": _CONTAINERS}) as container:
-            if not container.streams.audio:
+        with av.open(io.BytesIO(data), options={"format_whitelist": _CONTAINERS}, metadata_errors="ignore") as file:
+            if not file.streams.audio:
                 raise AudioError("the file has no sound track")
-            planar = av.AudioResampler(format="fltp")
-            for packed in container.decode(audio=0):
-                for frame in planar.resample(packed):
-                    blocks.append(frame.to_ndarray())
-                    count, rate = count + frame.samples, frame.sample_rate
-                    _check_length(count / rate)
-        frames = np.concatenate(blocks, axis=1).T
+            runs = itertools.groupby(_ffmpeg_frames(file), lambda it: (it.sample_rate, it.layout.name, it.format.name))
+            return _joined(_ffmpeg_clip(frames, rate) for (rate, _, _), frames in runs)
     except (av.FFmpegError, ValueError) as error:
         raise AudioError(_UNKNOWN) from error
+
+
+def _ffmpeg_frames(container: Any) -> Iterator[Any]:
+    import av
+
+    for packet in container.demux(audio=0):
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError:
+            # MP3 has no container, so tags between or after its frames reach the decoder. Players skip them too.
+            if container.format.name != "mp3":
+                raise
+
+
+def _ffmpeg_clip(frames: Iterable[Any], rate: int) -> Clip:
+    """Make a clip of FFmpeg's frames, which all have one rate, layout and format."""
+    import av
+
     _check_rate(rate)
-    return _checked(frames, rate)
+    planar, blocks, count = av.AudioResampler(format="fltp"), [], 0
+    for packed in frames:
+        for frame in planar.resample(packed):
+            blocks.append(frame.to_ndarray())
+            count += frame.samples
+            _check_length(count / rate, rate, len(blocks[-1]))
+    return _checked(np.concatenate(blocks, axis=1).T, rate)
 
 
 def _check_rate(rate: int) -> None:
@@ -173,6 +212,7 @@ def _check_rate(rate: int) -> None:
         raise AudioError(f"a sample rate of {rate} Hz is outside {MIN_RATE:,} to {MAX_RATE:,}")
 
 
-def _check_length(seconds: float) -> None:
-    if seconds > MAX_AUDIO_S:
-        raise AudioError(f"the audio is over the limit of {MAX_AUDIO_S:,} s")
+def _check_length(seconds: float, rate: int, channels: int) -> None:
+    most_s = min(MAX_AUDIO_S, MAX_MEDIA_BYTES / (4 * rate * channels))
+    if seconds > most_s:
+        raise AudioError(f"the audio is over the limit of {most_s:,.0f} s")

@@ -14,8 +14,8 @@ from pytest_spokenbench.judges.base import Exchange
 from pytest_spokenbench.judges.lookup import Judges
 from pytest_spokenbench.measure import delivery
 
-AUDIO = "audio/1"
-"""Raise it with any change to the cues, the gaps or the levelling."""
+AUDIO = "audio/2"
+"""Raise it with any change to the cues, the gaps, the resampling or the levelling."""
 TRANSCRIPTS_AND_DELIVERY = f"transcripts+{delivery.VERSION}"
 TRANSCRIPTS = "transcripts"
 

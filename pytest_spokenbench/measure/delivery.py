@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pytest_spokenbench.audio.clip import AUDIBLE, Clip, Frames
 
-VERSION = "delivery/1"
+VERSION = "delivery/2"
 """Part of a signature. Raise it with any change to the measures or their description."""
 
 _BLOCK_S = 0.02

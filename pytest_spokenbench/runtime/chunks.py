@@ -2,8 +2,10 @@
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.audio.decode import as_frames
@@ -57,10 +59,19 @@ def _decode(group: Sequence[tuple[AudioChunk, bytes]], last_rate: int | None) ->
         except audio.AudioError as error:
             hint = "; for raw PCM, give np.frombuffer(data, np.int16)" if first["rate"] else ""
             raise audio.AudioError(f"{error}{hint}") from error
-    arrays = [as_frames(np.frombuffer(data, chunk["dtype"]).reshape(chunk["shape"])) for chunk, data in group]
+    arrays = [np.frombuffer(data, chunk["dtype"]).reshape(chunk["shape"] or 1) for chunk, data in group]
+    return audio.from_array(_concatenated(arrays), first["rate"] or last_rate)
+
+
+def _concatenated(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """Join arrays along the time axis of the largest, since a chunk of a few frames does not show which axis that is."""
+    axis = int(np.argmax(max(arrays, key=np.size).shape))
+    if len({(array.ndim, array.shape[:axis], array.shape[axis + 1 :]) for array in arrays}) == 1:
+        return np.concatenate(arrays, axis)
+    arrays = [as_frames(array) for array in arrays]
     if len({array.shape[1] for array in arrays}) > 1:
         raise audio.AudioError("its chunks have different numbers of channels")
-    return audio.from_array(np.concatenate(arrays), first["rate"] or last_rate)
+    return np.concatenate(arrays)
 
 
 def _played_at(arrivals: Sequence[tuple[float, float]], onset_s: float) -> float:

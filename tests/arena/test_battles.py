@@ -98,7 +98,7 @@ def test_silence_and_crashes_lose_without_a_call(arena, tmp_path, judge_server):
 
 def test_an_audio_judge_hears_both_conversations_in_both_orders(arena, tmp_path, judge_server):
     runs = [dialogue_run(tmp_path / name, ["Yes."], hertz=hertz) for name, hertz in (("low", 300), ("high", 500))]
-    assert arena(*runs, audio_judge=judge_server.spec())["signature"]["evidence"] == "audio/1"
+    assert arena(*runs, audio_judge=judge_server.spec())["signature"]["evidence"] == "audio/2"
     one, other = (audio.decode(request.audio) for request in judge_server.requests)
     assert one.pcm16() != other.pcm16()
     assert one.duration_s == other.duration_s > 8 * 2 + 2 + 4 * 0.2 + 2 * (0.3 + 0.5)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from pytest_spokenbench import audio
 from tests.support.project import tone
+from tests.support.spoken import question
 
 
 def encoded(frames, rate=16_000, form="WAV", subtype=None):
@@ -16,13 +17,131 @@ def encoded(frames, rate=16_000, form="WAV", subtype=None):
     return file.getvalue()
 
 
-def m4a(frames, rate):
-    with av.open(file := io.BytesIO(), "w", format="ipod") as container:
-        stream = container.add_stream("aac", rate, layout="stereo")
-        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(frames.T), "fltp", "stereo")
+class Pipe(io.BytesIO):
+    """A writer cannot go back in it to fill in the length."""
+
+    def seekable(self):
+        return False
+
+    seek = None
+
+
+def by_ffmpeg(frames, rate, form, codec, file=io.BytesIO, **options):
+    planes = np.ascontiguousarray(frames.reshape(len(frames), -1).T)
+    layout = "stereo" if len(planes) == 2 else "mono"
+    with av.open(file := file(), "w", format=form, options=options) as container:
+        stream = container.add_stream(codec, rate, layout=layout)
+        frame = av.AudioFrame.from_ndarray(planes, "fltp", layout)
         frame.sample_rate = rate
         container.mux([*stream.encode(frame), *stream.encode(None)])
     return file.getvalue()
+
+
+def m4a(frames, rate):
+    return by_ffmpeg(frames, rate, "ipod", "aac")
+
+
+def bare_mp3(frames, rate):
+    return by_ffmpeg(frames, rate, "mp3", "mp3", write_xing="0", id3v2_version="0")
+
+
+def pitch(frames, rate):
+    return np.abs(np.fft.rfft(frames)).argmax() * rate / len(frames)
+
+
+ID3V1 = b"TAG" + b"A title".ljust(124) + b"\xff"
+ID3V2 = b"ID3\4\0\0\0\0\0\x20" + bytes(32)
+APE = b"APETAGEX" + bytes(range(200))
+WRITERS = {
+    **{
+        f"{form} {subtype}": lambda frames, rate, form=form, subtype=subtype: encoded(frames, rate, form, subtype)
+        for form, subtypes in {
+            "WAV": ("PCM_16", "GSM610", "G721_32", "IMA_ADPCM", "NMS_ADPCM_32"),
+            "OGG": ("VORBIS", "OPUS"),
+            "MP3": ("MPEG_LAYER_III",),
+            **dict.fromkeys(("FLAC", "AIFF", "CAF", "AU", "RF64", "W64", "NIST"), ("PCM_16",)),
+        }.items()
+        for subtype in subtypes
+    },
+    "MP3 with a tag first": lambda frames, rate: by_ffmpeg(frames, rate, "mp3", "mp3"),
+    "MP3 with tags around": lambda frames, rate: ID3V2 + by_ffmpeg(frames, rate, "mp3", "mp3") + ID3V2 + ID3V1,
+    "MP3 with no header": bare_mp3,
+    "MP3 with no header and tags last": lambda frames, rate: bare_mp3(frames, rate) + APE + ID3V1,
+    "FLAC with a tag first": lambda frames, rate: ID3V2 + encoded(frames, rate, "FLAC"),
+    "FLAC of unknown length": lambda frames, rate: by_ffmpeg(frames, rate, "flac", "flac", Pipe),
+    "M4A": m4a,
+    "AAC": lambda frames, rate: by_ffmpeg(frames, rate, "adts", "aac"),
+    "WebM": lambda frames, rate: by_ffmpeg(frames, rate, "webm", "libopus"),
+}
+
+
+@pytest.mark.parametrize("second_rate", [24_000, 48_000])
+@pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
+def test_files_joined_byte_by_byte_are_read_whole(write, second_rate):
+    first, second = write(tone(0.5, 24_000), 24_000), write(tone(1, second_rate, 880), second_rate)
+    assert audio.decode(first).duration_s == pytest.approx(0.5, abs=0.07)
+    clip = audio.decode(first + second)
+    assert clip.duration_s == pytest.approx(1.5, abs=0.15)
+    ends = clip.mono()[: clip.rate // 2], clip.mono()[-clip.rate // 2 :]
+    assert [pitch(frames, clip.rate) for frames in ends] == pytest.approx([440, 880], abs=4)
+
+
+def test_an_mp3_is_read_past_the_length_in_its_header():
+    joined = encoded(tone(0.5), form="MP3") + bare_mp3(tone(2), 16_000)
+    assert audio.decode(joined).duration_s == pytest.approx(2.5, abs=0.15)
+
+
+def test_two_tracks_of_one_ogg_file_are_not_taken_for_two_files():
+    with av.open(file := io.BytesIO(), "w", format="ogg") as container:
+        for stream in [container.add_stream("libopus", 48_000, layout="mono") for _ in range(2)]:
+            frame = av.AudioFrame.from_ndarray(tone(1, 48_000)[None], "fltp", "mono")
+            frame.sample_rate = 48_000
+            container.mux([*stream.encode(frame), *stream.encode(None)])
+    assert audio.decode(file.getvalue() * 2).duration_s == pytest.approx(2, abs=0.05)
+
+
+@pytest.mark.parametrize("data", [ID3V2, ID3V2 + b"<html>" * 99, encoded(tone(1), form="FLAC") + b"fLaC\0\0\0\x22"])
+def test_a_part_with_no_audio_in_it_is_refused(data):
+    with pytest.raises(audio.AudioError, match="damaged"):
+        audio.decode(data)
+
+
+def test_joined_files_share_one_limit():
+    with pytest.raises(audio.AudioError, match="over the limit of 1,200 s"):
+        audio.decode(encoded(np.zeros(700 * 4000), 4000, "FLAC") * 2)
+
+
+@pytest.mark.parametrize(
+    ("gains", "expected"),
+    [((1, -1), 1), ((-0.5, 1), 0.75), ((1, 1), 1), ((1, 0), 0.5), ((1, -1, 1, -1), 1), ((0, 0), 0)],
+)
+def test_channels_in_opposite_phase_do_not_cancel(gains, expected):
+    clip = audio.from_array(tone(0.1)[:, None] * gains, 16_000)
+    assert clip.mono() == pytest.approx(expected * tone(0.1), abs=1e-6)
+
+
+@pytest.mark.parametrize("spikes", [[900], [-1e30, 900, 40], [900] * 80])
+@pytest.mark.parametrize("silence_s", [0, 200])
+def test_a_spike_is_clipped_and_the_speech_keeps_its_level(spikes, silence_s):
+    speech = np.pad(question("Repeat"), (0, silence_s * 16_000))
+    clip = audio.from_array(np.concatenate([speech, spikes]), 16_000)
+    assert np.array_equal(clip.mono(), np.concatenate([speech, np.sign(spikes)]))
+
+
+@pytest.mark.parametrize("peak", [1.5, 32_767])
+def test_the_peaks_of_loud_speech_are_not_spikes(peak):
+    speech = question("Repeat") / np.abs(question("Repeat")).max()
+    assert np.allclose(audio.from_array(speech * peak, 16_000).mono(), speech, atol=1e-6)
+
+
+@pytest.mark.parametrize(("seconds", "rate"), [(1, 11_127), (5, 24_001), (1, 383_999), (1, 4_001)])
+def test_an_odd_rate_is_resampled(seconds, rate):
+    frames = audio.from_array(tone(seconds, rate), rate).mono(16_000)
+    assert np.allclose(frames[400:-400], tone(seconds)[400:-400], atol=1e-3)
+
+
+def test_resampling_lets_no_high_tone_fold_back():
+    assert audio.from_array(tone(1, 24_000, 8_500), 24_000).mono(16_000)[400:-400].std() < 1e-4
 
 
 @pytest.mark.parametrize(

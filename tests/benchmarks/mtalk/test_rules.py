@@ -48,7 +48,7 @@ def test_a_text_judge_gets_the_dataset_s_prompts_and_cues_and_the_delivery(score
         ("criteria_m_1: Is true.", 100),
         ("criteria_d_1: Names the day.", 0),
     ]
-    assert signature["evidence"] == "transcripts+delivery/1"
+    assert signature["evidence"] == "transcripts+delivery/2"
     assert {request.data("instructions") for request in judge_server.requests} == {GENERAL, SPECIFIC}
     first = judge_server.requests[0].data("conversation")[0]
     assert (first["user"], first["reply"]) == ("*Sigh* Question 1 of 1-1", "At six tonight")
@@ -57,7 +57,7 @@ def test_a_text_judge_gets_the_dataset_s_prompts_and_cues_and_the_delivery(score
 
 def test_an_audio_judge_hears_cues_and_level_speech_for_any_number_of_turns(score, judge_server):
     signature, _ = score([0.1] * 6 + [0.05], audio_judge=judge_server.spec())
-    assert signature["evidence"] == "audio/1"
+    assert signature["evidence"] == "audio/2"
     general, specific = judge_server.requests
     assert general.audio == specific.audio
     heard = segments(general.audio)
