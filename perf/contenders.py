@@ -17,6 +17,7 @@ from pytest_spokenbench.measure.asr.conversion import ctranslate2_folder
 from pytest_spokenbench.measure.asr.ctranslate2 import precision
 from pytest_spokenbench.measure.audio_model import RATE
 from pytest_spokenbench.measure.base import MeasuringModel
+from pytest_spokenbench.measure.mos_input import prepared
 from pytest_spokenbench.measure.weights import fetch_weights
 
 Scorer = Callable[[Sequence[Recording]], list[Any]]
@@ -73,14 +74,16 @@ def stock_faster_whisper(weights: str) -> Scorer:
 
 
 def shipped_mos(_weights: str) -> Scorer:
+    """The full model, on audio prepared as ours is, so that only our shortcuts differ."""
     import torch
     from distillmos import ConvTransformerSQAModel
 
     model = ConvTransformerSQAModel().eval().to(hardware.device())
 
     def score(reply: Recording) -> float:
+        frames = prepared(read(reply.path).mono(RATE))
         with torch.no_grad():
-            return float(model(torch.tensor(read(reply.path).mono(RATE), device=hardware.device())[None]))
+            return float(model(torch.tensor(frames, device=hardware.device())[None]))
 
     return lambda replies: [score(reply) for reply in replies]
 
@@ -94,8 +97,6 @@ def our_mos(_weights: str) -> Scorer:
 
 
 def _in_batches(instrument: MeasuringModel, key: str) -> Scorer:
-    import torchaudio  # noqa: F401 (loading is timed apart, for every contender)
-
     instrument.load()
 
     def measure(replies: Sequence[Recording]) -> list[Any]:

@@ -12,6 +12,8 @@ from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
 
 RATE = 16_000
+HEARING = "hearing/2"
+"""The version of how a file becomes the frames that a model hears: decoding, mixing down and resampling."""
 _KEPT_BYTES = 128 << 20
 
 _recent: OrderedDict[str, Frames] = OrderedDict()

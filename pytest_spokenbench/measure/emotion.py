@@ -13,7 +13,7 @@ from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.text import read_json
 from pytest_spokenbench.measure import hardware
-from pytest_spokenbench.measure.audio_model import RATE, AudioModel
+from pytest_spokenbench.measure.audio_model import HEARING, RATE, AudioModel
 from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
 from pytest_spokenbench.measure.funasr import FunAsrModel
 from pytest_spokenbench.measure.weights import fetch_weights, weights_identity, weights_name
@@ -49,6 +49,9 @@ def emotion_of(label: str) -> str | None:
 
 
 class Emotion2vec(FunAsrModel):
+    def name(self) -> str:
+        return f"{super().name()}+{HEARING}"
+
     def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
         outputs = (self.generate(frames, granularity="utterance", extract_embedding=False) for frames in clips)
         return [_result(self.spec, output.get("labels", []), output.get("scores", [])) for output in outputs]
@@ -59,10 +62,11 @@ class EmotionClassifier(AudioModel):
 
     def name(self) -> str:
         self._labels()
-        return weights_name(self.spec)
+        return f"{weights_name(self.spec)}+{HEARING}"
 
     def identity(self) -> dict[str, Any]:
-        return {"weights": weights_identity(self.spec), "precision": "float32", "longest_s": _LONGEST_S}
+        weights = weights_identity(self.spec)
+        return {"weights": weights, "precision": "float32", "longest_s": _LONGEST_S, "hearing": HEARING}
 
     def load(self) -> None:
         import torch

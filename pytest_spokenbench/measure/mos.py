@@ -15,10 +15,12 @@ import numpy as np
 from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import InputError, StopRun, Unscored
 from pytest_spokenbench.measure import hardware
-from pytest_spokenbench.measure.audio_model import RATE, AudioModel
+from pytest_spokenbench.measure.audio_model import HEARING, RATE, AudioModel
 from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
+from pytest_spokenbench.measure.mos_input import WINDOW_FRAMES, prepared
 
-_WINDOW_FRAMES = 122_880
+_WINDOWS = "middles/2"
+"""Raise it with any change to what Distill-MOS hears, a new `HEARING` included."""
 _WINDOWS_PER_GROUP = 5
 _UTMOS_REPOSITORY = "tarepan/SpeechMOS:v1.2.0"
 _UTMOS_MODEL = "utmos22_strong"
@@ -70,10 +72,10 @@ class DistillMos(_MosModel):
     """
 
     def name(self) -> str:
-        return f"distill-mos@{version('distillmos')}"
+        return f"distill-mos@{version('distillmos')}+{_WINDOWS}"
 
     def identity(self) -> dict[str, Any]:
-        return {"model": self.name(), "precision": self._precision(), "windows": "middles/1"}
+        return {"model": self.name(), "precision": self._precision(), "windows": _WINDOWS, "hearing": HEARING}
 
     def load(self) -> None:
         import torch
@@ -92,14 +94,13 @@ class DistillMos(_MosModel):
             activation.inplace = True
 
     def windows(self, frames: Frames) -> list[Frames]:
-        spare = len(frames) - _WINDOW_FRAMES
-        if spare <= 0:
-            return [np.pad(frames, (0, -spare))]
+        frames = prepared(frames)
+        spare = len(frames) - WINDOW_FRAMES
         shipped = np.linspace(0, spare, math.ceil(spare / RATE) + 1)
         groups = math.ceil(len(shipped) / _WINDOWS_PER_GROUP)
         middles = (np.arange(groups) + 0.5) * len(shipped) / groups - 0.5
         starts = np.interp(middles, np.arange(len(shipped)), shipped).astype(int)
-        return [frames[start : start + _WINDOW_FRAMES] for start in starts]
+        return [frames[start : start + WINDOW_FRAMES] for start in starts]
 
     def score(self, window: Any) -> Any:
         return self._model(window)
@@ -109,10 +110,13 @@ class DistillMos(_MosModel):
 
 
 class Utmos(_MosModel):
-    """UTMOS from torch.hub, which URO-Bench uses. As in the paper, it scores a clip whole, up to two minutes."""
+    """UTMOS from torch.hub, which URO-Bench uses.
+
+    As in the paper, it scores a clip whole, silence and all, up to two minutes.
+    """
 
     def name(self) -> str:
-        return f"{_UTMOS_MODEL}@{_UTMOS_REPOSITORY.partition(':')[2]}"
+        return f"{_UTMOS_MODEL}@{_UTMOS_REPOSITORY.partition(':')[2]}+{HEARING}"
 
     def identity(self) -> dict[str, Any]:
         return {"model": self.name(), "precision": "float32", "longest_s": _UTMOS_LONGEST_S}

@@ -64,7 +64,7 @@ def _decode(group: Sequence[tuple[AudioChunk, bytes]], last_rate: int | None) ->
 
 
 def _concatenated(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    """Join arrays along the time axis of the largest, since a chunk of a few frames does not show which axis that is."""
+    """Join arrays along the time axis of the largest, since a chunk of a few frames may not show its own."""
     axis = int(np.argmax(max(arrays, key=np.size).shape))
     if len({(array.ndim, array.shape[:axis], array.shape[axis + 1 :]) for array in arrays}) == 1:
         return np.concatenate(arrays, axis)

@@ -51,6 +51,13 @@ def test_each_probability_goes_to_its_own_label(tmp_path):
 
 
 @pytest.mark.models
+def test_the_signature_and_the_cache_carry_our_version(tmp_path):
+    classifier = emotion.build(str(tiny_emotion(tmp_path / "model")))
+    assert classifier.name().endswith("+hearing/2")
+    assert "hearing/2" in classifier.identity().values()
+
+
+@pytest.mark.models
 def test_a_classifier_of_other_things_is_refused_before_it_loads(tmp_path):
     folder = tiny_emotion(tmp_path / "model", ("dog", "cat", "other"))
     with pytest.raises(InputError, match=r"names no emotion among its labels \(dog, cat, other\)"):
