@@ -63,9 +63,15 @@ class ScoringContext:
         return Score(verdict.score, verdict.reason, (stored,), flags)
 
     async def transcribe(self, audio: str | Path, language: str | None) -> str:
-        """What was said, or "" for silence. With no language, any is recognised."""
+        """What was said, or "" for silence. `language` is the one expected; with None, any is recognised."""
+        text, _ = await self.transcribe_and_detect(audio, language)
+        return text
+
+    async def transcribe_and_detect(self, audio: str | Path, language: str | None) -> tuple[str, str | None]:
+        """What was said, and in which language if the transcriber detected one with confidence."""
         request = {"audio": str(audio), "language": language}
-        return str((await self._measurements.measure("asr", self._spec("asr", language), request))["text"])
+        result = await self._measurements.measure("asr", self._spec("asr", language), request)
+        return str(result["text"]), result.get("language")
 
     async def mos(self, audio: str | Path) -> float | None:
         """The predicted mean opinion score, or None with `--mos=none`."""

@@ -44,6 +44,8 @@ class TurnRecord(Struct, frozen=True, omit_defaults=True):
     duration_s: float | None = None
     first_audio_s: float | None = None
     total_s: float | None = None
+    spoken_language: str | None = None
+    """The language of the speech. None if it is too short, mixed or unclear, or if the transcriber cannot tell."""
 
 
 class VerdictRecord(Struct, frozen=True, omit_defaults=True):
@@ -76,7 +78,10 @@ class Record(Struct, frozen=True, omit_defaults=True):
     """By name. The manifest has their definitions."""
     verdicts: tuple[VerdictRecord, ...] = ()
     flags: tuple[str, ...] = ()
-    """Any of `estimate`, `unparsed`, `silent` and `no_audio`."""
+    """Any of `estimate`, `unparsed`, `silent`, `no_audio` and `wrong_language`.
+
+    The last means that in at least one turn, `spoken_language` is not the language that the dataset expects.
+    """
     details: dict[str, Any] = {}
     """What a benchmark's own figures or the arena need later."""
     log: str = ""

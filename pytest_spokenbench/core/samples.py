@@ -86,6 +86,8 @@ class Utterance(Struct, frozen=True, omit_defaults=True):
     total_s: float | None = None
     transcript: str = ""
     """What it said, once that is transcribed. For a text-only model, what it wrote."""
+    spoken_language: str | None = None
+    """The language of the speech, if the transcriber detected one with confidence."""
 
 
 class Response(Struct, frozen=True):

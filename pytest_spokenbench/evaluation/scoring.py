@@ -66,8 +66,10 @@ class Scorer:
         async def transcribe(turn: Utterance) -> Utterance:
             if not response.spoken:
                 return replace(turn, transcript=(turn.text or "").strip())
-            text = await self._context.transcribe(turn.audio, language) if turn.audio and turn.duration_s else ""
-            return replace(turn, transcript=text.strip())
+            if not (turn.audio and turn.duration_s):
+                return replace(turn, transcript="")
+            text, spoken = await self._context.transcribe_and_detect(turn.audio, language)
+            return replace(turn, transcript=text.strip(), spoken_language=spoken)
 
         return replace(response, turns=tuple(await _all(map(transcribe, response.turns))))
 

@@ -19,6 +19,7 @@ from pytest_spokenbench.evaluation.resume import ResumeStore, StoredReply, Store
 from pytest_spokenbench.evaluation.scoring import Scorer
 from pytest_spokenbench.files.limits import MAX_LOG_BYTES
 from pytest_spokenbench.files.text import storable
+from pytest_spokenbench.metrics.builtin import wrong_language
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.providers.secrets import redact
 from pytest_spokenbench.runs.media import MediaStore, reply_audio, sample_hash
@@ -164,12 +165,15 @@ class Steps:
         await self._measure(job, Response(sample, reply.response.turns, reply.response.spoken), "respond")
 
     async def _transcribe(self, job: Job, response: Response) -> None:
-        replies = (await self.scorer.transcribed(response)).turns
+        response = await self.scorer.transcribed(response)
+        replies = response.turns
         turns = tuple(
-            replace(turn, transcript=each.transcript) for turn, each in zip(job.record.turns, replies, strict=True)
+            replace(turn, transcript=each.transcript, spoken_language=each.spoken_language)
+            for turn, each in zip(job.record.turns, replies, strict=True)
         )
         job.reply = StoredTurns(replies, response.spoken)
-        job.record = replace(job.record, turns=turns, transcript="\n".join(each.transcript for each in replies))
+        transcript = "\n".join(each.transcript for each in replies)
+        job.record = replace(job.record, turns=turns, transcript=transcript, flags=_transcript_flags(response))
 
     async def _score(self, job: Job, response: Response) -> None:
         sample = response.sample
@@ -186,7 +190,7 @@ class Steps:
                 score=score.value,
                 reason=score.reason,
                 verdicts=score.verdicts,
-                flags=score.flags,
+                flags=tuple(dict.fromkeys(score.flags + _transcript_flags(response))),
                 details=score.details,
             )
 
@@ -245,6 +249,11 @@ class Steps:
         reply = StoredReply(sample.id, job.record.hash, turns, failure, job.record.log)
         self._store.add(reply)
         return reply
+
+
+def _transcript_flags(response: Response) -> tuple[str, ...]:
+    """The flags that transcription alone decides, which a record has whether or not it is scored."""
+    return ("wrong_language",) if any(map(wrong_language, response.after_each_turn())) else ()
 
 
 def clean(text: str) -> str:

@@ -24,7 +24,7 @@ class _Mos(Metric):
 
 
 class _ErrorRate(Metric):
-    """The percentage of the model's own text that its speech got wrong."""
+    """The percentage of the model's own text that its speech got wrong, by the rules of the language spoken."""
 
     step = "speech"
 
@@ -36,7 +36,7 @@ class _ErrorRate(Metric):
             and reply.text.strip()
             and benchmark(dataset.benchmark).measures_error_rate(dataset)
         ):
-            return 100 * error_rate(reply.text, reply.transcript, dataset.language or None)
+            return 100 * error_rate(reply.text, reply.transcript, wrong_language(reply) or dataset.language or None)
         return None
 
 
@@ -60,6 +60,12 @@ METRICS: tuple[Metric, ...] = (
     _Latency("total_time", lambda reply: reply.total_s),
     _Latency("rtf", lambda reply: reply.total_s / reply.duration_s if reply.total_s and reply.duration_s else None),
 )
+
+
+def wrong_language(reply: Response) -> str | None:
+    """The language in which the response's last reply was spoken, if its dataset expects another."""
+    dataset, spoken = reply.sample.dataset, reply.turns[-1].spoken_language
+    return spoken if benchmark(dataset.benchmark).reply_language(dataset) not in (None, spoken) else None
 
 
 def is_audible(reply: Response) -> bool:

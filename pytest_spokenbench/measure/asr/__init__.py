@@ -5,9 +5,18 @@ from pathlib import Path
 from pytest_spokenbench.core.plugins import is_plugin
 from pytest_spokenbench.measure.base import MeasuringModel
 
+DECODING = "decoding/2"
+"""The version of all our own work between an audio file and its transcript, resampling included.
+
+It is in every transcriber's cache identity and in the built-in ones' names. Raise it when a transcript can change.
+"""
+
 
 def build(spec: str) -> MeasuringModel:
-    """Requests are `{"audio": path, "language": "en", "zh" or None for any}`, and results `{"text": str}`."""
+    """Requests are `{"audio": path, "language": "en", "zh" or None for any}`, and results `{"text": str}`.
+
+    A result also has the "language" that was spoken, if the transcriber detected one with confidence.
+    """
     if spec.startswith("funasr:"):
         from pytest_spokenbench.measure.asr.paraformer import Paraformer
 

@@ -1,8 +1,10 @@
 """Detects Whisper's usual failures in a chunk's transcript: loops, dropped words and hallucinations."""
 
 import zlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,6 +19,7 @@ _FEWEST_TOKENS_PER_S = 2.0
 _FEWEST_CHINESE_TOKENS_PER_S = 3.0
 _SLACK_S = 1.0
 _DETECTOR_BLOCK = 512
+_SHORTEST_LOOP_TOKENS = 12
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class AsrChunk:
     window_s: int
     """The length of the encoder's input, to which the chunk is padded with silence."""
     language: str | None = None
+    retries: int = 2
+    """How many more times a fault may send this audio back, so that the cost stays in proportion to its length."""
 
     @property
     def duration_s(self) -> float:
@@ -53,6 +58,10 @@ class Attempt:
     log_probability: float
     """The mean over the tokens."""
     no_speech: float
+    stuck: bool = False
+    """It was cut off early, because it had outrun ordinary speech and was only repeating itself."""
+    languages: dict[str, float] = field(default_factory=dict)
+    """The probability of each language, if that was asked for."""
 
 
 class DecodingFault(IntEnum):
@@ -72,10 +81,16 @@ def fault(chunk: AsrChunk, attempt: Attempt) -> DecodingFault:
 def transcript_of(chunk: AsrChunk, attempt: Attempt) -> str:
     """Return the attempt's text, without what Whisper placed after the end of the audio or could not fit into it."""
     text = "".join(segment.text for segment in attempt.segments if segment.start_s < chunk.duration_s).strip()
-    if attempt.cut_off:
+    if attempt.cut_off and not attempt.stuck:
         whole = sum(len(segment.text) for segment in attempt.segments)
         text = text[: int(whole * chunk.duration_s / chunk.window_s / 2)]
     return text if any(character.isalnum() for character in text) else ""
+
+
+def ends_in_repetition(tokens: Sequence[int]) -> bool:
+    """Whether the last dozen tokens, or the whole second half, say one thing at least three times over."""
+    tails = (tokens[-length:] for length in (_SHORTEST_LOOP_TOKENS, max(_SHORTEST_LOOP_TOKENS, len(tokens) // 2)))
+    return any(0 < 3 * len(set(pairwise(tail))) < len(tail) for tail in tails)
 
 
 def _has_looped(chunk: AsrChunk, attempt: Attempt) -> bool:

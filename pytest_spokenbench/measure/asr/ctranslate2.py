@@ -4,6 +4,7 @@ import ctypes
 import math
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,12 +14,16 @@ import numpy as np
 from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.measure import hardware
-from pytest_spokenbench.measure.asr.checks import AsrChunk, Attempt, Segment
+from pytest_spokenbench.measure.asr.checks import AsrChunk, Attempt, Segment, ends_in_repetition
 from pytest_spokenbench.measure.audio_model import RATE
 
 Output = TypeVar("Output")
 
 _TOKENS_PER_S = 14
+# A little more than fast speech has, timestamps included.
+_ORDINARY_ENGLISH_TOKENS_PER_S = 6
+_ORDINARY_TOKENS_PER_S = 8
+_SPARE_TOKENS = 10
 _TIMESTAMP_S = 0.02
 _CPU_WORKERS = 8
 _CPU_BATCH = 8
@@ -62,30 +67,51 @@ class CTranslate2Whisper:
             return language == "en"
         return len(language) <= 3 and self._tokenizer.token_to_id(f"<|{language}|>") is not None
 
-    def transcribe(self, chunks: Sequence[AsrChunk]) -> list[Attempt]:
-        return self._in_batches(self._transcribe, chunks)
+    def transcribe(self, chunks: Sequence[AsrChunk], *, detect: bool = False) -> list[Attempt]:
+        """Decode each chunk in its given language. `detect` also finds the one spoken, from the same encoder pass."""
+        return self._in_batches(partial(self._transcribe, detect=detect and self.multilingual), chunks)
 
     def languages(self, chunks: Sequence[AsrChunk]) -> list[dict[str, float]]:
         """Return the probability of each language, for each chunk."""
-        return self._in_batches(self._languages, chunks)
+        return self._in_batches(lambda batch: self._languages(self._encode(batch)), chunks)
 
-    def _transcribe(self, batch: Sequence[AsrChunk]) -> list[Attempt]:
+    def _transcribe(self, batch: Sequence[AsrChunk], *, detect: bool) -> list[Attempt]:
+        """Decode as many tokens as ordinary speech has, and more only for a chunk that is not repeating itself."""
+        encoded = self._encode(batch)
+        detected = self._languages(encoded) if detect else [{} for _ in batch]
+        enough, most = max(map(_ordinary_tokens, batch)), _TOKENS_PER_S * batch[0].window_s
+        results = self._generate(encoded, batch, enough)
+        stuck = [self._is_stuck(chunk, result.sequences_ids[0]) for chunk, result in zip(batch, results, strict=True)]
+        if places := [n for n, result in enumerate(results) if len(result.sequences_ids[0]) >= enough and not stuck[n]]:
+            unfinished = [batch[place] for place in places]
+            for place, result in zip(places, self._generate(self._encode(unfinished), unfinished, most), strict=True):
+                results[place] = result
+        attempts = []
+        for chunk, result, is_stuck, languages in zip(batch, results, stuck, detected, strict=True):
+            # The limit is the chunk's own, so that a longer one in its batch cannot change its text.
+            limit = _ordinary_tokens(chunk) if is_stuck else most
+            tokens = result.sequences_ids[0][:limit]
+            segments, cut_off = self._segments(tokens, chunk), len(tokens) == limit
+            attempts.append(Attempt(segments, cut_off, result.scores[0], result.no_speech_prob, is_stuck, languages))
+        return attempts
+
+    def _generate(self, encoded: Any, batch: Sequence[AsrChunk], most_tokens: int) -> list[Any]:
         """Decode greedily, with timestamps. They take a tenth longer, and show where words were left out."""
         tasks = [[f"<|{chunk.language}|>", "<|transcribe|>"] if self.multilingual else [] for chunk in batch]
-        most = _TOKENS_PER_S * batch[0].window_s
-        results = self._model.generate(
-            self._encode(batch),
-            [["<|startoftranscript|>", *task] for task in tasks],
-            beam_size=1,
-            max_length=2 * most,  # half is set aside for a prompt
-            return_scores=True,
-            return_no_speech_prob=True,
+        return list(
+            self._model.generate(
+                encoded,
+                [["<|startoftranscript|>", *task] for task in tasks],
+                beam_size=1,
+                max_length=2 * most_tokens,  # half is set aside for a prompt
+                return_scores=True,
+                return_no_speech_prob=True,
+            )
         )
-        return [
-            Attempt(self._segments(tokens, chunk), len(tokens) >= most, result.scores[0], result.no_speech_prob)
-            for chunk, result in zip(batch, results, strict=True)
-            for tokens in result.sequences_ids
-        ]
+
+    def _is_stuck(self, chunk: AsrChunk, tokens: list[int]) -> bool:
+        limit = _ordinary_tokens(chunk)
+        return len(tokens) >= limit and ends_in_repetition([token for token in tokens[:limit] if token < self._end])
 
     def _segments(self, tokens: list[int], chunk: AsrChunk) -> list[Segment]:
         segments, start_s = [], 0.0
@@ -102,8 +128,8 @@ class CTranslate2Whisper:
             segments.append(Segment(start_s, chunk.duration_s, self._tokenizer.decode(text_tokens), len(text_tokens)))
         return segments
 
-    def _languages(self, batch: Sequence[AsrChunk]) -> list[dict[str, float]]:
-        ranked = self._model.detect_language(self._encode(batch))
+    def _languages(self, encoded: Any) -> list[dict[str, float]]:
+        ranked = self._model.detect_language(encoded)
         return [{token[2:-2]: probability for token, probability in ranking} for ranking in ranked]
 
     def _encode(self, batch: Sequence[AsrChunk]) -> Any:
@@ -151,6 +177,11 @@ class CTranslate2Whisper:
                     ) from error
                 self.batch_size = len(part) // 2
         return outputs
+
+
+def _ordinary_tokens(chunk: AsrChunk) -> int:
+    per_s = _ORDINARY_ENGLISH_TOKENS_PER_S if chunk.language == "en" else _ORDINARY_TOKENS_PER_S
+    return int(per_s * chunk.duration_s) + _SPARE_TOKENS
 
 
 def _load_cublas() -> None:

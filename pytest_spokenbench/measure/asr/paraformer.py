@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pytest_spokenbench.audio.clip import Frames
-from pytest_spokenbench.measure.asr import pauses
+from pytest_spokenbench.measure.asr import DECODING, pauses
 from pytest_spokenbench.measure.base import Request, Result
 from pytest_spokenbench.measure.funasr import FunAsrModel
 
@@ -11,6 +11,9 @@ from pytest_spokenbench.measure.funasr import FunAsrModel
 class Paraformer(FunAsrModel):
     def __init__(self, spec: str) -> None:
         super().__init__(spec, vad_model="fsmn-vad", punc_model="ct-punc-c")
+
+    def name(self) -> str:
+        return f"{super().name()}+{DECODING}"
 
     def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
         return [{"text": self._text(frames) if len(pauses.trimmed(frames)) else ""} for frames in clips]

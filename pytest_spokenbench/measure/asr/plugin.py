@@ -9,7 +9,7 @@ from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.plugins import resolve, user_traceback
 from pytest_spokenbench.core.versions import instance_version
 from pytest_spokenbench.files.text import storable
-from pytest_spokenbench.measure.asr import pauses
+from pytest_spokenbench.measure.asr import DECODING, pauses
 from pytest_spokenbench.measure.audio_model import AudioModel
 from pytest_spokenbench.measure.base import Request, Result
 
@@ -43,7 +43,7 @@ class PluginTranscriber(AudioModel):
 
     def identity(self) -> dict[str, Any]:
         kind = type(self._transcriber)
-        return {"transcriber": self.name(), "class": f"{kind.__module__}.{kind.__qualname__}"}
+        return {"transcriber": self.name(), "class": f"{kind.__module__}.{kind.__qualname__}", "decoding": DECODING}
 
     def load(self) -> None:
         try:

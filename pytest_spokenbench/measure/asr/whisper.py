@@ -8,18 +8,16 @@ from typing import Any, NamedTuple
 from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import StopRun, Unscored
 from pytest_spokenbench.measure import hardware
-from pytest_spokenbench.measure.asr import checks, pauses
-from pytest_spokenbench.measure.asr.checks import AsrChunk, DecodingFault
+from pytest_spokenbench.measure.asr import DECODING, checks, pauses
+from pytest_spokenbench.measure.asr.checks import AsrChunk, Attempt, DecodingFault
 from pytest_spokenbench.measure.asr.conversion import ctranslate2_folder
 from pytest_spokenbench.measure.asr.ctranslate2 import CTranslate2Whisper, precision
-from pytest_spokenbench.measure.asr.languages import by_language, likeliest
+from pytest_spokenbench.measure.asr.languages import by_language, confident, counting_as, likeliest, main_language
 from pytest_spokenbench.measure.audio_model import RATE, AudioModel
 from pytest_spokenbench.measure.base import Request, Result
 from pytest_spokenbench.measure.weights import weights_identity, weights_name
 from pytest_spokenbench.text.chinese import simplified
 
-_DECODING = "greedy/3"
-"""Raise the number with any change here that can change a transcript, so that cached ones are not reused."""
 _FULL_WINDOW_S = 30
 _WINDOWS_S = (10, 15, 20, 25)
 _TAIL_S = 2
@@ -33,6 +31,16 @@ class _Transcript(NamedTuple):
     fault: DecodingFault
 
 
+class _Stretch(NamedTuple):
+    """A part of a clip that is transcribed in one language."""
+
+    chunk: AsrChunk
+    spoken: str | None
+    """The language that was detected with confidence."""
+    attempt: Attempt | None = None
+    """The first attempt at the chunk, if it has been made already."""
+
+
 class Whisper(AudioModel):
     batch_size = 32
 
@@ -42,10 +50,10 @@ class Whisper(AudioModel):
         self._threads = threads
 
     def name(self) -> str:
-        return weights_name(self.spec)
+        return f"{weights_name(self.spec)}+{DECODING}"
 
     def identity(self) -> dict[str, Any]:
-        return {"weights": weights_identity(self.spec), "precision": precision(), "decoding": _DECODING}
+        return {"weights": weights_identity(self.spec), "precision": precision(), "decoding": DECODING}
 
     def load(self) -> None:
         folder = ctranslate2_folder(self.spec, precision())
@@ -56,49 +64,89 @@ class Whisper(AudioModel):
 
     def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result | Unscored]:
         default = None if self.backend.multilingual else "en"
-        languages = [request.get("language") or default for request in requests]
-        chunked = [
-            self._chunks(frames, language) if language is None or self.backend.supports(language) else None
-            for frames, language in zip(clips, languages, strict=True)
-        ]
-        transcripts = iter(self._transcribe_with_retries([chunk for chunks in chunked for chunk in chunks or []]))
-        return [
-            Unscored(f"{self.spec} does not know the language {language!r}: pass another --asr")
-            if chunks is None
-            else {"text": _joined(list(islice(transcripts, len(chunks)))).text}
-            for chunks, language in zip(chunked, languages, strict=True)
-        ]
+        results: dict[int, Result | Unscored] = {}
+        stretches: dict[int, list[_Stretch]] = {}
+        expected: list[tuple[int, AsrChunk]] = []
+        for place, (frames, request) in enumerate(zip(clips, requests, strict=True)):
+            language = request.get("language") or default
+            if language and not self.backend.supports(language):
+                results[place] = Unscored(f"{self.spec} does not know the language {language!r}: pass another --asr")
+                continue
+            stretches[place] = []
+            for piece in pauses.pieces(pauses.trimmed(frames), _LONGEST_PIECE_S):
+                if language:
+                    expected.append((place, self._chunk(piece, language)))
+                else:
+                    stretches[place] += self._in_any_language(piece)
+        attempts = self.backend.transcribe([chunk for _, chunk in expected], detect=True)
+        for (place, chunk), attempt in zip(expected, attempts, strict=True):
+            stretches[place] += self._in_spoken_language(chunk, attempt)
+        transcripts = iter(self._transcribe([stretch for found in stretches.values() for stretch in found]))
+        for place, found in stretches.items():
+            results[place] = _result(found, list(islice(transcripts, len(found))))
+        return [results[place] for place in range(len(clips))]
 
-    def _chunks(self, frames: Frames, language: str | None) -> list[AsrChunk]:
-        pieces = pauses.pieces(pauses.trimmed(frames), _LONGEST_PIECE_S)
-        if language:
-            return [self._chunk(piece, language) for piece in pieces]
-        return [self._chunk(run, spoken) for piece in pieces for spoken, run in self._language_runs(piece)]
-
-    def _language_runs(self, frames: Frames) -> list[tuple[str, Frames]]:
+    def _in_any_language(self, frames: Frames) -> list[_Stretch]:
         """Split the audio by language. The main language is detected on the whole, and others phrase by phrase."""
-        phrases = pauses.phrases(frames, _SHORTEST_PHRASE_S)
-        parts = [self._chunk(phrase) for phrase in phrases] if len(phrases) > 1 else []
-        whole, *probabilities = self.backend.languages([AsrChunk(frames, _FULL_WINDOW_S), *parts])
-        return by_language(phrases, probabilities or [whole], likeliest(whole))
+        (whole,) = self.backend.languages([AsrChunk(frames, _FULL_WINDOW_S)])
+        return self._by_phrase(frames, likeliest(whole), confident(frames, whole, None), None)
 
-    def _transcribe_with_retries(self, chunks: Sequence[AsrChunk]) -> list[_Transcript]:
-        """Transcribe the chunks, and retry the doubtful ones. A retry's text is kept unless it has a worse fault."""
+    def _in_spoken_language(self, chunk: AsrChunk, attempt: Attempt) -> list[_Stretch]:
+        """Keep the attempt in the expected language, unless all or some of the chunk is clearly in another."""
+        expected = chunk.language
+        spoken = confident(chunk.frames, counting_as(expected, attempt.languages), expected)
+        kept = [_Stretch(chunk, spoken, attempt)]
+        if not expected or not attempt.languages or spoken == expected:
+            return kept
+        if attempt.stuck:
+            # A stutter can have a pause every second, and each phrase would cost an encoder pass.
+            return [_Stretch(replace(chunk, language=spoken, retries=1), spoken)] if spoken else kept
+        found = self._by_phrase(chunk.frames, spoken or expected, spoken, expected)
+        return kept if all(stretch.chunk.language == expected for stretch in found) else found
+
+    def _by_phrase(self, frames: Frames, main: str, spoken: str | None, expected: str | None) -> list[_Stretch]:
+        """Split off the phrases that are clearly not in the `main` language. `spoken` is that, if it is certain."""
+        phrases = pauses.phrases(frames, _SHORTEST_PHRASE_S)
+        if len(phrases) == 1:
+            return [_Stretch(self._chunk(frames, main), spoken)]
+        detected = self.backend.languages([self._chunk(phrase) for phrase in phrases])
+        runs = by_language(phrases, [counting_as(expected, each) for each in detected], main)
+        return [_Stretch(self._chunk(run, code), spoken if code == main else code) for code, run in runs]
+
+    def _transcribe(self, stretches: Sequence[_Stretch]) -> list[_Transcript]:
+        """Transcribe the stretches, and retry the doubtful ones. A retry's text is kept unless it has a worse fault."""
+        attempts = iter(self.backend.transcribe([stretch.chunk for stretch in stretches if not stretch.attempt]))
         transcripts, retries = [], {}
-        for place, (chunk, attempt) in enumerate(zip(chunks, self.backend.transcribe(chunks), strict=True)):
+        for place, (chunk, _, made) in enumerate(stretches):
+            attempt = made or next(attempts)
             if checks.is_hallucinated(chunk, attempt):
                 transcripts.append(_Transcript("", DecodingFault.NONE))
                 continue
             text, fault = checks.transcript_of(chunk, attempt), checks.fault(chunk, attempt)
             transcripts.append(_Transcript(simplified(text) if chunk.language in ("zh", "yue") else text, fault))
-            if parts := _retry(chunk, fault, unsure=checks.is_unsure(attempt)):
+            if parts := self._retry(chunk, attempt, fault):
                 retries[place] = parts
         if retries:
-            again = iter(self._transcribe_with_retries([chunk for parts in retries.values() for chunk in parts]))
+            again = iter(self._transcribe([_Stretch(chunk, None) for parts in retries.values() for chunk in parts]))
             for place, parts in retries.items():
                 if (second := _joined(list(islice(again, len(parts))))).fault <= transcripts[place].fault:
                     transcripts[place] = second
         return transcripts
+
+    def _retry(self, chunk: AsrChunk, attempt: Attempt, fault: DecodingFault) -> list[AsrChunk]:
+        """Return the chunks to try next: first the full window, which Whisper was trained on, and then halves."""
+        if not chunk.retries:
+            return []
+        again = replace(chunk, window_s=_FULL_WINDOW_S, retries=chunk.retries - 1)
+        if chunk.window_s < _FULL_WINDOW_S:
+            return [again] if fault or checks.is_unsure(attempt) else []
+        if not fault or chunk.duration_s < _SHORTEST_TO_HALVE_S:
+            return []
+        halves = pauses.pieces(chunk.frames, 0.75 * chunk.duration_s)
+        if attempt.stuck:
+            # The speech itself may be stuck. One cheap look at the halves finds words that follow the stutter.
+            return [replace(self._chunk(half, chunk.language), retries=0) for half in halves]
+        return [replace(again, frames=half) for half in halves]
 
     def _chunk(self, frames: Frames, language: str | None = None) -> AsrChunk:
         """Choose the smallest window that fits. It depends on this audio alone, so batching cannot change the text.
@@ -110,13 +158,11 @@ class Whisper(AudioModel):
         return AsrChunk(frames, next((size for size in sizes if size >= needed_s), _FULL_WINDOW_S), language)
 
 
-def _retry(chunk: AsrChunk, fault: DecodingFault, *, unsure: bool) -> list[AsrChunk]:
-    """Return the chunks to try next: first the full window, which Whisper was trained on, and then halves."""
-    if chunk.window_s < _FULL_WINDOW_S:
-        return [replace(chunk, window_s=_FULL_WINDOW_S)] if fault or unsure else []
-    if fault and chunk.duration_s >= _SHORTEST_TO_HALVE_S:
-        return [replace(chunk, frames=half) for half in pauses.pieces(chunk.frames, 0.75 * chunk.duration_s)]
-    return []
+def _result(stretches: Sequence[_Stretch], transcripts: Sequence[_Transcript]) -> Result:
+    """The text of a clip, with its language if that is certain. Sound with no words in it has no language."""
+    with_words = [stretch for stretch, transcript in zip(stretches, transcripts, strict=True) if transcript.text]
+    language = main_language((stretch.spoken, len(stretch.chunk.frames)) for stretch in with_words)
+    return {"text": _joined(transcripts).text} | ({"language": language} if language else {})
 
 
 def _joined(parts: Sequence[_Transcript]) -> _Transcript:
