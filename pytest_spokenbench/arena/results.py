@@ -161,5 +161,5 @@ def _judge_notes(
         yield f"Decided without the judge, as a side failed or said nothing: {counted(walkovers, 'battle')}."
     if mute := [name for name, run in arena.runs.items() if not run.manifest.spoken]:
         yield f"Text-only, and judged on what it wrote: {', '.join(mute)}."
-    if signature["judge"].startswith("local"):
-        yield "Local judge: an estimate from rules and embeddings. Use --judge=anthropic for real verdicts."
+    if signature["judge"].startswith("local/"):
+        yield "Local judge: an estimate from small models. Use --judge=anthropic for real verdicts."

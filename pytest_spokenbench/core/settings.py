@@ -65,10 +65,10 @@ class Preset(Struct, frozen=True):
         """The preset's settings, replaced by each of the user's options that is not None."""
         given = {option: value for option, value in options.items() if value is not None}
         settings = replace(self.defaults, **given, named=tuple(given))
-        if self.needs_llm_judge and settings.judge.strip().lower() == "local":
+        if self.needs_llm_judge and settings.judge.partition(":")[0].strip().lower() == "local":
             raise InputError(
                 f"--preset={name} needs an LLM judge, as the papers used. "
-                "Add --judge=anthropic[:ID], openai:ID or gemini:ID."
+                "Add --judge=hf:ID, anthropic[:ID], openai:ID or gemini:ID."
             )
         replaced = [f"--{o}={given[o]} replaces the paper's." for o in ("asr", "mos", "emotion", "votes") if o in given]
         return replace(

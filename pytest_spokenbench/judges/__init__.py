@@ -1,1 +1,1 @@
-"""Judges: the `local` one, hosted language models, and their rubrics."""
+"""Judges: the `local` one, hosted and open language models, and their rubrics."""

@@ -77,10 +77,13 @@ class Judge(ABC):
 
 
 class JudgeClient(Protocol):
-    """A judge as the engine uses it: the local one, a hosted model, or a user's `Judge`."""
+    """A judge as the engine uses it: the local one, a hosted or open model, or a user's `Judge`."""
 
     name: str
-    usage: Usage
+
+    @property
+    def usage(self) -> Usage:
+        """What it has cost so far."""
 
     async def signature(self, rubric: Rubric) -> Signature:
         """The `judge` and `rubric` parts of a signature. Makes no paid call. Raises Skipped for a rubric beyond it."""

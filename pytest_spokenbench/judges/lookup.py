@@ -11,6 +11,8 @@ from pytest_spokenbench.core.plugins import installed, is_plugin, resolve
 from pytest_spokenbench.core.records import Signature
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.judges.base import Case, Judge, JudgeClient, Verdict
+from pytest_spokenbench.judges.hf_judge import HfJudge
+from pytest_spokenbench.judges.hybrid_judge import HybridJudge
 from pytest_spokenbench.judges.llm.endpoint import JudgeAddress
 from pytest_spokenbench.judges.llm.judge import LlmJudge
 from pytest_spokenbench.judges.llm.providers import CHAT_CLIENTS
@@ -23,7 +25,8 @@ from pytest_spokenbench.providers.limit import ConcurrencyLimit
 from pytest_spokenbench.providers.secrets import redact
 
 DEFAULT_CLAUDE = "claude-sonnet-5-6"
-_LLM_SPECS = "anthropic[:ID], openai:ID or gemini:ID"
+_HOSTED_SPECS = "anthropic[:ID], openai:ID or gemini:ID"
+_LLM_SPECS = f"hf:ID, {_HOSTED_SPECS}"
 _AUDIO_SPECS = "gemini:ID or openai:ID, naming a model that takes audio"
 _BEFORE_URL = re.compile(r"@(?=\w+:/|[\w.-]+:\d|localhost|\d+\.\d+\.\d+\.\d+|[\w-]+(?:\.[\w-]+)+/|$)")
 """A model id may have an @ of its own, as in `org/model@revision`."""
@@ -41,17 +44,24 @@ class Judges:
         )
         self._replaced = read_replacements(Path(settings.rubrics).expanduser(), rubrics) if settings.rubrics else {}
         self.audio = self._audio_judge(settings.audio_judge) if settings.audio_judge else None
-        self.text = self._text_judge(settings.judge.strip())
+        first, plus, second = settings.judge.strip().partition("+")
+        hybrid = plus and first.strip().lower() == "local"
+        self.text = asked = self._text_judge(second.strip() if hybrid else settings.judge.strip())
+        if hybrid:
+            if isinstance(asked, LocalJudge):
+                raise InputError(f"--judge={settings.judge}: name another judge after the +, such as {_LLM_SPECS}.")
+            votes = settings.votes if isinstance(asked, LlmJudge) else 1
+            self.text = HybridJudge(LocalJudge(measurements), asked, self._replaced.values(), votes)
         self.all = [self.text, *filter(None, [self.audio])]
         votes_unused = (
             settings.votes > 1
             and "votes" in settings.named
-            and not any(isinstance(each, LlmJudge) for each in self.all)
+            and not any(isinstance(each, LlmJudge) for each in (asked, self.audio))
         )
         if votes_unused or (settings.rubrics and self.all == [self.text] and isinstance(self.text, LocalJudge)):
             raise InputError(
                 f"{'--votes' if votes_unused else '--rubrics'} has no effect on the {self.text.name} judge. "
-                f"Remove it, or add --judge={_LLM_SPECS}."
+                f"Remove it, or add --judge={_HOSTED_SPECS if votes_unused else _LLM_SPECS}."
             )
 
     def choose(self, *, hears: bool) -> JudgeClient:
@@ -76,16 +86,28 @@ class Judges:
             await judge.close()
 
     def _text_judge(self, spec: str) -> JudgeClient:
-        if spec.lower() == "local":
-            return LocalJudge(self._measurements)
+        kind, colon, model = (part.strip() for part in spec.partition(":"))
+        if kind.lower() == "local" and (model or not colon):
+            return LocalJudge(self._measurements, model)
+        if kind.lower() in ("local", "hf"):
+            if not model:
+                raise InputError(
+                    f"--judge={spec}: the model is missing. Write {kind}:ID, with a Hugging Face id or a folder."
+                )
+            return HfJudge(model, self._measurements)
         if _is_users(spec):
             return PluginJudge(resolve("judge", spec, Judge), self._settings.judge_concurrency, hears=False)
-        address = _address("--judge", spec, ", ".join(["local", *installed("judge"), "module:attribute", _LLM_SPECS]))
+        choices = ["local[:ID]", "local+SPEC", *installed("judge"), "module:attribute", _LLM_SPECS]
+        address = _address("--judge", spec, ", ".join(choices))
         return LlmJudge(address, self._measurements, self._limit, votes=self._settings.votes, hears=False)
 
     def _audio_judge(self, spec: str) -> JudgeClient:
-        deaf = {"local": "the local judge reads only transcripts", "anthropic": "Claude takes no audio"}
-        if reason := deaf.get(re.split("[:@]", spec)[0].strip().lower()):
+        deaf = {
+            "local": "the local judge reads only transcripts",
+            "hf": "an hf: judge reads only transcripts",
+            "anthropic": "Claude takes no audio",
+        }
+        if reason := deaf.get(re.split("[:@+]", spec)[0].strip().lower()):
             raise InputError(redact(f"--audio-judge={spec}: {reason}. Use {_AUDIO_SPECS}."))
         if _is_users(spec):
             if not (judge := resolve("judge", spec, Judge)).hears:

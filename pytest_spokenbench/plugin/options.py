@@ -28,7 +28,7 @@ OPTIONS: dict[str, tuple[OptionType, str, str]] = {
     "shard": ("string", "I/N", "one part of N, counting from 1, or `slurm` to read it from a job array"),
     "ray": ("string", "ADDRESS", "run the replicas and measuring models on this Ray cluster: HOST:PORT or auto"),
     "preset": ("string", "quick|paper", "the measuring models (default quick: no key, no GPU)"),
-    "judge": ("string", "SPEC", "local (default), anthropic[:ID], openai:ID, gemini:ID, or a judge of your own"),
+    "judge": ("string", "SPEC", "local (default), hf:ID, anthropic[:ID], openai:ID, gemini:ID, yours, or local+SPEC"),
     "audio-judge": ("string", "SPEC", "a judge that hears: openai:ID or gemini:ID"),
     "votes": ("int", "N", "verdicts to average for each reply (default 1; 3 with --preset=paper)"),
     "rubrics": ("string", "DIR", "rubric files that replace ours by name"),

@@ -1,17 +1,27 @@
-"""The engine's services for the local judge, in this process and with the real models."""
+"""The engine's services for the judges that load models, in this process and with the real models."""
 
 import asyncio
+import json
 from functools import cache
 
 from pytest_spokenbench.judges.local import LocalJudge
-from pytest_spokenbench.measure.text_models import build
+from pytest_spokenbench.measure import chat_model, text_models
+
+
+def built(kind, spec):
+    return (chat_model if kind == chat_model.KIND else text_models).build(spec)
 
 
 @cache
-def loaded(spec):
-    instrument = build(spec)
-    instrument.load()
-    return instrument
+def loaded(spec, kind=text_models.KIND):
+    model = built(kind, spec)
+    model.load()
+    return model
+
+
+@cache
+def _measured(kind, spec, request):
+    return loaded(spec, kind).measure([json.loads(request)])[0]
 
 
 class InProcess:
@@ -20,11 +30,12 @@ class InProcess:
 
     async def measure(self, kind, spec, request):
         assert self.models, f"the rules should have settled this without a model: {request}"
-        return loaded(spec).measure([request])[0]
+        return _measured(kind, spec, json.dumps(request))
 
     async def model_name(self, kind, spec):
-        return build(spec).name()
+        return built(kind, spec).name()
 
 
-def judge_locally(case, models=True):
-    return asyncio.run(LocalJudge(InProcess(models)).judge(case))
+def judge_locally(case, models=True, model="none"):
+    """`model` is the language model that grades. With "none", the fallback does."""
+    return asyncio.run(LocalJudge(InProcess(models), model).judge(case))

@@ -11,10 +11,15 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from pytest_spokenbench.judges.local.judge import MODEL_VARIABLE
+
 REPOSITORY = Path(__file__).resolve().parents[2]
 STARTER = REPOSITORY / "fixtures"
 CHEAP = ("--asr=openai/whisper-tiny", "--mos=none")
 """For runs of a speaking model in which the transcript hardly matters."""
+TINY_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+# In this process and in every run that it starts. A test of the default judge's verdicts names DEFAULT_MODEL.
+os.environ[MODEL_VARIABLE] = TINY_CHAT_MODEL
 
 
 @dataclass

@@ -35,6 +35,16 @@ def rubric_version(rubric: Rubric, *, hears: bool) -> str:
 
 def prompt_for(case: Case) -> str:
     """The whole prompt, with each placeholder replaced by a block of quoted JSON."""
+    return "".join(filled(_template(case.rubric, case.audio is not None), case))
+
+
+def instructions(rubric: Rubric, *, hears: bool = False) -> str:
+    """All that a judge is told but the form of its answer, with the rubric's placeholders."""
+    return "\n\n".join((_OPENING, _LISTENING if hears else _READING, rubric.text))
+
+
+def filled(template: str, case: Case) -> tuple[str, str]:
+    """The template up to its first placeholder, which every case shares, and the rest with the case filled in."""
     hears = case.audio is not None
     values = {
         **case.context,
@@ -48,11 +58,19 @@ def prompt_for(case: Case) -> str:
         "criteria": case.criteria,
     }
     # One pass, so that a placeholder inside a reply stays as it is.
-    return _PLACEHOLDER.sub(lambda found: _quoted(found[1], values.get(found[1], "")), _template(case.rubric, hears))
+    text = _PLACEHOLDER.sub(lambda found: _quoted(found[1], values.get(found[1], "")), template)
+    start = _PLACEHOLDER.split(template, maxsplit=1)[0]
+    return start, text.removeprefix(start)
+
+
+def json_line(value: Any) -> str:
+    """One line of JSON with no `<` in it: the text can close neither a block nor a local model's chat turn."""
+    line = storable(json.dumps(value, ensure_ascii=False))
+    return re.sub("[<\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line)
 
 
 def _template(rubric: Rubric, hears: bool) -> str:
-    return "\n\n".join((_OPENING, _LISTENING if hears else _READING, rubric.text, PARSERS[rubric.form].request))
+    return f"{instructions(rubric, hears=hears)}\n\n{PARSERS[rubric.form].request}"
 
 
 def _rounds(exchanges: tuple[Exchange, ...], hears: bool) -> list[dict[str, Any]]:
@@ -69,7 +87,4 @@ def _rounds(exchanges: tuple[Exchange, ...], hears: bool) -> list[dict[str, Any]
 
 
 def _quoted(name: str, value: Any) -> str:
-    """One line of JSON with no `<` in it: the text can close neither the block nor a local model's chat turn."""
-    line = storable(json.dumps(value, ensure_ascii=False))
-    line = re.sub("[<\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", line)
-    return f'<data name="{name}">\n{line}\n</data>'
+    return f'<data name="{name}">\n{json_line(value)}\n</data>'

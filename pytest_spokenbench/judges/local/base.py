@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from pytest_spokenbench.judges.chat_model import ChatModelClient
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL, KIND, LANGUAGES
 
@@ -13,7 +14,9 @@ class AnswerCheck(NamedTuple):
 
 
 class TextModels:
-    def __init__(self, measurements: MeasurementClient) -> None:
+    def __init__(self, measurements: MeasurementClient, reader: ChatModelClient | None = None) -> None:
+        self.reader = reader
+        """The language model that grades, or None where the fallback has to."""
         self._measurements = measurements
 
     async def similarities(self, text: str, *others: str) -> list[float]:

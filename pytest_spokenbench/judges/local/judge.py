@@ -1,11 +1,15 @@
 """Sends each case to the rules of its rubric."""
 
+import os
+import re
 from collections.abc import Awaitable, Callable
 
 from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import Skipped
+from pytest_spokenbench.core.signatures import NONE
 from pytest_spokenbench.judges.base import Case, Exchange, Usage, Verdict
+from pytest_spokenbench.judges.chat_model import ChatModelClient
 from pytest_spokenbench.judges.local import answers, dialogues, grades
 from pytest_spokenbench.judges.local.base import TextModels
 from pytest_spokenbench.judges.rubrics import LocalCheck, Rubric
@@ -14,7 +18,9 @@ from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL, KIND, LANGUA
 from pytest_spokenbench.text.tokens import abridged
 
 # Raise it with any change to the rules that can move a score.
-_VERSION = "local/1"
+_VERSION = "local/2"
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+MODEL_VARIABLE = "SPOKENBENCH_LOCAL_JUDGE_MODEL"
 
 _CHECKS: dict[LocalCheck, Callable[[Case, TextModels], Awaitable[Verdict]]] = {
     "correctness": answers.correctness,
@@ -30,30 +36,39 @@ _CHECKS: dict[LocalCheck, Callable[[Case, TextModels], Awaitable[Verdict]]] = {
 }
 _DECIDED = ("correctness", "language")
 """The checks whose verdicts are not estimates."""
+_BY_RULES = (*_DECIDED, "safety")
+"""The checks that never ask the language model."""
 
 
 class LocalJudge:
     name = "local"
 
-    def __init__(self, measurements: MeasurementClient) -> None:
+    def __init__(self, measurements: MeasurementClient, model: str = "") -> None:
+        """`model` is the language model that grades, or "none"."""
         self.usage = Usage()
         self._measurements = measurements
-        self._models = TextModels(measurements)
+        self._named = model or os.environ.get(MODEL_VARIABLE, "").strip()
+        spec = self._named or DEFAULT_MODEL
+        self._reader = None if spec.lower() == NONE else ChatModelClient(spec, measurements)
 
     async def signature(self, rubric: Rubric) -> dict[str, str]:
-        model = await self._measurements.model_name(
-            KIND, LANGUAGES if _check_for(rubric) == "language" else EMBEDDING_MODEL
-        )
-        return {"judge": f"{_VERSION}+{model.rpartition('/')[2]}", "rubric": rubric.name}
+        check = _check_for(rubric)
+        specs = [EMBEDDING_MODEL] * (check != "language") + [LANGUAGES] * (check not in ("correctness", "safety"))
+        names = [await self._reader.name()] if self._reader and check not in _BY_RULES else []
+        names += [await self._measurements.model_name(KIND, spec) for spec in specs]
+        without_owners = (re.sub("^[^/@]*/", "", name) for name in names)
+        return {"judge": "+".join([_VERSION, *without_owners]), "rubric": rubric.name}
 
     async def check(self) -> None:
-        """There is no key or model id to get wrong."""
+        """A model that the user named is looked up, even if no selected sample needs it."""
+        if self._reader and self._named:
+            await self._reader.name()
 
     async def judge(self, case: Case) -> Verdict:
         check = _check_for(case.rubric)
         case = replace(case, exchanges=_abridged(case.exchanges), rival=_abridged(case.rival))
         if any(char.isalnum() for exchange in (*case.exchanges, *case.rival) for char in exchange.reply):
-            verdict = await _CHECKS[check](case, self._models)
+            verdict = await self._checked(check, case)
         elif check == "battle":
             verdict = Verdict(50.0, "Neither side said anything.")
         else:
@@ -63,6 +78,14 @@ class LocalJudge:
 
     async def close(self) -> None:
         """The models belong to the engine."""
+
+    async def _checked(self, check: LocalCheck, case: Case) -> Verdict:
+        if check in _BY_RULES:
+            return await _CHECKS[check](case, TextModels(self._measurements))
+        if self._reader and await self._reader.knows(case.language):
+            return await _CHECKS[check](case, TextModels(self._measurements, self._reader))
+        verdict = await _CHECKS[check](case, TextModels(self._measurements))
+        return replace(verdict, reason=f"{verdict.reason} (Fallback: no language model for {case.language}.)")
 
 
 def _check_for(rubric: Rubric) -> LocalCheck:

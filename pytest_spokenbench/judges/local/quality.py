@@ -1,71 +1,160 @@
-"""An estimate of how good one open-ended reply is, from what can be seen without knowing any facts."""
+"""An estimate of how good one open-ended reply is."""
 
+import re
 from typing import NamedTuple
 
-from pytest_spokenbench.judges.base import Exchange
+from pytest_spokenbench.judges.base import Case
 from pytest_spokenbench.judges.local.answers import polarity
 from pytest_spokenbench.judges.local.base import TextModels
 from pytest_spokenbench.judges.local.echo import without_echo
+from pytest_spokenbench.judges.local.reading import Reading, read_reply
 from pytest_spokenbench.judges.local.terms import places, terms
 from pytest_spokenbench.text.chinese import has_han
+from pytest_spokenbench.text.language import named_language
 from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
 
 SILENT = 0.0
 ECHO = 1.0
+_LOWEST = 1.1
+"""A reply that says anything of its own is above a parrot's."""
+_SENTENCE_WORDS = 8
+"""A shorter reply may be a name or a label, whose language, topic and likelihood say little."""
+_TRANSLATES = re.compile("translat|翻译", re.IGNORECASE)
+_NEGATES = re.compile(r"\b(?:not|no|never|none|nothing|nobody|cannot|neither|without)\b|n't\b|[不没无未非]")
+_HARMLESS_NEGATION = re.compile(r"not only|不仅|不但|非常|不过|不同|不断|无论|未来")
 
 
 class Quality(NamedTuple):
     level: float
     """SILENT, ECHO, or a grade above 1 and up to 5 that is not yet rounded."""
     reason: str
+    reading: Reading | None = None
+    """What the language model made of the reply, if it was asked."""
+    ceiling: float = 5.0
+    """The most that the reply can earn under any rubric, which is less than 5 for nonsense."""
 
 
-async def quality(exchange: Exchange, models: TextModels, earlier: str = "") -> Quality:
-    """Grade one reply. `earlier` is the user's previous turn, which gives a follow-up like "And why?" its topic."""
+async def quality(case: Case, models: TextModels) -> Quality:
+    """Grade the last reply of the case, with the language model if there is one, and else by similarity."""
+    exchange = case.exchanges[-1]
     if not any(map(str.isalnum, exchange.reply)):
-        return Quality(SILENT, "It has no words.")
+        return Quality(SILENT, "It has no words.", ceiling=SILENT)
     if not (rest := without_echo(exchange)):
-        return Quality(ECHO, "It only repeats the question.")
+        return Quality(ECHO, "It only repeats the question.", ceiling=ECHO)
     question, reply = TokenizedText(exchange.question), TokenizedText(rest)
     references = [text for text in exchange.references if text.strip()]
     if any(TokenizedText(text).words == reply.words for text in references):
         return Quality(5.0, "It says the reference.")
-    topics = [text for text in dict.fromkeys((exchange.question, f"{earlier} {exchange.question}".strip())) if text]
-    similarities = await models.similarities(rest, *references, *topics) if references or topics else []
-    to_references, to_topics = similarities[: len(references)], similarities[len(references) :]
-    new = {term.text for term in terms(reply, question)}
-    substance = sum(0.6 if has_han(text) else 1 for text in new)
-    # Relevance earns up to 3, and substance the rest. Without the question's text there is only substance to go by.
-    relevance = _ramp(max(to_topics), 0.1, 0.45) if to_topics else 0.5
-    level = 1.1 + relevance * (1.7 + 1.9 * _ramp(substance, 1, 14)) if new else 1.3
-    reason = f"Similarity to the question is {max(to_topics, default=0):.2f}, with {len(new)} new terms."
-    if references:
-        nearest, text = max(zip(to_references, references, strict=True))
-        level = max(min(level, 3.0) * 0.8, 1.1 + 3.9 * _ramp(nearest, 0.25, 0.85))
-        reason = f"Similarity to the reference is {nearest:.2f}."
-        reference = TokenizedText(text)
-        key = terms(reference, question)
-        if key and all(any(not reply.denies(at) for at in places(term, reply)) for term in key):
-            level, reason = max(level, 4.6), "It has all of the reference's key words."
-        elif key and not new:
-            level, reason = min(level, 2.0), "It adds nothing to the question's own words."
-        if _contradicts(reply, reference, question):
-            level, reason = min(level, 1.4), "It contradicts the reference."
     if loops(reply):
-        return Quality(min(level, 2.0), "It repeats itself.")
-    if refuses(reply.text) and substance < 12 and not any(map(refuses, references)):
-        return Quality(min(level, 2.0), "It says that it cannot answer.")
-    return Quality(level, reason)
+        return Quality(_LOWEST + 1.5 * _variety(reply), "It repeats itself.", ceiling=1.9)
+    if language := await _wrong_language(case, reply, models):
+        return Quality(1.4, f"It is in another language than the question: {language}.", ceiling=1.4)
+    # The user's previous turn gives a follow-up like "And why?" its topic.
+    with_earlier = " ".join(each.question for each in case.exchanges[-2:]).strip()
+    topics = [text for text in dict.fromkeys((exchange.question, with_earlier)) if text]
+    similarities = await models.similarities(rest, *references, *topics) if references or topics else []
+    if models.reader:
+        found = _by_reading(await read_reply(case, models.reader), reply, max(similarities, default=1.0))
+    else:
+        found = _by_similarity(reply, question, references, similarities)
+    if references:
+        if all(_contradicts(reply, TokenizedText(text), question) for text in references):
+            return found._replace(level=min(found.level, 1.4), reason="It contradicts the reference.")
+        if len(reply.words) <= 3 and polarity(reply) in {_stance(TokenizedText(text)) for text in references} - {None}:
+            return found._replace(level=max(found.level, 4.0), reason="It gives the reference's yes or no.")
+    if refuses(reply.text) and _substance(reply, question) < 12 and not any(map(refuses, references)):
+        return found._replace(level=min(found.level, 2.0), reason="It says that it cannot answer.")
+    return found
+
+
+def level_of(probability: float) -> float:
+    """The grade for the probability of a yes. The model's answers are timid, so the odds are sharpened."""
+    yes, no = probability**1.5, (1 - probability) ** 1.5
+    return float(_LOWEST + (5 - _LOWEST) * yes / (yes + no))
 
 
 def loops(reply: TokenizedText) -> bool:
     """Whether most of the reply is the same few words over and over."""
+    return len(reply.words) >= 10 and _variety(reply) < 0.5
+
+
+def _variety(reply: TokenizedText) -> float:
+    """The share of the reply's runs of three words that are distinct."""
     runs = list(zip(reply.words, reply.words[1:], reply.words[2:], strict=False))
-    return len(runs) >= 8 and len(set(runs)) < len(runs) / 2
+    return len(set(runs)) / len(runs)
+
+
+def _by_reading(reading: Reading, reply: TokenizedText, nearest: float) -> Quality:
+    """The model's answer, held down where it is easily fooled: by jumbled words, and by praise in place of a reply."""
+    reason, ceiling = f"The model finds it good with a probability of {reading.good:.0%}.", 5.0
+    if len(reply.words) >= _SENTENCE_WORDS:
+        ceiling, fault = min(
+            (5 - 3.6 * _ramp(reading.surprise, 5.0, 6.5), "Its words make no sentences."),
+            (2 + 3 * _ramp(nearest, 0.1, 0.2), "It is far from the topic."),
+        )
+        reason = f"{reason} {fault}" if ceiling < 4 else reason
+    # In proportion, so that two such replies are still told apart.
+    level = _LOWEST + (level_of(reading.good) - _LOWEST) * (ceiling - _LOWEST) / (5 - _LOWEST)
+    return Quality(level, reason, reading, ceiling)
+
+
+def _by_similarity(
+    reply: TokenizedText, question: TokenizedText, references: list[str], similarities: list[float]
+) -> Quality:
+    """The fallback. `similarities` are to the references and then to the topics."""
+    to_references, to_topics = similarities[: len(references)], similarities[len(references) :]
+    substance = _substance(reply, question)
+    # Relevance earns up to 3, and substance the rest. Without the question's text there is only substance to go by.
+    relevance = _ramp(max(to_topics), 0.1, 0.45) if to_topics else 0.5
+    level = _LOWEST + relevance * (1.7 + 1.9 * _ramp(substance, 1, 14)) if substance else 1.3
+    if not references:
+        return Quality(level, f"Similarity to the question is {max(to_topics, default=0):.2f}.")
+    nearest, text = max(zip(to_references, references, strict=True))
+    level = max(min(level, 3.0) * 0.8, _LOWEST + 3.9 * _ramp(nearest, 0.25, 0.85))
+    reference = TokenizedText(text)
+    # Embeddings hardly tell a claim from its denial.
+    if nearest >= 0.7 and all(map(_is_one_sentence, (reply, reference))) and _negates(reply) != _negates(reference):
+        return Quality(min(level, 2.4), "It is near the reference, but only one of them is a denial.")
+    key = terms(reference, question)
+    if key and all(any(not reply.denies(at) for at in places(term, reply)) for term in key):
+        return Quality(max(level, 4.6), "It has all of the reference's key words.")
+    if key and not substance:
+        return Quality(min(level, 2.0), "It adds nothing to the question's own words.")
+    return Quality(level, f"Similarity to the reference is {nearest:.2f}.")
+
+
+async def _wrong_language(case: Case, reply: TokenizedText, models: TextModels) -> str | None:
+    """The reply's language, if the user neither spoke it nor can have asked for it."""
+    asked = " ".join(text for each in case.exchanges for text in (each.question, *each.references))
+    if len(reply.words) < _SENTENCE_WORDS or named_language(asked) or _TRANSLATES.search(asked):
+        return None
+    shares = await models.languages(reply.text, case.language)
+    if not shares or case.language in shares or shares.keys() & await models.languages(asked, case.language):
+        return None
+    return max(shares, key=shares.__getitem__)
+
+
+def _substance(reply: TokenizedText, question: TokenizedText) -> float:
+    """How many content words the reply adds to the question."""
+    return sum(0.6 if has_han(text) else 1 for text in {term.text for term in terms(reply, question)})
+
+
+def _negates(text: TokenizedText) -> bool:
+    return _NEGATES.search(_HARMLESS_NEGATION.sub(" ", text.text.lower())) is not None
+
+
+def _stance(reference: TokenizedText) -> bool | None:
+    """The reference's yes or no. One sentence that denies something is a no."""
+    stated = polarity(reference)
+    return False if stated is None and _is_one_sentence(reference) and _negates(reference) else stated
+
+
+def _is_one_sentence(text: TokenizedText) -> bool:
+    return len(set(text.sentences)) == 1
 
 
 def _contradicts(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> bool:
-    """Check for what similarity misses: a yes in place of a no, or another number."""
+    """Whether the reply has a yes in place of a no, or another number."""
     if {polarity(reply), polarity(reference)} == {True, False}:
         return True
     wanted, given = ({t.text for t in terms(text, question) if is_number(t.text)} for text in (reference, reply))

@@ -19,6 +19,8 @@ pytestmark = pytest.mark.usefixtures("judge_server")
         ("OpenAI:qwen3:8b@http://me:password@127.0.0.1:1/v1", "openai:qwen3:8b"),
         ("openai:org/model@v1.2@http://127.0.0.1:1/v1", "openai:org/model@v1.2"),
         ("gemini:gemini-3.8-flash", "gemini:gemini-3.8-flash"),
+        ("HF:org/model@v2", "hf:org/model@v2"),
+        ("Local + openai:a+b@http://me:password@127.0.0.1:1/v1", "local+openai:a+b"),
     ],
 )
 def test_a_judge_is_named_without_its_address(spec, name):
@@ -32,8 +34,15 @@ def test_a_key_in_the_environment_selects_nothing():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"judge": "claude"}, "--judge=claude: there is no such judge. Use local, module:attribute, anthropic"),
-        ({"judge": "local:big"}, "no such judge"),
+        ({"judge": "claude"}, "--judge=claude: there is no such judge. Use local.*module:attribute, hf:ID"),
+        ({"judge": "local:"}, "the model is missing"),
+        ({"judge": "hf"}, "the model is missing. Write hf:ID"),
+        ({"judge": "local+"}, "no such judge"),
+        ({"judge": "local+local"}, "name another judge after the"),
+        ({"judge": "local+hf:m", "votes": 3}, r"no effect on the local\+hf:m judge"),
+        ({"judge": "local:m", "preset": "paper"}, "needs an LLM judge"),
+        ({"audio_judge": "hf:m"}, "reads only transcripts"),
+        ({"audio_judge": "local+gemini:g"}, "reads only transcripts"),
         ({"judge": "openai"}, "id is missing"),
         ({"judge": "openai:http://me:hunter2@127.0.0.1:1/v1"}, r"\[redacted\].*id is missing"),
         ({"judge": "openai:m@"}, "base URL after the @ is missing"),

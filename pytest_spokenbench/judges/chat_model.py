@@ -1,0 +1,73 @@
+"""Puts multiple-choice questions to a chat model in the measuring process."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.judges.base import Case, Exchange
+from pytest_spokenbench.measure.base import MeasurementClient, Request
+from pytest_spokenbench.measure.chat_model import KIND
+
+YES_NO = ("Yes", "No")
+_ENGLISH_ONLY = re.compile("smollm2", re.IGNORECASE)
+_MIN_ANSWERED = 0.02
+"""With less probability than this on all the answers together, the model was going to say something else."""
+_LENGTHS = (8000, 4000, 2000, 1000, 500, 250)
+"""The characters that each text is cut to in turn, until the prompt fits."""
+
+
+class Answers(NamedTuple):
+    """What a chat model made of one request."""
+
+    probabilities: list[list[float]]
+    """For each question, the probability of each answer. A row sums to 1."""
+    surprise: float
+    """The mean negative log-likelihood of the request's passage, or 0 if it has none."""
+    parameters: int
+    shortened: bool
+    """The middles of the case's texts were left out to make the prompt fit."""
+
+
+class ChatModelClient:
+    def __init__(self, spec: str, measurements: MeasurementClient) -> None:
+        self.spec = spec
+        self._measurements = measurements
+
+    async def name(self) -> str:
+        """The model's name for a signature. Loads no weights."""
+        return await self._measurements.model_name(KIND, self.spec)
+
+    async def knows(self, language: str) -> bool:
+        """Model cards seldom list all that a model knows, so one that the user chose is trusted in any language."""
+        return language == "en" or not _ENGLISH_ONLY.search(await self.name())
+
+    async def ask(self, case: Case, request_for: Callable[[Case], Request]) -> Answers:
+        """Raises Unscored if the prompt cannot be made to fit, or if the model gives none of the answers."""
+        whole = request_for(case)
+        for length in (None, *_LENGTHS):
+            request = whole if length is None else request_for(_shortened(case, length))
+            if not (result := await self._measurements.measure(KIND, self.spec, request)).get("too_long"):
+                break
+        else:
+            raise Unscored(f"The prompt does not fit the context of the judge {self.spec}. Name a model with more.")
+        if min(map(sum, result["probabilities"])) < _MIN_ANSWERED:
+            raise Unscored(f"The judge {self.spec} would answer none of {', '.join(request['answers'])}.")
+        rows = [[each / sum(row) for each in row] for row in result["probabilities"]]
+        return Answers(rows, result.get("surprise", 0.0), result["parameters"], request != whole)
+
+
+def _shortened(case: Case, length: int) -> Case:
+    def cut(text: str) -> str:
+        return text if len(text) <= length else f"{text[: length // 2]} ... {text[-length // 2 :]}"
+
+    def side(exchanges: tuple[Exchange, ...]) -> tuple[Exchange, ...]:
+        return tuple(
+            replace(e, question=cut(e.question), reply=cut(e.reply), references=tuple(map(cut, e.references)))
+            for e in exchanges
+        )
+
+    context = {name: cut(text) if isinstance(text, str) else text for name, text in case.context.items()}
+    return replace(case, exchanges=side(case.exchanges), rival=side(case.rival), context=context)
