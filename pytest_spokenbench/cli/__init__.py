@@ -25,7 +25,9 @@ def build_app() -> typer.Typer:
     app.callback()(lambda: None)
     for module in pkgutil.iter_modules(__path__):
         if not module.name.startswith("_"):
-            app.command(module.name.rstrip("_"))(importlib.import_module(f"{__name__}.{module.name}").command)
+            loaded = importlib.import_module(f"{__name__}.{module.name}")
+            settings = getattr(loaded, "CONTEXT_SETTINGS", None)
+            app.command(module.name.rstrip("_"), context_settings=settings)(loaded.command)
     return app
 
 

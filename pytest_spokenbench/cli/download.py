@@ -6,13 +6,26 @@ from typing import Annotated
 
 import typer
 
+from pytest_spokenbench.cli._set_up import TAKES_RUN_OPTIONS, run_in_pytest
+
+CONTEXT_SETTINGS = TAKES_RUN_OPTIONS
+
 
 def command(
-    name: Annotated[str, typer.Argument(metavar="BENCHMARK", help="uro, mtalk or xmod")],
+    context: typer.Context,
+    name: Annotated[
+        str, typer.Argument(metavar="BENCHMARK", help="uro, mtalk or xmod; or models, with a run's options")
+    ],
     small: Annotated[bool, typer.Option("--mini", "--lite", help="The small edition, where there is one.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to put it (default: the cache).")] = None,
 ) -> None:
-    """Download a benchmark's official data. Run it again to continue after an interruption."""
+    """Download a benchmark's official data, or a run's models. Run it again to continue after an interruption."""
+    if name.lower() == "models":
+        if small or out:
+            raise typer.BadParameter("models have one edition, and go where HF_HOME and SPOKENBENCH_CACHE say.")
+        run_in_pytest("download", context.args)
+    if context.args:
+        raise typer.BadParameter(f"{context.args[0]} is only for `download models`, if it is an option at all.")
     from pytest_spokenbench.benchmarks import benchmark
     from pytest_spokenbench.core.settings import cache_dir
 

@@ -207,6 +207,12 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """Every metric that a record may have, in the order in which they are shown."""
     benchmarks: dict[str, BenchmarkInfo] = {}
     """Those that came from other packages, by name."""
+    command: tuple[str, ...] = ()
+    """pytest's arguments, without secrets."""
+    libraries: dict[str, str] = {}
+    """The versions of Python and of the libraries that measure."""
+    devices: dict[str, str] = {}
+    """Where each measuring model that was loaded ran, and the model itself if it says so, by name."""
     usage: dict[str, dict[str, int]] = {}
     """Requests and tokens, by judge."""
     notes: tuple[str, ...] = ()

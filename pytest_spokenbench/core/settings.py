@@ -111,6 +111,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     name: str | None = None
     resume: bool = False
     ray: str | None = None
+    arguments: tuple[str, ...] = ()
+    """All of pytest's arguments, which may hold keys."""
     scoring_arguments: tuple[str, ...] = ()
     """The tests, data and measuring models as they were typed."""
 

@@ -1,7 +1,7 @@
 """The engine's side of a run: it checks what can be checked, loads the model, starts the work and serves requests."""
 
 import asyncio
-from contextlib import AsyncExitStack
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import assert_never
@@ -12,23 +12,26 @@ from pytest_spokenbench.benchmarks import benchmarks_in, with_benchmark_info
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.plugins import resolve
 from pytest_spokenbench.core.records import ModelInfo, total_usage
+from pytest_spokenbench.core.samples import OWN, Dataset
 from pytest_spokenbench.core.settings import Settings
 from pytest_spokenbench.core.signatures import upgrades
 from pytest_spokenbench.evaluation import manifest as manifests
 from pytest_spokenbench.evaluation import messages, resume
-from pytest_spokenbench.evaluation.contention import Contention
+from pytest_spokenbench.evaluation.contention import Contention, shares_hardware
 from pytest_spokenbench.evaluation.open import open_measuring
 from pytest_spokenbench.evaluation.plan import Collection, Plan
+from pytest_spokenbench.evaluation.provenance import library_versions, storable_command
+from pytest_spokenbench.evaluation.readiness import Readiness
 from pytest_spokenbench.evaluation.replay import ReplayedModel, open_replay, replay_hash
 from pytest_spokenbench.evaluation.rescoring import Rescored, rescore
 from pytest_spokenbench.evaluation.scheduler import Scheduler
 from pytest_spokenbench.evaluation.scoring import Scorer
 from pytest_spokenbench.evaluation.steps import Responder, Steps, clean, describe
+from pytest_spokenbench.measure.weights import is_offline
 from pytest_spokenbench.metrics import Metric
 from pytest_spokenbench.metrics.builtin import METRICS
 from pytest_spokenbench.models.fingerprint import fingerprint
 from pytest_spokenbench.models.lookup import REPLAY, find_adapter
-from pytest_spokenbench.providers.masking import keep_model_secrets
 from pytest_spokenbench.runs.folder import is_run, open_run, read_manifest
 from pytest_spokenbench.runtime.live_model import LiveModel
 from pytest_spokenbench.runtime.measurement_queue import MeasurementQueue
@@ -38,6 +41,8 @@ from pytest_spokenbench.runtime.ray.cluster import Cluster
 _STAGED_AHEAD = 4
 """Samples made ready beyond those that the model is working on, so that it never waits for a file."""
 _SCORED_AT_ONCE = 128
+_OWN_DATASET = Dataset(f"{OWN}/test", "qa")
+"""Stands for a user's own tests, whose needs are known only when they run."""
 
 
 class Engine:
@@ -52,8 +57,8 @@ class Engine:
         self._decided = asyncio.Event()
         """Set once the run has started, or is known not to."""
         self._why_not = ""
+        self._warnings: list[str] = []
         self._scheduler: Scheduler | None = None
-        keep_model_secrets(settings.model)
 
     async def handle(self, request: messages.EngineRequest) -> object:
         """The answer to one request. Those of tests wait until the run has started."""
@@ -76,7 +81,9 @@ class Engine:
         if self._scheduler is None:
             raise StopRun(self._why_not)
         match request:
-            case messages.Start() | messages.GetFolder():
+            case messages.Start():
+                return self._warnings
+            case messages.GetFolder():
                 return str(self._manifest.folder)
             case messages.Withdraw(record_id):
                 self._manifest.remove_own_reply(record_id)
@@ -119,16 +126,29 @@ class Engine:
             self._stage = "checking the data against the stored samples"
             await asyncio.to_thread(resume.require_same_data, before, store.hashes(), plan, folder)
         self._stage = "checking the judges and measuring models"
-        await self._context.check()
         self._scorer = scorer = Scorer(self._context, self._metrics)
         datasets = plan.datasets_of(sample_ids)
-        if before:
-            signatures, _ = await scorer.signatures(datasets, spoken=before.spoken)
-            resume.require_same_signatures(before, manifests.with_signatures(manifest, signatures), folder)
-        if not before or not all(store.covers(test.sample_id or test.record.id) for test in tests):
-            await responder.start()
-
+        own = [_OWN_DATASET] * any(test.steps and not test.sample_id for test in tests)
+        readiness = Readiness(self._queue, scorer, [*datasets, *own])
+        generates = not before or not all(store.covers(test.sample_id or test.record.id) for test in tests)
+        spoken = before.spoken if before else True
+        try:
+            await self._context.check()
+            if before:
+                signatures, _ = await scorer.signatures(datasets, spoken=spoken)
+                resume.require_same_signatures(before, manifests.with_signatures(manifest, signatures), folder)
+            if isinstance(responder, LiveModel):
+                responder.free_our_memory = self._free_our_memory
+                if generates:
+                    await readiness.start(responder, settings.model)
+        except StopRun as error:
+            if is_offline():
+                await readiness.require_all(str(error), spoken=spoken)
+            raise
         spoken = before.spoken if before else responder.spoken
+        await readiness.require_all(spoken=spoken)
+        self._warnings = readiness.warnings
+
         signatures, unmeasurable = await scorer.signatures(datasets, spoken=spoken)
         manifest = manifests.with_signatures(manifest, signatures)
         selected = benchmarks_in(manifest, manifest.selected)
@@ -142,7 +162,11 @@ class Engine:
             shared_hardware=responder.shared_hardware if isinstance(responder, ReplayedModel) else False,
             narrowed_by=narrowed_by,
             scoring_arguments=tuple(map(clean, settings.scoring_arguments)),
-            notes=(*manifest.notes, *notes),
+            command=storable_command(settings.arguments, model),
+            libraries=library_versions(),
+            devices=(before.devices if before else {})
+            | ({"model": device} if (device := responder.capabilities.device) else {}),
+            notes=(*manifest.notes, *notes, *self._warnings),
         )
         if before:
             manifest = replace(
@@ -161,6 +185,14 @@ class Engine:
             scoring=max(_SCORED_AT_ONCE, 2 * settings.measure.judge_concurrency),
         )
         self._stage = ""
+
+    def _free_our_memory(self) -> AbstractAsyncContextManager[None] | None:
+        """Where the measuring models have used the model's GPU, they now wait until the planned replies are made."""
+        on_gpu = any("cuda" in device for device in self._queue.devices.values())
+        if not self._scheduler or not shares_hardware(self._settings) or not on_gpu:
+            return None
+        self._scheduler.hold_scoring()
+        return self._queue.unloaded()
 
     def _note_shared_hardware(self) -> None:
         self._manifest.manifest = replace(self._manifest.manifest, shared_hardware=True)
@@ -181,6 +213,7 @@ class Engine:
     def _finish(self) -> list[str]:
         judges = self._context.judges.all
         self._manifest.add_usage(total_usage({each.name: asdict(each.usage)} for each in judges if each.usage.requests))
+        self._manifest.manifest.devices.update(self._queue.devices)
         self._manifest.save()
         return self._queue.loaded
 

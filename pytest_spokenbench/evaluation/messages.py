@@ -25,7 +25,10 @@ class ListMetrics(_Request, frozen=True):
 
 
 class Start(_Request, frozen=True):
-    """Checks the set-up, loads the model, writes `run.json` and starts on the collected tests."""
+    """Checks the set-up, loads the model, writes `run.json` and starts on the collected tests.
+
+    Answered with the warnings to show at once.
+    """
 
     folder: str
     narrowed_by: str = ""

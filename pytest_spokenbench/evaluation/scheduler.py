@@ -89,6 +89,11 @@ class Scheduler:
         left_s = pace_s * (planned - self._finished) if self._fresh >= _FEWEST_TO_TIME else None
         return EngineProgress(activity, planned, self._replied, self._finished, left_s)
 
+    def hold_scoring(self) -> None:
+        """Starts no further measuring until every planned reply is made."""
+        if self._replied < len(self._planned) and not self._stopped:
+            self._may_score.clear()
+
     def stop(self, reason: str) -> None:
         self._stopped = self._stopped or reason
         self._may_score.set()

@@ -5,6 +5,8 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from pytest_spokenbench.audio import AudioError, read
 from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import Unscored
@@ -14,6 +16,8 @@ from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
 RATE = 16_000
 HEARING = "hearing/2"
 """The version of how a file becomes the frames that a model hears: decoding, mixing down and resampling."""
+TRIAL_CLIP: Frames = (0.1 * np.sin(np.arange(RATE) / 10) * np.hanning(RATE)).astype(np.float32)
+"""One second of a tone."""
 _KEPT_BYTES = 128 << 20
 
 _recent: OrderedDict[str, Frames] = OrderedDict()
@@ -25,6 +29,9 @@ class AudioModel(MeasuringModel):
     @abstractmethod
     def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result | Unscored]:
         """Return one result for each clip. Other models share the clips, so they must not be changed."""
+
+    def try_out(self) -> None:
+        self.measure_clips([TRIAL_CLIP], [{}])
 
     def measure(self, requests: Sequence[Request]) -> Sequence[Result | Unscored]:
         results: dict[int, Result | Unscored] = {}

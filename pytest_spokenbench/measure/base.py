@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from pytest_spokenbench.core.errors import Unscored
 
@@ -19,6 +19,10 @@ class MeasuringModel(ABC):
     """
 
     batch_size: int = 8
+    library: Literal["torch", "ctranslate2"] | None = None
+    """What runs it on a GPU. None for a model that stays on the CPU, or that chooses its own device."""
+    downloads_on_load: bool = False
+    """Whether `load` is the only way to get its weights."""
 
     def __init__(self, spec: str) -> None:
         self.spec = spec
@@ -33,6 +37,12 @@ class MeasuringModel(ABC):
     @abstractmethod
     def identity(self) -> dict[str, Any]:
         """Return all that decides a result beside the request (weights, precision, decoding), for the cache key."""
+
+    def fetch(self) -> None:  # noqa: B027
+        """Download and convert the weights, without loading them."""
+
+    def try_out(self) -> None:  # noqa: B027
+        """Run the loaded model once on a made-up input. Only that proves that it can run on this GPU."""
 
     @abstractmethod
     def load(self) -> None:

@@ -45,6 +45,7 @@ class ChatModel(MeasuringModel):
     """
 
     batch_size = 4
+    library = "torch"
 
     def name(self) -> str:
         return f"{weights_name(self.spec)}+{VERSION}"
@@ -52,10 +53,16 @@ class ChatModel(MeasuringModel):
     def identity(self) -> dict[str, Any]:
         return {
             "weights": weights_identity(self.spec),
-            "device": hardware.device(),
+            "device": hardware.torch_device(),
             "precision": _precision(),
             "method": VERSION,
         }
+
+    def fetch(self) -> None:
+        fetch_weights(self.spec)
+
+    def try_out(self) -> None:
+        self.measure([{"start": "", "body": "Snow is white. ", "questions": ["Is that so?"], "answers": ["Yes", "No"]}])
 
     def load(self) -> None:
         from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -208,7 +215,7 @@ def _common_length(*rows: list[int]) -> int:
 
 
 def _precision() -> str:
-    return "bfloat16" if hardware.device() == "cuda" or hardware.has_fast_bfloat16() else "float32"
+    return "bfloat16" if hardware.torch_device() == "cuda" or hardware.has_fast_bfloat16() else "float32"
 
 
 def _sharing_limit(model: Any) -> int:

@@ -58,6 +58,8 @@ class Emotion2vec(FunAsrModel):
 
 
 class EmotionClassifier(AudioModel):
+    library = "torch"
+
     """Any transformers audio classifier. A long clip gets the mean of its parts."""
 
     def name(self) -> str:
@@ -67,6 +69,9 @@ class EmotionClassifier(AudioModel):
     def identity(self) -> dict[str, Any]:
         weights = weights_identity(self.spec)
         return {"weights": weights, "precision": "float32", "longest_s": _LONGEST_S, "hearing": HEARING}
+
+    def fetch(self) -> None:
+        fetch_weights(self.spec)
 
     def load(self) -> None:
         import torch

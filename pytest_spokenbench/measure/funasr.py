@@ -16,6 +16,9 @@ from pytest_spokenbench.measure.weights import weights_name
 
 
 class FunAsrModel(AudioModel):
+    library = "torch"
+    downloads_on_load = True
+
     def __init__(self, spec: str, **options: str) -> None:
         """`options` go to FunASR's `AutoModel`."""
         super().__init__(spec)

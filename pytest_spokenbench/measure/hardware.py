@@ -1,6 +1,5 @@
 """Detects the GPU and the CPU cores without importing torch, since even a cache lookup needs the precision."""
 
-import ctypes
 import math
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -10,27 +9,43 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, TypeVar
 
+from pytest_spokenbench.core.gpu import gpu_is_visible
+
 Item = TypeVar("Item")
 Output = TypeVar("Output")
 
 
 @cache
 def device() -> Literal["cuda", "cpu"]:
-    """Return "cuda" if the driver reports a GPU. The driver honours CUDA_VISIBLE_DEVICES."""
-    try:
-        driver = ctypes.CDLL("libcuda.so.1")
-    except OSError:
-        return "cpu"
-    count = ctypes.c_int()
-    failed = driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count))
-    return "cpu" if failed or not count.value else "cuda"
+    return "cuda" if gpu_is_visible() else "cpu"
 
 
 def torch_device() -> str:
     """Return `device()`, or "cpu" if this torch was built without CUDA or for a newer driver."""
+    if device() == "cpu":
+        return "cpu"
     import torch
 
-    return "cuda" if device() == "cuda" and torch.cuda.is_available() else "cpu"
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def ctranslate2_device() -> str:
+    """Return `device()`, or "cpu" if this CTranslate2 was built without CUDA, as its wheel for ARM is."""
+    if device() == "cpu":
+        return "cpu"
+    import ctranslate2
+
+    return "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
+
+
+def free_gpu_bytes() -> int | None:
+    """Return the GPU's free memory, or None if torch cannot ask."""
+    import torch
+
+    with suppress(RuntimeError):
+        if torch_device() == "cuda":
+            return int(torch.cuda.mem_get_info()[0])
+    return None
 
 
 def cores(quota_file: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:

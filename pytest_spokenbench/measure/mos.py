@@ -38,6 +38,7 @@ class _MosModel(AudioModel):
     """A MOS predictor that scores each window of a clip alone, and averages the scores."""
 
     batch_size = 16
+    library = "torch"
 
     @abstractmethod
     def windows(self, frames: Frames) -> list[Frames]: ...
@@ -106,7 +107,7 @@ class DistillMos(_MosModel):
         return self._model(window)
 
     def _precision(self) -> str:
-        return "bfloat16" if hardware.device() == "cpu" and hardware.has_fast_bfloat16() else "float32"
+        return "bfloat16" if hardware.torch_device() == "cpu" and hardware.has_fast_bfloat16() else "float32"
 
 
 class Utmos(_MosModel):
@@ -114,6 +115,8 @@ class Utmos(_MosModel):
 
     As in the paper, it scores a clip whole, silence and all, up to two minutes.
     """
+
+    downloads_on_load = True
 
     def name(self) -> str:
         return f"{_UTMOS_MODEL}@{_UTMOS_REPOSITORY.partition(':')[2]}+{HEARING}"

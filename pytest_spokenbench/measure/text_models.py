@@ -30,6 +30,9 @@ class _SimilarityModel(MeasuringModel):
     def identity(self) -> dict[str, Any]:
         return {"weights": weights_identity(self.spec), "precision": "float32", "digits": 3}
 
+    def fetch(self) -> None:
+        fetch_weights(self.spec)
+
     def load(self) -> None:
         from sentence_transformers import SentenceTransformer
 

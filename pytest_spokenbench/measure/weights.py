@@ -54,8 +54,15 @@ def fetch_weights(spec: str, files: Sequence[str] | None = None) -> Path:
     wanted = files or _needed(_listing(spec, commit, snapshot))
     if all((snapshot / name).is_file() for name in wanted):
         return snapshot
-    with _hub_errors(spec):
+    with hub_errors(spec):
         return Path(str(snapshot_download(repository, revision=commit, allow_patterns=list(wanted))))
+
+
+def is_offline() -> bool:
+    """Whether HF_HUB_OFFLINE forbids downloads."""
+    from huggingface_hub import constants
+
+    return constants.HF_HUB_OFFLINE
 
 
 def _folder(spec: str) -> Path | None:
@@ -96,7 +103,7 @@ def _commit(spec: str) -> str:
         return commit
     from huggingface_hub import HfApi
 
-    with _hub_errors(spec):
+    with hub_errors(spec):
         return str(HfApi().resolve_revision(repository, revision=revision or None).resolved)
 
 
@@ -111,7 +118,7 @@ def _listing(spec: str, commit: str, snapshot: Path) -> list[str]:
     except CachedRepoTreeNotFoundError:
         present = [path.relative_to(snapshot).as_posix() for path in snapshot.rglob("*")]
     try:
-        with _hub_errors(spec):
+        with hub_errors(spec):
             return list_repo_files(repository, revision=commit)
     except InputError:
         if any(form.fullmatch(name) for name in present for form in _FORMATS):
@@ -120,10 +127,13 @@ def _listing(spec: str, commit: str, snapshot: Path) -> list[str]:
 
 
 @contextmanager
-def _hub_errors(spec: str) -> Iterator[None]:
+def hub_errors(spec: str) -> Iterator[None]:
+    """Turn any failure to get this model from the hub into an InputError."""
     try:
         yield
     except Exception as error:
+        if is_offline():
+            raise InputError(f"{spec} is not in the Hugging Face cache.") from error
         # The hub's client passes on the errors of whichever HTTP library it uses, so no narrower class fits.
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
         raise InputError(

@@ -17,6 +17,7 @@ class ModelCapabilities(Struct, frozen=True):
     text_only: bool = False
     concurrency: int | None = None
     batch_size: int | None = None
+    device: str | None = None
 
     def __post_init__(self) -> None:
         for name in self.languages or ():

@@ -203,13 +203,15 @@ class Controller:
                 check(collection)
             self._lock.acquire()
             self._progress.start()
-            self.client.ask(
-                Start(str(self.folder), narrowing_option(self._config, collection, Path(self.address.scratch)))
-            )
+            narrowed_by = narrowing_option(self._config, collection, Path(self.address.scratch))
+            warnings = self.client.ask(Start(str(self.folder), narrowed_by), list[str])
         except SpokenbenchError as error:
             self._progress.stop()
             raise pytest.UsageError(f"{error}\n{self._engine.log_tail()}".strip()) from error
         self._started = True
+        if terminal := self._config.pluginmanager.get_plugin("terminalreporter"):
+            for warning in warnings:
+                terminal.write_line(f"spokenbench: {warning}", yellow=True)
         (self.folder / SUMMARY).unlink(missing_ok=True)
         if self._distributed:
             self._config.pluginmanager.register(Crashes(self._config, collection, self.client), "spokenbench-crashes")

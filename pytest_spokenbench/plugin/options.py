@@ -48,6 +48,8 @@ OPTIONS: dict[str, tuple[OptionType, str, str]] = {
     "strict-gate": ("bool", "", "fail when the gate is inconclusive"),
 }  # fmt: skip
 
+SET_UP = "--spokenbench-set-up"
+"""The internal option with which `spokenbench doctor` and `download models` run pytest. They need no model."""
 _PLAIN = pytest.StashKey[list[str]]()
 _OWNED = pytest.StashKey[list[str]]()
 
@@ -74,7 +76,7 @@ def add_plain_forms(config: pytest.Config, parser: pytest.Parser, args: list[str
                 plain.append(name)
             except (argparse.ArgumentError, ValueError):
                 owned.append(name)
-        if name == "model" and not (plain or "--spokenbench-model" in typed or from_ini(config, "model")):
+        if name == "model" and not (plain or typed & {"--spokenbench-model", SET_UP} or from_ini(config, "model")):
             return
 
 

@@ -98,6 +98,7 @@ def read_settings(config: pytest.Config) -> Settings:
         name=read.value("name"),
         resume=bool(read.value("resume")),
         ray=_ray(read.value("ray")),
+        arguments=tuple(map(str, config.invocation_params.args)),
         scoring_arguments=(*config.args, *options.as_typed(config, _SCORING_OPTIONS)),
     )
 
@@ -124,7 +125,7 @@ def _model(read: _OptionReader) -> ModelSettings:
     if replicas and replicas < len(devices):
         raise InputError(f"--replicas={replicas} would leave some of the {len(devices)} --devices idle. Raise it.")
     return ModelSettings(
-        spec=read.value("model").strip(),
+        spec=(read.value("model") or "").strip(),
         options=model_options,
         checkpoint=checkpoint,
         python=_python(read),

@@ -47,6 +47,8 @@ def _blocks(run: Run, summary: Summary) -> Iterator[Block]:
     for part in ("asr", "judge", "mos", "emotion"):
         if names := dict.fromkeys(d.signature[part] for d in summary.datasets.values() if part in d.signature):
             yield line(f"{part}: {'; '.join(names)}")
+    for device in dict.fromkeys(summary.devices.values()):
+        yield line(f"On {device}: {', '.join(name for name, each in summary.devices.items() if each == device)}")
     for judge, counts in run.manifest.usage.items():
         yield line(f"{judge}: " + ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items()))
     yield from (line(note, "yellow") for note in summary.notes)

@@ -74,6 +74,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     """The definitions of those that have a value."""
     concurrency: int = 1
     """Replies in flight while latency was measured."""
+    devices: dict[str, str] = {}
+    """Where each measuring model that was loaded ran, and the model itself if it says so."""
     usage: dict[str, dict[str, int]] = {}
     """Requests and tokens, by judge."""
     notes: tuple[str, ...] = ()
@@ -134,6 +136,7 @@ def summarise(run: Run, aggregates: Iterable[Aggregate]) -> Summary:
         aggregates=stats,
         metrics=metrics,
         concurrency=manifest.concurrency,
+        devices=manifest.devices,
         usage=manifest.usage,
         notes=manifest.notes,
     )

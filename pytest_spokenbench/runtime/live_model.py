@@ -5,12 +5,14 @@ import hashlib
 import itertools
 import weakref
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from pytest_spokenbench.audio import AudioError
 from pytest_spokenbench.core.errors import ModelFailed, SessionLost, Skipped, SpokenbenchError, StopRun, Unscored
+from pytest_spokenbench.core.gpu import is_out_of_memory, set_up_fault
 from pytest_spokenbench.core.samples import Input, Response, Sample, Utterance
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.files.paths import write_atomically
@@ -36,6 +38,10 @@ class _ReplyTimedOut(ModelFailed):
     """No reply came within `--timeout-per-reply`."""
 
 
+class _OutOfMemory(ModelFailed):
+    """The model found no memory, which may be our doing."""
+
+
 class _HostReplaced(Exception):
     """We killed the host because of another sample, while this one was in progress on it."""
 
@@ -44,6 +50,8 @@ class LiveModel:
     """The Responder that gets its replies from a running model. Its attributes are known after `start`."""
 
     def __init__(self, settings: ModelSettings, adapter: Adapter, placement: Placement, scratch: Path) -> None:
+        self.free_our_memory: Callable[[], AbstractAsyncContextManager[None] | None] = lambda: None
+        """Gives a context in which no measuring model is on the model's GPU, or None if there never was one."""
         self.capabilities = ModelCapabilities()
         self.spoken = True
         self.capacity = 1
@@ -96,7 +104,13 @@ class LiveModel:
 
         try:
             questions = await with_media(sample, lambda: self._stage_questions(sample, temporary_files))
-            return await self._run_with_retries(dialogue)
+            try:
+                return await self._run_with_retries(dialogue)
+            except _OutOfMemory:
+                if (without_us := self.free_our_memory()) is None:
+                    raise
+            async with without_us:
+                return await self._run_with_retries(dialogue)
         finally:
             for path in temporary_files:
                 Path(path).unlink(missing_ok=True)
@@ -155,7 +169,11 @@ class LiveModel:
         log.append(answer["traceback"])
         if answer["error"] != "Raised":
             raise _NOT_THE_MODEL.get(answer["error"], ModelFailed)(answer["message"])
-        if "CUDA" in answer["message"] and "out of memory" not in answer["message"]:
+        if fix := set_up_fault(answer["message"]):
+            raise StopRun(f"The model cannot run on this GPU ({answer['message'].splitlines()[0]}). {fix}.")
+        if is_out_of_memory(answer["message"]):
+            raise _OutOfMemory(f"the model raised {answer['message']}")
+        if "CUDA" in answer["message"]:
             # After most CUDA errors every later call fails too, so only a new process is fair to the next sample.
             self._killed_hosts.add(host)
             await host.kill()

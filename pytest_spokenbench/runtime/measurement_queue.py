@@ -1,7 +1,9 @@
 """Queues measurements, answers them from the cache, and sends the rest in batches to the measuring process."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +12,14 @@ from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.measure.base import Request, Result
 from pytest_spokenbench.runtime.cache import Cache
-from pytest_spokenbench.runtime.measuring_messages import Measurement, MeasuringAnswer, MeasuringError
+from pytest_spokenbench.runtime.measuring_messages import Measurement, MeasuringAnswer, MeasuringError, MeasuringOp
 from pytest_spokenbench.runtime.measuring_supervisor import MeasuringModelId
 from pytest_spokenbench.runtime.placement import Placement
 from pytest_spokenbench.runtime.processes import Priority, ProcessDied, priority
 
 _TRIES = 3
+_REPEATS_BEFORE_STOP = 10
+"""So many requests in a row with the same unexpected error show that the model is broken, and not the requests."""
 
 
 @dataclass(slots=True, eq=False)
@@ -38,6 +42,9 @@ class MeasurementQueue:
         self._describing: dict[MeasuringModelId, asyncio.Future[None]] = {}
         self._queue: list[_QueuedRequest] = []
         self._draining: asyncio.Task[None] | None = None
+        self._repeats: dict[MeasuringModelId, tuple[str, int]] = {}
+        """Each model's latest unexpected error, and how many requests in a row have met it."""
+        self._listed: dict[MeasuringModelId, None] | None = None
         self.rounds = 0
         """How many times the measuring process has been set to work."""
 
@@ -50,10 +57,48 @@ class MeasurementQueue:
         """The spec of each measuring model, once for each time that it was loaded."""
         return self._supervisor.loaded
 
+    @property
+    def devices(self) -> dict[str, str]:
+        """Where each measuring model that was loaded ran, by spec."""
+        return {spec: ", ".join(devices) for spec, devices in self._supervisor.devices.items()}
+
+    @contextmanager
+    def listing(self) -> Iterator[dict[MeasuringModelId, None]]:
+        """Within it, `model_name` looks nothing up, and only adds the model to the dictionary that this gives."""
+        self._listed = {}
+        try:
+            yield self._listed
+        finally:
+            self._listed = None
+
+    async def prepare(self, model: MeasuringModelId, op: MeasuringOp) -> MeasuringAnswer:
+        """Describe, fetch or load a model ahead of its first use. Raises StopRun if that cannot be done."""
+        await self._description(model)
+        if op != "describe":
+            async with self._busy:
+                await (self._supervisor.load(model) if op == "load_weights" else self._supervisor.describe(model, op))
+        return self._supervisor.latest[model]
+
+    async def unload(self) -> None:
+        """Frees the memory of the measuring models, if any is loaded."""
+        if self.loaded:
+            async with self.unloaded():
+                pass
+
+    @asynccontextmanager
+    async def unloaded(self) -> AsyncIterator[None]:
+        """Frees the measuring models' memory, and keeps it free for as long as this lasts."""
+        async with self._busy:
+            await self._supervisor.unload()
+            yield
+
     async def cached(self, key: Any, compute: Callable[[], Awaitable[Result]]) -> Result:
         return await self._cache.get(key, compute)
 
     async def model_name(self, kind: str, spec: str) -> str:
+        if self._listed is not None:
+            self._listed[MeasuringModelId(kind, spec)] = None
+            return spec
         return (await self._description(MeasuringModelId(kind, spec)))["name"]
 
     async def measure(self, kind: str, spec: str, request: Request) -> Result:
@@ -134,12 +179,24 @@ class MeasurementQueue:
                 for each in batch:
                     await self._measure_batch([each], tries - 1)
                 return
-            outcomes = [MeasuringError(error=f"its process {death}") for _ in batch]
+            outcomes = [MeasuringError(error=f"its process {death}", unexpected=True) for _ in batch]
         for each, outcome in zip(batch, outcomes, strict=True):
             if each.measurement.done():
                 continue
+            if "error" not in outcome:
+                self._repeats.pop(model, None)
+            elif outcome.get("unexpected"):
+                self._count_repeat(model, outcome["error"])
             if "error" in outcome:
                 reason = f"the measuring model {model.spec} gave up: {outcome['error']}"
                 each.measurement.set_exception(Unscored(reason))
             else:
                 each.measurement.set_result(outcome)
+
+    def _count_repeat(self, model: MeasuringModelId, error: str) -> None:
+        """Raises StopRun once the error has come too often in a row. Sizes and addresses in it may differ."""
+        kind = re.sub(r"\w*\d\w*", "", error)
+        last, count = self._repeats.get(model, ("", 0))
+        self._repeats[model] = kind, (count := count + 1 if kind == last else 1)
+        if count >= _REPEATS_BEFORE_STOP:
+            raise StopRun(f"The measuring model {model.spec} gave up on {count} replies in a row: {error}")

@@ -1,17 +1,20 @@
 """The JSON messages between the engine and the measuring process."""
 
-from typing import Any, Literal, TypedDict, final
+from typing import Any, Literal, NotRequired, TypedDict, final
 
 from pytest_spokenbench.measure.base import Request, Result
 from pytest_spokenbench.models.host.messages import NumberedRequest
 
-MeasuringOp = Literal["describe", "load_weights", "measure"]
+MeasuringOp = Literal["describe", "fetch", "download", "load_weights", "measure"]
 Identity = dict[str, Any]
 """What `MeasuringModel.identity` returns. It is part of the cache key, and opaque otherwise."""
 
 
 class MeasuringRequest(NumberedRequest):
-    """Describe a measuring model without loading it, load it, or have it measure the `batch`."""
+    """Describe a measuring model, fetch its weights, load it, or have it measure the `batch`.
+
+    `download` is `fetch`, but it also loads a model whose weights come only in that way.
+    """
 
     op: MeasuringOp
     kind: str
@@ -32,6 +35,8 @@ class MeasuringError(TypedDict):
     """Takes the place of a whole answer, or of one measurement."""
 
     error: str
+    unexpected: NotRequired[bool]
+    """The model raised, as opposed to turning this one request down."""
 
 
 @final
@@ -41,4 +46,11 @@ class MeasuringAnswer(TypedDict):
     name: str
     identity: Identity
     batch_size: int
+    downloads_on_load: bool
+    needs_trial: bool
+    """Whether it is meant for a GPU that this machine has, and so may fail or move to the CPU when it is loaded."""
+    device: str
+    """Where it runs. Empty until it is loaded."""
+    why_cpu: str
+    """The cause and the fix, if it runs on the CPU beside a GPU."""
     outcomes: list[Measurement | MeasuringError]

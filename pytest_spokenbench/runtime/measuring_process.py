@@ -13,6 +13,9 @@ from functools import cache
 from typing import Any
 
 from pytest_spokenbench.core.errors import InputError, SpokenbenchError, StopRun, Unscored
+from pytest_spokenbench.core.formatting import one_line
+from pytest_spokenbench.core.gpu import is_out_of_memory, set_up_fault, why_torch_is_on_the_cpu
+from pytest_spokenbench.measure import hardware
 from pytest_spokenbench.measure.base import MeasuringModel, Request
 from pytest_spokenbench.runtime.measuring_messages import (
     Identity,
@@ -29,6 +32,10 @@ _BUILDERS = {
     "judge": "pytest_spokenbench.measure.chat_model",
     "local-judge": "pytest_spokenbench.measure.text_models",
 }
+_NO_CUDA_IN_CTRANSLATE2 = (
+    "CTranslate2 finds no GPU. Its wheel for ARM has no CUDA, so build it from source there, and elsewhere update the "
+    "driver"
+)
 
 
 def serve(channel: socket.socket) -> None:
@@ -54,17 +61,49 @@ class MeasuringRunner:
 
     def __init__(self, model: MeasuringModel) -> None:
         self._model = model
+        self._device = self._why_cpu = ""
 
     def answer(self, request: MeasuringRequest) -> MeasuringAnswer:
         if request["op"] != "measure":
             self._name, self._identity = self._model.name(), self._model.identity()
-        if request["op"] == "load_weights":
-            _return_free_memory()
-            self._model.load()
-            self._update_identity()
+        if request["op"] in ("fetch", "download"):
+            self._model.fetch()
+        if request["op"] == "load_weights" or (request["op"] == "download" and self._model.downloads_on_load):
+            self._load()
         outcomes = self._measure(request["batch"]) if request["batch"] else []
-        size = self._model.batch_size
-        return {"name": self._name, "identity": self._identity, "batch_size": size, "outcomes": outcomes}
+        return MeasuringAnswer(
+            name=self._name,
+            identity=self._identity,
+            batch_size=self._model.batch_size,
+            downloads_on_load=self._model.downloads_on_load,
+            needs_trial=self._is_meant_for_gpu,
+            device=self._device,
+            why_cpu=self._why_cpu,
+            outcomes=outcomes,
+        )
+
+    @property
+    def _is_meant_for_gpu(self) -> bool:
+        return self._model.library is not None and hardware.device() == "cuda"
+
+    def _load(self) -> None:
+        """Load the model and, on a GPU, run it once: a library may see a GPU that it has no code for."""
+        _return_free_memory()
+        on_torch, device = self._model.library == "torch", "cpu"
+        if self._is_meant_for_gpu:
+            device = hardware.torch_device() if on_torch else hardware.ctranslate2_device()
+            if device == "cpu":
+                self._why_cpu = why_torch_is_on_the_cpu() if on_torch else _NO_CUDA_IN_CTRANSLATE2
+        try:
+            self._model.load()
+            if device == "cuda":
+                self._model.try_out()
+        except (RuntimeError, ValueError) as error:
+            if device == "cpu":
+                raise
+            raise StopRun(_gpu_problem(str(error))) from error
+        self._device = device
+        self._update_identity()
 
     def _measure(self, batch: list[Request]) -> list[Measurement | MeasuringError]:
         """Measure the batch. If that raises, each request is measured alone, so that one cannot fail the others."""
@@ -75,7 +114,7 @@ class MeasuringRunner:
         except Exception as error:
             if len(batch) > 1:
                 return [outcome for request in batch for outcome in self._measure([request])]
-            results = [Unscored(f"{type(error).__name__}: {error}")]
+            return [MeasuringError(error=f"{type(error).__name__}: {error}", unexpected=True)]
         self._update_identity()
         checked = [result if _finite(result) else Unscored("its result was not a number") for result in results]
         return [
@@ -95,6 +134,13 @@ def _runner(kind: str, spec: str) -> MeasuringRunner:
     return MeasuringRunner(importlib.import_module(_BUILDERS[kind]).build(spec))
 
 
+def _gpu_problem(error: str) -> str:
+    fix = set_up_fault(error) or "Check the driver and the library's build"
+    if is_out_of_memory(error):
+        fix = "There is too little free memory. Pass --unload-model, name another GPU with --measure-device=N"
+    return f"it failed on the GPU ({one_line(error, 200)}). {fix}, or pass --measure-device=cpu."
+
+
 def _return_free_memory() -> None:
     """Make glibc release what earlier batches freed, or the next model would be loaded on top of that."""
     with contextlib.suppress(OSError, AttributeError):
@@ -108,6 +154,6 @@ def _finite(value: Any) -> bool:
 
 
 if __name__ == "__main__":
-    # Where they share cores, the model under test goes first: its latency is being measured.
+    # Where they share cores, the model under test goes first.
     os.nice(5)
     serve(socket.socket(fileno=int(sys.argv.pop())))

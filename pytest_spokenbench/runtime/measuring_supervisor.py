@@ -38,12 +38,23 @@ class MeasuringSupervisor:
         """Each model's last answer, which has its present identity and batch size."""
         self.loaded: list[str] = []
         """The spec of each model, once for each time that it was loaded."""
+        self.devices: dict[str, list[str]] = {}
+        """By spec, each device that the model has been loaded on."""
         self.stopped: StopRun | None = None
         """Once this is set, every call raises it and no process is started."""
 
-    async def describe(self, model: MeasuringModelId) -> None:
-        """Put the model's name and identity in `latest`, without loading its weights."""
-        await self._describe_or_load("describe", model)
+    async def describe(self, model: MeasuringModelId, op: MeasuringOp = "describe") -> None:
+        """Put the model's name and identity in `latest`. With the `op` "fetch" or "download", get its weights too."""
+        self._loading = model.spec * (op != "describe")
+        try:
+            await self._describe_or_load(op, model)
+        finally:
+            self._loading = ""
+
+    async def unload(self) -> None:
+        """Free all the models' memory. Each is loaded again when it is next needed."""
+        if self._process:
+            await self._process.kill()
 
     async def load(self, model: MeasuringModelId) -> MeasuringProcess:
         """Return a running process that has the model loaded."""
@@ -56,6 +67,7 @@ class MeasuringSupervisor:
                 self._loading = ""
             self._in_memory.add(model)
             self.loaded.append(model.spec)
+            self.devices[model.spec] = sorted({*self.devices.get(model.spec, ()), self.latest[model]["device"]})
         return process
 
     async def measure(self, model: MeasuringModelId, batch: list[Request]) -> MeasuringAnswer:

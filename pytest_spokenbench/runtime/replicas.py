@@ -65,6 +65,10 @@ class Replica:
                     self.loading = False
             return self._host
 
+    async def check_import(self) -> None:
+        """Import the adapter in its own environment, without loading the model. Raises StopRun if that fails."""
+        await (await self._load(only_import=True)).kill()
+
     def last_line(self) -> str:
         return self._host.last_line() if self._host else ""
 
@@ -77,7 +81,7 @@ class Replica:
                 await asyncio.wait_for(self._host.call({"op": "close"}), _CLOSE_TIMEOUT_S)
         await self._host.kill()
 
-    async def _load(self, tries: int = 2) -> ModelHost:
+    async def _load(self, tries: int = 2, *, only_import: bool = False) -> ModelHost:
         settings = self._settings
         try:
             host = self._host = await self._start_host()
@@ -90,12 +94,13 @@ class Replica:
             options=settings.options,
             concurrency=settings.concurrency,
             seed=settings.seed % 2**32,
+            only_import=only_import,
         )
         try:
             answer = await host.call(request)
         except ProcessDied as death:
             if death.from_outside and tries > 1:
-                return await self._load(tries - 1)
+                return await self._load(tries - 1, only_import=only_import)
             answer = messages.HostError(error="ProcessDied", message=f"Its process {death}.", traceback="", printed="")
         printed = host.take_output().strip()
         if "error" in answer:

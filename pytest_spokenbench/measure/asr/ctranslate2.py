@@ -13,6 +13,7 @@ import numpy as np
 
 from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import StopRun
+from pytest_spokenbench.core.gpu import is_out_of_memory
 from pytest_spokenbench.measure import hardware
 from pytest_spokenbench.measure.asr.checks import AsrChunk, Attempt, Segment, ends_in_repetition
 from pytest_spokenbench.measure.audio_model import RATE
@@ -28,10 +29,23 @@ _TIMESTAMP_S = 0.02
 _CPU_WORKERS = 8
 _CPU_BATCH = 8
 _CUDA_BATCH = 32
+_MEMORY_PER_CHUNK = 0.1
+"""As a share of the weights' size. By arithmetic, large-v3 needs 250 MB for a chunk and 3.1 GB for its weights."""
 
 
 def precision() -> str:
-    return "float16" if hardware.device() == "cuda" else "int8"
+    if hardware.ctranslate2_device() == "cpu":
+        return "int8"
+    import ctranslate2
+
+    return "float16" if "float16" in ctranslate2.get_supported_compute_types("cuda") else "float32"
+
+
+def gpu_batch_size(weights_bytes: int, free_bytes: int | None) -> int:
+    """How many chunks fit into half of the free memory. The rest is left to the model under test."""
+    if free_bytes is None:
+        return _CPU_BATCH
+    return max(1, min(_CUDA_BATCH, int(free_bytes / 2 / (_MEMORY_PER_CHUNK * weights_bytes))))
 
 
 class CTranslate2Whisper:
@@ -43,18 +57,19 @@ class CTranslate2Whisper:
         from faster_whisper.feature_extractor import FeatureExtractor
         from tokenizers import Tokenizer
 
-        cuda = hardware.device() == "cuda"
-        if cuda:
+        self._device = hardware.ctranslate2_device()
+        if cuda := self._device == "cuda":
             _load_cublas()
-        self.batch_size = _CUDA_BATCH if cuda else _CPU_BATCH
         self._workers = 1 if cuda or threads else min(_CPU_WORKERS, hardware.cores())
         self._model = ctranslate2.models.Whisper(
             str(folder),
-            device=hardware.device(),
+            device=self._device,
             compute_type=precision(),
             inter_threads=self._workers,
             intra_threads=threads or hardware.cores() // self._workers,
         )
+        weights_bytes = (folder / "model.bin").stat().st_size
+        self.batch_size = gpu_batch_size(weights_bytes, hardware.free_gpu_bytes()) if cuda else _CPU_BATCH
         self.mel_bands = int(self._model.n_mels)
         self._spectrogram = FeatureExtractor(feature_size=self.mel_bands)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -140,7 +155,7 @@ class CTranslate2Whisper:
 
         padded = (np.pad(chunk.frames, (0, chunk.window_s * RATE - len(chunk.frames))) for chunk in batch)
         features = [self._spectrogram(frames, padding=0) for frames in padded]
-        if hardware.device() == "cuda":
+        if self._device == "cuda":
             return encode(features)
         # One at a time stays in the processor's cache. Only the decoder gains from a batch there.
         return StorageView.from_array(np.concatenate([np.array(encode([one])) for one in features]))
@@ -169,11 +184,12 @@ class CTranslate2Whisper:
             try:
                 outputs += work(part)
             except RuntimeError as error:
-                if not any(sign in str(error) for sign in ("out of memory", "ALLOC_FAILED")):
+                if not is_out_of_memory(str(error)):
                     raise
                 if len(part) == 1:
                     raise StopRun(
-                        "The GPU has no memory left for Whisper. Give it another with --measure-device=N, or cpu."
+                        "The GPU has no memory left for Whisper. Pass --unload-model, or give it another device with "
+                        "--measure-device=N or --measure-device=cpu."
                     ) from error
                 self.batch_size = len(part) // 2
         return outputs

@@ -7,10 +7,15 @@ from pytest_spokenbench.measure.asr import DECODING, pauses
 from pytest_spokenbench.measure.base import Request, Result
 from pytest_spokenbench.measure.funasr import FunAsrModel
 
+_REVISION = "v2.0.4"
+
 
 class Paraformer(FunAsrModel):
     def __init__(self, spec: str) -> None:
-        super().__init__(spec, vad_model="fsmn-vad", punc_model="ct-punc-c")
+        """The voice detector, the punctuation model and `paraformer-zh` are at the revision that URO-Bench pins."""
+        pinned = ["vad_model", "punc_model", *["model"] * (spec == "funasr:paraformer-zh")]
+        revisions = {f"{part}_revision": _REVISION for part in pinned}
+        super().__init__(spec, vad_model="fsmn-vad", punc_model="ct-punc-c", **revisions)
 
     def name(self) -> str:
         return f"{super().name()}+{DECODING}"

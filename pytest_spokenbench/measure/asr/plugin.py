@@ -33,6 +33,8 @@ class Transcriber(ABC):
 class PluginTranscriber(AudioModel):
     """Gives a `Transcriber` one clip at a time. Silence gets an empty transcript without a call."""
 
+    downloads_on_load = True
+
     def __init__(self, spec: str) -> None:
         super().__init__(spec)
         self._transcriber = resolve("transcriber", spec, Transcriber)

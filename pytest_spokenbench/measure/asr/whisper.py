@@ -13,7 +13,7 @@ from pytest_spokenbench.measure.asr.checks import AsrChunk, Attempt, DecodingFau
 from pytest_spokenbench.measure.asr.conversion import ctranslate2_folder
 from pytest_spokenbench.measure.asr.ctranslate2 import CTranslate2Whisper, precision
 from pytest_spokenbench.measure.asr.languages import by_language, confident, counting_as, likeliest, main_language
-from pytest_spokenbench.measure.audio_model import RATE, AudioModel
+from pytest_spokenbench.measure.audio_model import RATE, TRIAL_CLIP, AudioModel
 from pytest_spokenbench.measure.base import Request, Result
 from pytest_spokenbench.measure.weights import weights_identity, weights_name
 from pytest_spokenbench.text.chinese import simplified
@@ -43,6 +43,7 @@ class _Stretch(NamedTuple):
 
 class Whisper(AudioModel):
     batch_size = 32
+    library = "ctranslate2"
 
     def __init__(self, spec: str, threads: int | None = None) -> None:
         """`threads` is for a caller with one clip at a time. Otherwise clips run in parallel on all cores."""
@@ -55,12 +56,20 @@ class Whisper(AudioModel):
     def identity(self) -> dict[str, Any]:
         return {"weights": weights_identity(self.spec), "precision": precision(), "decoding": DECODING}
 
+    def fetch(self) -> None:
+        ctranslate2_folder(self.spec, precision())
+
+    def try_out(self) -> None:
+        self.backend.transcribe([self._chunk(TRIAL_CLIP, "en")], detect=True)
+
     def load(self) -> None:
         folder = ctranslate2_folder(self.spec, precision())
         try:
             self.backend = CTranslate2Whisper(folder, self._threads)
         except (RuntimeError, ValueError) as error:
-            raise StopRun(f"{self.spec} did not load as Whisper on {hardware.device()}: {error}") from error
+            if hardware.ctranslate2_device() == "cuda":
+                raise
+            raise StopRun(f"{self.spec} did not load as Whisper: {error}") from error
 
     def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result | Unscored]:
         default = None if self.backend.multilingual else "en"

@@ -5,7 +5,8 @@ With `voice=none` it answers in text, as the papers' "Whisper + LLM" baseline do
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from pytest_spokenbench.measure.audio_model import RATE
 from pytest_spokenbench.measure.weights import fetch_weights
 from pytest_spokenbench.models.contract import Message, Part, Reply
 
+_ASR = "openai/whisper-base"
+_VOICE = "en_US-ljspeech-medium"
 _LLM = "HuggingFaceTB/SmolLM2-360M-Instruct"
 _SYSTEM = "You are a helpful voice assistant. Answer in one or two short sentences."
 _VOICES = "rhasspy/piper-voices"
@@ -31,9 +34,9 @@ _SENTENCE_GAP_S = 0.2
 def load(
     checkpoint: str | None = None,
     *,
-    asr: str = "openai/whisper-base",
+    asr: str = _ASR,
     llm: str | None = None,
-    voice: str = "en_US-ljspeech-medium",
+    voice: str = _VOICE,
     max_tokens: str = "48",
     system: str = _SYSTEM,
     languages: str | None = None,
@@ -43,6 +46,7 @@ def load(
         raise InputError("cascade: --checkpoint and the option llm both name the chat model. Give one of them.")
     if not str(max_tokens).isdecimal() or int(max_tokens) < 1:
         raise InputError(f"cascade: max_tokens={max_tokens} is not a count. Give a whole number such as 48.")
+    fetch(checkpoint, asr=asr, llm=llm, voice=voice)
     speaker = None if voice.lower() == "none" else Voice(voice)
     spoken = re.findall(r"\w+", (languages or "").lower()) or [speaker.language if speaker else "en"]
     whisper = Whisper(asr, _threads())
@@ -50,6 +54,25 @@ def load(
     if unknown := [language for language in spoken if not whisper.backend.supports(language)]:
         raise InputError(f"cascade: {asr} does not know the language {unknown[0]!r}. Give codes, as languages=en,zh.")
     return Cascade(whisper, CascadeLlm(checkpoint or llm or _LLM, system, int(max_tokens)), speaker, spoken)
+
+
+def fetch(
+    checkpoint: str | None = None, *, asr: str = _ASR, llm: str | None = None, voice: str = _VOICE, **_: str
+) -> None:
+    """Download the three parts that `load` would use. Raises one InputError for all that cannot be had."""
+    problems = []
+    parts: list[Callable[[], object]] = [
+        Whisper(asr).fetch,
+        partial(fetch_weights, checkpoint or llm or _LLM),
+        partial(_voice_file, voice),
+    ]
+    for part in parts[:2] if voice.lower() == "none" else parts:
+        try:
+            part()
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        raise InputError("\n".join(problems))
 
 
 class Cascade:
@@ -62,6 +85,7 @@ class Cascade:
     def __init__(self, whisper: Whisper, chat: "CascadeLlm", voice: "Voice | None", languages: list[str]) -> None:
         self.languages = languages
         self.text_only = voice is None
+        self.device = hardware.torch_device()
         self._whisper, self._chat, self._voice = whisper, chat, voice
 
     def respond(self, conversation: Sequence[Message]) -> Reply:

@@ -16,6 +16,7 @@ from typing import Any
 
 from pytest_spokenbench import Message, Part, Reply
 from pytest_spokenbench.core.errors import InputError, Skipped
+from pytest_spokenbench.core.gpu import gpu_is_visible, why_torch_is_on_the_cpu
 
 _TALKERS = {
     "qwen2_5_omni": "Qwen2_5OmniForConditionalGeneration",
@@ -106,6 +107,7 @@ class TransformersModel:
         video_fps: int,
     ) -> None:
         self.model = model
+        self.device = getattr(model, "device", None)
         self.processor = processor
         self.generation = generation
         self.text_only = text_only
@@ -211,6 +213,8 @@ def _load_weights(source: str, config: Any, dtype: str) -> Any:
         # Its own loader insists on a file of voices, which `save_pretrained` does not write.
         kind = super(kind, kind)
     if not torch.cuda.is_available():
+        if gpu_is_visible():
+            raise InputError(f"hf: would run on the CPU, since {why_torch_is_on_the_cpu()}, or pass --devices=cpu.")
         return _pretrained(kind, source, config=config, dtype=dtype)
     if find_spec("accelerate"):
         return _pretrained(kind, source, config=config, dtype=dtype, device_map="auto")

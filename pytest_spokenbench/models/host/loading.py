@@ -75,6 +75,7 @@ def read_capabilities(model: Any) -> CapabilityFields:
         "text_only": _flag(model, "text_only"),
         "concurrency": _count(model, "concurrency"),
         "batch_size": (_count(model, "batch_size") or 8) if batched else None,
+        "device": str(device)[:40] if (device := getattr(model, "device", None)) is not None else None,
     }
 
 

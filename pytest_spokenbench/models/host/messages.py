@@ -33,6 +33,7 @@ class CapabilityFields(TypedDict):
     text_only: bool
     concurrency: int | None
     batch_size: int | None
+    device: str | None
 
 
 class PartFields(TypedDict):
@@ -59,6 +60,8 @@ class LoadRequest(NumberedRequest):
     options: dict[str, str]
     concurrency: int | None
     seed: int
+    only_import: bool
+    """Stop once the adapter is imported and its options fit."""
 
 
 class RespondRequest(NumberedRequest):

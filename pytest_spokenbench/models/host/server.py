@@ -88,6 +88,9 @@ class _HostServer:
         try:
             loader = loading.import_loader(request["adapter"])
             bound = loading.bind_arguments(loader, request)
+            if request["only_import"]:
+                self._send(request, {})
+                return
             seed_everything(request["seed"])
             self._caller.model = self._caller.resolve(loader(*bound.args, **bound.kwargs))
             capabilities = loading.read_capabilities(self._caller.model)

@@ -51,7 +51,7 @@ class _RayReplica(Replica):
         with contextlib.suppress(ProcessLost):
             await super().close()
 
-    async def _load(self, tries: int = 2) -> ModelHost:
+    async def _load(self, tries: int = 2, *, only_import: bool = False) -> ModelHost:
         return await _repeat_if_lost(partial(super()._load, tries))
 
 

@@ -1,0 +1,14 @@
+"""Hands a command's arguments to pytest, which alone knows how to read a run's options and its settings file."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+TAKES_RUN_OPTIONS = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+
+def run_in_pytest(command: str, arguments: Sequence[str]) -> NoReturn:
+    """Replaces this process."""
+    plugin = ["-p", "pytest_spokenbench.plugin.set_up", f"--spokenbench-set-up={command}"]
+    os.execv(sys.executable, [sys.executable, "-m", "pytest", *plugin, *arguments])

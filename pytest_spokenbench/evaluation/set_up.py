@@ -1,0 +1,183 @@
+"""`spokenbench doctor` and `spokenbench download models`: what a run will need, checked or fetched ahead of it."""
+
+import asyncio
+import shutil
+import tempfile
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from pytest_spokenbench.benchmarks.context import ScoringContext
+from pytest_spokenbench.core.errors import InputError, SpokenbenchError
+from pytest_spokenbench.core.formatting import counted
+from pytest_spokenbench.core.gpu import driver_summary, gpu_is_visible
+from pytest_spokenbench.core.plugins import resolve
+from pytest_spokenbench.core.samples import Sample
+from pytest_spokenbench.core.selection import wants
+from pytest_spokenbench.core.settings import ModelSettings, Settings, cache_dir
+from pytest_spokenbench.evaluation.data import load_samples
+from pytest_spokenbench.evaluation.open import open_measuring
+from pytest_spokenbench.evaluation.provenance import library_versions
+from pytest_spokenbench.evaluation.readiness import DOWNLOAD_ADVICE, Readiness
+from pytest_spokenbench.evaluation.scoring import Scorer
+from pytest_spokenbench.evaluation.steps import describe
+from pytest_spokenbench.measure.weights import hub_errors
+from pytest_spokenbench.metrics import Metric
+from pytest_spokenbench.metrics.builtin import METRICS
+from pytest_spokenbench.models.lookup import REPLAY, find_adapter
+from pytest_spokenbench.providers.masking import keep_model_secrets
+from pytest_spokenbench.runtime.measurement_queue import MeasurementQueue
+from pytest_spokenbench.runtime.measuring_supervisor import MeasuringModelId
+from pytest_spokenbench.runtime.placement import ThisMachine
+from pytest_spokenbench.runtime.replicas import Replica
+
+_BYTES_PER_TURN = 1_500_000
+"""Half a minute of 16-bit speech at 24 kHz."""
+_SPARE_BYTES = 1 << 30
+_SERVED = ("openai:", "openai-realtime:", "gemini:")
+
+
+class Finding(NamedTuple):
+    """What one check found. For a problem, the text has the fix."""
+
+    subject: str
+    ok: bool
+    text: str
+
+
+class _Needs(NamedTuple):
+    context: ScoringContext
+    queue: MeasurementQueue
+    readiness: Readiness
+    machine: ThisMachine
+    models: list[MeasuringModelId]
+    samples: list[Sample]
+
+
+async def download(settings: Settings) -> AsyncIterator[Finding]:
+    """Fetches and converts the weights of every measuring model, and those of a built-in model."""
+    async with _needs(settings) as needs:
+        if _has_weights(settings.model):
+            yield await _finding(settings.model.spec, asyncio.to_thread(_fetch_model, settings.model), "ready")
+        for model in needs.models:
+            yield await _finding(model.spec, needs.queue.prepare(model, "download"), "ready")
+
+
+async def examine(settings: Settings, out: Path) -> AsyncIterator[Finding]:
+    """Checks all that a run into `out` will need. HF_HUB_OFFLINE must be set, so that nothing is downloaded."""
+    yield Finding("Libraries", True, _versions())
+    yield _gpu(settings)
+    async with _needs(settings) as needs:
+        yield Finding("Data", True, counted(len(needs.samples), "sample"))
+        yield _disk("Run folder", out, _BYTES_PER_TURN * _turns(needs.samples, settings), "--out")
+        yield _disk("Cache", cache_dir(), _SPARE_BYTES, "SPOKENBENCH_CACHE")
+        if (model := settings.model).spec and not model.spec.startswith(REPLAY):
+            yield await _finding(
+                model.spec, _check_adapter(model, needs.machine), "its adapter and options are in order"
+            )
+        if _has_weights(model):
+            cached = asyncio.to_thread(_fetch_model, model)
+            yield await _finding(f"{model.spec}'s weights", cached, "in the cache")
+        for judge in needs.context.judges.all:
+            yield await _finding(f"The judge {judge.name}", judge.check(), "ready")
+        for each in needs.models:
+            yield await _finding(each.spec, _check_measuring_model(needs, each), "ready")
+
+
+@asynccontextmanager
+async def _needs(settings: Settings) -> AsyncIterator[_Needs]:
+    keep_model_secrets(settings.model)
+    samples = [sample for sample in load_samples(settings.data) if wants(settings.selection, sample.dataset)]
+    if not samples:
+        raise InputError("--datasets matches no dataset. Check it against the data.")
+    metrics = [*METRICS, *(resolve("metric", spec, Metric) for spec in settings.measure.metrics)]
+    with tempfile.TemporaryDirectory(prefix="spokenbench-") as scratch:
+        machine = ThisMachine(Path(scratch))
+        async with open_measuring(settings.measure, machine) as (context, queue):
+            datasets = {sample.dataset.key: sample.dataset for sample in samples}.values()
+            readiness = Readiness(queue, Scorer(context, metrics), list(datasets))
+            yield _Needs(context, queue, readiness, machine, await readiness.needed(spoken=True), samples)
+
+
+async def _finding(subject: str, check: Awaitable[object], success: str) -> Finding:
+    try:
+        remark = await check
+    except (SpokenbenchError, OSError) as error:
+        problem = describe(error)
+        return Finding(
+            subject, False, f"{problem} {DOWNLOAD_ADVICE}" if "not in the Hugging Face cache" in problem else problem
+        )
+    return Finding(subject, True, remark if isinstance(remark, str) else success)
+
+
+async def _check_measuring_model(needs: _Needs, model: MeasuringModelId) -> str | None:
+    answer = await needs.queue.prepare(model, "fetch")
+    if warning := await needs.readiness.try_on_gpu(model):
+        raise InputError(f"{warning} To accept that, pass --measure-device=cpu.")
+    unchecked = answer["downloads_on_load"] and not answer["needs_trial"]
+    return "its weights are not checked, since only loading it fetches them" if unchecked else None
+
+
+async def _check_adapter(settings: ModelSettings, machine: ThisMachine) -> None:
+    """A served model is loaded too, which asks the service nothing and finds a missing key."""
+    replica = Replica(settings, find_adapter(settings), partial(machine.start_model_host, settings, 0))
+    try:
+        await (replica.running() if settings.spec.startswith(_SERVED) else replica.check_import())
+    finally:
+        await replica.close()
+
+
+def _has_weights(model: ModelSettings) -> bool:
+    return model.spec == "cascade" or model.spec.startswith("hf:")
+
+
+def _fetch_model(model: ModelSettings) -> None:
+    from huggingface_hub import snapshot_download
+
+    from pytest_spokenbench.models.builtin import cascade
+
+    if model.spec == "cascade":
+        cascade.fetch(model.checkpoint, **model.options)
+        return
+    for source in filter(None, (model.spec.removeprefix("hf:"), model.checkpoint)):
+        if not Path(source).is_dir():
+            with hub_errors(source):
+                snapshot_download(source)
+
+
+def _versions() -> str:
+    found = library_versions()
+    return ", ".join(
+        f"{name} {found[name]}" for name in ("python", "torch", "ctranslate2", "transformers") if name in found
+    )
+
+
+def _gpu(settings: Settings) -> Finding:
+    if gpu_is_visible():
+        return Finding("GPU", True, driver_summary())
+    if set(settings.model.devices).union([settings.measure.device]) - {"cpu", None} and not settings.ray:
+        return Finding("GPU", False, "The options name a GPU, but the driver reports none. Check `nvidia-smi`.")
+    return Finding("GPU", True, "none, so everything runs on the CPU")
+
+
+def _turns(samples: list[Sample], settings: Settings) -> int:
+    """About how many replies the run will store."""
+    limit, shards = settings.selection.limit, (settings.selection.shard or (1, 1))[1]
+    share = min(1, limit * len({sample.dataset.key for sample in samples}) / len(samples)) if limit else 1
+    return round(sum(len(sample.turns) for sample in samples) * share / shards)
+
+
+def _disk(subject: str, folder: Path, needed_bytes: int, option: str) -> Finding:
+    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    try:
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        return Finding(subject, False, f"{nearest} cannot be written to ({error.strerror}). Change {option}.")
+    free = f"{shutil.disk_usage(nearest).free / 1e9:,.1f} GB free in {nearest}"
+    if shutil.disk_usage(nearest).free < needed_bytes:
+        return Finding(
+            subject, False, f"{free}, of about {needed_bytes / 1e9:,.1f} needed. Free some, or change {option}."
+        )
+    return Finding(subject, True, free)
