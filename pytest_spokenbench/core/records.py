@@ -161,13 +161,13 @@ class ModelInfo(Struct, frozen=True, omit_defaults=True):
 
     spec: str
     options: dict[str, str] = {}
-    """A secret's value is replaced by a placeholder."""
+    """Keys are a placeholder, and values that may be keys a hash."""
     checkpoint: str | None = None
     checkpoint_hash: str | None = None
     adapter_hash: str | None = None
     seed: int = 0
     env: dict[str, str] = {}
-    """From `--model-env`, without secrets and without the choice of GPUs."""
+    """From `--model-env`, as hashes, without the choice of GPUs."""
     python: str | None = None
     cwd: str | None = None
 

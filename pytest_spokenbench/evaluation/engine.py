@@ -28,7 +28,6 @@ from pytest_spokenbench.metrics import Metric
 from pytest_spokenbench.metrics.builtin import METRICS
 from pytest_spokenbench.models.fingerprint import fingerprint
 from pytest_spokenbench.models.lookup import REPLAY, find_adapter
-from pytest_spokenbench.providers.masking import keep_model_secrets
 from pytest_spokenbench.runs.folder import is_run, open_run, read_manifest
 from pytest_spokenbench.runtime.live_model import LiveModel
 from pytest_spokenbench.runtime.measurement_queue import MeasurementQueue
@@ -53,7 +52,6 @@ class Engine:
         """Set once the run has started, or is known not to."""
         self._why_not = ""
         self._scheduler: Scheduler | None = None
-        keep_model_secrets(settings.model)
 
     async def handle(self, request: messages.EngineRequest) -> object:
         """The answer to one request. Those of tests wait until the run has started."""

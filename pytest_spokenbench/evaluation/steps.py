@@ -120,6 +120,13 @@ class Steps:
         metrics = {name: value for name, value in record.metrics.items() if name in timings}
         return replace(record.with_status(status, clean(reason)), metrics=metrics, metric_errors={})
 
+    def forget(self, job: Job) -> None:
+        """Has the model asked again if it failed. A good reply to a benchmark's sample stays, since tests share it."""
+        sample_id, shared = (job.sample, True) if isinstance(job.sample, str) else (job.sample.id, False)
+        self._store.forget(job.record.id, sample_id, keep_reply=shared)
+        if isinstance(known := self._replies.get(sample_id), StoredReply) and not (shared and known.response):
+            del self._replies[sample_id]
+
     def _end(self, job: Job, status: Status, reason: str) -> None:
         job.record, job.reply = self.ended(job.record, status, reason), None
         if status == "failed" and isinstance(job.sample, Sample):

@@ -45,10 +45,12 @@ def fill_once(folder: Path, fill: Callable[[Path], None]) -> Path:
                 finally:
                     shutil.rmtree(draft, ignore_errors=True)
     except OSError as error:
-        raise InputError(
-            f"{folder}: cannot be written ({error.strerror}). Free space, or move SPOKENBENCH_CACHE."
-        ) from error
+        raise cache_error(folder, error) from error
     return folder
+
+
+def cache_error(folder: Path, error: OSError) -> InputError:
+    return InputError(f"{folder}: cannot be written ({error.strerror}). Free space, or move SPOKENBENCH_CACHE.")
 
 
 def unzip(archive: Path, folder: Path) -> None:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from pytest_spokenbench.core.formatting import printable
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
 from pytest_spokenbench.core.records import STATUSES
 from pytest_spokenbench.report.entry import SummarisedRun
@@ -86,7 +87,7 @@ def as_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
 
 
 def _inert(text: str) -> str:
-    text = text.replace("\0", "")
+    text = printable(text.replace("\0", ""))
     if len(text) > _MAX_CELL_CHARS:
         text = f"{text[:_MAX_CELL_CHARS]}…"
     return f"'{text}" if _FORMULA.match(text) else text

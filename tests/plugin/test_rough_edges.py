@@ -1,4 +1,4 @@
-"""Runs in awkward surroundings: escape codes, an impatient user and an ASCII locale."""
+"""Runs in awkward surroundings: escape codes, an impatient user, an ASCII locale and a read-only cache."""
 
 import os
 import signal
@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests.support.processes import wait_until, wait_until_none_left
+from tests.support.project import CHEAP
 
 RUN = ("--model=counter", "--data=data")
 CODES = r"'\x1b[31mred\x1b[0m \x1b]0;title\x07 \x9b2J'"
@@ -34,6 +35,10 @@ def test_escape_codes_that_a_model_raises_prints_or_writes_are_shown_as_text(pro
     assert f"the model raised ValueError: {SHOWN}" in result.output
     assert f"printed {SHOWN}" in result.output
     assert not has_codes(result.output + (project.path / "junit.xml").read_text())
+    project.spokenbench("report", result.folder, "--out=report").ok()
+    tables = [path for path in (project.path / "report").iterdir() if path.suffix in (".csv", ".md", ".tex")]
+    assert "samples.csv" in [path.name for path in tables]
+    assert not any(has_codes(path.read_text()) for path in tables)
 
 
 def test_escape_codes_in_a_failure_to_load_are_shown_as_text(project):
@@ -94,3 +99,13 @@ def test_a_name_that_is_not_text_is_a_plain_error(project):
     project.counting_model()
     output = project.run("--model=counter", out=os.fsdecode("结果".encode("gbk"))).ok(4).output
     assert "is not text in this locale. Rename it in UTF-8." in output
+
+
+@pytest.mark.models
+def test_a_cache_that_cannot_be_written_is_a_plain_message(project):
+    """A file stands where the folder should be, since permissions do not stop root."""
+    project.counting_dataset(1)
+    blocked = {"SPOKENBENCH_CACHE": str(project.write("blocked", ""))}
+    output = project.run("--model=parrot", "--data=data", *CHEAP, env=blocked).ok(2).output
+    assert "cannot be written (Not a directory). Free space, or move SPOKENBENCH_CACHE." in output
+    assert "Traceback" not in output

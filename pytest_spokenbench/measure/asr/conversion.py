@@ -9,7 +9,7 @@ from pathlib import Path
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.settings import cache_dir
 from pytest_spokenbench.files.text import read_json
-from pytest_spokenbench.files.unpack import fill_once
+from pytest_spokenbench.files.unpack import cache_error, fill_once
 from pytest_spokenbench.measure.weights import fetch_weights, weights_identity
 
 _CHECKSUMS = "checksums.json"
@@ -33,12 +33,15 @@ def ctranslate2_folder(spec: str, precision: str) -> Path:
         return source
     if not any((source / name).is_file() for name in ("tokenizer.json", "vocab.json")):
         raise InputError(f"{spec} has no tokenizer. Copy tokenizer*.json there from the original Whisper model.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
-        if not _is_intact(folder):
-            print(f"Converting {spec} to {precision}, once", file=sys.stderr, flush=True)
-            shutil.rmtree(folder, ignore_errors=True)
-            fill_once(folder, lambda draft: _convert(source, draft, precision))
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not _is_intact(folder):
+                print(f"Converting {spec} to {precision}, once", file=sys.stderr, flush=True)
+                shutil.rmtree(folder, ignore_errors=True)
+                fill_once(folder, lambda draft: _convert(source, draft, precision))
+    except OSError as error:
+        raise cache_error(folder, error) from error
     return folder
 
 
