@@ -7,7 +7,8 @@ BIN := .venv/bin
 
 .PHONY: bench test lint
 
-bench: .venv/.installed
+bench: .venv/.installed-bench
+	$(BIN)/spokenbench download models --model=$(MODEL) --datasets=uro/basic $(ARGS)
 	$(BIN)/pytest bench/ --model=$(MODEL) --datasets=uro/basic -n 8 $(ARGS)
 
 test: .venv/.installed
@@ -19,7 +20,12 @@ lint: .venv/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+.venv/.installed-bench: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[cascade]'
+	touch $@
+
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	touch $@
+	touch $@ .venv/.installed-bench

@@ -12,7 +12,7 @@ from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.core.signatures import NONE
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.lookup import Judges
-from pytest_spokenbench.judges.rubrics import Rubric
+from pytest_spokenbench.judges.rubrics import BATTLE, Rubric
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.text.normalise import guess_language
 
@@ -42,9 +42,15 @@ class ScoringContext:
         """Raises for a bad key or a mistyped model, without loading anything."""
         for judge in self.judges.all:
             await judge.check()
+        await self.look_up_named_models()
+
+    async def look_up_named_models(self) -> None:
+        """Looks up each measuring model that an option names, even if no selected sample needs it."""
         for kind in ("asr", "mos", "emotion"):
             if kind in self._settings.named:
                 await self.model_name(kind)
+        if "judge" in self._settings.named:
+            await self.judges.signature(BATTLE)
 
     async def grade(self, response: Response, rubric: Rubric, *, hears: bool = False) -> Score:
         """The judge's verdict on the whole response, as a score. With `hears`, the audio judge gets the last reply."""

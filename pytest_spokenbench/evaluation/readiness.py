@@ -25,8 +25,9 @@ class Readiness:
         self.warnings: list[str] = []
 
     async def needed(self, *, spoken: bool) -> list[MeasuringModelId]:
-        """The models that the datasets' signatures name. None of them is looked up."""
+        """The models that the options and the datasets' signatures name. None of them is looked up."""
         with self._queue.listing() as models:
+            await self._scorer.context.look_up_named_models()
             await self._scorer.signatures(self._datasets, spoken=spoken)
         return list(models)
 

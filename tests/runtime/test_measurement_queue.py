@@ -36,7 +36,7 @@ class Doubler:
             raise ProcessDied("crashed", from_outside=False)
         identity = {"weights": request["spec"]}
         outcomes = [{"result": {"twice": 2 * number}, "identity": identity} for number in numbers]
-        return {"name": request["spec"], "identity": identity, "batch_size": 4, "outcomes": outcomes}
+        return {"name": request["spec"], "identity": identity, "batch_size": 4, "device": "cpu", "outcomes": outcomes}
 
     def take_output(self):
         return ""

@@ -52,7 +52,7 @@ class _RayReplica(Replica):
             await super().close()
 
     async def _load(self, tries: int = 2, *, only_import: bool = False) -> ModelHost:
-        return await _repeat_if_lost(partial(super()._load, tries))
+        return await _repeat_if_lost(partial(super()._load, tries, only_import=only_import))
 
 
 class RayReplicaPool(ReplicaPool):

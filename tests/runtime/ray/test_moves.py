@@ -32,7 +32,7 @@ class Node:
             return {}
         outcomes = [{"result": {"by": self.precision}, "identity": identity} for _ in request["batch"]]
         self.measured += len(outcomes)
-        return {"name": self.name, "identity": identity, "batch_size": 2, "outcomes": outcomes}
+        return {"name": self.name, "identity": identity, "batch_size": 2, "device": "cpu", "outcomes": outcomes}
 
     def take_output(self):
         return ""
