@@ -57,7 +57,7 @@ HARMLESS: dict[str, tuple[Change, float]] = {
     "3 s of zeros after": (lambda frames: np.pad(frames, (0, 3 * RATE)), 0.1),
     "3 s of zeros in a pause": (paused, 0.1),
     "3 s of hiss at −70 dBFS before": (lambda frames: np.concatenate([noise(3 * RATE, 10**-3.5), frames]), 0.1),
-    "20 dB quieter": (lambda frames: frames / 10, 0.1),
+    "20 dB quieter": (lambda frames: frames * np.float32(0.1), 0.1),
 }
 """Each change, and the most that it may move the score on average."""
 HARMFUL: dict[str, Change] = {

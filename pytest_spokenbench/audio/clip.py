@@ -85,4 +85,4 @@ def _mixed_down(frames: Frames) -> Frames:
         levels = np.sqrt(covariance.diagonal())
         opposite = covariance[levels.argmax()] < _OPPOSITE_PHASE * levels * levels.max()
         frames = np.where(opposite, -frames, frames)
-    return frames.mean(axis=1, keepdims=True)
+    return np.asarray(frames.mean(axis=1, keepdims=True))
