@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pytest_spokenbench.measure.asr import checks, pauses
 from pytest_spokenbench.measure.asr.checks import AsrChunk, Attempt, DecodingFault, Segment
-from pytest_spokenbench.measure.asr.languages import by_language
+from pytest_spokenbench.measure.asr.languages import by_language, confident, counting_as, main_language
 from pytest_spokenbench.measure.audio_model import RATE
 from tests.support.spoken import noise
 
@@ -72,6 +72,41 @@ def test_loops():
     for looped in attempt(once, cut_off=True), attempt((0, 10, " again and" * 20, 40)), echoed:
         assert checks.fault(TEN_SECONDS, looped) == DecodingFault.LOOP
     assert checks.transcript_of(TEN_SECONDS, echoed) == "The cat sat on the mat."
+
+
+@given(st.lists(st.integers(100, 200), max_size=40), st.lists(st.integers(0, 9), min_size=1, max_size=3))
+def test_a_stutter_is_found_whatever_came_before(opening, syllable):
+    assert checks.ends_in_repetition(opening + syllable * 12)
+    assert not checks.ends_in_repetition(syllable * 2 + list(range(100, 112 + len(opening))))
+
+
+def test_a_repeated_sentence_is_a_repetition_and_no_tokens_are_not():
+    assert checks.ends_in_repetition(list(range(8)) * 8)
+    assert not checks.ends_in_repetition([])
+
+
+@pytest.mark.parametrize(
+    ("seconds", "detected", "expected", "spoken"),
+    [
+        (2, {"zh": 0.95, "en": 0.05}, "en", "zh"),
+        (2, {"ja": 0.86, "en": 0.06}, "en", None),
+        (0.8, {"zh": 0.99}, "en", None),
+        (2, {"es": 0.95}, "en", "es"),
+        (2, {"pt": 0.95}, "es", None),
+        (4, {"pt": 0.95}, "es", "pt"),
+        (4, {"ur": 0.95, "hi": 0.03}, "hi", "hi"),
+        (4, {"ur": 0.95, "hi": 0.03}, "en", "ur"),
+        (4, {}, "en", None),
+    ],
+)
+def test_a_language_is_named_only_on_good_evidence(seconds, detected, expected, spoken):
+    assert confident(noise(seconds, -20), counting_as(expected, detected), expected) == spoken
+
+
+def test_a_reply_has_a_language_when_four_fifths_of_it_do():
+    assert main_language([("zh", 5), ("en", 2), ("zh", 3)]) == "zh"
+    assert main_language([("zh", 7), ("en", 3)]) is None
+    assert main_language([]) is None
 
 
 def test_dots_are_not_words():

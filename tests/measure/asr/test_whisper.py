@@ -5,6 +5,7 @@ import pytest
 
 from pytest_spokenbench.core.errors import StopRun, Unscored
 from pytest_spokenbench.measure import asr
+from pytest_spokenbench.measure.asr import ctranslate2
 from pytest_spokenbench.measure.asr.checks import Attempt, Segment
 from pytest_spokenbench.measure.audio_model import RATE
 from pytest_spokenbench.text.error_rate import error_rate
@@ -27,6 +28,17 @@ def hear(whisper, tmp_path):
     def transcribe(*clips, language="en"):
         paths = [saved(tmp_path / f"{number}.wav", clip) for number, clip in enumerate(clips)]
         return [result["text"] for result in whisper.measure([{"audio": p, "language": language} for p in paths])]
+
+    return transcribe
+
+
+@pytest.fixture
+def detect(whisper):
+    """The text and the detected language of a clip that is expected to be in `language`."""
+
+    def transcribe(clip, language):
+        (result,) = whisper.measure_clips([clip], [{"language": language}])
+        return result["text"], result.get("language")
 
     return transcribe
 
@@ -78,6 +90,54 @@ def test_with_no_language_each_part_keeps_its_own(hear):
     assert "读书" in text
 
 
+def test_speech_in_another_language_is_not_translated(detect):
+    assert detect(question("Repeat"), "zh") == detect(question("Repeat"), "en")
+    text, language = detect(question("Claude-zh"), "en")
+    assert language == "zh"
+    assert error_rate("怎样才能养成每天读书的习惯", text, "zh") < 0.1
+
+
+def test_one_word_keeps_the_expected_language(detect):
+    text, language = detect(said("Paris."), "zh")
+    assert text
+    assert language is None
+
+
+def test_a_reply_in_two_languages_keeps_both_and_has_no_one_language(detect):
+    text, language = detect(np.concatenate([question("Repeat-zh"), question("Repeat")]), "en")
+    assert "天气很好" in text
+    assert "we walked to the office" in text
+    assert language is None
+
+
+def test_the_expected_language_costs_one_encoder_pass(whisper, detect, monkeypatch):
+    real, encoded = whisper.backend._encode, []
+    monkeypatch.setattr(whisper.backend, "_encode", lambda batch: encoded.extend(batch) or real(batch))
+    assert detect(question("Repeat"), "en")[1] == "en"
+    assert len(encoded) == 1
+
+
+def test_a_reply_stuck_on_one_syllable_is_decoded_a_few_times_and_briefly(whisper, hear, monkeypatch):
+    real, tokens = whisper.backend._generate, []
+
+    def generate(*args):
+        results = real(*args)
+        tokens.extend(len(result.sequences_ids[0]) for result in results)
+        return results
+
+    monkeypatch.setattr(whisper.backend, "_generate", generate)
+    seconds = 8
+    (text,) = hear(np.tile(said("ba " * 30), 4)[: seconds * RATE])
+    assert len(text) > 40
+    assert len(tokens) <= 4
+    assert sum(tokens) < 6 * 4 * seconds  # Ordinary speech has 4 tokens a second.
+
+
+def test_speech_with_many_tokens_is_decoded_to_its_end(hear, monkeypatch):
+    monkeypatch.setattr(ctranslate2, "_ORDINARY_ENGLISH_TOKENS_PER_S", 0)
+    assert error_rate(TRAIN, *hear(question("Repeat")), "en") == 0
+
+
 def test_any_rate_and_channel_count(whisper, tmp_path):
     path = saved(tmp_path / "stereo.wav", question("Repeat"), rate=44_100, channels=2)
     (result,) = whisper.measure([{"audio": path, "language": "en"}])
@@ -92,7 +152,7 @@ def test_a_bad_request_costs_only_itself(whisper, tmp_path):
     for error, named in zip(refused, ("bad.wav", "gone.wav", "klingon"), strict=True):
         assert isinstance(error, Unscored)
         assert named in str(error)
-    assert heard == {"text": "Good morning to you."}
+    assert heard["text"] == "Good morning to you."
 
 
 @pytest.mark.parametrize(("failing_above_s", "windows"), [(None, [10, 30]), (7, [10, 30, 30, 30])])
@@ -100,7 +160,9 @@ def test_dropped_words_are_transcribed_again(whisper, hear, monkeypatch, failing
     real, seen = whisper.backend.transcribe, []
     stopped_early = Attempt([Segment(0, 1.5, " Please repeat after me.", 5)], False, -0.1, 0.0)
 
-    def transcribe(chunks):
+    def transcribe(chunks, detect=False):
+        if not chunks:
+            return []
         seen.extend(chunk.window_s for chunk in chunks)
         if chunks[0].window_s < 30 or chunks[0].duration_s > (failing_above_s or 30):
             return [stopped_early]
@@ -119,7 +181,9 @@ def test_a_worse_second_attempt_does_not_replace_the_first(whisper, hear, monkey
         10: Attempt([Segment(0, 1, " Thank you.", 3)], False, -0.9, 0.0),
         30: Attempt([Segment(0, 30, " Thank" * 400, 400)], True, -0.1, 0.0),
     }
-    monkeypatch.setattr(whisper.backend, "transcribe", lambda chunks: [attempts.pop(chunks[0].window_s)])
+    monkeypatch.setattr(
+        whisper.backend, "transcribe", lambda chunks, detect=False: [attempts.pop(c.window_s) for c in chunks]
+    )
     assert hear(said("Thank you.")) == ["Thank you."]
     assert not attempts
 
@@ -150,6 +214,11 @@ def test_replies_of_real_models(whisper, reference_data):
     english, chinese = whisper.measure(
         [{"audio": str(reference_data / "real-speech" / f"{name}.wav"), "language": code} for name, code in asked]
     )
+    swapped = [
+        {"audio": str(reference_data / "real-speech" / f"{name}.wav"), "language": code}
+        for name, code in [("freeze-omni", "zh"), ("zh-2", "en")]
+    ]
+    assert [result["language"] for result in whisper.measure(swapped)] == ["en", "zh"]
     assert english["text"] == "The capital of France is Paris."
     assert chinese["text"].startswith("世界上最高的山峰")
     assert chinese["text"].rstrip("。").endswith("挑战性的任务")
