@@ -23,8 +23,7 @@ PAPER = Preset(
     needs_llm_judge=True,
     note="Still unlike the papers: the judge is {judge} with our own rubrics (URO-Bench: gpt-4o-mini; MTalk-Bench: "
     "judges that hear); Whisper is quantised, is told the language unless it clearly hears another, hears past 30 s "
-    "and skips silence; code-switched replies all go to Whisper; "
-    "a failed judge call is left out, not counted as 0.",
+    "and skips silence; code-switched replies all go to Whisper; a failed judge call is left out, not counted as 0.",
 )
 RUBRICS = {"qa": CORRECTNESS} | {
     mode: Rubric.from_file(Path(__file__).with_name("rubrics") / f"{mode}.txt", fields=fields, local_check=check)

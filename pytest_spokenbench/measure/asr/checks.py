@@ -30,7 +30,7 @@ class AsrChunk:
     window_s: int
     """The length of the encoder's input, to which the chunk is padded with silence."""
     language: str | None = None
-    retries: int = 2
+    retries: int = 3
     """How many more times a fault may send this audio back, so that the cost stays in proportion to its length."""
 
     @property

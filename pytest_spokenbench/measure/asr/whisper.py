@@ -144,8 +144,9 @@ class Whisper(AudioModel):
             return []
         halves = pauses.pieces(chunk.frames, 0.75 * chunk.duration_s)
         if attempt.stuck:
-            # The speech itself may be stuck. One cheap look at the halves finds words that follow the stutter.
-            return [replace(self._chunk(half, chunk.language), retries=0) for half in halves]
+            # The speech itself may be stuck. One cheap look at the halves finds words that follow the stutter,
+            # unless this audio is down to its last retry.
+            return [replace(self._chunk(half, chunk.language), retries=0) for half in halves if again.retries]
         return [replace(again, frames=half) for half in halves]
 
     def _chunk(self, frames: Frames, language: str | None = None) -> AsrChunk:
