@@ -20,10 +20,12 @@ from pytest_spokenbench.measure.audio_model import RATE
 Output = TypeVar("Output")
 
 _TOKENS_PER_S = 14
-# A little more than fast speech has, timestamps included.
-_ORDINARY_ENGLISH_TOKENS_PER_S = 6
+# A little more than most speech has, timestamps included.
+_ORDINARY_ENGLISH_TOKENS_PER_S = 5
 _ORDINARY_TOKENS_PER_S = 8
 _SPARE_TOKENS = 10
+_SCREENING_STRIDE = 5
+_SCREENING_PROBABILITY = 0.9
 _TIMESTAMP_S = 0.02
 _CPU_WORKERS = 8
 _CPU_BATCH = 8
@@ -78,7 +80,7 @@ class CTranslate2Whisper:
     def _transcribe(self, batch: Sequence[AsrChunk], *, detect: bool) -> list[Attempt]:
         """Decode as many tokens as ordinary speech has, and more only for a chunk that is not repeating itself."""
         encoded = self._encode(batch)
-        detected = self._languages(encoded) if detect else [{} for _ in batch]
+        detected = self._detect(encoded, batch) if detect else [{} for _ in batch]
         enough, most = max(map(_ordinary_tokens, batch)), _TOKENS_PER_S * batch[0].window_s
         results = self._generate(encoded, batch, enough)
         stuck = [self._is_stuck(chunk, result.sequences_ids[0]) for chunk, result in zip(batch, results, strict=True)]
@@ -127,6 +129,21 @@ class CTranslate2Whisper:
         if text_tokens:
             segments.append(Segment(start_s, chunk.duration_s, self._tokenizer.decode(text_tokens), len(text_tokens)))
         return segments
+
+    def _detect(self, encoded: Any, batch: Sequence[AsrChunk]) -> list[dict[str, float]]:
+        """Detect each chunk's language. On the CPU, a fifth of the frames is enough to confirm the expected one."""
+        from ctranslate2 import StorageView
+
+        def languages(frames: Frames) -> list[dict[str, float]]:
+            return self._languages(StorageView.from_array(np.ascontiguousarray(frames)))
+
+        if hardware.device() == "cuda":
+            return self._languages(encoded)
+        frames = np.array(encoded)
+        return [
+            screened if screened.get(chunk.language or "", 0) >= _SCREENING_PROBABILITY else languages(own[None])[0]
+            for chunk, own, screened in zip(batch, frames, languages(frames[:, ::_SCREENING_STRIDE]), strict=True)
+        ]
 
     def _languages(self, encoded: Any) -> list[dict[str, float]]:
         ranked = self._model.detect_language(encoded)

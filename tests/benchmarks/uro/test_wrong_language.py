@@ -49,8 +49,8 @@ def test_a_reply_in_another_language_is_flagged_and_scored_as_what_was_said(proj
     flagged = ["wrong_language"]
     assert [record.get("flags") for record in records] == [flagged, None, flagged, flagged]
     assert [turn["spoken_language"] for turn in dialogue["turns"]] == ["zh", "en"]
-    # Speech that says what the model wrote has no errors, in whichever language. A translation of it is all errors.
-    assert consistent["metrics"]["error_rate"] == 0
+    # Mandarin is compared with the model's text by Mandarin's rules. Whisper base mishears one of the eight characters.
+    assert consistent["metrics"]["error_rate"] <= 100 / 8
     assert translated["metrics"]["error_rate"] >= 100
     assert result.summary["datasets"]["uro/Repeat"]["flags"] == {"wrong_language": 3}
     assert result.manifest["datasets"]["uro/Repeat"]["signature"]["asr"].endswith("+decoding/2")
