@@ -30,7 +30,7 @@ from pytest_spokenbench.judges.rubrics import Rubric
 from pytest_spokenbench.measure import delivery, mos, text_models
 from pytest_spokenbench.measure.asr import whisper
 from pytest_spokenbench.measure.asr.ctranslate2 import CTranslate2Whisper
-from pytest_spokenbench.measure.audio_model import RATE
+from pytest_spokenbench.measure.audio_model import HEARING, RATE
 from pytest_spokenbench.text import normalise
 from pytest_spokenbench.text.choices import EXTRACTOR, extract_choice, parse_options
 from pytest_spokenbench.text.error_rate import error_rate
@@ -39,15 +39,20 @@ from tests.support.rubrics import RUBRICS, parser_for
 # One line for each version ever released. Add lines; never change or remove one.
 RELEASED = """
 audio/1 8c26a3511fa56c8e
+audio/2 8c26a3511fa56c8e
 auto/1 80eca0f65b517ff9
 basic/1 3950830e322f9c54
 choices/1 84e46cd0b31c3751
+decoding/2 f8e6f39b75c4d554
 delivery/1 7e81f9f78a33a458
+delivery/2 7e81f9f78a33a458
 en/1 e1ec3c8823c3e6a5
 ge/1 d6aa9bd62bbf8c8c
 greedy/3 734fa5f0109e6844
+hearing/2 901834d1e6ae18f2
 local/1 d61fd8f38cf72a4b
 middles/1 5905cdebe59ba73e
+middles/2 871a5d9cec77d6c8
 verdict-parsers/1 ca2e2e352ec262fb
 wer/1 78d975d701948203
 zh/1 7ae325faf3d556c2
@@ -266,6 +271,9 @@ class ScriptedWhisper(CTranslate2Whisper):
     def _encode(self, batch):
         return batch
 
+    def _detect(self, encoded, batch):
+        return self._languages(encoded)
+
     def token_to_id(self, token):
         return None if token == "<|xx|>" else 1
 
@@ -278,7 +286,7 @@ class ScriptedWhisper(CTranslate2Whisper):
 
     def detect_language(self, batch):
         odds = {100: ("en", 0.99), 200: ("zh", 0.92), 300: ("es", 0.95), 400: ("zh", 0.88)}
-        return [[(f"<|{code}|>", p)] for code, p in (odds[self.pitch(chunk)] for chunk in batch)]
+        return [[(f"<|{code}|>", p)] for code, p in (odds.get(self.pitch(chunk), ("en", 0.5)) for chunk in batch)]
 
     def generate(self, batch, prompts, **options):
         self.calls += [[len(c.frames), c.window_s, prompt, options] for c, prompt in zip(batch, prompts, strict=True)]
@@ -328,7 +336,7 @@ def test_whisper_pre_and_post_processing(monkeypatch):
         [*speech(100, 2), (seconds, hertz, 0.3), pause(0.5), *speech(100, 1)]
         for hertz, seconds in product((200, 300, 400), (0.6, 2, 3.5))
     ]
-    asked = [*product(clips, ("en", "zh")), *product(mixed, [None]), (speech(100, 1), "xx")]
+    asked = [*product(clips, ("en", "zh")), *product(mixed, [None, "en", "zh"]), (speech(100, 1), "xx")]
     frames, requests = [tones(*parts) for parts, _ in asked], [{"language": language} for _, language in asked]
     outputs = []
     for mel_bands, voice_probability in (80, 0.35), (80, 0.25), (128, 0.65):
@@ -339,14 +347,28 @@ def test_whisper_pre_and_post_processing(monkeypatch):
         results = [None if isinstance(result, Unscored) else result for result in model.measure_clips(frames, requests)]
         # How the chunks are batched cannot change a transcript.
         outputs += [results, sorted(map(json.dumps, model.backend.calls))]
-    assert_unchanged(whisper._DECODING, outputs)
+    assert_unchanged(whisper.DECODING, outputs)
 
 
 def test_distill_mos_windows():
     model = mos.build("distill-mos")
-    clips = [np.arange(1, seconds * RATE + 1, dtype=np.float32) for seconds in (0.5, 7.68, 8, 11.5, 12, 20.3, 61)]
-    outputs = [[(int(part[0]), int(part[-1]), len(part)) for part in model.windows(frames)] for frames in clips]
+    outputs = []
+    for seconds in (0.5, 7.68, 8, 11.5, 12, 20.3, 61):
+        frames = tones((1, 200, 0), (seconds / 2, 200, 0.2), (1, 200, 0.0001), (seconds / 2, 310, 0.05), (1, 200, 0))
+        frames *= np.linspace(1, 2, len(frames), dtype=np.float32)
+        frames[RATE + 7] = 0.9
+        outputs.append([np.rint(200 * part.reshape(16, -1).std(axis=1)).tolist() for part in model.windows(frames)])
     assert_unchanged(model.identity()["windows"], outputs)
+
+
+def test_hearing():
+    outputs = []
+    for hertz in (200, 7000, 7700, 8500):
+        frames = tones((1, hertz, 0.3), rate=24_000)
+        for gain in (1, 0, -1):
+            heard = audio.Clip(np.stack([frames, gain * frames], axis=1), 24_000).mono(RATE)
+            outputs.append([len(heard), round(float(heard[400:-400].std()), 2)])
+    assert_unchanged(HEARING, outputs)
 
 
 def test_joined_recording(tmp_path):

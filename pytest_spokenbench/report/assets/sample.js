@@ -6,6 +6,7 @@ const Spokenbench = (() => {
     unparsed: "no answer found",
     silent: "silent reply",
     no_audio: "no audio",
+    wrong_language: "wrong language",
   };
 
   /** `el("p.note", "text", child)`. Children that are null, false or empty are passed over. */
