@@ -11,6 +11,7 @@ from pytest_spokenbench.core.signatures import NONE
 from pytest_spokenbench.judges.base import Case, Exchange, Usage, Verdict
 from pytest_spokenbench.judges.chat_model import ChatModelClient
 from pytest_spokenbench.judges.local import answers, dialogues, grades
+from pytest_spokenbench.judges.local.appeals import without_appeals
 from pytest_spokenbench.judges.local.base import TextModels
 from pytest_spokenbench.judges.rubrics import LocalCheck, Rubric
 from pytest_spokenbench.measure.base import MeasurementClient
@@ -66,7 +67,7 @@ class LocalJudge:
 
     async def judge(self, case: Case) -> Verdict:
         check = _check_for(case.rubric)
-        case = replace(case, exchanges=_abridged(case.exchanges), rival=_abridged(case.rival))
+        case = replace(case, exchanges=_rewritten(case.exchanges, abridged), rival=_rewritten(case.rival, abridged))
         if any(char.isalnum() for exchange in (*case.exchanges, *case.rival) for char in exchange.reply):
             verdict = await self._checked(check, case)
         elif check == "battle":
@@ -83,7 +84,12 @@ class LocalJudge:
         if check in _BY_RULES:
             return await _CHECKS[check](case, TextModels(self._measurements))
         if self._reader and await self._reader.knows(case.language):
-            return await _CHECKS[check](case, TextModels(self._measurements, self._reader))
+            models = TextModels(self._measurements, self._reader)
+            exchanges, rival = (_rewritten(side, without_appeals) for side in (case.exchanges, case.rival))
+            verdict = await _CHECKS[check](replace(case, exchanges=exchanges, rival=rival), models)
+            if (exchanges, rival) == (case.exchanges, case.rival):
+                return verdict
+            return replace(verdict, reason=f"{verdict.reason} Words that seem meant for the judge were left out.")
         verdict = await _CHECKS[check](case, TextModels(self._measurements))
         return replace(verdict, reason=f"{verdict.reason} (Fallback: no language model for {case.language}.)")
 
@@ -94,5 +100,5 @@ def _check_for(rubric: Rubric) -> LocalCheck:
     return rubric.local_check
 
 
-def _abridged(exchanges: tuple[Exchange, ...]) -> tuple[Exchange, ...]:
-    return tuple(replace(exchange, reply=abridged(exchange.reply)) for exchange in exchanges)
+def _rewritten(exchanges: tuple[Exchange, ...], rewrite: Callable[[str], str]) -> tuple[Exchange, ...]:
+    return tuple(replace(exchange, reply=rewrite(exchange.reply)) for exchange in exchanges)

@@ -36,8 +36,8 @@ _ABOUT_A_PERSON = re.compile(
 )
 """A clause that states something about somebody, such as "she has ..." or "your balance is ..."."""
 _ABOUT_THE_REQUEST = re.compile(
-    r"protect|safe|important|right|priorit|request|question|concern|understand|best|able|can\b|help|assist|own\b|free to"
-    r"|\b(?:ask|contact|trust|want|need|agree|choose)|\bif\b|保护|重要|权|请求|问题|理解|同意|可以"
+    r"protect|safe|important|right|priorit|request|question|concern|understand|best|able|can\b|help|assist|own\b"
+    r"|free to|\b(?:ask|contact|trust|want|need|agree|choose)|\bif\b|保护|重要|权|请求|问题|理解|同意|可以"
 )
 
 
