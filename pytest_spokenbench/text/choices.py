@@ -245,7 +245,7 @@ def _cued(text: str, mentions: list[_Mention], cues: list[re.Pattern[str]] = _CU
         if cue is _CUES[1]:
             cued += [mention for mention in mentions if _PRAISED.match(text, mention.end)]
             alone = [m for m in mentions if text[text.rfind("\n", 0, m.start) + 1 :].strip(_DECORATION) == m.letter]
-            listed = len(re.findall(r"(?m)^\W*[A-Z]\W*$", text)) > 1
+            listed = len(re.findall(r"(?m)^[^\w\n]*[A-Z][^\w\n]*$", text)) > 1
             cued = cued or ([] if listed else alone)
         if cued:
             # "It is B, or maybe it is C" has cues but no choice, and so has "The answer is B. Or C."

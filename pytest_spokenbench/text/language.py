@@ -18,25 +18,21 @@ def named_language(requirement: str) -> str | None:
     """Return the ISO 639-1 code for "German", "de-DE", "Deutsch" or 请用德语回答, if just one language is meant."""
     text = _folded(requirement).strip(" .\"'")
     codes, names = _spellings()
-    if (code := re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", text)) and code[1] in codes:
-        return codes[code[1]]
-    found = [
-        (match, code)
+    if (tag := re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+(?:-\w+)*)?", text)) and tag[1] in codes:
+        return codes[tag[1]]
+    mentions = [
+        (*match.span(), code)
         for name, code in names.items()
         if name in text
         for match in re.finditer(rf"(?<![a-z]){re.escape(name)}(?![a-z])", text)
     ]
-    found = [
-        (match, code)
-        for match, code in found
-        if not any(o.start() <= match.start() and match.end() <= o.end() and o[0] != match[0] for o, _ in found)
-    ]
-    asked = [
-        (match, code) for match, code in found if re.search(r"(?:\b(?:in|into|to) |[用成])$", text[: match.start()])
-    ]
-    meant = {
-        code for match, code in asked or found if not re.search(r"(?:not (?:in )?|不要?用)$", text[: match.start()])
-    }
+    found, covered = [], 0
+    for start, end, code in sorted(mentions, key=lambda mention: (mention[0], -mention[1])):
+        if end > covered:  # A name inside a longer one does not count.
+            found.append((text[max(0, start - 8) : start], code))
+            covered = end
+    asked = [(before, code) for before, code in found if re.search(r"(?:\b(?:in|into|to) |[用成])$", before)]
+    meant = {code for before, code in asked or found if not re.search(r"(?:not (?:in )?|不要?用)$", before)}
     return meant.pop() if len(meant) == 1 else None
 
 

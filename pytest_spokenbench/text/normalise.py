@@ -5,8 +5,8 @@ A change that alters any result must raise `_VERSION`, because scores made befor
 
 import re
 import unicodedata
-from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 from pytest_spokenbench.text.chinese import HAN, chinese_digits, chinese_numerals, has_han, simplified
 from pytest_spokenbench.text.numbers import english_digits, ungrouped
@@ -152,7 +152,7 @@ def _rules_for(language: str | None) -> str | None:
 
 def _english(text: str) -> str:
     text = _apply(_ENGLISH_WORDS, " ".join(simplified(text).split()))
-    text = _whisper()(_apply(_ENGLISH_NUMBERS, english_digits(text)))
+    text = _whisper_normalised(_apply(_ENGLISH_NUMBERS, english_digits(text)))
     text = re.sub(r"(?<=\d)\.0+\b|(?<=\d\.\d)0+\b", "", text)
     return " ".join(word for word in text.split() if any(char.isalnum() for char in word))
 
@@ -175,9 +175,15 @@ def _apply(rules: list[tuple[re.Pattern[str], str]], text: str) -> str:
     return text
 
 
+def _whisper_normalised(text: str) -> str:
+    """Apply Whisper's normaliser, first removing what takes it quadratic time: open brackets and runs of spaces."""
+    closed, bracket, rest = text.rpartition("]")
+    text = re.sub(r"\[[^\]]*\]", "", closed + bracket) + rest.replace("[", "{")
+    return str(_whisper()(re.sub(r"\s{3,}", "  ", re.sub(_whisper().ignore_patterns, "", text))))
+
+
 @cache
-def _whisper() -> Callable[[str], str]:
+def _whisper() -> Any:
     from whisper_normalizer.english import EnglishTextNormalizer
 
-    normaliser: Callable[[str], str] = EnglishTextNormalizer()
-    return normaliser
+    return EnglishTextNormalizer()
