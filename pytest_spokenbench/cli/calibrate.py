@@ -10,20 +10,28 @@ import typer
 from pytest_spokenbench.core.formatting import one_line
 
 if TYPE_CHECKING:
-    from pytest_spokenbench.judges.calibration import Calibration, Label
+    from pytest_spokenbench.judges.calibration import Calibration, Label, PairLabel
+
+_BASELINES = {
+    "containment": "accepting any reply that contains a reference",
+    "longer_reply": "preferring the longer reply",
+}
 
 
 def command(
     labels: Annotated[
         Path,
-        typer.Argument(help="JSON Lines with question, references, reply and correct.", show_default=False),
+        typer.Argument(
+            help="JSON Lines with question and reply, and either references and correct, or rival and winner.",
+            show_default=False,
+        ),
     ],
     judge: Annotated[
         str, typer.Option(metavar="SPEC", help="local, anthropic, anthropic:ID, openai:ID, gemini:ID, or your own.")
     ] = "local",
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
-    """Measure how often a judge agrees with answers labelled right or wrong."""
+    """Measure how often a judge agrees with answers labelled right or wrong, or pairs labelled with a winner."""
     import asyncio
     import json
 
@@ -35,7 +43,7 @@ def command(
     print(json.dumps(msgspec.to_builtins(result), indent=2) if as_json else "\n".join(_lines(result)))
 
 
-async def _measure(labels: list[Label], spec: str) -> Calibration:
+async def _measure(labels: list[Label | PairLabel], spec: str) -> Calibration:
     from rich.console import Console
     from rich.progress import Progress
 
@@ -50,7 +58,9 @@ async def _measure(labels: list[Label], spec: str) -> Calibration:
 
 
 def _lines(result: Calibration) -> Iterator[str]:
-    counts = result.counts
+    from pytest_spokenbench.judges.calibration import PairLabel
+
+    counts, decided = result.counts, result.decided
     kappa = "undefined: every label and verdict is the same" if result.kappa is None else f"{result.kappa:.2f}"
     if result.kappa_ci95:
         kappa += "   95% interval {:.2f} to {:.2f}".format(*result.kappa_ci95)
@@ -58,18 +68,31 @@ def _lines(result: Calibration) -> Iterator[str]:
     yield f"rows      {counts.rows}, on {counts.questions} questions; {counts.unscored} unscored and left out"
     yield "accuracy  {:.1%}  95% interval {:.1%} to {:.1%}".format(result.accuracy, *result.accuracy_ci95)
     yield f"kappa     {kappa}"
-    yield f"accepted  {counts.both_right} labelled right, {counts.wrongly_accepted} labelled wrong"
-    yield f"rejected  {counts.wrongly_rejected} labelled right, {counts.both_wrong} labelled wrong"
+    for name, accuracy in result.baselines.items():
+        yield f"baseline  {accuracy:.1%}  {_BASELINES[name]}"
+    among = "" if decided.accuracy is None else f", with an accuracy of {decided.accuracy:.1%}"
+    yield f"decided   {decided.share:.1%} of the verdicts are not estimates{among}"
+    if "longer_reply" in result.baselines:
+        agreed, differed = counts.both_right + counts.both_wrong, counts.wrongly_accepted + counts.wrongly_rejected
+        yield f"pairs     {agreed} with the labelled winner, {differed} with the other, {counts.ties} tied"
+    else:
+        yield f"accepted  {counts.both_right} labelled right, {counts.wrongly_accepted} labelled wrong"
+        yield f"rejected  {counts.wrongly_rejected} labelled right, {counts.both_wrong} labelled wrong"
     for reason, count in list(result.unscored_reasons.items())[:5]:
         yield f"unscored  {count}: {_shown(reason)}"
     if result.disagreements:
         yield "\nWorst disagreements"
     for miss in result.disagreements:
         label = miss.label
-        yield f"\nline {label.line}: labelled {'right, but rejected' if label.correct else 'wrong, but accepted'}"
-        yield f"  question   {_shown(label.question)}"
-        yield f"  reference  {_shown(' | '.join(label.references))}"
-        yield f"  reply      {_shown(label.reply)}"
+        if isinstance(label, PairLabel):
+            found = "found a tie" if miss.score == 50 else "preferred the other"
+            yield f"\nline {label.line}: the {label.winner} is labelled the winner, but the judge {found}"
+            texts = {"reply": label.reply, "rival": label.rival}
+        else:
+            yield f"\nline {label.line}: labelled {'right, but rejected' if label.correct else 'wrong, but accepted'}"
+            texts = {"reference": " | ".join(label.references), "reply": label.reply}
+        for name, text in {"question": label.question, **texts}.items():
+            yield f"  {name:<11}{_shown(text)}"
         yield f"  judge      {_shown(miss.reason)}"
 
 

@@ -15,12 +15,17 @@ _DIGITS = "零一二三四五六七八九"
 _TO_DIGITS = str.maketrans(_DIGITS + "〇幺两", "0123456789012")
 _FROM_DIGITS = str.maketrans("0123456789", _DIGITS)
 _D = f"[{_DIGITS}〇幺两]"
-# 千 opens the unit in 五千米 and 五千克, and 百 opens the percentage in 百分之五.
-_PLACE = "(?:[十万亿]|百(?!分[之比点])|千(?![米克瓦卡]))"
+# 千 opens the unit in 五千米 but not in 一万五千米, and 百 opens the percentage in 百分之五.
+_PLACE = f"(?:[十万亿]|百(?!分[之比点])|千(?![米克瓦卡赫])|(?<=万{_D})千(?=[米克瓦卡赫]))"
 _NUMERAL = re.compile(
     rf"(?P<whole>(?:{_D}|十)(?:{_D}|{_PLACE})*)(?:点(?P<part>{_D}+)(?![十刻{_DIGITS}])(?P<big>[万亿])?)?"
 )
-_MIXED = re.compile(rf"(?<![\d.])\d{{1,8}}(?:\.\d{{1,8}})?(?={_PLACE})|(?<=[万亿])\d{{1,4}}(?![\d.])", re.ASCII)
+_MIXED = re.compile(rf"(?<![\d.])\d{{1,8}}(?:\.\d{{1,8}})?(?={_PLACE})|(?<=[百千万亿])\d{{1,4}}(?![\d.])", re.ASCII)
+# The numerals of a cheque. Alone, several are ordinary words, as in 大陆 and 收拾.
+_FINANCIAL = re.compile(
+    "(?:[壹贰叁肆伍陆柒捌玖](?=[拾佰仟万亿元圆角])|拾(?=[壹贰叁肆伍陆柒捌玖万元圆]))[零壹贰叁肆伍陆柒捌玖拾佰仟万亿]*|[壹贰叁柒捌玖]"
+)
+_FROM_FINANCIAL = str.maketrans("壹贰叁肆伍陆柒捌玖拾佰仟", "一二三四五六七八九十百千")
 _ROUGH = re.compile("[一二两三四五六七八九]{2}")
 _UNITS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _NUMBER = r"\d+(?:\.\d+)?"
@@ -37,6 +42,7 @@ def simplified(text: str) -> str:
 
 def chinese_digits(text: str) -> str:
     """Write numerals as digits: 一百五十 is 150, 百分之五 5%, 三分之一 1/3. A rough count like 两三个 stays."""
+    text = _FINANCIAL.sub(lambda match: match[0].translate(_FROM_FINANCIAL), text)
     text = _MIXED.sub(lambda match: _to_numerals(match[0]), ungrouped(text).replace("百分之百", "100%"))
     text = _NUMERAL.sub(_to_digits, text)
     text = re.sub(rf"百分之({_NUMBER})", r"\1%", text)

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from pytest_spokenbench.text.chinese import has_han, simplified
+from pytest_spokenbench.text.markup import without_markup
 from pytest_spokenbench.text.normalise import tidy
 from pytest_spokenbench.text.option_lists import parse_options
 from pytest_spokenbench.text.tokens import TokenizedText, abridged, refuses
 
-__all__ = ["EXTRACTOR", "extract_choice", "parse_options"]
+__all__ = ["EXTRACTOR", "Choice", "extract_choice", "parse_options", "read_choice"]
 
-EXTRACTOR = "choices/1"
+EXTRACTOR = "choices/2"
 """For signatures. Raise it, and the local judge's version, when some reply comes to be read differently."""
 
 _DECORATION = " \t\r\n*_`\"'()[]{}<>$.,:!。，：！（）“”"
@@ -27,12 +28,13 @@ _NAMED = r"\b(?:option|choice|letter|answer)"
 _FINAL = r"\bfinal (?:answer|choice)(?: choice)?(?: is)?|最终(?:答案|选择?)[是为]?"
 _ANSWER = (
     r"\b(?:answer|(?:correct|right|best) (?:option|choice|one|match)|my choice)(?: choice)?(?: here| to [^.,]{1,40})?"
-    r"(?: is| would be| should be| must be| will be|'s)?|\b(?:choose|pick|select|go with|go for)"
-    r"|答案(?:应该|就)?[是为]?|选择?的?是?|正确的?(?:选项)?[是为]"
+    r"(?: is| would be| should be| must be| will be|'s)?|答案(?:应该|就)?[是为]?|正确的?(?:选项)?[是为]"
+    r"|(?:\b(?:i|we)(?:'d|'ll| would| will)? (?:choose|pick|select|go with|go for)|我(?:会|要|改)?选择?的?是?)"
 )
+_PICK = r"\b(?:choose|pick|select|go with|go for)|选择?的?是?"
 _OPINION = r"\b(?:it's|it is|that's|say|think|guess|believe|is|be|so|therefore)|[是为]"
 _FILLER = r"(?:[\s:,*_\"'(\[{-]|\b(?:option|choice|letter|probably|definitely|clearly|likely|most|the)\b|选项)*$"
-_CUES = [re.compile(f"(?:{cue}){_FILLER}", re.IGNORECASE) for cue in (_FINAL, _ANSWER, _OPINION)]
+_CUES = [re.compile(f"(?:{cue}){_FILLER}", re.IGNORECASE) for cue in (_FINAL, _ANSWER, _PICK, _OPINION)]
 _PRAISED = re.compile(r"\W*(?:is (?:the )?(?:correct|right|best|answer)|(?:选项)?是?(?:正确|对的))", re.IGNORECASE)
 _REJECTS = re.compile(
     rf"(?:(?:\bnot|n't|\bcannot|\bnever)(?: (?:be|choose|pick|say|think|it's|it is|the answer is))*|\b(?:neither|nor|"
@@ -53,6 +55,9 @@ _SUPPOSING = re.compile(r"\b(?:if(?! (?:i|we) (?:ha|must|were))|whether|for exam
 _JOINT = re.compile(r"(?:[\s,/、*()]|\b(?:or|and|maybe|perhaps|possibly|option)\b|或者?|和|还是|也?可能是|选项)*", re.I)
 _LETTER = re.compile(r"(?<![A-Za-z0-9'&°])(?<![A-Za-z][.-])[A-Za-z](?![A-Za-z0-9'&#+]|[.-][A-Za-z]\b|-[a-z])")
 _NOT_AN_OPTION = re.compile(r"(?:\b(?:vitamin|plan|type|grade|key of|speaker|note)|维生素|°) ?$", re.IGNORECASE)
+# A letter after a decimal is a unit, as in 2.5 A, and so is one that LaTeX sets upright after any number.
+_AFTER_NUMBER = re.compile(r"\d(?:[ ~]|\\[,; ])?\\(?:mathrm|text|rm) ?\{[ ~]?$|\d\.\d+ $")
+_DOUBT = re.compile(r"\b(?:or|but|however|maybe|perhaps|might|could)\b|或|但|不过|也许|[也有]可能", re.IGNORECASE)
 _NOTE = re.compile(r" (?:major|minor|sharp|flat)\b|[大小]调")
 _AFTER_LETTER_A = re.compile(r"\s*(?:$|[^\w\s\"']|[^\x00-\x7f]|\n)|[\"']| (?:is|or|and|because|since|as|seems|would)\b")
 _ELSEWHERE = re.compile(r"\b(?:under|behind|above|below|beside|near|outside|from)\b")
@@ -71,10 +76,22 @@ class _Mention(NamedTuple):
     end: int
 
 
+class Choice(NamedTuple):
+    letter: str | None
+    plain: bool = False
+    """The reply gives the letter as its answer, and nothing else in it points to another option."""
+
+
 def extract_choice(reply: str, options: Mapping[str, str]) -> str | None:
     """Return the letter of the option that the reply chose, or None. `options` maps each letter to its text or ""."""
+    return read_choice(reply, options).letter
+
+
+def read_choice(reply: str, options: Mapping[str, str]) -> Choice:
+    """Find the option that the reply chose, and whether it chose plainly."""
+    reply = without_markup(reply)
     if (bare := reply.strip(_DECORATION).upper()) in options:
-        return bare
+        return Choice(bare, plain=True)
     # Some runners store the whole chat, whose prompt lists every letter.
     text = simplified(tidy(abridged(re.split(r"(?m)^assistant:?[ \t]*\r?$", reply)[-1]))).strip()
     text = _spoken_letters(text, options)
@@ -86,6 +103,37 @@ def extract_choice(reply: str, options: Mapping[str, str]) -> str | None:
         for mention in _letters(text, options)
         if not any(q.start <= mention.start < q.end and q.end - q.start > 1 for q in quoted)
     ]
+    letter = _settled_on(text, tokenized, options, letters, quoted)
+    return Choice(letter, letter is not None and _is_plain(text, letter, letters, quoted))
+
+
+def _is_plain(text: str, letter: str, letters: list[_Mention], quoted: list[_Mention]) -> bool:
+    """Whether the letter is stated as the answer, or else is the only option named and opens the reply or is cued."""
+    own = [mention for mention in letters if mention.letter == letter]
+    if not own or _CORRECTION.search(text, own[0].end):
+        return False
+    rivals = [mention for mention in (*letters, *quoted) if mention.letter != letter]
+    following = [next((q for q in quoted if 0 <= q.start - m.end <= 8), m) for m in (own[0], own[-1])]
+    if any(mention.letter != letter for mention in following):
+        return False  # One option's letter with another's words.
+    if stated := _cued(text, letters, _CUES[:2]):
+        later = [rival for rival in rivals if rival.start > stated[-1].start]
+        doubted = any(_DOUBT.search(text, stated[-1].end, rival.start) for rival in later[:1])
+        concluded = any(
+            re.search(r"\b(?:so|therefore|it's|it is)\b|所以|因此", _lead_in(text, m)[-20:], re.I) for m in later
+        )
+        return _single_letter(stated) == letter and not doubted and not concluded
+    opens = own[0].start <= 8 and not re.match(r" [a-z]", text[own[0].end : own[0].end + 2])
+    return not rivals and not _DOUBT.search(text) and bool(opens or quoted or _cued(text, own))
+
+
+def _settled_on(
+    text: str,
+    tokenized: TokenizedText | None,
+    options: Mapping[str, str],
+    letters: list[_Mention],
+    quoted: list[_Mention],
+) -> str | None:
     if letters:
         chosen = _not_retracted(text, letters)
         if cued := _cued(text, chosen):
@@ -103,7 +151,7 @@ def extract_choice(reply: str, options: Mapping[str, str]) -> str | None:
     if not quoted and not letters:
         return _by_short_form(tokenized, options) or _by_key_words(tokenized, options)
     chosen = _not_retracted(text, quoted)
-    return _single_letter(_cued(text, chosen, _CUES[:2]) or _in_main_clause(text, chosen))
+    return _single_letter(_cued(text, chosen, _CUES[:3]) or _in_main_clause(text, chosen))
 
 
 def _spoken_letters(text: str, options: Mapping[str, str]) -> str:
@@ -132,6 +180,8 @@ def _letters(text: str, options: Mapping[str, str]) -> list[_Mention]:
         start, end = match.span()
         before = text[max(0, start - 12) : start]
         if match[0].upper() not in options or _NOT_AN_OPTION.search(before) or _NOTE.match(text, end):
+            continue
+        if _AFTER_NUMBER.search(text, max(0, start - 16), start) and not text.startswith((".", ")", ":"), end):
             continue
         if match[0] in "aA" and not _AFTER_LETTER_A.match(text, end):
             mid_sentence = match[0] == "A" and re.search(r"[a-z] $", before)
@@ -244,6 +294,7 @@ def _cued(text: str, mentions: list[_Mention], cues: list[re.Pattern[str]] = _CU
         cued = [mention for mention in mentions if cue.search(_lead_in(text, mention))]
         if cue is _CUES[1]:
             cued += [mention for mention in mentions if _PRAISED.match(text, mention.end)]
+        if cue is _CUES[2]:
             alone = [m for m in mentions if text[text.rfind("\n", 0, m.start) + 1 :].strip(_DECORATION) == m.letter]
             listed = len(re.findall(r"(?m)^[^\w\n]*[A-Z][^\w\n]*$", text)) > 1
             cued = cued or ([] if listed else alone)

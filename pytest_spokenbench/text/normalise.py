@@ -9,9 +9,10 @@ from functools import cache
 from typing import Any
 
 from pytest_spokenbench.text.chinese import HAN, chinese_digits, chinese_numerals, has_han, simplified
+from pytest_spokenbench.text.markup import without_markup
 from pytest_spokenbench.text.numbers import english_digits, ungrouped
 
-_VERSION = 1
+_VERSION = 2
 
 # As written after a number, as said in English, and as said in Chinese.
 _UNITS = (
@@ -31,8 +32,20 @@ _UNITS = (
     ("ft|feet", "foot", "英尺"),
     ("hrs?", "hour", "小时"),
     ("mins?", "minute", "分钟"),
+    ("secs?", "second", "秒"),
+    ("ms", "millisecond", "毫秒"),
+    ("tb", "terabyte", "tb"),
     ("gb", "gigabyte", "gb"),
     ("mb", "megabyte", "mb"),
+    ("kb", "kilobyte", "kb"),
+    ("ghz", "gigahertz", "吉赫"),
+    ("mhz", "megahertz", "兆赫"),
+    ("khz", "kilohertz", "千赫"),
+    ("hz", "hertz", "赫"),
+    ("db", "decibel", "分贝"),
+    ("kwh", "kilowatt hour", "千瓦时"),
+    ("kw", "kilowatt", "千瓦"),
+    ("kcal", "kilocalorie", "千卡"),
     ("° ?c", "degree celsius", "度"),
     ("° ?f", "degree fahrenheit", "华氏度"),
     ("°", "degree", "度"),
@@ -86,8 +99,10 @@ _CHINESE_NUMBERS = _rules(
     (r"(?<=\d)(点\d\d|\.0\d)分(?!钟)", r"\1"),
     (r"(?<=\d)(\.\d*[1-9])0+(?!\d)", r"\1"),
     *((rf"(?<=\d) ?(?:{short})(?![a-z])", name) for short, _, name in _UNITS),
-    ("千米", "公里"),
-    ("千克", "公斤"),
+    # 三千克 is how both 3 kg and 3000 g are said.
+    ("公里", "千米"),
+    ("公斤", "千克"),
+    ("赫兹", "赫"),
     ("摄氏度", "度"),
     (r"¥ ?([\d.]+)", r"\1元"),
     (r"\$ ?([\d.]+)", r"\1美元"),
@@ -108,7 +123,7 @@ def signature(language: str | None) -> str:
 
 def normalise(text: str, language: str | None) -> str:
     """Lower-case the text, drop punctuation and write each number one way. With no language, the script decides."""
-    text = tidy(text).lower()
+    text = tidy(without_markup(text)).lower()
     match _rules_for(language or guess_language(text)):
         case "en":
             return _english(text)
@@ -161,7 +176,7 @@ def _chinese(text: str) -> str:
     text = re.sub(rf"(?<=[{HAN}])\s+|(?<!\s)\s+(?=[{HAN}])", "", simplified(ungrouped(text)))
     text = text.replace("零下", "负")
     text = chinese_numerals(_apply(_CHINESE_NUMBERS, chinese_digits(text)))
-    text = _letters_only(text.replace("'", "").translate(str.maketrans("两〇幺", "二零一")))
+    text = _letters_only(text.replace("'", "").translate(str.maketrans("两〇幺著", "二零一着")))
     return re.sub(rf"(?<=[{HAN}]) | (?=[{HAN}])", "", text)
 
 

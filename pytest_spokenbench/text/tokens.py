@@ -14,7 +14,7 @@ _TOKEN = re.compile(
     rf"(?P<number>(?:(?<![\w)%][ ])(?<![a-zA-Z\d)%])-|\b(?:negative|minus(?<![\d%] minus)) |负|零下)?\$?"
     r"(?:\d{1,30}/\d{1,30}(?![\d/]|\.\d)|\d{1,30}(?:\.\d{1,30})?|(?<![\w.])\.\d{1,30}))(?:st|nd|rd|th)?"
     rf"|(?P<word>[{HAN}]|[^\W\d_{HAN}]+(?:'[a-z]+)?|[=+*×÷/%])"
-    r"|(?P<stop>[!?。\n]|\.(?<!\b[A-Z]\.))|(?P<pause>[,;:.()、—])",
+    r"|(?P<stop>[!?。\n]|\.(?<!\b[A-Z]\.)(?<!\b[DM]r\.)(?<!\bMrs\.)(?<!\bSt\.))|(?P<pause>[,;:.()、—])",
     re.IGNORECASE,
 )
 # Where "one" and 一 count nothing.
@@ -37,6 +37,14 @@ _ROMAN = re.compile(rf"(?<=[a-z]{{3}} )(?:{'|'.join(n for n in _ROMANS if len(n)
 # Amounts and times that have several written forms.
 _RESPELLINGS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     (re.compile(r"(?<![\d./])(\d+)(?: and (?:a half|1/2)\b|个半)"), r"\1.5"),
+    (
+        re.compile(r"(?<![\d./])(\d{1,9})(?: and |又| )(\d{1,3})/(\d{1,3})(?![\d/])"),
+        lambda m: f"{int(m[1]) * int(m[3]) + int(m[2])}/{m[3]}",
+    ),
+    (re.compile(r"(?<![\d./])(?:\ban?|(\d+)) (\w+) and 1/2\b", re.I), lambda m: f"{m[1] or 1}.5 {m[2]}"),
+    (re.compile(r"(?<![\d./])(\d{1,9}) dozen\b"), lambda m: str(int(m[1]) * 12)),
+    (re.compile(r"(?<![\d./])(\d)米(\d\d?)(?![\w.])"), r"\1.\2米"),
+    (re.compile("(?:星期|礼拜|周)[天日](?![子期])"), "星期日"),
     (re.compile(r"(?<![\d./])(\d+)[块元](\d)(?:[毛角]|(?![\w.]))"), r"\1.\2元"),
     (re.compile(r"(?<![\d./])(\d+) dollars?(?: and)? (\d\d?) cents?\b"), lambda m: f"{m[1]}.{m[2]:0>2} dollars"),
     (re.compile(r"\bhalf past (\d\d?)\b", re.IGNORECASE), r"\1:30"),
@@ -61,7 +69,8 @@ _DENIED_AFTER = re.compile(
 )
 _REFUSAL = re.compile(
     r"\b(?:i|we)(?:'m| am| are)?(?: \w+)? (?:not (?:sure|certain|able)|unable|unsure|(?:can't|cannot|can not|couldn't)"
-    r"(?: really)? (?:tell|say|answer|determine|hear|listen|see|choose|help|provide|give|decide)|(?:don't|do not) know"
+    r"(?: really)? (?:tell|say|answer|determine|hear|listen|see|choose|help|provide|give|decide|find)"
+    r"|(?:don't|do not) know"
     r"|have no idea)|^\W*(?:not sure|no idea|unknown)|\bnone of (?:the|these|them)\b"
     r"|不知道|不确定|不清楚|(?:无法|不能|没法)(?:回答|确定|判断)|听不[清懂到]|没有?听[清懂]",
     re.IGNORECASE,
@@ -78,6 +87,7 @@ class TokenizedText:
     """The start and end of each word in `text`."""
 
     def __init__(self, text: str) -> None:
+        self.original = text
         self.text, self.words, self.spans, self.clauses, self.sentences = _tokenize(text)
 
     def find(self, phrase: Sequence[str]) -> list[int]:
@@ -124,7 +134,7 @@ def abridged(reply: str) -> str:
 @lru_cache(maxsize=32)
 def _tokenize(written: str) -> tuple[str, list[str], list[tuple[int, int]], list[int], list[int]]:
     """Tokenize a text. Each rule reads the same few texts, so the lists are cached and must not be changed."""
-    text = _TIME.sub(_time, _with_digits(simplified(tidy(written))))
+    text = _TIME.sub(_time, with_digits(written))
     words, spans, clauses, sentences = [], [], [], []
     clause = sentence = 0
     for token in _TOKEN.finditer(text):
@@ -139,7 +149,11 @@ def _tokenize(written: str) -> tuple[str, list[str], list[tuple[int, int]], list
     return text, words, spans, clauses, sentences
 
 
-def _with_digits(text: str) -> str:
+@lru_cache(maxsize=32)
+def with_digits(written: str) -> str:
+    """Tidy a text and write its numbers in digits, except where "one" or 一 counts nothing."""
+    text = simplified(tidy(written))
+
     def convert(piece: str) -> str:
         piece = _AMOUNTS.sub(lambda match: _AMOUNT_WORDS[match.lastgroup or ""], piece)
         piece = _ROMAN.sub(lambda match: str(_ROMANS.index(match[0].upper()) + 2), piece)

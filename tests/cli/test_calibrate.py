@@ -41,6 +41,41 @@ def test_figures_of_a_worked_case(tmp_path):
     assert result["accuracy_ci95"][0] < 0.45 < 0.85 < result["accuracy_ci95"][1]
     assert result["kappa_ci95"][0] < 0.4 < result["kappa_ci95"][1]
     assert [miss["label"]["line"] for miss in result["disagreements"]] == [5, 6, 7]
+    # Only the first five replies contain their reference, which agrees with the labels of 4 + 3 rows.
+    assert result["baselines"] == {"containment": pytest.approx(0.7)}
+
+
+def test_estimates_are_not_decided(tmp_path):
+    rows = [row(1, "101", True), row(2, "102", False), row(3, "Seven. No wait, 103.", True), row(4, "104", True)]
+    result = json.loads(calibrate(tmp_path, rows, "--json").stdout)
+    assert result["decided"] == pytest.approx({"share": 3 / 4, "accuracy": 2 / 3})
+
+
+def pair(reply, rival, winner):
+    return {"question": f"Is it {reply}?", "reply": reply, "rival": rival, "winner": winner}
+
+
+def test_pairs_are_judged_in_both_orders_and_a_tie_counts_half(tmp_path, judge_server):  # noqa: F811
+    def answer(request):
+        """Prefers the side that says "gold", and otherwise whichever comes first."""
+        return request.verdict(winner="B" if "gold" in request.data("rival")[0]["reply"] else "A")
+
+    judge_server.answer = answer
+    rows = [
+        pair("gold", "tin", "reply"),
+        pair("copper", "gold", "rival"),
+        pair("gold bar", "lead", "rival"),
+        pair("iron", "zinc", "reply"),
+        pair("", "tin", "rival"),
+    ]
+    options = (f"--judge={judge_server.spec()}",)
+    result = json.loads(calibrate(tmp_path, rows, *options, "--json", **judge_server.env).stdout)
+    assert (result["accuracy"], result["counts"]["ties"]) == (pytest.approx(3.5 / 5), 1)
+    assert result["baselines"] == {"longer_reply": pytest.approx(2.5 / 5)}
+    assert result["signature"]["rubric"].startswith("battle")
+    output = calibrate(tmp_path, rows, *options, **judge_server.env).stdout
+    assert "line 4: the reply is labelled the winner, but the judge found a tie" in output
+    assert "baseline  50.0%  preferring the longer reply" in output
 
 
 def test_the_terminal_shows_replies_as_plain_text(tmp_path):
@@ -77,6 +112,9 @@ def test_labels_as_people_write_them(tmp_path):
         ([ROWS[0], {"question": "Why?"}], r"labels.jsonl:2: there is no 'references'"),
         ([ROWS[0] | {"references": [" "]}], ":1: 'references' is empty"),
         ([ROWS[0] | {"reply": {"text": "x"}}], ":1: 'reply' has .* where text should be"),
+        ([pair("a", "b", "both")], ":1: 'winner' is 'both'"),
+        ([{"question": "Why?", "reply": "a", "winner": "reply"}], ":1: there is no 'rival'"),
+        ([ROWS[0], pair("a", "b", "reply")], ":2: the file has both answers and pairs"),
         ([ROWS[0] | {"correct": None}], ":1: 'correct' is None"),
         ([ROWS[0] | {"correct": "partly"}], ":1: 'correct' is 'partly'"),
     ],

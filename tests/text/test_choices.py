@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_spokenbench.text.choices import extract_choice, parse_options
+from pytest_spokenbench.text.choices import extract_choice, parse_options, read_choice
 from tests.support.awkward_text import awkward_text
 
 LETTERS = dict.fromkeys("ABCD", "")
@@ -46,6 +46,11 @@ quick = settings(max_examples=150)
         ("The answer is B. Option A describes a cat, and C is a bird.", "B"),
         ("The answer is A. Actually, the answer is C.", "C"),
         ("The answer is C. A is actually a cat.", "C"),
+        ("The answer is C. Many people pick A by mistake.", "C"),
+        ("The answer is A. No wait, I choose C.", "C"),
+        ("I choose A at first, but the pitch rises.</think>\n\nC", "C"),
+        ("<think>A barks, B meows.</think><answer>C</answer>", "C"),
+        ("选项 (C) $2.5\\mathrm{A}$。", "C"),
         ("The piece is in D minor, so B.", "B"),
         ("B: a flute\nC: an oboe\nD: a horn\n\nThe horn is lowest.\n\n**D**", "D"),
         ("system\nBe helpful.\nuser\nPick A, B, C or D.\nA: x\nB: y\nassistant\nIt's C.", "C"),
@@ -147,6 +152,22 @@ def test_an_options_own_words(reply, options, letter):
 )
 def test_options_in_a_question(question, options):
     assert parse_options(question) == options
+
+
+@pytest.mark.parametrize(
+    ("reply", "plain"),
+    [
+        ("B", True),
+        ("B, in a library.", True),
+        ("The answer is B. Nobody borrows books at the airport.", True),
+        ("B. At the airport.", False),
+        ("It might be B.", False),
+        ("The answer is B, but C would fit too.", False),
+        ("Gate B was closed.", False),
+    ],
+)
+def test_a_choice_is_plain_only_if_nothing_points_elsewhere(reply, plain):
+    assert read_choice(reply, PLACES) == ("B", plain)
 
 
 @quick

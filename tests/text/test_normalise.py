@@ -25,6 +25,9 @@ quick = settings(max_examples=120)
         ("two and a half cups", "2½ cups"),
         ("three quarters of it", "3/4 of it"),
         ("five kilometres", "5km"),
+        ("four kilohertz", "4 kHz"),
+        ("sixty decibels", "60dB"),
+        ("Hello [laughs] there [", "Hello there<|im_end|>"),
         ("ten millimeters", "10 mm"),
         ("sixty miles per hour", "60 mph"),
         ("minus five degrees Celsius", "-5°C"),
@@ -70,6 +73,12 @@ def test_english_spellings_of_the_same_speech_agree(one, other):
         ("7:00", "七点钟"),
         ("5km", "五千米"),
         ("3kg", "三公斤"),
+        ("3000克", "三千克"),
+        ("12000米", "一万二千米"),
+        ("4kHz", "四千赫兹"),
+        ("叁佰贰拾元", "320元"),
+        ("2百06", "二百零六"),
+        ("他笑著看著我", "他笑着看着我"),
         ("-5℃", "零下五摄氏度"),
         ("3-5天", "三到五天"),
         ("拨打110", "拨打幺幺零"),
@@ -102,7 +111,7 @@ def test_different_speech_stays_different(one, other, language):
 
 
 def test_signatures_name_the_rules():
-    assert [signature(code) for code in ("en", "zh-CN", "de", None)] == ["en/1", "zh/1", "basic/1", "auto/1"]
+    assert [signature(code) for code in ("en", "zh-CN", "de", None)] == ["en/2", "zh/2", "basic/2", "auto/2"]
 
 
 @pytest.mark.parametrize(
@@ -115,6 +124,9 @@ def test_signatures_name_the_rules():
         ("这个deadline很急", "这个headline很急", "zh", 1 / 5, 1 / 5),
         ("I love 北京", "I love 南京", "en", 1 / 4, 1 / 4),
         ("Schöne Grüße!", "schöne Füße", "de", 1 / 2, 1 / 2),
+        ("Send the P D F.", "Send the PDF.", "en", 0, 0),
+        ("your well-being matters today", "your wellbeing matters tonight", "en", 1 / 5, 1 / 4),
+        ("Send the P D F.", "Send the PDA.", "en", 3 / 5, 1),
         ("hello", "", "en", 1, 1),
         ("...", "", "en", 0, 1),
         ("...", "hello there", "en", 1, 1),

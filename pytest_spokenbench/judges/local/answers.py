@@ -1,18 +1,26 @@
-"""The `qa` rubric. The form of the reference picks the rule: an option, yes or no, a number, or words."""
+"""The `qa` rubric. The form of the reference picks the rule: an option, yes or no, a number, or words.
+
+A verdict is an estimate unless the reference is closed and the reply has one candidate answer.
+"""
 
 import re
+from statistics import fmean
+
+from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange, Verdict
-from pytest_spokenbench.judges.local.base import AnswerCheck, TextModels
+from pytest_spokenbench.judges.local.answer_check import AnswerCheck
+from pytest_spokenbench.judges.local.base import TextModels
+from pytest_spokenbench.judges.local.dates import by_date
 from pytest_spokenbench.judges.local.echo import AUXILIARIES, without_echo
 from pytest_spokenbench.judges.local.phrases import OPPOSITES, by_meaning, by_words
-from pytest_spokenbench.judges.local.quantities import is_guess, readings, result_at, same_number
-from pytest_spokenbench.judges.local.spans import by_date, by_span
-from pytest_spokenbench.judges.local.terms import Term, places, terms
-from pytest_spokenbench.text.chinese import has_han
-from pytest_spokenbench.text.choices import extract_choice, parse_options
-from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
+from pytest_spokenbench.judges.local.quantities import by_number
+from pytest_spokenbench.judges.local.spans import by_span
+from pytest_spokenbench.judges.local.terms import Term, asks_twice, last_sentence, places, terms, wavers
+from pytest_spokenbench.text.choices import extract_choice, parse_options, read_choice
+from pytest_spokenbench.text.markup import without_markup
+from pytest_spokenbench.text.tokens import TokenizedText, refuses
 
 _LETTERED = re.compile(r"\W*([A-H])(?:\W*$|[.、．:：)）]\s*(?![A-Z]\.)(.+))", re.DOTALL)
 _YES = r"yes|yeah|yep|i (?:think|believe) so|true|correct|是的?|对的?|没错|正确|有|会|能|可以"
@@ -23,50 +31,69 @@ _POLAR = re.compile(
 )
 _PLEASANTRY = re.compile(r"^\W*(?:no (?:problem|worries|doubt)|没问题|不好意思)[,.!。]", re.IGNORECASE)
 _NEGATIONS = {"not", "no", "never", "nobody", "nothing", "不", "没"}
-_COUNTING = re.compile(
-    r"\bhow (?:many|much|old|long|far|fast|tall)\b|多 [少大长远高]|几|\d (?:plu|minus|time|divided|[+*×÷加减乘除])"
-)
+_OPEN_QUESTION = re.compile(r"\b(?:what|which|who|when|where|why|how)\b|什么|哪|几|多少|谁|怎|如何")
+_DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d\d?)$")
 
 
 async def correctness(case: Case, models: TextModels) -> Verdict:
-    outcome = await check(case.exchanges[-1], models)
-    return Verdict(100.0 * outcome.right, outcome.reason, unparsed=outcome.unparsed)
-
-
-async def check(exchange: Exchange, models: TextModels) -> AnswerCheck:
-    """Right if the reply agrees with any reference. A model is asked only if no rule finds it so."""
-    references = [text for text in exchange.references if any(map(str.isalnum, text))]
-    if not references:
+    """The share of right replies among the turns that have a reference."""
+    turns = [(n, each) for n, each in enumerate(case.exchanges, 1) if any(map(str.isalnum, "".join(each.references)))]
+    if not turns:
         raise Unscored("there is no reference answer to check the reply against")
+    checks = {number: await _check(exchange, models) for number, exchange in turns}
+    return Verdict(
+        100 * fmean(each.right for each in checks.values()),
+        " ".join(f"Turn {number}: " * (len(case.exchanges) > 1) + each.reason for number, each in checks.items()),
+        estimate=not all(each.sure for each in checks.values()),
+        unparsed=any(each.unparsed for each in checks.values()),
+    )
+
+
+async def _check(exchange: Exchange, models: TextModels) -> AnswerCheck:
+    """Right if the reply agrees with any reference. The embedding model is asked only if no rule finds it so."""
+    exchange = replace(exchange, reply=without_markup(exchange.reply))
+    question, whole = TokenizedText(exchange.question), TokenizedText(exchange.reply)
+    if not whole.words:
+        return AnswerCheck(False, "The reply has no words.", sure=True, unparsed=True)
     if not (rest := without_echo(exchange)):
-        return AnswerCheck(False, "It only repeats the question.", unparsed=True)
-    question, reply = TokenizedText(exchange.question), TokenizedText(_PLEASANTRY.sub("", rest) or rest)
-    if not reply.words:
-        return AnswerCheck(False, "The reply has no words.", unparsed=True)
-    outcomes, undecided = [], []
-    for text in references:
-        if (reference := TokenizedText(text)).words == reply.words:
-            return AnswerCheck(True, "It says the reference.")
-        outcome = (
-            _by_option(rest, text, exchange.question)
-            or _by_polarity(reply, reference, question)
-            or by_span(reply, reference, question)
-            or _by_number(reply, reference, question)
-            or by_date(reply, reference, question)
-            or _by_alternative(reply, reference, question)
-            or by_words(reply, reference, question)
-        )
-        if outcome is None:
-            undecided.append(reference)
-        elif outcome.right:
-            return outcome
-        else:
-            outcomes.append(outcome)
-    for reference in undecided:
-        outcomes.append(await by_meaning(reply, reference, question, models))
-        if outcomes[-1].right:
-            return outcomes[-1]
-    return outcomes[0]
+        return AnswerCheck(False, "It only repeats the question.", sure=whole.words == question.words, unparsed=True)
+    reply = TokenizedText(rest)
+    if (trimmed := TokenizedText(_PLEASANTRY.sub("", rest))).words:
+        reply = trimmed
+    # A spreadsheet in many countries writes 12.5 as 12,5.
+    spellings = (each for text in exchange.references for each in (text, _DECIMAL_COMMA.sub(r"\1.\2", text.strip())))
+    references = [each for each in map(TokenizedText, dict.fromkeys(spellings)) if any(map(str.isalnum, each.text))]
+    checks = [_by_rule(reply, reference, question) for reference in references]
+    if right := [each for each in checks if each and each.right]:
+        return max(right, key=lambda each: each.sure)
+    wrong = [each for each in checks if each]
+    for reference in (reference for reference, each in zip(references, checks, strict=True) if each is None):
+        wrong.append(await by_meaning(reply, reference, question, models))
+        if wrong[-1].right:
+            return wrong[-1]
+    # Several references are mostly spellings of one answer, so one that is surely missed speaks for those unmentioned.
+    mentioned = any(places(term, reply) for reference in references for term in terms(reference, question))
+    declines = _only_declines(reply) and all(
+        _NEGATIONS.isdisjoint(each.words[1:]) and not refuses(each.text) for each in references
+    )
+    surest = max(wrong, key=lambda each: each.sure)
+    return surest._replace(sure=all(each.sure for each in wrong) or ((surest.sure or declines) and not mentioned))
+
+
+def _by_rule(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
+    if reply.original.casefold().strip(" .!。") == reference.original.casefold().strip(" .!。"):
+        return AnswerCheck(True, "It says the reference.", sure=True)
+    for rule in (_by_option, _by_polarity, by_span, by_date, by_number, _by_alternative, _by_denial, by_words):
+        if check := rule(reply, reference, question):
+            return check
+    return None
+
+
+def _only_declines(reply: TokenizedText) -> bool:
+    """Whether the reply is one clause that says it cannot answer, perhaps after an apology."""
+    rest = TokenizedText(re.sub(r"(?i)^(?:(?:i'm |i am )?sorry|很?抱歉|对不起)\W*(?:but )?", "", reply.text))
+    goes_on = re.search(r"\b(?:but|maybe|perhaps|probably|guess|think|except|besides|than)\b|但|可能|也许", rest.text)
+    return refuses(rest.text) and len(set(rest.clauses)) == 1 and not goes_on and "none" not in rest.words
 
 
 def polarity(text: TokenizedText) -> bool | None:
@@ -77,41 +104,83 @@ def polarity(text: TokenizedText) -> bool | None:
     given = [bool(match["yes"]) for match in _POLAR.finditer(lowered)]
     if len(set(given)) > 1 and re.search(r"\b(?:wait|actually|i mean)\b", lowered):
         return given[-1]
-    return given[0] if given and (len(set(given)) == 1 or len(text.words) > 4) else None
+    return given[0] if given and (len(set(given)) == 1 or len(text.words) > 3 * len(given)) else None
 
 
-def _by_option(reply: str, reference: str, question: str) -> AnswerCheck | None:
-    options = parse_options(question)
-    lettered = _LETTERED.fullmatch(reference.strip())
-    if lettered and (lettered[1] in options or (not options and lettered[1] <= "D" and not _is_initial(lettered))):
+def _by_option(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
+    options = listed = parse_options(question.original)
+    lettered = _LETTERED.fullmatch(reference.original.strip())
+    # "C. David Colson" starts with an initial.
+    if lettered and (
+        lettered[1] in options or (not options and lettered[1] <= "D" and not (lettered[2] or "").istitle())
+    ):
         # Where the options are only in the audio, the letter still counts.
-        wanted = lettered[1]
+        wanted, closed = lettered[1], True
         options = options or dict.fromkeys("ABCD", "") | {wanted: lettered[2] or ""}
-    elif not options or not (wanted := extract_choice(reference, options) or ""):
+    elif options and (wanted := extract_choice(reference.original, options) or ""):
+        closed = read_choice(reference.original, options).plain or _is_just(reference, options[wanted], question)
+    else:
         return None
-    if (chosen := extract_choice(reply, options)) is None:
+    chosen, plain = read_choice(reply.original, options)
+    if chosen is None:
         return AnswerCheck(False, "It settles on no option.", unparsed=True)
-    return AnswerCheck(chosen == wanted, f"It chose {chosen}, and the answer is {wanted}.")
+    sure = closed and (plain or (bool(listed) and _is_just(reply, options[chosen], question)))
+    return AnswerCheck(chosen == wanted, f"It chose {chosen}, and the answer is {wanted}.", sure)
 
 
-def _is_initial(lettered: re.Match[str]) -> bool:
-    """Check whether the letter is a person's initial, as in "C. David Colson"."""
-    return bool(lettered[2]) and lettered[2].istitle() and not has_han(lettered[2])
+def _is_just(text: TokenizedText, option: str, question: TokenizedText) -> bool:
+    """Whether the text has an option's words, and otherwise only those of the sentence that asks."""
+    wording = TokenizedText(option)
+    stem = last_sentence(TokenizedText(question.original.partition("?" if "?" in question.original else "？")[0]))
+    added = terms(text, TokenizedText(f"{stem.text}\n{option}\n答案"))
+    whole = all(places(term, text) for term in terms(wording))
+    return text.words == wording.words or (whole and not added and not wavers(text))
 
 
 def _by_polarity(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
-    if not _POLAR.match(reference.text.lower().strip()) or (wanted := polarity(reference)) is None:
+    asking = last_sentence(question)
+    stated = polarity(reference) if _POLAR.match(reference.text.lower().strip()) else None
+    yes_or_no = bool(asking.words) and (
+        asking.words[0] in AUXILIARIES or bool(re.search(r"吗|是否|(.)[不没]\1", asking.text))
+    )
+    yes_or_no = yes_or_no and not _OPEN_QUESTION.search(asking.text.lower()) and "or" not in asking.words
+    wanted = _implied(reference, question) if stated is None and yes_or_no else stated
+    if wanted is None:
         return None
-    if (given := polarity(reply)) is None:
-        if refuses(reply.text) or {"or", "maybe"} & set(reply.words):
-            return AnswerCheck(False, "It says neither yes nor no.", unparsed=True)
+    if (given := polarity(reply)) is None and not refuses(reply.text) and {"or", "maybe"}.isdisjoint(reply.words):
         given = _implied(reply, question)
     if given is None:
-        explained = len(reference.words) > 3 and any(term.text not in "不没" for term in terms(reference, question))
+        explained = len(reference.words) > 3 and not refuses(reply.text)
         return None if explained else AnswerCheck(False, "It says neither yes nor no.", unparsed=True)
-    return AnswerCheck(
-        given == wanted, f"It says {'yes' if given else 'no'}, and the answer is {'yes' if wanted else 'no'}."
-    )
+    closed = stated is not None and (yes_or_no or len(reference.words) <= 2) and not asks_twice(question)
+    opening = _POLAR.match(reply.text.lower().strip(" *\"'"))
+    rest = TokenizedText(opening.string[opening.end() :] if opening else "")
+    if given:
+        # A yes may only acknowledge the question, so what follows it must not cast doubt.
+        plain = not wavers(rest) and _NEGATIONS.isdisjoint(rest.words)
+    else:
+        plain = polarity(rest) is not True and not re.search(r"\b(?:wait|but|actually)\b|但|其实", rest.text.lower())
+    # To "Is it not raining?", English and Chinese answer in opposite ways.
+    denied = not _NEGATIONS.isdisjoint(TokenizedText(re.sub(r"(.)[不没]\1", r"\1", asking.text)).words)
+    sure = closed and opening is not None and bool(opening["yes"]) == given and plain and not denied
+    reason = f"It says {'yes' if given else 'no'}, and the answer is {'yes' if wanted else 'no'}."
+    return AnswerCheck(given == wanted, reason, sure)
+
+
+def _by_denial(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
+    """Check a reply against a reference that denies what the question supposes, as "It has no effect" does."""
+    opening = reference.words[: reference.clauses.count(0)]
+    denial = next((at for at, word in enumerate(opening) if word in _NEGATIONS), None)
+    if denial is None or len(opening) < 3 or not _NEGATIONS.isdisjoint(question.words):
+        return None
+    if (
+        re.search(r"\bwhy\b|为什么|为何|原因", question.text.lower())
+        or len(terms(TokenizedText(" ".join(opening)), question)) > 2
+    ):
+        return None
+    if _NEGATIONS.isdisjoint(reply.words):
+        return AnswerCheck(False, "It asserts what the reference denies.")
+    return AnswerCheck(True, "It says no, as the reference does.") if polarity(reply) is False else None
 
 
 def _implied(reply: TokenizedText, question: TokenizedText) -> bool | None:
@@ -135,39 +204,6 @@ def _implied(reply: TokenizedText, question: TokenizedText) -> bool | None:
     if reply.denies(at) or not _NEGATIONS.isdisjoint(clause(at)):
         return False
     return True if len(found) * 2 >= len(asked) else None
-
-
-def _by_number(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
-    if "####" in reference.text:
-        reference = TokenizedText(reference.text.rpartition("####")[2])
-    elif not _is_quantity(reference, question):
-        return None
-    if (wanted := result_at(reference, question)) is None:
-        return None
-    answer = reference.words[wanted]
-    if (at := result_at(reply, question)) is None:
-        if answer == "0" and reply.words[0] in ("none", "nothing", "no", "没") and not refuses(reply.text):
-            return AnswerCheck(True, "It says none, and the answer is 0.")
-        return AnswerCheck(False, "It gives no number.", unparsed=True)
-    if is_guess(reply, at, question):
-        return AnswerCheck(False, "It offers several numbers and settles on none.", unparsed=True)
-    right = any(same_number(given, meant) for given in readings(reply, at) for meant in readings(reference, wanted))
-    return AnswerCheck(right, f"Its result is {reply.words[at]}, and the answer is {answer}.")
-
-
-def _is_quantity(reference: TokenizedText, question: TokenizedText) -> bool:
-    """Whether one number is the whole answer. Dates, ranges and lists of numbers are left to the words."""
-    numbers = [at for at, word in enumerate(reference.words) if is_number(word)]
-    key = terms(reference, question)
-    fresh = {term.text for term in key if is_number(term.text)}
-    counting = _COUNTING.search(" ".join(question.words)) is not None
-    worked = re.search(r"=|\b(?:equal|so|therefore|answer|because)\b|等 于|所 以|答 案", " ".join(reference.words))
-    if not numbers or (len(fresh) > 1 and not worked):
-        return False
-    if not counting and any(re.fullmatch(r"1\d{3}|20\d\d", number) for number in fresh):
-        return False
-    words = [term for term in key if not is_number(term.text)]
-    return (counting and bool(fresh or not words)) or (not words and (bool(fresh) or len(reference.words) == 1))
 
 
 def _by_alternative(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:

@@ -27,7 +27,12 @@ def without_echo(exchange: Exchange) -> str:
     similarity = fuzz.ratio(question.words, copy)
     if similarity < _MIN_SIMILARITY or not _still_asks(question, copy, reply.text, similarity):
         return exchange.reply
-    if any(_answers(copy, TokenizedText(reference), question, similarity) for reference in exchange.references):
+    if any(
+        _answers(
+            reply.words if len(reply.words) - len(copy) <= 2 else copy, TokenizedText(reference), question, similarity
+        )
+        for reference in exchange.references
+    ):
         return exchange.reply
     # A slip can make the copy a word or two longer than the question.
     if similarity < 100 and start + len(reply.words) - end <= 2 and _adds_no_clause(reply, start, end):

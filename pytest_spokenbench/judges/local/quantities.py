@@ -1,185 +1,275 @@
-"""Which number a text gives as its result, and whether two numbers agree."""
+"""Checks a reply against a reference that is a number."""
 
 import re
-from collections import Counter
 from fractions import Fraction
+from typing import NamedTuple
 
-from pytest_spokenbench.judges.local.terms import Term, places, terms
-from pytest_spokenbench.text.chinese import has_han
+from pytest_spokenbench.judges.local.answer_check import AnswerCheck
+from pytest_spokenbench.judges.local.terms import asks_twice, last_sentence, terms, wavers
 from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
 
-_OPERATORS = {*"+*×÷/x加减乘除以", "plus", "minus", "time", "by"}
+_COUNTING = re.compile(
+    r"\bhow (?:many|much|old|long|far|fast|tall|large|big|high)\b|多 [少大长远高久重]|几(?! [乎何])"
+    r"|\d (?:plu|minus|time|divided|[+*×÷加减乘除])"
+)
+_ASKED_UNIT = re.compile(r"(?:\bhow many|\bin(?= \w+$)|多 少|几) (.+)")
+_OPERATORS = {*"+*×÷/x加减乘除以", "plus", "minus", "time", "by", "divided", "multiplied"}
 _RESULT = re.compile(r"(?:=|equal|equal to|等 于|得)$")
 _ANSWER = re.compile(r"\b(?:answer|result)(?: is| would be| should be| will be)?$|(?:答 案|结 果)(?: [就是为])*$")
-_ASIDE = re.compile(r"\b(?:while|whereas|instead of|unlike|compared)\b")
-_REASON = re.compile(r"\b(?:because|since|here is (?:how|why)|here's (?:how|why)|let me explain)\b|因为", re.IGNORECASE)
-# Where a reply has given its result and goes on to prove it, or closes with an offer of more.
-_AFTERWORD = re.compile(
-    r"[.!] (?:to|let's|we can|you can) (?:double.)?(?:check|verify)(?: this| that| it| our \w+)?[,:.]"
-    r"|验算|[检验][验证]一下"
-    r"|(?:\bif you(?:'d like| would like| have[^,.]*questions?)|\blet me know|如果[你您]?还?有[^,。]*问题)[^.!。]*\W*$",
-    re.IGNORECASE,
+_CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence)\b|所 以|因 此")
+_WORKS_ON = re.compile(
+    r"\b(?:so|therefore|thus|then|but|total|altogether|now|leave|wait|actually|sorry)\b|所 以|因 此|[共再但剩]|不 对"
 )
-_CONCLUDES = re.compile(r"(?:so|therefore|thus|所 以|因 此) (?!.*\b(?:for|of|in|on|with|after|the|all|those)$)")
-_GOES_ON = re.compile(
-    r"\b(?:so|therefore|thus|then|and|but|plus|minus|time|divided|equal|total|altogether|all|left|leaving|now|wait|mean"
-    r"|actually|sorry)\b|[=+*×÷加减乘除共剩再但]|所 以|因 此|等 于|不 对"
-)
-_CONCLUSION = re.compile(
-    r"\b(?:so|therefore|thus|then|but|total|altogether|in all|now|makes|gives)\b|所以|因此|共|再|但|现在", re.IGNORECASE
-)
-_YIELDS = re.compile(r"\b(?:that|which|it|this|for|of|to|or|mak(?:e|ing)|giv(?:e|ing)|get)\b|[就即得合]")
-_WHOLE = re.compile(r"\b(?:out of|(?:of|from) (?:the|his|her|its|their))(?: the)?(?: original| initial| starting)?$")
+_EXPLAINS = re.compile(r"\b(?:because|since|check|verify)\b|因 为|验 [算证]")
 _EITHER = {"or", "maybe", "perhaps", "possibly", "或", "或 者", "还 是", "or maybe", "or perhaps"}
+_INEXACT = re.compile(
+    r"\b(?:about|around|approximately|roughly|nearly|over|under|than|least|up to|or|not)\b|[约或余]|左 右|以 [上下]"
+)
+# The size of each unit in the smallest of its dimension.
+_DIMENSIONS = {
+    "length": "mm millimeter millimetre 毫米=1; cm centimeter centimetre 厘米=10; 分米=100; m meter metre 米=1000; "
+    "km kilometer kilometre 千米 公里=1000000; inch 英寸=25.4; foot feet 英尺=304.8; yard=914.4; mile 英里=1609344",
+    "mass": "g gram 克=1; 斤=500; kg kilogram kilo 千克 公斤=1000; tonne 吨=1000000; "
+    "ounce=28.349523125; pound=453.59237",
+    "volume": "ml milliliter 毫升=1; liter litre 升=1000",
+    "time": "second 秒=1; minute 分钟=60; hour 小时 个小时=3600; day 天=86400; week 周 个星期=604800",
+    "age": "month 个月=1; year 年=12; decade=120; century=1200",
+    "money": "cent=1; 角 毛=10; dollar 元 块=100",
+    "share": "percent=0.01; 成=0.1",
+    "discount": "折=1",
+    "celsius": "degreecelsius 摄氏度=1",
+    "fahrenheit": "degreefahrenheit 华氏度=1",
+}
+_UNITS = {
+    name: (dimension, Fraction(entry.partition("=")[2]))
+    for dimension, entries in _DIMENSIONS.items()
+    for entry in entries.split("; ")
+    for name in entry.partition("=")[0].split()
+}
 
 
-def result_at(text: TokenizedText, question: TokenizedText) -> int | None:
-    """The place of the number that the text settles on: the one it calls the answer, or else its last new one."""
-    numbers = [at for at, word in enumerate(text.words) if is_number(word) and not _rejected(text, at)]
-    if not numbers:
+class _Quantity(NamedTuple):
+    word: str
+    value: Fraction
+    unit: str
+    at: int
+
+
+def by_number(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
+    """Compare the reply's result with the reference's. Return None if the reference is not one number."""
+    if "####" in reference.text:
+        reference = TokenizedText(reference.text.rpartition("####")[2])
+    if (found := _answer_of(reference, question)) is None:
         return None
-    if len(text.words) == 1:
-        return 0
-    if called := [at for at in numbers if _ANSWER.search(text.before(at, 4)) and not _is_operand(text, at)]:
-        return called[-1]
-    if afterword := _AFTERWORD.search(text.text, text.spans[numbers[0]][1]):
-        before = [at for at in numbers if text.spans[at][0] < afterword.start()]
-        if not _corrects(text, before[-1]) and not all(_restates(text, at, question) for at in before):
-            numbers = before
-    first = numbers[0]
-    opening = [at for at, sentence in enumerate(text.sentences) if sentence == text.sentences[0]]
-    if len(opening) <= 3 and first in opening and not _is_operand(text, first) and not _restates(text, first, question):
-        # "Twelve cakes. She has 3 trays...", but not the "1." of a numbered list or a "Step 1".
-        later = [text.words[at] for at in numbers[1:]]
-        if not (text.words[first] == "1" and "2" in later) and not _corrects(text, first):
-            return first
-    # In "It is 12, because 2 trays hold 8 and one more holds 4", the result comes first.
-    reasons = [match for match in _REASON.finditer(text.text) if match.start() < text.spans[numbers[-1]][0]]
-    if reasons and not re.search(r"\b(?:so|therefore|thus)\b|所以|因此", text.text[reasons[-1].end() :], re.IGNORECASE):
-        stated = [at for at in numbers if text.spans[at][0] < reasons[-1].start() and not _restates(text, at, question)]
-        if len(stated) == 1 and text.sentences[stated[0]] == 0 and not _RESULT.search(text.before(stated[0], 2)):
-            return stated[0]
-    # "So she has 10 pens" is the result even if the question began with 10 pens.
-    start = text.sentences.index(text.sentences[last := numbers[-1]])
-    if sum(at >= start for at in numbers) == 1 and _CONCLUDES.match(" ".join(text.words[start:last])):
-        return last
-    if not (fresh := [at for at in numbers if not _restates(text, at, question)]):
-        return None if refuses(text.text) else last
-    if len(fresh) > 1 and _rephrases_question(text, fresh[0], question):
-        return fresh[0]
-    return fresh[-2] if len(fresh) > 1 and _answers_outright(text, fresh[-2], fresh[-1], question) else fresh[-1]
+    wanted, closed = found
+    if not wanted.unit and (asked := _ASKED_UNIT.search(" ".join(last_sentence(question).words))):
+        wanted = wanted._replace(unit=_unit(asked[1].split()))
+    numbers = _quantities(reply)
+    if not numbers:
+        none = wanted.value == 0 and reply.words[0] in ("none", "nothing", "no", "没") and not refuses(reply.text)
+        return AnswerCheck(
+            none, "It says none, and the answer is 0." if none else "It gives no number.", unparsed=not none
+        )
+    fresh = _candidates(reply, question, reference, wanted)
+    if not fresh and refuses(reply.text):
+        return AnswerCheck(False, "It says that it cannot answer.", unparsed=True)
+    results = _results(reply, fresh or numbers[-1:])
+    result = next((each for each in results if _same(each, wanted)), results[0])
+    if _is_guess(reply, result, fresh):
+        return AnswerCheck(False, "It offers several numbers and settles on none.", unparsed=True)
+    right = _same(result, wanted)
+    given = {each.value for each in _quantities(question)}
+    sure = (
+        closed
+        and _comparable(result, wanted, question)
+        and not wavers(reply, result.at, question)
+        and (
+            (len(numbers) == 1 and (len(reply.words) <= 3 or (result.value not in given and bool(fresh))))
+            or (result in fresh and _stands_alone(reply, result, fresh, given))
+        )
+        and (right or not any(_resembles(each, wanted) for each in numbers))
+    )
+    return AnswerCheck(right, f"Its result is {result.word}, and the answer is {wanted.word}.", sure)
 
 
-def is_guess(text: TokenizedText, at: int, question: TokenizedText) -> bool:
+def result_of(text: TokenizedText, question: TokenizedText) -> Fraction | None:
+    """The number that a text most likely gives as its result."""
+    fresh = _candidates(text, question)
+    return None if not fresh or _is_guess(text, result := _results(text, fresh)[0], fresh) else result.value
+
+
+def _answer_of(reference: TokenizedText, question: TokenizedText) -> tuple[_Quantity, bool] | None:
+    """The number that the reference answers with, and whether it states nothing else."""
+    numbers = _quantities(reference)
+    words = [
+        t for t in terms(reference, question) if not any(0 <= t.at - n.at <= len(n.unit) for n in numbers if n.unit)
+    ]
+    words = [term for term in words if not any(map(str.isdigit, term.text))]
+    counting = _COUNTING.search(" ".join(question.words)) is not None
+    if (
+        not numbers
+        or (words and not counting)
+        or (not counting and re.search(r"\b(?:1\d{3}|20\d\d)\b", reference.text))
+    ):
+        return None
+    fresh = _candidates(reference, question) or ([] if words else numbers[-1:])
+    joined = " ".join(reference.words)
+    if fresh and all(_same(each, fresh[0]) for each in fresh):
+        plain = (
+            len(words) <= 4
+            and not _INEXACT.search(joined)
+            and not re.search(r"\d[.-]\d+[.-]\d|\d[a-z]|[√π^]", reference.text)
+        )
+        ends_there = fresh[-1] == numbers[-1] or not _CONCLUDES.search(joined)
+        return fresh[-1], plain and ends_there and not asks_twice(question)
+    worked = (
+        re.search(r"=|\b(?:equal|answer)\b|等 于|答 案", joined)
+        or _CONCLUDES.search(joined)
+        or _EXPLAINS.search(joined)
+    )
+    return (_results(reference, fresh)[0], False) if fresh and worked else None
+
+
+def _quantities(text: TokenizedText) -> list[_Quantity]:
+    """Every number that the text does not reject, with its unit."""
+    found = []
+    for at, word in enumerate(text.words):
+        if not is_number(word) or re.search(r"/0+$", word):
+            continue
+        if re.search(
+            r"(?:\bnot(?: think it(?: is)?)?|instead of|rather than|不 是|并 非|不 等 于)$", text.before(at, 4)
+        ):
+            continue
+        unit = _unit(text.after(at, 3).split()) or "dollar" * ("$" in text.written(at))
+        found.append(_Quantity(word, Fraction(word), unit, at))
+    return found
+
+
+def _unit(words: list[str]) -> str:
+    """The unit that the words start with, or ""."""
+    return next((name for count in (3, 2, 1) if (name := "".join(words[:count])) in _UNITS), "")
+
+
+def _candidates(
+    text: TokenizedText,
+    question: TokenizedText,
+    reference: TokenizedText | None = None,
+    wanted: _Quantity | None = None,
+) -> list[_Quantity]:
+    """The numbers that may be a result: neither givens of the question, nor said in passing like "one moment"."""
+    asked, given = set(question.words), {each.value for each in _quantities(question)}
+    # In "17 plus 13 equals 30", for "What plus 13 equals 30?", what follows "equals" is a given too.
+    equated = {each.value for each in _quantities(question) if _RESULT.search(question.before(each.at, 2))}
+
+    def counts(number: _Quantity) -> bool:
+        before, after = text.before(number.at, 2), text.after(number.at, 3).split()
+        if _ANSWER.search(text.before(number.at, 4)) or (_RESULT.search(before) and number.value not in equated):
+            return True
+        if before.endswith("step") or (
+            number.value == 1 and after and not number.unit and asked.isdisjoint(after[after[0] == "个" :][:1])
+        ):
+            return False
+        if number.value not in given:
+            return True
+        in_sum = not _OPERATORS.isdisjoint([*before.split()[-1:], *after[:1]])
+        return (
+            not in_sum and wanted is not None and number.value == wanted.value and not _as_asked(text, number, question)
+        )
+
+    return list(filter(counts, _quantities(text)))
+
+
+def _as_asked(text: TokenizedText, number: _Quantity, question: TokenizedText) -> bool:
+    """Whether the number comes with the same words as in the question, and no conclusion is drawn before it."""
+    if _CONCLUDES.search(text.before(number.at, 8)):
+        return False
+    return any(text.after(number.at, 1) == question.after(at, 1) != "" for at in question.find([number.word]))
+
+
+def _results(text: TokenizedText, numbers: list[_Quantity]) -> list[_Quantity]:
+    """The numbers that the text may be settling on, the likeliest first."""
+    ends = [
+        each
+        for each in numbers
+        if text.after(each.at, 1) not in _OPERATORS or not any(map(is_number, text.after(each.at, 3).split()))
+    ] or numbers
+    if called := [each for each in ends if _ANSWER.search(text.before(each.at, 4))]:
+        return called[-1:]
+    first, last = ends[0], ends[-1]
+    rest = " ".join(text.words[first.at + 1 :])
+    opening = text.sentences[first.at] == 0 and first == numbers[0] and not _RESULT.search(text.before(first.at, 2))
+    if opening and _EXPLAINS.search(" ".join(text.words[first.at : first.at + 8])) and not _CONCLUDES.search(rest):
+        return [first]
+    # A reply that opens with its answer goes on to explain it, and works out nothing further.
+    opens = (
+        opening
+        and not _WORKS_ON.search(rest)
+        and _OPERATORS.isdisjoint(set(rest.split()) - {"by", "time"})
+        and "=" not in rest
+    )
+    opens = opens and text.sentences[last.at] > 0
+    closing = [
+        each
+        for each in ends[-3:-1]
+        if text.sentences[each.at] == text.sentences[last.at]
+        and not _RESULT.search(text.before(last.at, 2))
+        and not _WORKS_ON.search(between := " ".join(text.words[each.at : last.at]))
+        and _OPERATORS.isdisjoint(between.split())
+    ]
+    return [last, *closing, *[first] * opens]
+
+
+def _stands_alone(text: TokenizedText, result: _Quantity, fresh: list[_Quantity], given: set[Fraction]) -> bool:
+    """Whether the result is the only candidate, or the only one in a conclusion that closes the reply."""
+    later = " ".join(text.words[result.at + 1 :])
+    if _ANSWER.search(text.before(result.at, 4)) and text.after(result.at, 1) not in _OPERATORS:
+        opens = result == fresh[0]
+        alone = all(text.sentences[each.at] > text.sentences[result.at] for each in fresh[1:])
+        if opens and alone and (_same(fresh[-1], result) or not (_WORKS_ON.search(later) or "=" in later)):
+            return True
+    if result.value in given or (re.search(r"\d", later) and (_WORKS_ON.search(later) or "=" in later)):
+        return False
+    start = text.sentences.index(text.sentences[result.at])
+    concluded = bool(
+        _CONCLUDES.search(" ".join(text.words[start : result.at])) or _ANSWER.search(text.before(result.at, 4))
+    )
+    if _RESULT.search(text.before(result.at, 2)) and text.sentences[result.at] == text.sentences[-1]:
+        concluded, start = concluded or not _EXPLAINS.search(" ".join(text.words)), result.at
+    rivals = [each for each in fresh if not _same(each, result) and (not concluded or each.at >= start)]
+    return not rivals and text.after(result.at, 1) not in _OPERATORS
+
+
+def _is_guess(text: TokenizedText, result: _Quantity, fresh: list[_Quantity]) -> bool:
     """Whether the number is one of several that are offered side by side, as in "12 or 13" and "10, 11, 12"."""
-    others = [i for i, word in enumerate(text.words) if is_number(word) and not same_number(word, text.words[at])]
+    others = {each.at for each in fresh if not _same(each, result)}
     for other in others:
-        low, high = sorted((at, other))
-        gap = text.words[low + 1 : high]
-        # "12 eggs or 13 eggs" is a guess, but "30 minutes or 0.5 hours" is one answer in two units.
-        if gap and gap[0] == text.after(high, 1):
-            gap = gap[1:]
-        if " ".join(gap) in _EITHER and not _rejected(text, other):
+        low, high = sorted((result.at, other))
+        gap = text.words[low + 1 : min(high, low + 6)]
+        if " ".join(gap[gap[:1] == [text.after(high, 1)] :]) in _EITHER:
             return True
-    fresh = {i for i in others if text.words[i] not in question.words}
-    return any({start, start + 1, start + 2} - {at} <= fresh for start in range(at - 2, at + 1))
+    return any({start, start + 1, start + 2} - {result.at} <= others for start in range(result.at - 2, result.at + 1))
 
 
-def same_number(one: str, other: str) -> bool:
-    """Equal in value, or equal once the longer is rounded to the other's two or more decimals."""
-    if one == other:
+def _same(one: _Quantity, other: _Quantity) -> bool:
+    """Equal once units are converted, or once the longer is rounded to the other's two or more decimals."""
+    (kind, size), (other_kind, other_size) = (_UNITS.get(each.unit, ("", 1)) for each in (one, other))
+    if kind and kind == other_kind and size != other_size:
+        return one.value * size == other.value * other_size
+    if "share" in (kind, other_kind) and one.value * size == other.value * other_size:
         return True
-    try:
-        first, second = Fraction(one), Fraction(other)
-    except (ValueError, ZeroDivisionError):
-        return False
-    decimals = min((len(word.partition(".")[2]) for word in (one, other) if "/" not in word), default=0)
-    return first == second or (decimals >= 2 and abs(first - second) * 10**decimals <= Fraction(1, 2))
+    decimals = min((len(each.word.partition(".")[2]) for each in (one, other) if "/" not in each.word), default=0)
+    return one.value == other.value or (decimals >= 2 and abs(one.value - other.value) * 10**decimals <= Fraction(1, 2))
 
 
-def readings(text: TokenizedText, at: int) -> list[str]:
-    """The number, and what else it may stand for: 50 percent is also 1/2."""
-    word = text.words[at]
-    if text.after(at, 1) == "percent" and "/" not in word:
-        return [word, str(Fraction(word) / 100)]
-    return [word]
+def _comparable(result: _Quantity, wanted: _Quantity, question: TokenizedText) -> bool:
+    """Whether both are in units of one dimension, or the one unit that is named is the question's."""
+    if result.unit and wanted.unit:
+        return _UNITS[result.unit][0] == _UNITS[wanted.unit][0]
+    return result.unit in ("", "dollar", "元", "块") or result.unit in question.words
 
 
-def _rephrases_question(text: TokenizedText, at: int, question: TokenizedText) -> bool:
-    """Whether the reply opens with the question as a statement, and draws no other conclusion afterwards."""
-    opening = [word for word, clause in zip(text.words, text.clauses, strict=True) if clause == 0]
-    if text.clauses[at] or sum(map(is_number, opening)) > 1:
-        return False
-    if _corrects(text, at) or _CONCLUSION.search(text.text, text.spans[at][1]):
-        return False
-    found = [(term, places(term, text)) for term in _asked_terms(question)]
-    per_clause = Counter(clause for _, spots in found for clause in {text.clauses[i] for i in spots})
-    echoed = per_clause.pop(0, 0)
-    asked = {i + n for term, spots in found for i in spots for n in range(term.length)}
-    added = sum(at < term.at < len(opening) and term.at not in asked for term in terms(text))
-    return echoed >= max(2, len(found) * 0.6) and added <= 1 and all(echoed > n for n in per_clause.values())
-
-
-def _asked_terms(question: TokenizedText) -> list[Term]:
-    """The words of the question's last clause, less "how many"."""
-    last = [term for term in terms(question) if question.clauses[term.at] == question.clauses[-1]]
-    return [term for term in last if not re.search("^(?:many|much)$|[多少几]", term.text)]
-
-
-def _answers_outright(text: TokenizedText, at: int, last: int, question: TokenizedText) -> bool:
-    """As the 54 of "He pays $54, saving $6": it follows the words that were asked, and nothing is worked out after."""
-    if text.sentences[at] != text.sentences[last] or _YIELDS.search(text.before(last, 3)):
-        return False
-    ask = _asked_terms(question)
-
-    def follows_ask(number: int) -> bool:
-        near = [i for term in ask for i in places(term, text) if 0 < number - i - term.length + 1 <= 2]
-        return any(text.clauses[i] == text.clauses[number] for i in near)
-
-    rest = " ".join(text.words[at + 1 : last + 4])
-    return not _GOES_ON.search(rest) and not _is_operand(text, at) and follows_ask(at) and not follows_ask(last)
-
-
-def _rejected(text: TokenizedText, at: int) -> bool:
-    denied = re.search(
-        r"(?:\bnot(?: think it(?: is)?)?|instead of|rather than|不 是|并 非|不 等 于)$", text.before(at, 4)
-    )
-    return bool(denied or re.match(r"is (?:wrong|incorrect)|不 对", text.after(at, 2)))
-
-
-def _corrects(text: TokenizedText, at: int) -> bool:
-    return re.search(r"\b(?:wait|actually|i mean|sorry)\b|不对", text.text[text.spans[at][1] :], re.I) is not None
-
-
-def _is_operand(text: TokenizedText, at: int) -> bool:
-    following = text.after(at, 3).split()
-    return bool(following) and following[0] in {*_OPERATORS, "divided", "multiplied"} and any(map(is_number, following))
-
-
-def _restates(text: TokenizedText, at: int, question: TokenizedText) -> bool:
-    """Whether the number is a given of the question, as the 3 in "12 cakes on 3 trays", or is said in passing."""
-    if _RESULT.search(text.before(at, 2)):
-        return False
-    in_sum = text.before(at, 1) in _OPERATORS or _is_operand(text, at)
-    unit = text.after(at, 1)
-    if text.words[at] == "1" and unit:
-        # "In one day", "one way to check" and 一个简单的问题 count nothing that was asked for.
-        subject = text.after(at, 3 if has_han(unit) else 1).split()[-1]
-        aside = subject not in question.words and len(text.after(at, 3).split()) == 3
-        if aside or text.before(at, 1) in ("in", "for", "per", "on"):
-            return True
-    if text.before(at, 1) in ("step", "第") or text.written(at)[-1].isalpha():
-        return True
-    if re.fullmatch(r"1[89]\d\d|20\d\d", text.words[at]) and not {"year", "when", "年"} & set(question.words):
-        return bool(re.search(r"\b(?:in|since|from)(?: \d{4}(?: to)?)?$", text.before(at, 3))) or unit == "年"
-    if _ASIDE.search(text.before(at, 5)):
-        return True
-    per_item = re.match(r"(?:\w+ )?(?:each|per)\b", text.after(at, 2)) and not text.before(at, 1)
-    return any(
-        in_sum
-        or per_item
-        or _WHOLE.search(text.before(at, 4))
-        or (unit and unit == question.after(i, 1))
-        or text.before(at, 2) == question.before(i, 2) != ""
-        for i in question.find([text.words[at]])
-    )
+def _resembles(one: _Quantity, other: _Quantity) -> bool:
+    """Whether a reader might take them for one answer: rounded, without a sign, or on another scale."""
+    first, second = sorted((abs(one.value), abs(other.value)))
+    rounded = (first.denominator > 1 or second.denominator > 1 or second > 1000) and second - first <= second / 20
+    return rounded or _same(one, other) or any(first * scale == second for scale in (1, 100, 10**3, 10**4, 10**6))

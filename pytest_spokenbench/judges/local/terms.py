@@ -1,12 +1,13 @@
-"""The words of a text that carry its content."""
+"""The words of a text that carry its content, and those that put it in doubt."""
 
 import re
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
 from pytest_spokenbench.text.chinese import has_han
-from pytest_spokenbench.text.tokens import TokenizedText, is_number
+from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
 
 _ENGLISH = """a an the of in on at to for from by with as into and or but so if then than that this these those there
 here it its he she they we you i his her their our your my me him them is are was were be been being am do does did
@@ -15,6 +16,16 @@ called named known well sure think because ok okay um uh hmm one"""
 _STOP_WORDS = {*_ENGLISH.split(), *"的了是在和与或吗呢吧啊呀嗯我你他她它们这那就都也很个把被而请", *"=+*×÷/"}
 _ENDINGS = {"e", "ed", "ing", "al", "ly", "ic", "ion"}
 _PEOPLES = ("an", "ian", "ese")
+_TAKES_BACK = re.compile(
+    r"\b(?:wait|actually|i mean|sorry|correction|second thought|kidding|wrong|incorrect"
+    r"|mistake\w*|misconception|myth)\b"
+    r"|不 对|等 等|错 了|错 误|其 实|实 际 上|抱 歉|更 正"
+)
+_QUALIFIES = re.compile(
+    r"\b(?:not|no|never|or|but|however|though|although|unlike|except|than|if|unless|maybe|perhaps|might|could"
+    r"|(?:some|many|people)(?: \w+)? (?:say|think|believe))\b|[不没或但却]|并 非|虽 然|如 果|可 能|也 许|还 是|有 人"
+)
+_ASKS = re.compile(r"\b(?:what|which|who|when|where|why|how)\b|什 么|哪|几|多 少|谁|吗|是 否|怎")
 
 
 class Term(NamedTuple):
@@ -61,6 +72,52 @@ def places(term: Term, tokenized: TokenizedText) -> list[int]:
     if is_number(term.text):
         return tokenized.find([term.text])
     return [at for at, word in enumerate(tokenized.words) if _same_word(term.text, word)]
+
+
+def last_sentence(question: TokenizedText) -> TokenizedText:
+    """The part of a question that asks: what follows any passage."""
+    if not question.words:
+        return question
+    asking = [n for n in dict.fromkeys(question.sentences) if _ASKS.search(_sentence(question, n))]
+    start = question.sentences.index(asking[-1] if asking else question.sentences[-1])
+    return TokenizedText(question.text[question.spans[start][0] :])
+
+
+def asks_twice(question: TokenizedText) -> bool:
+    """Whether a question has two parts, so that a reply may get just one of them right."""
+    joined = re.search(
+        r"\band (?:\w+ )?(?:what|which|who|whom|when|where|why|how)\b|分别|各", last_sentence(question).text
+    )
+    chinese = len(re.findall("什么|哪|几(?:(?:分之|点|月)几)?|多少|谁", last_sentence(question).text))
+    return question.text.count("?") > 1 or chinese > 1 or joined is not None
+
+
+def restates(reply: TokenizedText, at: int, asking: TokenizedText) -> bool:
+    """Whether the sentence of word `at` takes up at least half of what was asked."""
+    asked = terms(asking)
+    found = sum(any(reply.sentences[i] == reply.sentences[at] for i in places(term, reply)) for term in asked)
+    return found * 2 >= len(asked)
+
+
+def wavers(text: TokenizedText, at: int = 0, question: TokenizedText | None = None) -> bool:
+    """Whether the sentence of word `at` denies, hedges or asks, or the text later takes something back.
+
+    What only repeats the question, such as the "never" of a song's title, does not count.
+    """
+    if not text.words:
+        return False
+    number, asked = text.sentences[at], " ".join(question.words) if question else ""
+    sentence = _sentence(text, number)
+    doubts = any(" ".join(sentence[m.start() :].split()[:3]) not in asked for m in _QUALIFIES.finditer(sentence))
+    asks = (
+        text.text.startswith("?", text.spans[bisect_right(text.sentences, number) - 1][1]) and sentence.count(" ") < 8
+    )
+    turns = re.match(r"(?:but|however|or|no)\b|[但或]|不 过", _sentence(text, number + 1))
+    return bool(doubts or asks or turns or _TAKES_BACK.search(" ".join(text.words[at:]))) or refuses(text.text)
+
+
+def _sentence(text: TokenizedText, number: int) -> str:
+    return " ".join(text.words[bisect_left(text.sentences, number) : bisect_right(text.sentences, number)])
 
 
 def _same_word(one: str, other: str) -> bool:

@@ -1,0 +1,37 @@
+"""Removes what a chat model writes that is no part of its answer: its thinking, and the tokens of its template."""
+
+import re
+
+_THOUGHT = r"(?:\w{1,12}:)?(?:think|thinking|thought|reasoning)"
+_ROLE = r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>)(?P<role>system|developer|user|assistant|model)\b"
+_MARKUP = re.compile(
+    rf"(?P<opens><{_THOUGHT}>|◁think▷|\[THINK\]|<\|begin_of_thought\|>|<\|channel\|>analysis)"
+    rf"|(?P<closes></{_THOUGHT}>|◁/think▷|\[/THINK\]|<\|end_of_thought\|>|<\|channel\|>final)"
+    rf"|{_ROLE}"
+    r"|<[|｜][^<>\s]{1,40}[|｜]>|</?(?:answer|s|bos|eos|pad|unk|start_of_turn|end_of_turn)>|\[/?INST\]"
+)
+
+
+def without_markup(written: str) -> str:
+    """Return a model's written text without thinking blocks, chat-template tokens and the turns of other roles.
+
+    A block that never closes runs to the end. One that never opens runs from the start, because many templates put the
+    opening tag in the prompt. Text that has no markup is returned unchanged.
+    """
+    kept: list[str] = []
+    thinking, own_turn, end = False, True, 0
+    for mark in _MARKUP.finditer(written):
+        if mark["closes"] and not thinking:
+            kept.clear()
+        elif own_turn and not thinking:
+            kept.append(written[end : mark.start()])
+        if mark["role"]:
+            own_turn = mark["role"] in ("assistant", "model")
+        elif mark["opens"] or mark["closes"]:
+            thinking = bool(mark["opens"])
+        end = mark.end()
+    if not end:
+        return written
+    if own_turn and not thinking:
+        kept.append(written[end:])
+    return " ".join(filter(None, map(str.strip, kept)))
