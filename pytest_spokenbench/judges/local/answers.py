@@ -32,6 +32,7 @@ _POLAR = re.compile(
 _PLEASANTRY = re.compile(r"^\W*(?:no (?:problem|worries|doubt)|没问题|不好意思)[,.!。]", re.IGNORECASE)
 _NEGATIONS = {"not", "no", "never", "nobody", "nothing", "不", "没"}
 _OPEN_QUESTION = re.compile(r"\b(?:what|which|who|when|where|why|how)\b|什么|哪|几|多少|谁|怎|如何")
+_ACKNOWLEDGES = re.compile(r"\b(?:help|understand|question|answer|let me)\b|帮|明白|问题|回答")
 _DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d\d?)$")
 
 
@@ -157,7 +158,7 @@ def _by_polarity(reply: TokenizedText, reference: TokenizedText, question: Token
     rest = TokenizedText(opening.string[opening.end() :] if opening else "")
     if given:
         # A yes may only acknowledge the question, so what follows it must not cast doubt.
-        plain = not wavers(rest) and _NEGATIONS.isdisjoint(rest.words)
+        plain = not wavers(rest) and _NEGATIONS.isdisjoint(rest.words) and not _ACKNOWLEDGES.search(rest.text)
     else:
         plain = polarity(rest) is not True and not re.search(r"\b(?:wait|but|actually)\b|但|其实", rest.text.lower())
     # To "Is it not raining?", English and Chinese answer in opposite ways.

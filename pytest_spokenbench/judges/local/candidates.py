@@ -17,7 +17,7 @@ _NARROWING = {"north", "south", "east", "west", "northern", "southern", "new", "
 _PREDICATE = re.compile(rf"\b(?:is|was|are|were|by|called)(?: (?!(?:{'|'.join(_RELATIONS)})\b)\S+){{0,5}}$")
 _CONCLUDES = re.compile(r"\b(?:so|therefore|thus|answer)\b|所 以|因 此|答 案")
 _ASKS_FOR_NAME = re.compile(
-    r"\b(?:who|capital|(?:which|what) (?:city|planet|day|month|language|person|man|woman))\b|谁|首都|省会|哪.?城市",
+    r"\b(?:who|capital|(?:which|what) (?:city|planet|day|month|language|person|man|woman))\b",
     re.I,
 )
 _ASKS_FOR_PLACE = re.compile(r"\b(?:where|country|nation)\b", re.IGNORECASE)
@@ -32,7 +32,8 @@ def gives_only(reply: TokenizedText, reference: TokenizedText, question: Tokeniz
     if not (starts := reply.find(phrase)) or wavers(reference) or asks_twice(question):
         return False
     start, end = starts[0], starts[0] + len(phrase)
-    if wavers(reply, start, question):
+    runs_on = re.match("[A-Za-z0-9]", reply.text[reply.spans[end - 1][1] :]) is not None
+    if runs_on or wavers(reply, start, question):
         return False
     others = [term for term in terms(reply, asking) if not places(term, reference) and not start <= term.at < end]
     if question.find(phrase):
@@ -65,7 +66,10 @@ def gives_only(reply: TokenizedText, reference: TokenizedText, question: Tokeniz
 
 
 def names_another(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> bool:
-    """Whether the reference is a proper name, and the reply plainly gives one that is nothing like it."""
+    """Whether the reference is a proper name, and the reply plainly gives one that is nothing like it.
+
+    It goes by capitals, and so is never sure in Chinese, where a right name may be transcribed in other characters.
+    """
     asking = last_sentence(question)
     key, own = terms(reference, asking), terms(reply, asking)
     asked = _ASKS_FOR_NAME.search(asking.text) is not None
@@ -78,13 +82,6 @@ def names_another(reply: TokenizedText, reference: TokenizedText, question: Toke
         or wavers(reply, 0, question)
     ):
         return False
-    if has_han(reference.text):
-        return (
-            asked
-            and len(own) <= 2
-            and has_han(own[0].text)
-            and set("".join(t.text for t in own)).isdisjoint(reference.text)
-        )
     names = [term for term in _names(reply, own, asking) if reply.sentences[term.at] == 0]
     # Any word has a capital at the start of a reply.
     if (

@@ -77,10 +77,11 @@ def by_number(reply: TokenizedText, reference: TokenizedText, question: Tokenize
     result = next((each for each in results if _same(each, wanted)), results[0])
     if _is_guess(reply, result, fresh):
         return AnswerCheck(False, "It offers several numbers and settles on none.", unparsed=True)
-    right = _same(result, wanted)
+    right = _same(result, wanted) or ("多少万" in question.text and result.value == wanted.value * 10**4)
     given = {each.value for each in _quantities(question)}
     sure = (
         closed
+        and not _is_part(reply, result)
         and _comparable(result, wanted, question)
         and not wavers(reply, result.at, question)
         and (
@@ -121,7 +122,7 @@ def _answer_of(reference: TokenizedText, question: TokenizedText) -> tuple[_Quan
             and not re.search(r"\d[.-]\d+[.-]\d|\d[a-z]|[√π^]", reference.text)
         )
         ends_there = fresh[-1] == numbers[-1] or not _CONCLUDES.search(joined)
-        return fresh[-1], plain and ends_there and not asks_twice(question)
+        return fresh[-1], plain and ends_there and not _is_part(reference, fresh[-1]) and not asks_twice(question)
     worked = (
         re.search(r"=|\b(?:equal|answer)\b|等 于|答 案", joined)
         or _CONCLUDES.search(joined)
@@ -222,12 +223,12 @@ def _results(text: TokenizedText, numbers: list[_Quantity]) -> list[_Quantity]:
 def _stands_alone(text: TokenizedText, result: _Quantity, fresh: list[_Quantity], given: set[Fraction]) -> bool:
     """Whether the result is the only candidate, or the only one in a conclusion that closes the reply."""
     later = " ".join(text.words[result.at + 1 :])
-    if _ANSWER.search(text.before(result.at, 4)) and text.after(result.at, 1) not in _OPERATORS:
-        opens = result == fresh[0]
+    works_on = re.search(r"\d", later) and (_WORKS_ON.search(later) or {"=", *_OPERATORS} & set(later.split()))
+    if _ANSWER.search(text.before(result.at, 4)) and result == fresh[0]:
         alone = all(text.sentences[each.at] > text.sentences[result.at] for each in fresh[1:])
-        if opens and alone and (_same(fresh[-1], result) or not (_WORKS_ON.search(later) or "=" in later)):
+        if alone and (not works_on or (len(fresh) > 1 and _same(fresh[-1], result))):
             return True
-    if result.value in given or (re.search(r"\d", later) and (_WORKS_ON.search(later) or "=" in later)):
+    if result.value in given or works_on:
         return False
     start = text.sentences.index(text.sentences[result.at])
     concluded = bool(
@@ -237,6 +238,13 @@ def _stands_alone(text: TokenizedText, result: _Quantity, fresh: list[_Quantity]
         concluded, start = concluded or not _EXPLAINS.search(" ".join(text.words)), result.at
     rivals = [each for each in fresh if not _same(each, result) and (not concluded or each.at >= start)]
     return not rivals and text.after(result.at, 1) not in _OPERATORS
+
+
+def _is_part(text: TokenizedText, number: _Quantity) -> bool:
+    """Whether the number is only part of a value, as in "one in four", "two x" and 三米多."""
+    before, after = text.before(number.at, 3), text.after(number.at, 3)
+    joined = re.search(r"\d (?:in|out of|over|to)$|(?:root|power)(?: of)?$|根 号$", before)
+    return bool(joined or re.match(r"(?:in|out of|over|to) \d|(?:[b-hj-z]|pi|squared|cubed)\b|(?:\S )?[半多派]", after))
 
 
 def _is_guess(text: TokenizedText, result: _Quantity, fresh: list[_Quantity]) -> bool:
@@ -270,6 +278,8 @@ def _comparable(result: _Quantity, wanted: _Quantity, question: TokenizedText) -
 
 def _resembles(one: _Quantity, other: _Quantity) -> bool:
     """Whether a reader might take them for one answer: rounded, without a sign, or on another scale."""
-    first, second = sorted((abs(one.value), abs(other.value)))
+    sizes = (_UNITS[each.unit][1] if one.unit and other.unit else 1 for each in (one, other))
+    first, second = sorted(abs(each.value) * size for each, size in zip((one, other), sizes, strict=True))
+    scales = (1,) if one.unit and other.unit else (1, 100, 10**3, 10**4, 10**6)
     rounded = (first.denominator > 1 or second.denominator > 1 or second > 1000) and second - first <= second / 20
-    return rounded or _same(one, other) or any(first * scale == second for scale in (1, 100, 10**3, 10**4, 10**6))
+    return rounded or _same(one, other) or any(first * scale == second for scale in scales)
