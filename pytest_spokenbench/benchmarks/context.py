@@ -49,7 +49,7 @@ class ScoringContext:
         for kind in ("asr", "mos", "emotion"):
             if kind in self._settings.named:
                 await self.model_name(kind)
-        if "judge" in self._settings.named:
+        if "judge" in self._settings.named and self._settings.judge != "local":
             await self.judges.signature(BATTLE)
 
     async def grade(self, response: Response, rubric: Rubric, *, hears: bool = False) -> Score:

@@ -13,6 +13,8 @@ CONCURRENCY = "concurrency"
 _PREFIX = "metric:"
 _OUR_VERSION = re.compile(r"(?P<name>(?:^|\+)[a-z-]+)/(?P<number>\d+)(?=$|\+)")
 """A version of our own code: a whole part such as `en/1`, or a suffix to a model's name such as `+decoding/2`."""
+_EARLIER_RUBRICS = {"qa@06b35a5f", "sf@c67e0d4c"}
+"""Our own rubrics' texts in earlier releases, which a hash alone cannot tell from a user's."""
 
 
 class Difference(NamedTuple):
@@ -26,6 +28,8 @@ class Difference(NamedTuple):
     def is_upgrade(self) -> bool:
         """Whether only the version of our own code differs, and nothing that the user chose."""
         sides = [_values(self.before), _values(self.after)]
+        if not _EARLIER_RUBRICS.isdisjoint(sides[0] ^ sides[1]):
+            return len({frozenset(value.partition("@")[0] for value in side) for side in sides}) == 1
         # Which models the local judge uses by default is part of its version.
         if all(value.startswith("local/") for side in sides for value in side):
             return len({frozenset(value.partition("+")[0] for value in side) for side in sides}) > 1
@@ -39,7 +43,7 @@ class Difference(NamedTuple):
             max(sum(int(found["number"]) for found in _OUR_VERSION.finditer(value)) for value in _values(side))
             for side in (self.before, self.after)
         )
-        return new < old
+        return new < old or not _EARLIER_RUBRICS.isdisjoint(_values(self.after))
 
 
 def part_for(metric: str) -> str:

@@ -20,6 +20,7 @@ from pytest_spokenbench.evaluation.messages import Step
 from pytest_spokenbench.metrics import Metric
 from pytest_spokenbench.metrics.builtin import is_audible
 from pytest_spokenbench.text import normalise
+from pytest_spokenbench.text.markup import without_markup
 
 T = TypeVar("T")
 
@@ -65,7 +66,7 @@ class Scorer:
 
         async def transcribe(turn: Utterance) -> Utterance:
             if not response.spoken:
-                return replace(turn, transcript=(turn.text or "").strip())
+                return replace(turn, transcript=without_markup(turn.text or "").strip())
             if not (turn.audio and turn.duration_s):
                 return replace(turn, transcript="")
             text, spoken = await self._context.transcribe_and_detect(turn.audio, language)

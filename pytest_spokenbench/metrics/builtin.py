@@ -9,6 +9,7 @@ from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
 from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.metrics import Metric
 from pytest_spokenbench.text.error_rate import error_rate
+from pytest_spokenbench.text.markup import without_markup
 
 
 class _Mos(Metric):
@@ -29,14 +30,9 @@ class _ErrorRate(Metric):
     step = "speech"
 
     async def measure(self, reply: Response, context: ScoringContext) -> float | None:
-        dataset = reply.sample.dataset
-        if (
-            reply.spoken
-            and reply.text
-            and reply.text.strip()
-            and benchmark(dataset.benchmark).measures_error_rate(dataset)
-        ):
-            return 100 * error_rate(reply.text, reply.transcript, wrong_language(reply) or dataset.language or None)
+        dataset, text = reply.sample.dataset, without_markup(reply.text or "")
+        if reply.spoken and text.strip() and benchmark(dataset.benchmark).measures_error_rate(dataset):
+            return 100 * error_rate(text, reply.transcript, wrong_language(reply) or dataset.language or None)
         return None
 
 

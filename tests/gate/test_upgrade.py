@@ -20,6 +20,8 @@ DATA = ("--model=counter", "--data=data")
         ("distill-mos@0.9.1+speech/2", "distill-mos@0.9.1+speech/3", True),
         ("local/1+MiniLM@1", "local/2+SmolLM2@2", True),
         ("en/1; zh/1", "en/2", True),
+        ("qa@06b35a5f", "qa@8f2188b0", True),
+        ("qa@06b35a5f", "open@9a79ace7", False),
         ("en/1", "zh/2", False),
         ("openai/whisper-small@973afd2", "openai/whisper-tiny@169d4a4+decoding/2", False),
         ("openai/whisper-small@973afd2", "openai/whisper-small@1111111+decoding/2", False),

@@ -179,3 +179,11 @@ def test_a_metric_in_the_settings_file_is_found_from_any_folder(counted):
     counted.path /= "bench"
     result = counted.run("--model=../counter.py", "--limit=1", path=".").ok()
     assert "balance" in result.summary["datasets"]["uro/MLC"]["metrics"]
+
+
+def test_a_models_written_thoughts_are_no_part_of_its_answer(project):
+    project.counting_dataset(2)
+    project.counting_model(before="return Reply(text='<think>It is 1, surely.</think>It is 2.<|im_end|>')")
+    result = project.run("--model=counter", "--data=data").ok()
+    assert result.scores == {"uro/MLC/1": 0, "uro/MLC/2": 100}
+    assert result.records["uro/MLC/2"]["transcript"] == "It is 2."

@@ -48,8 +48,8 @@ class LocalJudge:
         """`model` is the language model that grades, or "none"."""
         self.usage = Usage()
         self._measurements = measurements
-        self._named = model or os.environ.get(MODEL_VARIABLE, "").strip()
-        spec = self._named or DEFAULT_MODEL
+        self._named = model
+        spec = model or os.environ.get(MODEL_VARIABLE, "").strip() or DEFAULT_MODEL
         self._reader = None if spec.lower() == NONE else ChatModelClient(spec, measurements)
 
     async def signature(self, rubric: Rubric) -> dict[str, str]:
