@@ -29,6 +29,9 @@ def gives_only(reply: TokenizedText, reference: TokenizedText, question: Tokeniz
     if not (key := terms(reference, asking)):
         return False
     phrase = reference.words[key[0].at : key[-1].at + key[-1].length]
+    if len(key) == len(phrase) and not has_han(key[0].text) and not reply.find(phrase):
+        spelt = (at for at in places(key[0], reply) if all(at + n in places(t, reply) for n, t in enumerate(key)))
+        phrase = next((reply.words[at : at + len(key)] for at in spelt if is_named(reply, at)), phrase)
     if not (starts := reply.find(phrase)) or wavers(reference) or asks_twice(question):
         return False
     start, end = starts[0], starts[0] + len(phrase)
@@ -41,15 +44,19 @@ def gives_only(reply: TokenizedText, reference: TokenizedText, question: Tokeniz
     named = is_named(reply, start)
     sentence = reply.sentences[start]
     rivals = _names(reply, others, asking) if named else others
-    if any(reply.sentences[term.at] < sentence for term in rivals):
+    earlier_names = [term for term in rivals if reply.sentences[term.at] < sentence]
+    # A sentence that takes up the question outranks the background given before it, unless that took it up too.
+    if earlier_names and not (
+        named
+        and restates(reply, start, asking)
+        and not any(restates(reply, t.at, asking) or t.at == 0 for t in earlier_names)
+    ):
         return False
     *earlier, conclusion = _CONCLUDES.split(" ".join(reply.words[end:]))
     if earlier and " ".join(phrase) not in conclusion:
         return False
     framed = restates(reply, start, asking)
-    if any(
-        _competes(reply, term, start, end, framed and named) for term in rivals if reply.sentences[term.at] == sentence
-    ):
+    if any(_competes(reply, term, start, end, framed) for term in rivals if reply.sentences[term.at] == sentence):
         return False
     if not (later := [term for term in rivals if term.at >= end]):
         return True
@@ -57,7 +64,7 @@ def gives_only(reply: TokenizedText, reference: TokenizedText, question: Tokeniz
     alone = all(reply.clauses[term.at] != reply.clauses[start] for term in others)
     put_off = [t for t in terms(asking) if (found := places(t, reply)) and reply.sentences[found[0]] > sentence]
     leads = {reply.before(t.at, 2) for t in later if not reply.after(t.at + t.length - 1, 1)}
-    if any(re.search(r"\bit(?: is| was)?$", lead) for lead in leads):
+    if any(re.search(r"\bit(?: is)?$", lead) for lead in leads):
         return False
     predicated = _PREDICATE.search(reply.before(start, 3)) is not None
     return (framed and (named or predicated or not put_off)) or (
@@ -74,21 +81,18 @@ def names_another(reply: TokenizedText, reference: TokenizedText, question: Toke
     key, own = terms(reference, asking), terms(reply, asking)
     asked = _ASKS_FOR_NAME.search(asking.text) is not None
     # Places have too many other names, as America has.
-    if (
-        not key
-        or not own
-        or not (asked or len(key) > 1)
-        or _ASKS_FOR_PLACE.search(asking.text)
-        or wavers(reply, 0, question)
-    ):
+    if not key or not own or _ASKS_FOR_PLACE.search(asking.text) or wavers(reply, 0, question):
         return False
     names = [term for term in _names(reply, own, asking) if reply.sentences[term.at] == 0]
     # Any word has a capital at the start of a reply.
     if (
         not names
-        or (names[-1].at == 0 and (len(own) > 1 or not asked))
+        or (names[-1].at == 0 and (not asked or (len(own) > 1 and not restates(reply, 0, asking))))
         or any(_may_abbreviate(reply, t.at, key) for t in names)
     ):
+        return False
+    # One capitalised word may be a common noun, which the reply may give in other words beside some name.
+    if not asked and len(key) == 1 and sum(reply.sentences[term.at] == 0 for term in own) > len(names) + 1:
         return False
     if len(key) == len(own) == 1 and {key[0].text, own[0].text} <= _CALENDAR:
         return True
@@ -126,18 +130,16 @@ def _names(reply: TokenizedText, chosen: list[Term], asking: TokenizedText) -> l
     return [t for t in chosen if is_named(reply, t.at) and not fills_out(t.at) and not only_opens(t.at)]
 
 
-def _competes(reply: TokenizedText, term: Term, start: int, end: int, framed_name: bool) -> bool:
+def _competes(reply: TokenizedText, term: Term, start: int, end: int, framed: bool) -> bool:
     """Whether another word of the sentence may be its answer, in place of the words from `start` to `end`."""
     apart = reply.clauses[term.at] != reply.clauses[start]
     if term.at >= end:
         # "Carbon monoxide" is not "carbon", and in "Paris and Lyon" neither is the answer.
         gap = reply.words[end : term.at]
+        full_name = framed and end - start > 1 and is_named(reply, start)
+        extends = not gap and not apart and not full_name and not term.text.endswith(("ing", "ed"))
         listed = "、" in reply.text[reply.spans[end - 1][1] : reply.spans[term.at][0]]
-        return (
-            listed
-            or (not gap and not apart and not term.text.endswith(("ing", "ed")))
-            or (len(gap) <= 3 and not _JOINTS.isdisjoint(gap))
-        )
+        return listed or extends or (len(gap) <= 3 and not _JOINTS.isdisjoint(gap))
     gap = reply.words[term.at + term.length : start]
     if has_han(term.text) or not _JOINTS.isdisjoint(gap[-3:]):
         return True
@@ -147,4 +149,6 @@ def _competes(reply: TokenizedText, term: Term, start: int, end: int, framed_nam
     lead = reply.before(term.at, 5)
     if is_named(reply, term.at) and (term.at == 0 or re.search(rf"\b(?:is|was{'|by' * apart})$", lead)):
         return True
-    return not _PREDICATE.search(" ".join(gap)) and (not framed_name or not lead or _PREDICATE.search(lead) is not None)
+    if not is_named(reply, start) and len(gap) > 2 and not _PREDICATE.search(" ".join(gap)):
+        return True
+    return not _PREDICATE.search(" ".join(gap)) and (not framed or not lead or _PREDICATE.search(lead) is not None)

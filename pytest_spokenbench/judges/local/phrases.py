@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pytest_spokenbench.judges.local.answer_check import AnswerCheck
 from pytest_spokenbench.judges.local.base import TextModels
 from pytest_spokenbench.judges.local.candidates import gives_only, is_named, names_another
-from pytest_spokenbench.judges.local.terms import Term, last_sentence, places, terms, wavers
+from pytest_spokenbench.judges.local.terms import Term, asks_twice, last_sentence, places, terms, wavers
 from pytest_spokenbench.text.chinese import has_han
 from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
 
@@ -48,8 +48,13 @@ def by_words(reply: TokenizedText, reference: TokenizedText, question: Tokenized
         return AnswerCheck(False, "It has the reference's words, but denies what the reference says.")
     if short and hits and _is_guess(reply, hits, own, reference, question):
         return AnswerCheck(False, "It offers the reference as one of several guesses.", unparsed=True)
+    # With nothing else in the reply, a name may be spelt or ordered otherwise, or cut to its surname.
+    bare_name = not own and all(is_named(reference, term.at) for term in key) and key[-1] in hits
+    bare_name = bare_name and not (wavers(reply) or asks_twice(question) or any(places(t, question) for t in key))
     if not missing or _spelt_alike(reply, reference):
-        sure = short and gives_only(reply, reference, question)
+        sure = (short or _is_name(reference, key)) and (
+            gives_only(reply, reference, question) or (not missing and bare_name)
+        )
         return AnswerCheck(True, "It has the reference's key words.", sure)
     if refuses(reply.text) and not refuses(reference.text) and len(hits) * 2 < len(key):
         return AnswerCheck(False, "It says that it cannot answer.", unparsed=True)
@@ -66,7 +71,8 @@ def by_words(reply: TokenizedText, reference: TokenizedText, question: Tokenized
     if short and any(is_number(term.text) for term in missing):
         return AnswerCheck(False, "It lacks a number of the reference.")
     if hits and not own and (len(hits) * 3 >= len(key) or len(hits) > 1 or key[-1] in hits):
-        return AnswerCheck(True, "It gives a shorter form of the reference.")
+        surname = bare_name and len(key) == len(reference.words) == 2 and question.words[:1] == ["who"]
+        return AnswerCheck(True, "It gives a shorter form of the reference.", surname)
     names = [term for term in key if term.at > 0 and is_named(reference, term.at)]
     if short and hits and names and not set(names) & set(hits) and any(is_named(reply, term.at) for term in own):
         return AnswerCheck(False, "It does not give the name in the reference.")
@@ -149,6 +155,8 @@ def _spelt_alike(reply: TokenizedText, reference: TokenizedText) -> bool:
     wanted = "".join(reference.words)
     if len(wanted) > 3 and wanted.isalpha() and re.search(rf"\b{' ?'.join(wanted[:60])}\b", " ".join(reply.words)):
         return not wavers(reply)
+    if len(wanted) > 2 and reference.text.isupper():
+        return wanted.upper() in "".join(reply.written(term.at)[0] for term in terms(reply))
     initials = "".join(reference.written(term.at)[0] for term in terms(reference))
     return len(initials) > 1 and initials.isupper() and initials in re.findall("[A-Z]+", reply.text)
 
