@@ -41,6 +41,8 @@ def is_plugin(kind: PluginKind, spec: str) -> bool:
 
 def located(spec: str, folder: Path) -> str:
     """`module:attribute` with the module's full path, if it lies in `folder`. Anything else stays as it is."""
+    if spec.startswith("local+"):
+        return f"local+{located(spec.removeprefix('local+'), folder)}"
     if not (found := _REFERENCE.fullmatch(spec)):
         return spec
     module = found["module"]

@@ -212,7 +212,8 @@ class Engine:
 
     def _finish(self) -> list[str]:
         judges = self._context.judges.all
-        self._manifest.add_usage(total_usage({each.name: asdict(each.usage)} for each in judges if each.usage.requests))
+        used = [{each.name: counts} for each in judges if any((counts := asdict(each.usage)).values())]
+        self._manifest.add_usage(total_usage(used))
         self._manifest.manifest.devices.update(self._queue.devices)
         self._manifest.save()
         return self._queue.loaded

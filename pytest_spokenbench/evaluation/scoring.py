@@ -29,7 +29,7 @@ class Scorer:
     """Transcribes responses, applies their benchmark's score rule, and measures their metrics."""
 
     def __init__(self, context: ScoringContext, metrics: Sequence[Metric]) -> None:
-        self._context = context
+        self.context = context
         self.metrics = {step: [metric for metric in metrics if metric.step == step] for step in get_args(Step)}
 
     async def signatures(
@@ -53,11 +53,11 @@ class Scorer:
         if step == "respond":
             return {"output": "speech" if spoken else "text"}
         if step == "correctness":
-            return await rules.signature(dataset, self._context, spoken=spoken)
+            return await rules.signature(dataset, self.context, spoken=spoken)
         if step == "transcribe" and spoken:
-            asr = await self._context.model_name("asr", rules.reply_language(dataset))
+            asr = await self.context.model_name("asr", rules.reply_language(dataset))
             return {"asr": asr, "normaliser": normalise.signature(dataset.language or None)}
-        versions = {metric.name: await metric.version(self._context, spoken=spoken) for metric in self.metrics[step]}
+        versions = {metric.name: await metric.version(self.context, spoken=spoken) for metric in self.metrics[step]}
         return {part_for(name): version for name, version in versions.items() if version}
 
     async def transcribed(self, response: Response) -> Response:
@@ -69,7 +69,7 @@ class Scorer:
                 return replace(turn, transcript=without_markup(turn.text or "").strip())
             if not (turn.audio and turn.duration_s):
                 return replace(turn, transcript="")
-            text, spoken = await self._context.transcribe_and_detect(turn.audio, language)
+            text, spoken = await self.context.transcribe_and_detect(turn.audio, language)
             return replace(turn, transcript=text.strip(), spoken_language=spoken)
 
         return replace(response, turns=tuple(await _all(map(transcribe, response.turns))))
@@ -85,7 +85,7 @@ class Scorer:
             rules.scores_wordless_sound(dataset) and any(map(is_audible, response.after_each_turn()))
         ):
             return Score(0.0, "no words were heard" if response.spoken else "the reply is empty", flags=("silent",))
-        given = rules.score(response, self._context)
+        given = rules.score(response, self.context)
         score = await given if inspect.isawaitable(given) else given
         if not isinstance(score, Score) or not 0 <= score.value <= 100:
             raise Unscored(f"the score rule gave {score!r:.80}, which is not a Score from 0 to 100")
@@ -99,7 +99,7 @@ class Scorer:
         values, errors = {}, {}
         for metric in self.metrics[step]:
             try:
-                measured = await _all(metric.measure(reply, self._context) for reply in replies)
+                measured = await _all(metric.measure(reply, self.context) for reply in replies)
             except StopRun:
                 raise
             except Exception as error:

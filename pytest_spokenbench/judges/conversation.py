@@ -13,6 +13,7 @@ from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Exchange
 from pytest_spokenbench.judges.lookup import Judges
 from pytest_spokenbench.measure import delivery
+from pytest_spokenbench.text import markup
 
 AUDIO = "audio/2"
 """Raise it with any change to the cues, the gaps, the resampling or the levelling."""
@@ -38,7 +39,9 @@ def evidence_for(judges: Judges, *, spoken: bool) -> str:
     """What these judges are given of a conversation, as the signature's `evidence` part names it."""
     if spoken and judges.audio:
         return AUDIO
-    return TRANSCRIPTS_AND_DELIVERY if spoken and judges.text.name != "local" else TRANSCRIPTS
+    if not spoken:
+        return f"{TRANSCRIPTS}+{markup.VERSION}"
+    return TRANSCRIPTS if judges.text.name == "local" else TRANSCRIPTS_AND_DELIVERY
 
 
 async def exchanges(rounds: Sequence[Round], evidence: str) -> tuple[Exchange, ...]:

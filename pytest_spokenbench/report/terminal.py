@@ -20,6 +20,7 @@ _FLAGS = {
     "no_audio": "without audio",
     "unparsed": "unparsed",
     "wrong_language": "in another language",
+    "estimate": "estimated",
 }
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+VERSION = "markup/1"
+"""Raise it with any change to what is removed, and raise the normaliser's and the option extractor's too."""
 _THOUGHT = r"(?:\w{1,12}:)?(?:think|thinking|thought|reasoning)"
 _ROLE = r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>)(?P<role>system|developer|user|assistant|model)\b"
 _MARKUP = re.compile(
