@@ -162,7 +162,7 @@ def _caveats(run: Run, summary: Summary) -> Iterator[str]:
     if any(dataset.source == "starter" for dataset in scored):
         yield "Starter set: a few synthetic samples that check a set-up. Its scores are not benchmark results."
     if any(dataset.is_locally_judged for dataset in scored):
-        yield "Local judge: rules and small models, not the papers' LLM judge. Do not rank these beside published scores."
+        yield "Local judge: rules and small models, not the papers' LLM judge. Do not rank it beside published scores."
     if (selected := len(run.records)) < (size := sum(dataset.size for dataset in summary.datasets.values())):
         yield f"A selection: {selected:,} of the {size:,} samples in these datasets."
     if run.manifest.narrowed_by:

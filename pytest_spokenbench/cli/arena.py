@@ -26,7 +26,7 @@ def command(
     runs: Runs,
     judge: Annotated[
         str,
-        typer.Option(metavar="SPEC", help="local, anthropic, anthropic:ID, openai:ID, gemini:ID, your own, or none."),
+        typer.Option(metavar="SPEC", help="local, hf:ID, anthropic[:ID], openai:ID, gemini:ID, your own, or none."),
     ] = "local",
     audio_judge: Annotated[
         str | None, typer.Option(metavar="SPEC", help="A judge that listens, in its place: openai:ID or gemini:ID.")

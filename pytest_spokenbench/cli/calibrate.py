@@ -27,7 +27,7 @@ def command(
         ),
     ],
     judge: Annotated[
-        str, typer.Option(metavar="SPEC", help="local, anthropic, anthropic:ID, openai:ID, gemini:ID, or your own.")
+        str, typer.Option(metavar="SPEC", help="local, hf:ID, local+SPEC, anthropic[:ID], openai:ID or gemini:ID.")
     ] = "local",
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:

@@ -45,7 +45,7 @@ def _blocks(run: Run, summary: Summary) -> Iterator[Block]:
         yield line("* partial: some of its datasets are absent, or have skipped or unscored samples.")
     if any(dataset.flags.get("estimate") for dataset in summary.datasets.values()):
         yield line(
-            "~ estimate: the local judge is not sure of some of these scores. --judge=local+SPEC has another judge decide them."
+            "~ estimate: the local judge is unsure of these. --judge=local+SPEC has another judge decide them."
         )
     for part in ("asr", "judge", "mos", "emotion"):
         if names := dict.fromkeys(d.signature[part] for d in summary.datasets.values() if part in d.signature):
