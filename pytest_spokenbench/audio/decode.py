@@ -24,6 +24,8 @@ _KNOWN_START = re.compile(
 )
 _UNKNOWN = "not audio in a known format (WAV, FLAC, MP3, Ogg, M4A or WebM), or damaged"
 _PLAIN_WAV = struct.Struct("<4sI12sHHIIHH4sI")
+_CHUNK_NAME = re.compile(rb"[ -~]{4}")
+_MOST_STRAY_BYTES = 16
 _MAX_CHANNELS = 8
 _UNKNOWN_LENGTH = 2**63 - 1
 _SPIKE = 10
@@ -48,7 +50,10 @@ def decode(data: bytes) -> Clip:
         raise AudioError("the file is empty")
     if not _KNOWN_START.match(data):
         raise AudioError(_UNKNOWN)
-    return _joined(map(_decode_with_ffmpeg if is_mp3(data) else _decode_one, split_files(data)))
+    return _joined(
+        _decode_one(piece) if _KNOWN_START.match(piece) and not is_mp3(piece) else _decode_with_ffmpeg(piece)
+        for piece in split_files(data)
+    )
 
 
 def as_wav(data: bytes, rate: int | None, channels: int | None) -> bytes:
@@ -151,7 +156,7 @@ def _decode_one(data: bytes) -> Clip:
 
 
 def _with_true_size(data: bytes) -> bytes:
-    """Correct a WAV's size fields, which a streaming writer leaves at 0 or at their maximum."""
+    """Correct a WAV's size fields, which a streaming writer leaves at 0, at their maximum or at its first chunk's."""
     if not data.startswith(b"RIFF"):
         return data
     place = 12
@@ -159,12 +164,20 @@ def _with_true_size(data: bytes) -> bytes:
         name, size = data[place : place + 4], int.from_bytes(data[place + 4 : place + 8], "little")
         if name == b"data":
             rest = len(data) - place - 8
-            if 0 < size <= rest or data[place + 8 + size : place + 12 + size] == b"LIST":
+            after = data[place + 8 + size + size % 2 :]
+            if after.startswith(b"LIST") or (0 < size <= rest and not _is_more_audio(after)):
                 return data
             whole = (len(data) - 8).to_bytes(4, "little")
             return data[:4] + whole + data[8 : place + 4] + rest.to_bytes(4, "little") + data[place + 8 :]
         place += 8 + size + size % 2
     return data
+
+
+def _is_more_audio(after: bytes) -> bool:
+    """Whether the bytes after a WAV's stated frames are further frames, and not a chunk, a tag or padding."""
+    is_chunk = _CHUNK_NAME.match(after) and int.from_bytes(after[4:8], "little") <= len(after)
+    is_tag = after.startswith((b"TAG", b"ID3", b"APETAGEX"))
+    return not (is_chunk or is_tag) and len(after.rstrip(b"\0")) > _MOST_STRAY_BYTES
 
 
 def _decode_with_ffmpeg(data: bytes) -> Clip:

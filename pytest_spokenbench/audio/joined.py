@@ -27,6 +27,7 @@ _HEADERS = [
         rb"0&\xb2u\x8ef\xcf\x11",
     )
 ]
+_WAV, _FLAC, _OGG = _HEADERS[0], _HEADERS[3], _HEADERS[4]
 
 
 def is_mp3(data: bytes) -> bool:
@@ -35,7 +36,40 @@ def is_mp3(data: bytes) -> bool:
 
 
 def split_files(data: bytes) -> Iterator[bytes]:
-    """Split the data wherever another file of the same format starts. Decoders stop at the end of the first."""
+    """Split the data wherever another file starts. Decoders stop at the end of the first."""
+    for piece in _split_alike(data):
+        rest = piece
+        while end := _start_of_another_format(rest):
+            yield rest[:end]
+            rest = rest[end:]
+            if is_mp3(rest):
+                *whole, rest = list(_split_mp3(rest)) or [b""]
+                yield from whole
+        if rest:
+            yield rest
+
+
+def _start_of_another_format(data: bytes) -> int:
+    """Where a WAV, FLAC, Ogg or MP3 file follows one in another of these formats, or 0.
+
+    Other containers may hold such headers themselves, and so may a WAV file, of which only the stated end counts.
+    """
+    if data.startswith(b"RIFF"):
+        end = 8 + int.from_bytes(data[4:8], "little")
+        return end if end > 8 and (_MP3_HEADER.match(data, end) or any(h.match(data, end) for h in _HEADERS)) else 0
+    if is_mp3(data):
+        others = [_WAV, _FLAC, _OGG]
+    elif data.startswith(b"fLaC"):
+        others = [_WAV, _OGG, _MP3_HEADER]
+    elif data.startswith(b"OggS"):
+        others = [_WAV, _MP3_HEADER, *[_FLAC] * (b"\x7fFLAC" not in data[:64])]
+    else:
+        others = []
+    return min((found.start() for header in others if (found := header.search(data, 1))), default=0)
+
+
+def _split_alike(data: bytes) -> Iterator[bytes]:
+    """Split the data wherever another file of the first one's format starts."""
     if is_mp3(data):
         yield from _split_mp3(data)
         return

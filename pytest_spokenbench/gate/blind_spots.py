@@ -1,5 +1,6 @@
 """What the gate could not see: an inconclusive check where a drop may be hidden, and a note where none was sought."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
@@ -11,6 +12,8 @@ from pytest_spokenbench.gate.result import Check
 from pytest_spokenbench.runs.folder import Run
 
 _KEEP_APART = "Make it again with --unload-model, or with that --max-drop in pytest's settings file."
+_LEAST_DETECTABLE_POINTS = 500
+"""Five samples must fall for p to be under 0.05, so n pairs can miss a drop of 5 times 100 points over n."""
 
 
 def check_selection(baseline: Run | None, run: Run, pairing: Pairing) -> Iterator[Check]:
@@ -40,6 +43,22 @@ def check_unpaired(pairing: Pairing, compared: Mapping[str, Collection[str]], ba
         if baseline.manifest.datasets[key].dataset.source == "custom":
             fix = "Was its file, class or parameter renamed?" if benchmark_of(key) == OWN else "Write a new baseline."
             yield Check(key, "inconclusive", f"Both runs have it, but no scored sample under the same id. {fix}")
+
+
+def check_coverage(pairing: Pairing, baseline: Run, allowed: float) -> Iterator[Check]:
+    """An inconclusive check if the baseline has few of the samples of the run, or of a dataset of the user's own.
+
+    Equal scores on those few do not make the runs identical.
+    """
+    paired = Counter({key: len(pairs) for key, pairs in pairing.pairs.items()})
+    new = Counter(record.dataset for record in pairing.unmatched)
+    own = [key for key in paired if baseline.manifest.datasets[key].dataset.source == "custom"]
+    groups = [("this run", paired.total(), new.total()), *((key, paired[key], new[key]) for key in own)]
+    for name, pairs, others in groups:
+        if others > pairs and pairs * allowed < _LEAST_DETECTABLE_POINTS:
+            message = f"The baseline has only {pairs:,} of the {pairs + others:,} samples of {name}"
+            yield Check("coverage", "inconclusive", f"{message}, too few to stand for the rest. Write a new baseline.")
+            return
 
 
 def with_hardware_caveat(check: Check, baseline: Run, run: Run) -> Check:

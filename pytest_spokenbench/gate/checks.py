@@ -10,7 +10,13 @@ from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.core.metrics import SCORE, split_key
 from pytest_spokenbench.core.signatures import CONCURRENCY, differences
-from pytest_spokenbench.gate.blind_spots import check_selection, check_unpaired, notes_on_gaps, with_hardware_caveat
+from pytest_spokenbench.gate.blind_spots import (
+    check_coverage,
+    check_selection,
+    check_unpaired,
+    notes_on_gaps,
+    with_hardware_caveat,
+)
 from pytest_spokenbench.gate.comparisons import PlannedComparison, plan_comparisons, significance_levels
 from pytest_spokenbench.gate.drops import check_drop
 from pytest_spokenbench.gate.floors import check_floors
@@ -53,7 +59,9 @@ class Gate:
         if self.baseline and (pairing.pairs or pairing.mismatches):
             signatures = check_signatures(pairing, self._gated(pairing))
             checks.append(
-                with_upgrade_steps(signatures, self.baseline, self._baseline_path or self.baseline.folder, run)
+                with_upgrade_steps(
+                    signatures, self.baseline, self._baseline_path or self.baseline.folder, run, self.thresholds
+                )
             )
         if self.baseline:
             checks += self._compare(self.baseline, run, pairing)
@@ -93,6 +101,7 @@ class Gate:
         comparisons = plan_comparisons(present, aggregates, allowed, self.thresholds.by_key, own)
         pairing.notes += notes_on_gaps(pairing, present, run)
         yield from check_unpaired(pairing, present, baseline)
+        yield from check_coverage(pairing, baseline, self.thresholds.allowed(SCORE, definitions[SCORE]) or 0.0)
         if not comparisons:
             yield Check(
                 "overlap", "inconclusive", "The runs share no score and no gated metric, so no drop was checked."

@@ -78,6 +78,8 @@ def loss_of(before: Record | None, after: Record) -> Loss | None:
     if after.status != "scored" and not is_known(before, after):
         return Loss(after.id, after.status, after.reason)
     if counted_before and before and _changed(before, after):
+        if after.score is None and before.score is not None:
+            return Loss(after.id, "unscored", "its test asked for a score in the baseline, and did not now")
         return Loss(after.id, "changed", "its question or reference is not the one that the baseline answered")
     if after.metric_errors and not is_known(before, after):
         return Loss(after.id, "unmeasured", "; ".join(f"{name}: {why}" for name, why in after.metric_errors.items()))

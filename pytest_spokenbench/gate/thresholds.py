@@ -21,6 +21,13 @@ class Thresholds:
     allow_lost: int
     strict: bool
 
+    def as_options(self) -> list[str]:
+        """The options that give these thresholds."""
+        drops = (self.by_metric | self.by_key).items()
+        options = [f"--max-drop={f'{key}=' if key else ''}{amount!r}" for key, amount in drops]
+        options += [f"--min-score={key}={floor!r}" for key, floor in self.floors.items()]
+        return options + [f"--allow-lost={self.allow_lost}"] * bool(self.allow_lost) + ["--strict-gate"] * self.strict
+
     def allowed(self, metric: str, definition: MetricDefinition) -> float | None:
         """The drop that a metric is allowed in general. None if only a key can gate it."""
         return self.by_metric.get(metric, definition.max_drop)

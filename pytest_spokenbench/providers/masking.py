@@ -47,6 +47,7 @@ _WHOLE_URL = re.compile(r"[a-z][\w+]{0,30}://[^\s\"';]*")
 _PARAMETER = re.compile(r"([?&#])((?:[^=&#]*=)?)([^&#]*)")
 _ASSIGNMENT = re.compile(r"""(?<![\w-])([\w-]+)["']?\s*[:=]\s*["']?(?:(?:Bearer|Basic|Token) )?(?=([^\s"',;&}]+))""")
 _PIECE = re.compile(r"[\w.+/~-]+", re.ASCII)
+_LONG_WORD = re.compile(r"[A-Za-z0-9]{14,}")
 _RANDOM = re.compile(
     r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{10}|[A-Za-z]{20}|\d{12}"
     r"|[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-"
@@ -127,6 +128,10 @@ class _Masker:
                 return text if masked == parsed else json.dumps(masked, ensure_ascii=False)
             except (ValueError, RecursionError):
                 pass
+        if is_setting and len(text.split()) > 1:
+            return _LONG_WORD.sub(
+                lambda word: self._opaque(name, word[0]) if _is_token(word[0]) else word[0], self.urls(text)
+            )
         if is_setting or _WHOLE_URL.fullmatch(text):
             return self.urls(text)
         if _NUMBER_OR_FLAG.fullmatch(text) or (not sensitive and _is_plain(text)):
@@ -178,9 +183,16 @@ def _is_plain(text: str) -> bool:
 
 def _looks_like_key(text: str) -> bool:
     """Whether it can be removed from any text without harm, as a date, a name or a path cannot."""
-    if not text.isascii() or len(text.split()) != 1 or _PATH.fullmatch(text) or "://" in text:
+    if not text.isascii() or len(text.split()) != 1 or "://" in text:
         return False
+    if _PATH.fullmatch(text):
+        return any(map(_is_token, _LONG_WORD.findall(text)))
     return bool(_RANDOM.search(text)) or len(text) >= (16 if re.search(r"\d", text) else 20)
+
+
+def _is_token(word: str) -> bool:
+    """Whether letters and digits take turns in it more often than in any name or word."""
+    return len(re.findall(r"\d[A-Za-z]", word)) > 2
 
 
 @lru_cache(maxsize=1024)

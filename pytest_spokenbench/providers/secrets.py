@@ -30,7 +30,8 @@ KEY_SHAPES = re.compile(
     re.ASCII,
 )
 _BEARER = re.compile(r"(?<=Bearer )[\w.~+/=-]{16,}", re.ASCII)
-_URL_LOGIN = re.compile(r"(?<=://)[^/?#\s\"']+(?=@)")
+_URL_LOGIN = re.compile(r"(?<=://)(?:[^/?#:\s\"'\[]{0,200}:(?!\d+[/?#])[^\s\"']{1,500}|[^/?#\s\"']+)(?=@)")
+"""A password may be typed with a `/`, `?` or `#` in it. A number before one of those is a port."""
 _URL_PARAMETER = re.compile(r"(?<=[?&])([\w.-]{1,64})=([^&#\s\"']+)")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 

@@ -44,9 +44,7 @@ def _blocks(run: Run, summary: Summary) -> Iterator[Block]:
     if any(stat.partial for stat in summary.aggregates.values()):
         yield line("* partial: some of its datasets are absent, or have skipped or unscored samples.")
     if any(dataset.flags.get("estimate") for dataset in summary.datasets.values()):
-        yield line(
-            "~ estimate: the local judge is unsure of these. --judge=local+SPEC has another judge decide them."
-        )
+        yield line("~ estimate: the local judge is unsure of these. --judge=local+SPEC has another judge decide them.")
     for part in ("asr", "judge", "mos", "emotion"):
         if names := dict.fromkeys(d.signature[part] for d in summary.datasets.values() if part in d.signature):
             yield line(f"{part}: {'; '.join(names)}")

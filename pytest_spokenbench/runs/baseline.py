@@ -43,7 +43,6 @@ class _File(Struct, frozen=True, kw_only=True):
     spoken: bool
     concurrency: int
     shared_hardware: bool | None = None
-    narrowed_by: str = ""
     metrics: dict[str, MetricDefinition] = field(default_factory=BUILT_IN_METRICS.copy)
     benchmarks: dict[str, BenchmarkInfo] = {}
     datasets: dict[str, DatasetInfo]
@@ -88,7 +87,6 @@ def write_baseline(run: Run, path: Path, *, allow_lost: int = 0) -> None:
         spoken=manifest.spoken,
         concurrency=manifest.concurrency,
         shared_hardware=manifest.shared_hardware,
-        narrowed_by=manifest.narrowed_by,
         metrics=manifest.metrics,
         benchmarks=manifest.benchmarks,
         datasets={key: info for key, info in manifest.datasets.items() if key in manifest.selected},
@@ -105,6 +103,8 @@ def write_baseline(run: Run, path: Path, *, allow_lost: int = 0) -> None:
 def _require_complete(run: Run, allow_lost: int) -> None:
     if (shard := run.manifest.selection.shard) and shard[1] > 1:
         raise InputError(f"{run.folder}: is shard {shard[0]} of {shard[1]}. Join them first with spokenbench merge.")
+    if option := run.manifest.narrowed_by:
+        raise InputError(f"{run.folder}: {option} chose its samples by earlier results. Run it again without {option}.")
     lost = [
         record for record in run.records.values() if record.status in ("failed", "unscored") or record.metric_errors
     ]
@@ -167,7 +167,6 @@ def _read_file(path: Path) -> Run:
         spoken=stored.spoken,
         concurrency=stored.concurrency,
         shared_hardware=stored.shared_hardware,
-        narrowed_by=stored.narrowed_by,
         datasets=stored.datasets,
         selected=dict(selected),
         metrics=stored.metrics,

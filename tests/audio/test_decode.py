@@ -1,4 +1,5 @@
 import io
+import itertools
 
 import av
 import numpy as np
@@ -222,3 +223,30 @@ def test_the_shortcut_for_plain_wav_gives_what_decoding_would(place, damage, cha
             audio.as_wav(bytes(data), None, channels)
     else:
         assert audio.as_wav(bytes(data), None, channels) == expected
+
+
+def half_second(form):
+    file = io.BytesIO()
+    soundfile.write(file, 0.3 * np.sin(np.arange(8000) / 5), 16_000, format=form)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("forms", list(itertools.permutations(["WAV", "FLAC", "OGG", "MP3"], 3)), ids="+".join)
+def test_files_of_several_formats_are_read_whole(forms):
+    assert audio.decode(b"".join(map(half_second, forms))).duration_s == pytest.approx(1.5, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("after", "seconds"),
+    [
+        (half_second("WAV")[44:], 1),
+        (b"TAG" + b"title".ljust(125), 0.5),
+        (b"ID3\3\0\0\0\0\0\x20" + b"x" * 32, 0.5),
+        (b"cue \x20\0\0\0" + b"x" * 32, 0.5),
+        (bytes(4096), 0.5),
+        (b"\r\n", 0.5),
+    ],
+    ids=["frames", "ID3v1", "ID3v2", "a chunk", "padding", "a line end"],
+)
+def test_frames_after_a_header_that_counts_only_the_first_chunk_are_read(after, seconds):
+    assert audio.decode(half_second("WAV") + after).duration_s == seconds

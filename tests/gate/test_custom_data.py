@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks import summary_of
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.report.console import render
 from pytest_spokenbench.report.gate import blocks
 from pytest_spokenbench.report.page import write_report
@@ -106,8 +107,19 @@ def test_the_reports_have_their_headlines_trend_and_tables(tmp_path):
     assert '"step-60","custom/overall",80.0' in (tmp_path / "report" / "scores.csv").read_text()
 
 
-@pytest.mark.parametrize("fields", [{"narrowed_by": "--lf"}, {"shared_hardware": True}])
-def test_what_biases_a_run_survives_a_merge_and_a_baseline_file(tmp_path, fields):
+def test_a_baseline_with_few_of_the_runs_samples_is_inconclusive():
+    def verdict(before, after):
+        return judge(run_of(before), run_of(after)).verdict
+
+    assert verdict({CALLS: [100] + [DESELECTED] * 19}, {CALLS: [100] + [0] * 19}) == "inconclusive"
+    assert verdict({CALLS: [100] * 4}, {CALLS: [100] * 4, BILLING: [0] * 8}) == "inconclusive"
+    large = {"uro/Repeat": [90] * 300}
+    assert verdict(large | {CALLS: [100]}, large | {CALLS: [100, 0, 0]}) == "inconclusive"
+    assert verdict({CALLS: [100] * 4}, {CALLS: [100] * 5}) == "passed"
+    assert verdict(large, {"uro/Repeat": [90] * 900}) == "passed"
+
+
+def test_what_biases_a_run_survives_a_merge_and_a_baseline_file(tmp_path):
     def shard(index, seconds, **more):
         samples = [{"score": 50, "metrics": {"total_time": seconds}}] * 40
         return make_run({f"uro/Part{index}": samples}, **({"shared_hardware": False} | more))
@@ -117,4 +129,6 @@ def test_what_biases_a_run_survives_a_merge_and_a_baseline_file(tmp_path, fields
         run = merge([shard(1, 1), shard(2, 1)], tmp_path / "merged")
         return judge(open_baseline(tmp_path / "base.json"), run, max_drop=("total_time=0.5",)).verdict
 
-    assert (verdict(), verdict(**fields)) == ("passed", "inconclusive")
+    assert (verdict(), verdict(shared_hardware=True)) == ("passed", "inconclusive")
+    with pytest.raises(InputError, match="--lf chose its samples"):
+        verdict(narrowed_by="--lf")

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 
 import pytest
 
@@ -75,13 +76,21 @@ def test_the_commands_in_the_message_mend_it(project, old, as_file):
     if as_file:
         project.spokenbench("baseline", old, "--out=base.json").ok()
     project.run(*DATA, out="runs/new").ok()
-    refusal = project.spokenbench("compare", baseline, "runs/new").ok(1).output
+    thresholds = ["--max-drop=1.5", "--max-drop=uro/MLC=3.0", "--min-score=uro/MLC=50.0", "--strict-gate"]
+    refusal = project.spokenbench("compare", baseline, "runs/new", *thresholds).ok(1).output
     commands = [shlex.split(line) for line in re.findall(r"^  \$ (.*)", refusal, re.MULTILINE)]
-    assert len(commands) == 2 + as_file
+    assert (len(commands), commands[-1][4:]) == (2 + as_file, thresholds)
     for program, *arguments in commands:
         output = getattr(project, program)(*arguments).ok().output
     assert "Gate passed" in output
     assert project.spokenbench("compare", old, old).ok()
+
+
+def test_a_new_run_under_the_baselines_name_is_not_taken_for_it(project, old):
+    project.spokenbench("baseline", old, "--out=base.json").ok()
+    shutil.rmtree(old)
+    output = project.run(*DATA, "--baseline=base.json", out="runs/old", env={"WORSE": "1"}).ok(1).output
+    assert set(re.findall(r"replay:(\S+)", output)) == {"BASELINE_RUN"}
 
 
 @pytest.mark.models

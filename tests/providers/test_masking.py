@@ -128,3 +128,23 @@ def test_masking_a_stored_model_again_changes_nothing(name, text):
         patch.setattr(masking, "_hash", masking._hash.__wrapped__)
         once = masked_model(ModelInfo(text, {name: text}, text, env={name: text}))[0]
         assert masked_model(once) == (once, (set(), set()))
+
+
+@pytest.mark.parametrize(
+    ("name", "template", "key"),
+    [
+        *(("db", "postgres://bob:{}@127.0.0.1:9/x", f"Zq18x8Kd{sign}93LmQp7w") for sign in "/?#@"),
+        ("system", "You are a bot. Use the key {} for tools.", "Zq14x8Kd93LmQp7w"),
+        ("aws", "{}", "/Zq11x8Kd93L/mQp7wAb12Cd34Ef56Gh78Ij90Kl"),
+    ],
+)
+def test_a_key_in_an_odd_place_is_neither_stored_nor_echoed(name, template, key):
+    stored, found = masked_model(ModelInfo("mine", {name: template.format(key)}))
+    assert not any(half in stored.options[name] for half in (key[:8], key[-8:]))
+    assert key in found.keys | found.suspects
+    assert masked_model(stored)[0] == stored
+
+
+def test_a_port_is_no_password():
+    address = "http://127.0.0.1:8000/models/omni@main"
+    assert masked_model(ModelInfo("mine", {"base_url": address}))[0].options == {"base_url": address}
