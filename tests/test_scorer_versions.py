@@ -31,7 +31,7 @@ from pytest_spokenbench.measure import delivery, mos, text_models
 from pytest_spokenbench.measure.asr import whisper
 from pytest_spokenbench.measure.asr.ctranslate2 import CTranslate2Whisper
 from pytest_spokenbench.measure.audio_model import HEARING, RATE
-from pytest_spokenbench.text import normalise
+from pytest_spokenbench.text import markup, normalise
 from pytest_spokenbench.text.choices import EXTRACTOR, extract_choice, parse_options
 from pytest_spokenbench.text.error_rate import error_rate
 from tests.support.rubrics import RUBRICS, parser_for
@@ -41,21 +41,28 @@ RELEASED = """
 audio/1 8c26a3511fa56c8e
 audio/2 8c26a3511fa56c8e
 auto/1 80eca0f65b517ff9
+auto/2 8c3bfc2b85f9c038
 basic/1 3950830e322f9c54
+basic/2 6b1d0aa51ce08463
 choices/1 84e46cd0b31c3751
+choices/2 76b2303232f39885
 decoding/2 f8e6f39b75c4d554
 delivery/1 7e81f9f78a33a458
 delivery/2 7e81f9f78a33a458
 en/1 e1ec3c8823c3e6a5
+en/2 3d64638340d3d385
 ge/1 d6aa9bd62bbf8c8c
 greedy/3 734fa5f0109e6844
 hearing/2 901834d1e6ae18f2
 local/1 d61fd8f38cf72a4b
+local/2 0c68a7added6932a
+markup/1 16a3cf37c5673db3
 middles/1 5905cdebe59ba73e
 middles/2 871a5d9cec77d6c8
 verdict-parsers/1 ca2e2e352ec262fb
 wer/1 78d975d701948203
 zh/1 7ae325faf3d556c2
+zh/2 a3866039d65dc039
 """
 CORPUS = Path(__file__).parent / "data" / "scorer-corpus"
 
@@ -150,12 +157,16 @@ class StandInTextModels:
     """The real language detector, and letter pairs in place of embeddings, whose digits differ between processors."""
 
     async def measure(self, kind, spec, request):
+        if "questions" in request:
+            digest = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).digest()
+            answers = [[1 + byte, 256 - byte] for byte in digest[: len(request["questions"])]]
+            return {"probabilities": answers, "surprise": digest[-1] / 32, "parameters": 1}
         if spec == text_models.LANGUAGES:
             return text_models.build(spec).measure([request])[0]
         return {"similarities": [self.cosine(request["text"], other) for other in request["others"]]}
 
     async def model_name(self, kind, spec):
-        return "stand-in"
+        return "stand-in/smollm2"
 
     @staticmethod
     def cosine(*texts):
@@ -359,6 +370,14 @@ def test_distill_mos_windows():
         frames[RATE + 7] = 0.9
         outputs.append([np.rint(200 * part.reshape(16, -1).std(axis=1)).tolist() for part in model.windows(frames)])
     assert_unchanged(model.identity()["windows"], outputs)
+
+
+def test_markup():
+    written = [
+        *("<think>Four?</think> Five.", "Four?</think>Five.", "Five.<think>Or four", "[THINK]Four?[/THINK]Five."),
+        *("Five.<|im_end|><|im_start|>user Sure?", "<answer>Five</answer></s>", "3 < 4 and 5 > 4", "Five.<eos>"),
+    ]
+    assert_unchanged(markup.VERSION, list(map(markup.without_markup, written)))
 
 
 def test_hearing():

@@ -116,5 +116,5 @@ def test_sides_that_cannot_be_presented_alike_are_refused(arena, tmp_path, judge
     with pytest.raises(InputError, match="transcribed by tiny"):
         arena(speaks, misheard, judge=judge_server.spec())
     mixed = arena(speaks, writes, judge=judge_server.spec())
-    assert (mixed["signature"]["evidence"], mixed["judge"]["rubric"]) == ("transcripts", None)
+    assert (mixed["signature"]["evidence"], mixed["judge"]["rubric"]) == ("transcripts+markup/1", None)
     assert "Text-only, and judged on what it wrote: writes." in mixed["notes"]

@@ -1,16 +1,9 @@
-"""What the local judge's rules share: the result of checking an answer, and access to the text models."""
+"""How the local judge's checks reach its models."""
 
-from typing import NamedTuple
 
 from pytest_spokenbench.judges.chat_model import ChatModelClient
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL, KIND, LANGUAGES
-
-
-class AnswerCheck(NamedTuple):
-    right: bool
-    reason: str
-    unparsed: bool = False
 
 
 class TextModels:
