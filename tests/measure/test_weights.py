@@ -67,7 +67,7 @@ def test_a_cached_model_needs_no_network_and_naming_loads_nothing(tmp_path):
         "weights.weights_name('team/eras')",
         tmp_path,
     )
-    assert "team/ears@0123456 " in printed
+    assert "team/ears@0123456+" in printed
     assert "heavy: set()" in printed
     assert f"{repository}/snapshots/{COMMIT}\n" in printed
     assert re.search("InputError: team/eras: not a folder.*Check the id", printed)

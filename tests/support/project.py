@@ -39,12 +39,12 @@ class Result:
 
     @property
     def records(self):
-        lines = (self.folder / "samples.jsonl").read_text().splitlines()
+        lines = (self.folder / "samples.jsonl").read_bytes().splitlines()
         return {record["id"]: record for record in map(json.loads, lines)}
 
     @property
     def own_records(self):
-        return [json.loads(line) for line in (self.folder / "own-tests.jsonl").read_text().splitlines()]
+        return [json.loads(line) for line in (self.folder / "own-tests.jsonl").read_bytes().splitlines()]
 
     @property
     def scores(self):

@@ -23,6 +23,9 @@ def without_echo(exchange: Exchange) -> str:
     start, end = 0, len(reply.words)
     if end > len(question.words) and (window := fuzz.partial_ratio_alignment(question.words, reply.words)):
         start, end = window.dest_start, window.dest_end
+    # A word or two of a question turn up in any sentence about it, as in "Two?" and "It is two".
+    if len(question.words) <= 2 and start and reply.clauses[start - 1] == reply.clauses[start]:
+        return exchange.reply
     copy = reply.words[start:end]
     similarity = fuzz.ratio(question.words, copy)
     if similarity < _MIN_SIMILARITY or not _still_asks(question, copy, reply.text, similarity):
