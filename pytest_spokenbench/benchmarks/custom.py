@@ -6,13 +6,13 @@ from pathlib import Path
 from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.core.errors import Skipped
-from pytest_spokenbench.core.samples import OWN, Dataset, Response, Sample
+from pytest_spokenbench.core.samples import CUSTOM, OWN, Dataset, Response, Sample
 
 
 class CustomData(Benchmark):
     """Gives the datasets whose source is `custom` the aggregate `custom/overall`, and a section in the reports."""
 
-    name = "custom"
+    name = CUSTOM
     title = "Your data"
 
     def load(self, path: Path) -> Iterable[Sample]:

@@ -12,6 +12,8 @@ MediaKind = Literal["text", "audio", "image", "video"]
 Source = Literal["starter", "official", "custom"]
 OWN = "own"
 """The first part of the keys of a user's own tests, where a benchmark's name would be."""
+CUSTOM = "custom"
+"""The first part of the key of the aggregate over a user's own datasets."""
 
 _LANGUAGE_NAMES = {
     **dict.fromkeys(("english", "eng", "英文", "英语"), "en"),

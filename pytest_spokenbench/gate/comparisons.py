@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pytest_spokenbench.core.metrics import SCORE, join_key
 from pytest_spokenbench.core.records import Aggregate
+from pytest_spokenbench.core.samples import CUSTOM, OWN, benchmark_of
 
 FALSE_ALARM = 0.05
 _SHARES = {"aggregates": 3, "datasets": 1, "metrics": 1}
@@ -41,15 +42,21 @@ def plan_comparisons(
 ) -> list[PlannedComparison]:
     """The keys to test, given the datasets with paired values by metric, and the allowed drops.
 
-    `own` are the datasets that no aggregate may settle. Of keys that are the same number, only the narrowest is kept.
+    `own` are the datasets that no aggregate may settle. Of keys that are the same number, only the narrowest is
+    kept: one of a benchmark's, and one of the user's own.
     """
     candidates = [
         each for name in present for each in _candidates(name, present[name], aggregates, by_metric[name], by_key, own)
     ]
+
+    def peers(each: PlannedComparison) -> object:
+        group = each.key.removesuffix(f"/{each.metric}")
+        return each.identity, group in own or benchmark_of(group) in (OWN, CUSTOM)
+
     kept: dict[object, PlannedComparison] = {}
     for each in sorted(candidates, key=lambda each: (not each.named, each.breadth)):
-        kept.setdefault(each.identity, each)
-    return [each for each in candidates if each.named or kept[each.identity] is each]
+        kept.setdefault(peers(each), each)
+    return [each for each in candidates if each.named or kept[peers(each)] is each]
 
 
 def significance_levels(comparisons: Sequence[PlannedComparison]) -> list[float]:

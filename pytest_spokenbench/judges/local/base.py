@@ -1,6 +1,5 @@
 """How the local judge's checks reach its models."""
 
-
 from pytest_spokenbench.judges.chat_model import ChatModelClient
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL, KIND, LANGUAGES

@@ -39,6 +39,7 @@ def start(tmp_path, monkeypatch):
             {"op": "start", "gpus": 0, "model": msgspec.to_builtins(setup | {"cwd": str(tmp_path)})}, code
         )
         load = {"op": "load", "adapter": None, "checkpoint": None, "options": {}, "concurrency": None, "seed": 0}
+        load["only_import"] = False
         await actor.call(load, {})
         return actor
 
