@@ -69,6 +69,8 @@ def test_ctrl_c_again_and_again_is_a_clean_exit(project, workers):
     )
     command, folder = project.command(*RUN, "-n", workers)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    # A shell starts a background job, such as a CI script, with SIGINT ignored.
+    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, cwd=project.path, env=project.env, start_new_session=True, **pipes) as process:
         try:
             for stage in (lambda: "2" in project.calls, *((project.path / n).exists for n in ("finishing", "leaving"))):
