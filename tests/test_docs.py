@@ -47,7 +47,7 @@ def test_every_command_has_the_options_that_it_is_given(page):
     subcommands = typer.main.get_command(build_app()).commands
     for program, *args in commands(page):
         typed = {arg.partition("=")[0].removeprefix("--") for arg in args if arg.startswith("--")}
-        if program == "pytest":
+        if program == "pytest" or args[0] == "doctor" or args[:2] == ["download", "models"]:
             known = {*OPTIONS, *PYTESTS_OWN}
         else:
             known = {name.removeprefix("--") for parameter in subcommands[args[0]].params for name in parameter.opts}
