@@ -70,7 +70,7 @@ def test_a_cached_model_needs_no_network_and_naming_loads_nothing(tmp_path):
     assert "team/ears@0123456+" in printed
     assert "heavy: set()" in printed
     assert f"{repository}/snapshots/{COMMIT}\n" in printed
-    assert re.search("InputError: team/eras: not a folder.*Check the id", printed)
+    assert "InputError: team/eras is not in the Hugging Face cache" in printed
 
 
 @pytest.mark.models
