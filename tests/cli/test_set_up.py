@@ -59,3 +59,9 @@ def test_a_run_records_its_command_and_libraries_without_keys(project):
 def test_no_form_of_a_setting_is_stored_as_typed(words):
     command = storable_command([*words, "-q"], ModelInfo("x"))
     assert (len(command), command[-1], "hunter2" in str(command)) == (2, "-q", False)
+
+
+def test_an_adapters_own_device_property_cannot_stop_it_loading(project):
+    project.counting_dataset(1)
+    project.counting_model(load="Counter.device = property(lambda self: next(iter(())))")
+    assert "model" not in project.run("--model=counter", "--data=data").ok().manifest["devices"]

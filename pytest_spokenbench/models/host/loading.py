@@ -75,7 +75,7 @@ def read_capabilities(model: Any) -> CapabilityFields:
         "text_only": _flag(model, "text_only"),
         "concurrency": _count(model, "concurrency"),
         "batch_size": (_count(model, "batch_size") or 8) if batched else None,
-        "device": str(device)[:40] if (device := getattr(model, "device", None)) is not None else None,
+        "device": _device(model),
     }
 
 
@@ -135,6 +135,14 @@ def _count(model: Any, attribute: str) -> int | None:
     if value is not None and (not str(value).isdecimal() or int(value) < 1):
         raise InputError(f"The model declares {attribute} = {value!r}. Give a whole number above 0, or leave it out.")
     return None if value is None else int(value)
+
+
+def _device(model: Any) -> str | None:
+    """Where the model says that it runs. An adapter may have a `device` for its own ends, which must not stop it."""
+    try:
+        return None if model.device is None else str(model.device)[:40]
+    except Exception:
+        return None
 
 
 def _flag(model: Any, attribute: str) -> bool:
