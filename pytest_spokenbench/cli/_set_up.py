@@ -16,5 +16,5 @@ def run_in_pytest(command: str, arguments: Sequence[str]) -> NoReturn:
     """Replaces this process, which then exits with 0 or 1. pytest has other codes, such as 4 for an unknown option."""
     if not find_spec("pytest"):
         raise InputError("This command needs the full install, and not the light one. Install without --no-deps.")
-    plugin = ["-p", "pytest_spokenbench.plugin.set_up", f"--spokenbench-set-up={command}"]
+    plugin = ["--noconftest", "-p", "pytest_spokenbench.plugin.set_up", f"--spokenbench-set-up={command}"]
     os.execv(sys.executable, [sys.executable, "-c", _PYTEST, *plugin, *arguments])

@@ -58,6 +58,14 @@ def test_the_voice_of_a_written_suite_is_checked_and_downloaded(project, tmp_pat
     project.spokenbench("doctor", *options, env=empty).ok()
 
 
+@pytest.mark.parametrize("command", [["doctor"], ["download", "models"]])
+def test_a_command_runs_none_of_the_projects_test_code(project, command):
+    project.counting_dataset(1)
+    for conftest in ("conftest.py", "tests/conftest.py"):
+        project.write(conftest, "import a_library_that_only_the_tests_need")
+    assert "All is ready" in project.spokenbench(*command, "--data=data", *SCRIPTED, LENIENT).ok().output
+
+
 def test_download_of_data_still_refuses_an_unknown_option(project):
     assert "--mimi" in project.spokenbench("download", "uro", "--mimi").ok(2).output
 
