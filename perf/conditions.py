@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pytest_spokenbench.audio import read
 from pytest_spokenbench.audio.conditions import noise, parse_conditions, room
-from pytest_spokenbench.evaluation.data import starter_folder
+from pytest_spokenbench.session.data import starter_folder
 
 TARGET = 50
 _CONDITIONS = (

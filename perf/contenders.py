@@ -19,7 +19,7 @@ from pytest_spokenbench.measure.audio_model import RATE
 from pytest_spokenbench.measure.base import MeasuringModel
 from pytest_spokenbench.measure.mos_input import prepared
 from pytest_spokenbench.measure.weights import fetch_weights
-from pytest_spokenbench.metrics.listening import listen
+from pytest_spokenbench.metrics.reply_analysis import listen
 from pytest_spokenbench.text.error_rate import error_rate
 
 Scorer = Callable[[Sequence[Recording]], list[Any]]

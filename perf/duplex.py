@@ -53,11 +53,11 @@ async def _timelines(samples: list[Sample], clock: str, folder: Path) -> list[Ti
     """None for a conversation in which this machine fell behind."""
     from pytest_spokenbench.benchmarks.live.timelines import with_speech
     from pytest_spokenbench.models.lookup import find_adapter
-    from pytest_spokenbench.runtime.live_model import LiveModel
-    from pytest_spokenbench.runtime.placement import ThisMachine
+    from pytest_spokenbench.models.pool.running_model import RunningModel
+    from pytest_spokenbench.placement.local import ThisMachine
 
     settings = ModelSettings(spec=__file__, clock=clock, concurrency=AT_ONCE)
-    model = LiveModel(settings, find_adapter(settings), ThisMachine(folder), folder)
+    model = RunningModel(settings, ThisMachine(folder).replica_pool(settings, find_adapter(settings)), folder)
 
     async def hold(number: int, sample: Sample) -> Utterance | None:
         try:

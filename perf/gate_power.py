@@ -35,7 +35,7 @@ from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.core.selection import in_turn
 from pytest_spokenbench.core.settings import GateSettings
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
-from pytest_spokenbench.gate.checks import Gate
+from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.sequential import Watch
 from pytest_spokenbench.gate.thresholds import parse_thresholds
 from pytest_spokenbench.runs.folder import Run

@@ -20,7 +20,7 @@ from playwright.sync_api import Browser, sync_playwright
 from pytest_spokenbench.benchmarks import benchmarks
 from pytest_spokenbench.core.records import DatasetInfo, InputRecord, Manifest, ModelInfo, Record, TurnRecord
 from pytest_spokenbench.core.samples import Dataset
-from pytest_spokenbench.report.page import PAGE, write_report
+from pytest_spokenbench.report.html.page import PAGE, write_report
 from pytest_spokenbench.runs.folder import Run
 from tests.support.browser import launch
 

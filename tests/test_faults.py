@@ -26,8 +26,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="limits another 
 
 MARKS = {
     "model": "host/start.py",
-    "engine": "pytest_spokenbench.evaluation.server",
-    "measurer": "runtime.measuring_process",
+    "engine": "pytest_spokenbench.engine.rpc.server",
+    "measurer": "measure.service.process",
     "worker": "exec(",
 }
 SPEAKER = """

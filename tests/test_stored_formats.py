@@ -7,10 +7,10 @@ import msgspec
 import pytest
 
 from pytest_spokenbench.benchmarks import summary_of
-from pytest_spokenbench.evaluation.data import load_samples
-from pytest_spokenbench.evaluation.resume import ResumeStore
+from pytest_spokenbench.engine.resume import ResumeStore
 from pytest_spokenbench.runs.folder import open_run
 from pytest_spokenbench.runs.media import sample_hash
+from pytest_spokenbench.session.data import load_samples
 from tests.support.project import REPOSITORY, STARTER
 
 

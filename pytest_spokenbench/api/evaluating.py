@@ -9,11 +9,11 @@ from pytest_spokenbench.api.pytest_process import Finished, run_pytest
 from pytest_spokenbench.api.results import Comparison, GatedResults, Results
 from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.core.formatting import counted, one_line, printable
-from pytest_spokenbench.evaluation.python_call import Call, OptionValue
 from pytest_spokenbench.gate.pairing import loss_of
 from pytest_spokenbench.models.host.loading import read_capabilities
 from pytest_spokenbench.models.lookup import OBJECT
 from pytest_spokenbench.runs.folder import Run
+from pytest_spokenbench.session.python_call import Call, OptionValue
 
 _PASSED, _FAILED, _USAGE_ERROR, _NO_TESTS = 0, 1, 4, 5
 """pytest's exit codes."""

@@ -15,10 +15,10 @@ from typing import IO, NamedTuple
 import msgspec
 
 from pytest_spokenbench.api.hosting import host
-from pytest_spokenbench.evaluation.python_call import OUTCOME_FILE, Call, Outcome
 from pytest_spokenbench.files.paths import needs_utf8_mode
 from pytest_spokenbench.models.lookup import CALLER_VARIABLE
-from pytest_spokenbench.runtime.lifeline import MEASURING_SOCKET, MODEL_SOCKET, Lifeline
+from pytest_spokenbench.placement.lifeline import MEASURING_SOCKET, MODEL_SOCKET, Lifeline
+from pytest_spokenbench.session.python_call import OUTCOME_FILE, Call, Outcome
 
 _PROGRESS = "spokenbench: "
 _WIND_DOWN_S = 20

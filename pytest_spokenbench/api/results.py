@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.gate.checks import Gate
+from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.result import GateResult, GateVerdict
 from pytest_spokenbench.gate.settings_file import with_stored_settings
 from pytest_spokenbench.gate.thresholds import parse_thresholds
-from pytest_spokenbench.report import console, gate, spreadsheet
 from pytest_spokenbench.report.entry import SummarisedRun
+from pytest_spokenbench.report.export import spreadsheet
+from pytest_spokenbench.report.terminal import console, gate
 from pytest_spokenbench.runs.baseline import open_baseline
 from pytest_spokenbench.runs.folder import open_run
 

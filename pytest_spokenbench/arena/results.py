@@ -6,7 +6,7 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from pytest_spokenbench.arena import checks
+from pytest_spokenbench.arena import reliability
 from pytest_spokenbench.arena.battles import Battle
 from pytest_spokenbench.arena.pairs import Arena
 from pytest_spokenbench.core.errors import InputError, Unscored
@@ -44,11 +44,11 @@ class Rankings(Struct, frozen=True):
 
     runs: dict[str, RunRating]
     """The best first."""
-    position_bias: checks.Bias | None
+    position_bias: reliability.Bias | None
     order_disagreements: int
     """Battles whose verdict changed with the order of the sides."""
-    length_bias: checks.Bias | None
-    rubric: checks.RubricAgreement | None
+    length_bias: reliability.Bias | None
+    rubric: reliability.RubricAgreement | None
     unscored: int
     battles: list[Outcome]
 
@@ -61,7 +61,7 @@ class ArenaResults(Struct, frozen=True, kw_only=True):
     usage: dict[str, int]
     judge: Rankings | None
     people: Rankings | None
-    agreement: checks.PeopleAgreement | None
+    agreement: reliability.PeopleAgreement | None
     notes: list[str]
 
 
@@ -89,7 +89,7 @@ def results_of(
         usage=usage,
         judge=judge,
         people=people,
-        agreement=checks.people_agreement(voted, judged),
+        agreement=reliability.people_agreement(voted, judged),
         notes=[
             *_judge_notes(arena, judged, judge, signature),
             *(["The votes do not yet link the runs, so people have no ratings."] if voted and not people else []),
@@ -111,10 +111,10 @@ def _table(battles: Sequence[Battle], seed: int) -> Rankings | None:
     standings = {name: _standing(name, rating, games, elos) for name, rating in fitted.items()}
     return Rankings(
         dict(sorted(standings.items(), key=lambda entry: -entry[1].rating)),
-        checks.position_bias(decided),
+        reliability.position_bias(decided),
         sum(len(battle.leads) == 2 and sum(battle.leads) != 1 for battle in decided),
-        checks.length_bias(decided),
-        checks.rubric_agreement(decided, {name: standing.rating for name, standing in standings.items()}),
+        reliability.length_bias(decided),
+        reliability.rubric_agreement(decided, {name: standing.rating for name, standing in standings.items()}),
         len(battles) - len(decided),
         [Outcome(b.pair.key[0], b.pair.key[1:], b.result, b.reasons) for b in battles],
     )

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from pytest_spokenbench.arena.checks import Bias
+from pytest_spokenbench.arena.reliability import Bias
 from pytest_spokenbench.arena.results import ArenaResults, Rankings
 from pytest_spokenbench.core.formatting import counted
-from pytest_spokenbench.report import console
-from pytest_spokenbench.report.console import line
+from pytest_spokenbench.report.terminal import console
+from pytest_spokenbench.report.terminal.console import line
 
 _MOST_DATASET_COLUMNS = 4
 

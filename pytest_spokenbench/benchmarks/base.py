@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
-from pytest_spokenbench.benchmarks import figures
+from pytest_spokenbench.benchmarks import breakdowns
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.evidence import custom_note, size_note
 from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
@@ -104,10 +104,10 @@ class Benchmark(ABC):
         present = [run.manifest.datasets[key].dataset for key in grouped]
         stats: dict[str, AggregateStatistic] = {}
         for dataset in present:
-            stats |= figures.part_statistics(dataset.key, self.parts(dataset, grouped[dataset.key]), summary)
+            stats |= breakdowns.part_statistics(dataset.key, self.parts(dataset, grouped[dataset.key]), summary)
         if self.published_on_text and run.manifest.spoken and present:
             headlines = [each for each in self.aggregates(present) if each.has_metrics]
-            stats |= figures.text_statistics(grouped, headlines, summary)
+            stats |= breakdowns.text_statistics(grouped, headlines, summary)
         return stats
 
     def extra_keys(self, present: Sequence[Dataset]) -> Iterable[str]:
@@ -116,24 +116,24 @@ class Benchmark(ABC):
         A key ends in `/*` where its last part comes from the data.
         """
         has_parts = type(self).parts is not Benchmark.parts
-        return [f"{dataset.key}/{figures.PART}/*" for dataset in present if has_parts]
+        return [f"{dataset.key}/{breakdowns.PART}/*" for dataset in present if has_parts]
 
     def grids(self, summary: Summary) -> Iterable[Grid]:
         """The tables of aggregates that end a run. The default lists them all, and then each dataset's parts."""
-        metrics = {*summary.metrics, TEXT_SCORE, figures.TEXT_GAP}
+        metrics = {*summary.metrics, TEXT_SCORE, breakdowns.TEXT_GAP}
         ours = [key for key in summary.aggregates if benchmark_of(key) == self.name]
         parts = {
             dataset: [(key.removeprefix(start), [key]) for key in ours if key.startswith(start)]
             for dataset in summary.clean().datasets
-            if benchmark_of(dataset) == self.name and (start := f"{dataset}/{figures.PART}/")
+            if benchmark_of(dataset) == self.name and (start := f"{dataset}/{breakdowns.PART}/")
         }
         listed = {key for rows in parts.values() for _, (key,) in rows}
         keys = [key for key in ours if key not in listed and not split_key(key, metrics)[1]]
-        if both := list(figures.text_grid(f"{self.title}: speech and text", keys, summary)):
+        if both := list(breakdowns.text_grid(f"{self.title}: speech and text", keys, summary)):
             yield from both
         elif keys:
             yield Grid(f"{self.title}: aggregates", ("Score",), [(key, [key]) for key in keys])
-        yield from figures.text_grid(f"{self.title}: speech and text by dataset", list(parts), summary)
+        yield from breakdowns.text_grid(f"{self.title}: speech and text by dataset", list(parts), summary)
         yield from (Grid(f"{dataset} by part", ("Score",), rows) for dataset, rows in parts.items() if rows)
 
     def radars(self, summary: Summary) -> Iterable[Radar]:

@@ -97,7 +97,7 @@ async def _judged(
     from rich.progress import MofNCompleteColumn, Progress
 
     from pytest_spokenbench.arena.battles import BattleJudge
-    from pytest_spokenbench.evaluation.open import open_context
+    from pytest_spokenbench.engine.measuring import open_context
 
     pairs = arena.pairs[:budget]
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())

@@ -48,7 +48,7 @@ async def _measure(labels: list[Label | PairLabel], spec: str) -> Calibration:
     from rich.progress import Progress
 
     from pytest_spokenbench.core.settings import MeasureSettings
-    from pytest_spokenbench.evaluation.open import open_context
+    from pytest_spokenbench.engine.measuring import open_context
     from pytest_spokenbench.judges.calibration import calibrate
 
     async with open_context(MeasureSettings(judge=spec)) as context:

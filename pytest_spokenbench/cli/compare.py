@@ -22,11 +22,11 @@ def command(
     markdown: Annotated[Path | None, typer.Option(help="Also write the result here, for a pull request.")] = None,
 ) -> None:
     """Gate a finished run against a baseline, with the thresholds in pytest's settings. Exits 1 if it fails."""
-    from pytest_spokenbench.gate.checks import Gate
+    from pytest_spokenbench.gate.gate import Gate
     from pytest_spokenbench.gate.settings_file import with_stored_settings
     from pytest_spokenbench.gate.thresholds import parse_thresholds
-    from pytest_spokenbench.report import console
-    from pytest_spokenbench.report import gate as views
+    from pytest_spokenbench.report.terminal import console
+    from pytest_spokenbench.report.terminal import gate as views
     from pytest_spokenbench.runs.baseline import open_baseline
     from pytest_spokenbench.runs.folder import open_run
 

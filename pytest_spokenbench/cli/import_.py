@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Turn XModBench's result files into a run, to report on or compare."""
     from pytest_spokenbench import benchmarks
-    from pytest_spokenbench.report.terminal import render
+    from pytest_spokenbench.report.terminal.summary import render
     from pytest_spokenbench.runs.folder import require_unused, write_run
 
     chosen, out = benchmarks.benchmark(benchmark.lower()), out.expanduser()

@@ -23,10 +23,10 @@ def command(
     import msgspec
 
     from pytest_spokenbench.core.errors import InputError
-    from pytest_spokenbench.gate.ranking import rank
     from pytest_spokenbench.gate.settings_file import with_stored_settings
     from pytest_spokenbench.gate.thresholds import parse_thresholds
-    from pytest_spokenbench.report import console, ranking
+    from pytest_spokenbench.ranking.rank import rank
+    from pytest_spokenbench.report.terminal import console, ranking
 
     if by is not None and not by.strip():
         raise InputError("--by is empty, perhaps from an unset variable. Give it a key, or leave it out.")

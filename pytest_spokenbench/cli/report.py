@@ -22,7 +22,7 @@ def command(
 ) -> None:
     """Write a page to read and listen to runs, with CSV, Markdown and LaTeX tables beside it."""
     from pytest_spokenbench.core.formatting import counted
-    from pytest_spokenbench.report.page import write_report
+    from pytest_spokenbench.report.html.page import write_report
     from pytest_spokenbench.runs.baseline import open_baseline
     from pytest_spokenbench.runs.folder import open_run
 

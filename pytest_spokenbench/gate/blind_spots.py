@@ -38,8 +38,8 @@ def check_unpaired(pairing: Pairing, compared: Mapping[str, Collection[str]], ba
     `compared` has the datasets that do have pairs, for the score and for each gated metric.
     """
     for name, datasets in compared.items():
-        if gave_out := {each.dataset for each in pairing.known if name in each.metric_errors}.difference(datasets):
-            message = f"It could not be measured in either run, so it is not compared on {listed(sorted(gave_out))}."
+        if unmeasured := {each.dataset for each in pairing.known if name in each.metric_errors}.difference(datasets):
+            message = f"It could not be measured in either run, so it is not compared on {listed(sorted(unmeasured))}."
             yield Check(f"{name}:unmeasured", "inconclusive", message)
     unmatched = {dataset for dataset in baseline.manifest.selected if dataset not in pairing.pairs}
     for key in sorted(unmatched.intersection(record.dataset for record in pairing.unmatched)):

@@ -8,7 +8,7 @@ import numpy as np
 from pytest_spokenbench.core.formatting import counted, number, without_float_noise
 from pytest_spokenbench.core.metrics import OUTSIDE, SCORE, MetricDefinition
 from pytest_spokenbench.gate.comparisons import PlannedComparison
-from pytest_spokenbench.gate.lead import fallen
+from pytest_spokenbench.gate.headline import fallen
 from pytest_spokenbench.gate.result import Check, Drop, GateVerdict, SampleDrop
 from pytest_spokenbench.gate.series import Series
 from pytest_spokenbench.stats.paired import Differences, paired_test

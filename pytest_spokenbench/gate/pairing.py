@@ -76,7 +76,7 @@ class Pairing:
         return tables
 
     @cached_property
-    def gave_out(self) -> dict[tuple[str, str], list[int]]:
+    def unmeasured(self) -> dict[tuple[str, str], list[int]]:
         """By dataset and metric, the places of the pairs in which it gave out on either side."""
         found = defaultdict(list)
         for dataset, pairs in self.pairs.items():

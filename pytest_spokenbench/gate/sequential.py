@@ -15,8 +15,8 @@ from pytest_spokenbench.benchmarks import aggregates_over
 from pytest_spokenbench.core.formatting import counted, number
 from pytest_spokenbench.core.records import Manifest, Record
 from pytest_spokenbench.core.signatures import upgrades
-from pytest_spokenbench.gate.checks import Gate
 from pytest_spokenbench.gate.comparisons import EARLY_SHARE, significance_levels
+from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.pairing import check_signatures, loss_of, pair_up
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.stats.paired import Differences, p_value_beyond

@@ -45,7 +45,7 @@ def series_of(pairing: Pairing, metric: str, *, higher_is_better: bool, allowed:
         before, after = _values(pairing, dataset, metric)
         kept = ~(np.isnan(before) & np.isnan(after))
         # A metric that gave out says nothing of the model. It is counted among the losses instead.
-        kept[pairing.gave_out.get((dataset, metric.removesuffix(OUTSIDE)), [])] = False
+        kept[pairing.unmeasured.get((dataset, metric.removesuffix(OUTSIDE)), [])] = False
         # Where a speech check does not apply, the reply is not outside its range, and has no part in its mean.
         # A silent reply costs its score and its MOS, and is not too quiet, too slow and cut off as well.
         if metric.endswith(OUTSIDE) or pairing.definitions[metric].is_yes_or_no:

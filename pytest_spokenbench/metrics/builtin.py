@@ -9,7 +9,7 @@ from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
 from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.metrics import Metric
-from pytest_spokenbench.metrics.checks import CHECKS, waveform_of, wrong_language
+from pytest_spokenbench.metrics.speech_checks import CHECKS, waveform_of, wrong_language
 from pytest_spokenbench.metrics.voice import VoiceSimilarity
 from pytest_spokenbench.text.error_rate import error_rate
 from pytest_spokenbench.text.markup import without_markup

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from pytest_spokenbench.core.errors import SpokenbenchError
-from pytest_spokenbench.evaluation.client import EngineAddress
+from pytest_spokenbench.engine.rpc.client import EngineAddress
 from pytest_spokenbench.plugin import fixtures, options
 from pytest_spokenbench.plugin.collection import Collector
 from pytest_spokenbench.plugin.recording import Recorder
@@ -32,7 +32,7 @@ def activate(config: pytest.Config) -> None:
     config.pluginmanager.register(Recorder(config, address, collector), "spokenbench-recorder")
     config.pluginmanager.register(fixtures, "spokenbench-fixtures")
     if paced:
-        from pytest_spokenbench.plugin.pacing import Pacing
+        from pytest_spokenbench.plugin.early_stopping import Pacing
 
         config.pluginmanager.register(Pacing(config, address, collector), "spokenbench-pacing")
 

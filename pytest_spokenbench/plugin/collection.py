@@ -14,9 +14,9 @@ from pytest_spokenbench import bench
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.core.samples import OWN, Dataset
 from pytest_spokenbench.core.selection import matches
-from pytest_spokenbench.evaluation.client import EngineAddress
-from pytest_spokenbench.evaluation.messages import Step
-from pytest_spokenbench.evaluation.plan import CollectedTest, Collection, Plan, PlanEntry
+from pytest_spokenbench.engine.plan import CollectedTest, Collection, Plan, PlanEntry
+from pytest_spokenbench.engine.rpc.client import EngineAddress
+from pytest_spokenbench.engine.rpc.messages import Step
 from pytest_spokenbench.files.paths import write_atomically
 from pytest_spokenbench.plugin import PROTOCOL
 

@@ -14,17 +14,16 @@ import pytest
 from pytest_spokenbench.benchmarks import benchmarks, summary_of
 from pytest_spokenbench.core.errors import InputError, SpokenbenchError, StopRun
 from pytest_spokenbench.core.settings import GateSettings, Settings, StopSettings
-from pytest_spokenbench.evaluation.client import EngineClient, EngineProcess
-from pytest_spokenbench.evaluation.data import load_samples
-from pytest_spokenbench.evaluation.messages import Decline, Finish, Start
-from pytest_spokenbench.evaluation.plan import Collection, Plan, write_plan
-from pytest_spokenbench.evaluation.questions import Questions
+from pytest_spokenbench.engine.plan import Collection, Plan, write_plan
+from pytest_spokenbench.engine.questions import Questions
+from pytest_spokenbench.engine.rpc.client import EngineClient, EngineProcess
+from pytest_spokenbench.engine.rpc.messages import Decline, Finish, Start
 from pytest_spokenbench.gate.result import GateResult
 from pytest_spokenbench.models.lookup import REPLAY, find_adapter
 from pytest_spokenbench.plugin.crashes import Crashes
 from pytest_spokenbench.plugin.encoding import use_utf8_names
 from pytest_spokenbench.plugin.interrupts import Interrupts
-from pytest_spokenbench.plugin.narrowing import narrowing_option
+from pytest_spokenbench.plugin.last_failed import narrowing_option
 from pytest_spokenbench.plugin.options import runs_tests
 from pytest_spokenbench.plugin.progress import Progress
 from pytest_spokenbench.plugin.recording import ReportPayload
@@ -34,6 +33,7 @@ from pytest_spokenbench.runs.folder import SAMPLES, SUMMARY, Run, journal_for, o
 from pytest_spokenbench.runs.journal import Journal
 from pytest_spokenbench.runs.lock import RunFolderLock
 from pytest_spokenbench.runs.summary import Summary
+from pytest_spokenbench.session.data import load_samples
 
 _UNSEEN = "The model was not loaded, since no test has `model` among its arguments. Name it there."
 _IN_EVERY_BENCH = {"uro", "mtalk", "xmod"}
@@ -174,8 +174,8 @@ class Controller:
             session.exitstatus = pytest.ExitCode.OK
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        from pytest_spokenbench.report.console import paragraph
-        from pytest_spokenbench.report.terminal import render
+        from pytest_spokenbench.report.terminal.console import paragraph
+        from pytest_spokenbench.report.terminal.summary import render
 
         if self._finished:
             terminalreporter.write_sep("=", "spokenbench")

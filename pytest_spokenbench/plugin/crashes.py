@@ -5,9 +5,9 @@ from collections.abc import Generator
 import pytest
 
 from pytest_spokenbench.core.errors import StopRun
-from pytest_spokenbench.evaluation.client import EngineClient
-from pytest_spokenbench.evaluation.messages import EndTest, RecordUpdate
-from pytest_spokenbench.evaluation.plan import Collection
+from pytest_spokenbench.engine.plan import Collection
+from pytest_spokenbench.engine.rpc.client import EngineClient
+from pytest_spokenbench.engine.rpc.messages import EndTest, RecordUpdate
 from pytest_spokenbench.plugin.recording import ReportPayload, is_rerun
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from pytest_spokenbench.core.metrics import define_metric, metric_value
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.core.samples import Dataset, Input, Sample, Tool, Turn, language_code
-from pytest_spokenbench.evaluation.messages import Attach, Respond, RunStep, Step
+from pytest_spokenbench.engine.rpc.messages import Attach, Respond, RunStep, Step
 from pytest_spokenbench.plugin.collection import own_record, sample_id_of
 from pytest_spokenbench.plugin.recording import RECORDER, fail_on_metric_error
 

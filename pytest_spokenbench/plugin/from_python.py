@@ -17,12 +17,12 @@ from pytest_spokenbench import bench
 from pytest_spokenbench.benchmarks import BUILT_IN_BENCHMARKS
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.plugins import installed
-from pytest_spokenbench.evaluation.python_call import OUTCOME_FILE, Call, OptionValue, Outcome
 from pytest_spokenbench.files.paths import write_atomically
 from pytest_spokenbench.gate.settings_file import plugin_settings
 from pytest_spokenbench.models.lookup import CALLER_VARIABLE, OBJECT
+from pytest_spokenbench.placement.lifeline import wait_for_caller
 from pytest_spokenbench.plugin import options
-from pytest_spokenbench.runtime.lifeline import wait_for_caller
+from pytest_spokenbench.session.python_call import OUTCOME_FILE, Call, OptionValue, Outcome
 
 _PYTESTS_OWN = {
     "k": ["-k"],

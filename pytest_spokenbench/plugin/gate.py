@@ -14,18 +14,18 @@ from pytest_spokenbench.core.errors import InputError, SpokenbenchError
 from pytest_spokenbench.core.metrics import MetricDefinition, split_key
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.core.samples import OWN, Dataset, benchmark_of
-from pytest_spokenbench.evaluation.messages import ListMetrics, RescoreBaseline
-from pytest_spokenbench.evaluation.plan import Collection, Plan
-from pytest_spokenbench.evaluation.rescoring import Rescored
-from pytest_spokenbench.gate.checks import Gate
+from pytest_spokenbench.engine.plan import Collection, Plan
+from pytest_spokenbench.engine.rescoring import Rescored
+from pytest_spokenbench.engine.rpc.messages import ListMetrics, RescoreBaseline
+from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.pairing import is_known, loss_of
 from pytest_spokenbench.gate.result import Check, GateResult
 from pytest_spokenbench.gate.thresholds import parse_thresholds, require_sensible_floors, suggestion
 from pytest_spokenbench.plugin.controller import Controller
 from pytest_spokenbench.plugin.options import from_command_line, runs_tests
 from pytest_spokenbench.plugin.recording import ReportPayload
-from pytest_spokenbench.report.console import render
-from pytest_spokenbench.report.gate import blocks, explain
+from pytest_spokenbench.report.terminal.console import render
+from pytest_spokenbench.report.terminal.gate import blocks, explain
 from pytest_spokenbench.runs.baseline import open_baseline
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import Summary

@@ -17,13 +17,13 @@ from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.plugin.controller import Controller
 from pytest_spokenbench.plugin.recording import ReportPayload
-from pytest_spokenbench.report import embedded
 from pytest_spokenbench.report.conditions import condition_tables
 from pytest_spokenbench.report.findings import findings
-from pytest_spokenbench.report.media import LinkedMedia, for_page
+from pytest_spokenbench.report.html import embedded
+from pytest_spokenbench.report.html.media import LinkedMedia, for_page
+from pytest_spokenbench.report.html.templating import render
+from pytest_spokenbench.report.html.verdict import verdict_of
 from pytest_spokenbench.report.overview import as_shown, sections
-from pytest_spokenbench.report.templating import render
-from pytest_spokenbench.report.verdict import verdict_of
 from pytest_spokenbench.runs.folder import SAMPLES
 
 _COLUMNS = as_shown(

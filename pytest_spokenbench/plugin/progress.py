@@ -11,8 +11,8 @@ import pytest
 
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.formatting import one_line
-from pytest_spokenbench.evaluation.client import EngineClient
-from pytest_spokenbench.evaluation.messages import EngineProgress, GetProgress
+from pytest_spokenbench.engine.rpc.client import EngineClient
+from pytest_spokenbench.engine.rpc.messages import EngineProgress, GetProgress
 
 _REDRAW_S = 0.25
 _QUIET_START_S = 5

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.formatting import printable
 from pytest_spokenbench.core.records import Record, Status
-from pytest_spokenbench.evaluation.client import EngineAddress, EngineClient
-from pytest_spokenbench.evaluation.messages import Attach, EndTest, GetFolder, RecordUpdate, Respond, RunStep, Withdraw
+from pytest_spokenbench.engine.rpc.client import EngineAddress, EngineClient
+from pytest_spokenbench.engine.rpc.messages import Attach, EndTest, GetFolder, RecordUpdate, Respond, RunStep, Withdraw
 from pytest_spokenbench.plugin.collection import Collector, reaches_model
 from pytest_spokenbench.plugin.options import runs_tests
 

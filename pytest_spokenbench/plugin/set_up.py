@@ -12,10 +12,10 @@ import pytest
 from pytest_spokenbench.benchmarks import benchmarks
 from pytest_spokenbench.core.errors import SpokenbenchError
 from pytest_spokenbench.core.formatting import counted, one_line
-from pytest_spokenbench.evaluation.set_up import Finding, download, examine
-from pytest_spokenbench.evaluation.steps import describe
+from pytest_spokenbench.engine.redaction import describe
 from pytest_spokenbench.plugin import options
 from pytest_spokenbench.plugin.reading import read_settings
+from pytest_spokenbench.session.doctor import Finding, download, examine
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -10,8 +10,8 @@ from pytest_spokenbench.core import causes
 from pytest_spokenbench.core.formatting import counted, listed, one_line
 from pytest_spokenbench.core.metrics import MetricDefinition
 from pytest_spokenbench.core.records import STATUSES
-from pytest_spokenbench.evaluation.causes import UNANSWERED
-from pytest_spokenbench.report.console import packed, paragraph
+from pytest_spokenbench.engine.causes import UNANSWERED
+from pytest_spokenbench.report.terminal.console import packed, paragraph
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import DatasetSummary, Summary
 

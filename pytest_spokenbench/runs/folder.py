@@ -16,8 +16,8 @@ from pytest_spokenbench.files.paths import inside, write_atomically
 from pytest_spokenbench.files.text import read_json
 from pytest_spokenbench.providers.masking import masked_model
 from pytest_spokenbench.runs.journal import read_journal
-from pytest_spokenbench.runs.old_keys import OldKeys
 from pytest_spokenbench.runs.repeats import without_repeats
+from pytest_spokenbench.runs.stored_secrets import OldKeys
 
 T = TypeVar("T")
 

@@ -11,8 +11,8 @@ from pytest_spokenbench.benchmarks.mtalk.loader import load
 from pytest_spokenbench.core.records import TurnRecord
 from pytest_spokenbench.core.samples import Response, Utterance
 from pytest_spokenbench.core.settings import MeasureSettings
-from pytest_spokenbench.evaluation.open import open_context
-from pytest_spokenbench.evaluation.scoring import Scorer
+from pytest_spokenbench.engine.measuring import open_context
+from pytest_spokenbench.engine.scoring import Scorer
 from tests.support.dialogues import write_dialogues
 from tests.support.project import STARTER
 

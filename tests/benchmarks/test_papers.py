@@ -8,7 +8,7 @@ import pytest
 import pytest_spokenbench as sb
 from pytest_spokenbench.benchmarks import BUILT_IN_BENCHMARKS, benchmark
 from pytest_spokenbench.core.selection import matches
-from pytest_spokenbench.evaluation.data import load_samples
+from pytest_spokenbench.session.data import load_samples
 from tests.benchmarks.papers import ALL, ASIDE, NAMES, SCRIPTED, right_reply, starter_samples, write_model
 from tests.support.project import REPOSITORY, STARTER
 

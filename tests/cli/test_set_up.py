@@ -6,7 +6,7 @@ from importlib.metadata import version
 import pytest
 
 from pytest_spokenbench.core.records import ModelInfo
-from pytest_spokenbench.evaluation.provenance import storable_command
+from pytest_spokenbench.engine.provenance import storable_command
 from tests.support.project import LENIENT, SCRIPTED, STARTER
 
 OPTIONS = ("--model=parrot", f"--data={STARTER / 'uro'}", "--datasets=Repeat,MLC", "--asr=openai/whisper-tiny")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pytest_spokenbench.core.settings import GateSettings
-from pytest_spokenbench.gate.checks import Gate
+from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.thresholds import parse_thresholds
 from pytest_spokenbench.runs.baseline import open_baseline
 from tests.support.gating import failed

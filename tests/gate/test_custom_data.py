@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.report.console import render
-from pytest_spokenbench.report.gate import blocks
-from pytest_spokenbench.report.page import write_report
+from pytest_spokenbench.report.html.page import write_report
+from pytest_spokenbench.report.terminal.console import render
+from pytest_spokenbench.report.terminal.gate import blocks
 from pytest_spokenbench.runs.baseline import open_baseline, write_baseline
 from pytest_spokenbench.runs.merge import merge
 from tests.support.gating import A1, check, failed, judge

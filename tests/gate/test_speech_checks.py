@@ -4,8 +4,8 @@ import pytest
 
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
-from pytest_spokenbench.report import console
-from pytest_spokenbench.report.gate import blocks, explain, markdown
+from pytest_spokenbench.report.terminal import console
+from pytest_spokenbench.report.terminal.gate import blocks, explain, markdown
 from tests.support.gating import A1, check, failed, judge
 from tests.support.runs import make_run
 

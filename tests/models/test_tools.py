@@ -10,7 +10,7 @@ from pytest_spokenbench import audio
 from pytest_spokenbench.core.errors import ModelFailed, Skipped
 from pytest_spokenbench.core.samples import Dataset, Input, Sample, Tool, ToolCall, Turn
 from pytest_spokenbench.core.settings import ModelSettings
-from pytest_spokenbench.runtime.tool_calls import is_malformed
+from pytest_spokenbench.models.pool.tool_calls import is_malformed
 from tests.support import model_servers_tools as servers
 from tests.support.hosting import responses
 from tests.support.model_servers import KEY, TONE, WORDS

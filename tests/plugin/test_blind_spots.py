@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings, strategies
 
 from pytest_spokenbench.core.settings import GateSettings, MeasureSettings, ModelSettings, Settings
-from pytest_spokenbench.evaluation.contention import Contention, shares_hardware
+from pytest_spokenbench.engine.contention import Contention, shares_hardware
 from tests.support.project import STARTER
 
 DATA = ("--model=counter", "--data=data")

@@ -4,7 +4,7 @@ import pytest
 
 from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.core.records import Diagnosis
-from pytest_spokenbench.evaluation.causes import UNANSWERED, cause_of
+from pytest_spokenbench.engine.causes import UNANSWERED, cause_of
 from pytest_spokenbench.report.findings import findings
 from tests.support.project import CHEAP, REPOSITORY
 from tests.support.runs import make_record, make_run

@@ -5,7 +5,7 @@ import json
 import pytest
 import soundfile
 
-from pytest_spokenbench.evaluation.pacing import MOST_AHEAD
+from pytest_spokenbench.engine.early_stopping import MOST_AHEAD
 from tests.support.project import tone
 
 SIZES = {"MLC": 200, "Gsm8kEval": 60}

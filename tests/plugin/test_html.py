@@ -77,7 +77,7 @@ def test_one_file_opens_on_the_failed_gate_its_cause_and_a_click_to_hear_it(proj
     good = project.run(*options).ok()
     # So few of one dataset's samples are in the baseline that a check is inconclusive.
     project.dataset([{"target_text": 4}, {"target_text": 2}, *[{"target_text": 0}] * 3], name="Gsm8kEval")
-    project.write("conftest.py", "from pytest_spokenbench.report import embedded\nembedded.BUDGET_BYTES = 30_000")
+    project.write("conftest.py", "from pytest_spokenbench.report.html import embedded\nembedded.BUDGET_BYTES = 30_000")
     html = ("--html=report.html", "--self-contained-html")
     shutil.rmtree(project.run(*options, "--model-option=mute=1", f"--baseline={good.folder}", *html).ok(1).folder)
     page.set_viewport_size(PHONE)

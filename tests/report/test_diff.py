@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_spokenbench.report.diff import word_diff
+from pytest_spokenbench.report.html.diff import word_diff
 
 
 @pytest.mark.parametrize(

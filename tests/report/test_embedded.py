@@ -8,8 +8,8 @@ from PIL import Image
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.core.records import InputRecord
-from pytest_spokenbench.report.embedded import LEFT_OUT, embed
-from pytest_spokenbench.report.media import MISSING
+from pytest_spokenbench.report.html.embedded import LEFT_OUT, embed
+from pytest_spokenbench.report.html.media import MISSING
 from tests.report.toy import SPEECH, spoken, write_heard
 
 pytestmark = pytest.mark.usefixtures("toy")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from pytest_spokenbench.benchmarks import benchmark
-from pytest_spokenbench.report.page import write_report
+from pytest_spokenbench.report.html.page import write_report
 from tests.report.toy import LLM_JUDGED, Toy, everywhere, spoken
 from tests.support.runs import write_run
 

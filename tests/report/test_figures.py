@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.report.page import write_report
+from pytest_spokenbench.report.html.page import write_report
 from tests.report.toy import under_noise
 from tests.support.runs import write_run
 

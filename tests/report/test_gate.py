@@ -1,7 +1,7 @@
 from markdown_it import MarkdownIt
 
-from pytest_spokenbench.report.console import render
-from pytest_spokenbench.report.gate import blocks, explain, markdown
+from pytest_spokenbench.report.terminal.console import render
+from pytest_spokenbench.report.terminal.gate import blocks, explain, markdown
 from tests.support.gating import A1, A2, check, judge
 from tests.support.runs import make_run
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from pytest_spokenbench.report.markdown import escaped
+from pytest_spokenbench.report.export.markdown import escaped
 
 PIECES = [*"\\`*_[]()<>|&#~$!-a1好 ", "@team", "#12", "http://a.b", "www.a.b", "&lt;", "<img src=x>"]
 

@@ -23,7 +23,7 @@ from pytest_spokenbench.core.records import (
 )
 from pytest_spokenbench.core.samples import Dataset, Timeline, ToolCall
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
-from pytest_spokenbench.report.page import write_report
+from pytest_spokenbench.report.html.page import write_report
 from pytest_spokenbench.runs.baseline import open_baseline, write_baseline
 from tests.report.toy import KEYS, LLM_JUDGED, everywhere, spoken, under_noise, write_heard
 from tests.support.browser import PHONE, click_play, in_first_screen, plays

@@ -1,5 +1,5 @@
 from pytest_spokenbench.benchmarks import summary_of
-from pytest_spokenbench.report.terminal import render
+from pytest_spokenbench.report.terminal.summary import render
 from tests.support.runs import make_run
 
 KEYS = ("uro/MLC", "mtalk/semantic", "voicebench/bbh", "bigbenchaudio/navigate", "own/test_greets")

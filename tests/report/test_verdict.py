@@ -5,7 +5,7 @@ import pytest
 from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.core.records import EarlyStop
 from pytest_spokenbench.report.entry import SummarisedRun
-from pytest_spokenbench.report.verdict import verdict_between
+from pytest_spokenbench.report.html.verdict import verdict_between
 from tests.support.runs import NEVER_RAN, make_run
 
 pytestmark = pytest.mark.usefixtures("toy")

@@ -5,7 +5,7 @@ from unittest import mock
 from pytest_spokenbench import Aggregate, Benchmark
 from pytest_spokenbench.benchmarks import benchmarks, summary_of
 from pytest_spokenbench.core.settings import GateSettings
-from pytest_spokenbench.gate.checks import Gate
+from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.thresholds import parse_thresholds
 
 A1, A2, B1, B2 = ALL = ("toy/a-1", "toy/a-2", "toy/b-1", "toy/b-2")

@@ -4,8 +4,8 @@ import asyncio
 
 from pytest_spokenbench.core.errors import SpokenbenchError
 from pytest_spokenbench.models.lookup import find_adapter
-from pytest_spokenbench.runtime.live_model import LiveModel
-from pytest_spokenbench.runtime.placement import ThisMachine
+from pytest_spokenbench.models.pool.running_model import RunningModel
+from pytest_spokenbench.placement.local import ThisMachine
 
 
 def responses(folder, settings, samples, log=None):
@@ -21,7 +21,7 @@ def responses(folder, settings, samples, log=None):
             return error
 
     async def main():
-        model = LiveModel(settings, find_adapter(settings), ThisMachine(folder), scratch)
+        model = RunningModel(settings, ThisMachine(folder).replica_pool(settings, find_adapter(settings)), scratch)
         try:
             await model.start()
             return await asyncio.gather(*(one(model, *numbered) for numbered in enumerate(samples)))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
-from pytest_spokenbench.benchmarks.duplex import figures, folders, starter
+from pytest_spokenbench.benchmarks.duplex import folders, starter, tables
 from pytest_spokenbench.benchmarks.live.timing import TASKS, VERSION, timing_score
 from pytest_spokenbench.benchmarks.tables import Grid, Radar
 from pytest_spokenbench.core.records import Aggregate, Signature
@@ -35,16 +35,16 @@ class Duplex(Benchmark):
         yield Aggregate.mean("duplex/overall", members, [dataset.key for dataset in present], has_metrics=True)
 
     def extra_statistics(self, run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
-        return figures.by_subset(run)
+        return tables.by_subset(run)
 
     def grids(self, summary: Summary) -> Iterable[Grid]:
-        return figures.grids(summary)
+        return tables.grids(summary)
 
     def radars(self, summary: Summary) -> Iterable[Radar]:
         yield Radar(self.title, [(task.replace("_", " ").capitalize(), f"duplex/{task}") for task in TASKS])
 
     def notes(self, summary: Summary) -> Iterable[str]:
-        return figures.notes(summary)
+        return tables.notes(summary)
 
     def asks_about_sound(self, dataset: Dataset) -> bool:
         return True

@@ -9,8 +9,8 @@ from statistics import fmean
 
 from msgspec.structs import asdict
 
+from pytest_spokenbench.benchmarks.breakdowns import score_statistic
 from pytest_spokenbench.benchmarks.evidence import custom_note
-from pytest_spokenbench.benchmarks.figures import score_statistic
 from pytest_spokenbench.benchmarks.mtalk.catalogue import DIMENSIONS, SHARED_CRITERIA, SIZE
 from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.records import Aggregate, Record

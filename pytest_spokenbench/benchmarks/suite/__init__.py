@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pytest_spokenbench.benchmarks.base import Benchmark
+from pytest_spokenbench.benchmarks.breakdowns import score_statistic
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
-from pytest_spokenbench.benchmarks.figures import score_statistic
 from pytest_spokenbench.benchmarks.suite import loader, rules
 from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.records import Record, Signature

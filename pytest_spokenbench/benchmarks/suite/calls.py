@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.core.samples import ToolCall
-from pytest_spokenbench.runtime.tool_calls import is_malformed
+from pytest_spokenbench.models.pool.tool_calls import is_malformed
 from pytest_spokenbench.text.normalise import tidy
 
 _SHOWN_CHARS = 150

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import pytest_spokenbench as sb
-from pytest_spokenbench.benchmarks.voicebench import catalogue, figures, loader, outputs, rules
+from pytest_spokenbench.benchmarks.voicebench import catalogue, loader, outputs, overall, rules
 
 
 class VoiceBench(sb.Benchmark):
@@ -27,15 +27,15 @@ class VoiceBench(sb.Benchmark):
         return await rules.score(response, context)
 
     def aggregates(self, present: Sequence[sb.Dataset]) -> Iterable[sb.Aggregate]:
-        return figures.aggregates([dataset.key for dataset in present])
+        return overall.aggregates([dataset.key for dataset in present])
 
     def parts(self, dataset: sb.Dataset, records: Sequence[sb.Record]) -> Iterable[tuple[str, sb.Record, float]]:
         if dataset.mode == "instructions":
-            return figures.instruction_shares(records)
+            return overall.instruction_shares(records)
         return [(tag, record, record.score or 0.0) for record in records for tag in record.tags]
 
     def leaderboards(self) -> Iterable[sb.Leaderboard]:
-        return [figures.leaderboard()]
+        return [overall.leaderboard()]
 
     def notes(self, summary: sb.Summary) -> Iterator[str]:
         yield from super().notes(summary)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from pytest_spokenbench.benchmarks.figures import score_statistic
+from pytest_spokenbench.benchmarks.breakdowns import score_statistic
 from pytest_spokenbench.benchmarks.xmod.catalogue import DIRECTIONS, FAMILIES, Cell
 from pytest_spokenbench.benchmarks.xmod.sums import (
     DIFFERENCES,

@@ -15,7 +15,7 @@ from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.gpu import is_out_of_memory
 from pytest_spokenbench.measure import hardware
-from pytest_spokenbench.measure.asr.checks import AsrChunk, Attempt, Segment, ends_in_repetition
+from pytest_spokenbench.measure.asr.failures import AsrChunk, Attempt, Segment, ends_in_repetition
 from pytest_spokenbench.measure.audio_model import RATE
 
 Output = TypeVar("Output")

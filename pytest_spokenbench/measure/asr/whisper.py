@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import StopRun, Unscored
 from pytest_spokenbench.measure import hardware
-from pytest_spokenbench.measure.asr import DECODING, checks, pauses
-from pytest_spokenbench.measure.asr.checks import AsrChunk, Attempt, DecodingFault
+from pytest_spokenbench.measure.asr import DECODING, failures, pauses
 from pytest_spokenbench.measure.asr.conversion import ctranslate2_folder
 from pytest_spokenbench.measure.asr.ctranslate2 import CTranslate2Whisper, precision
+from pytest_spokenbench.measure.asr.failures import AsrChunk, Attempt, DecodingFault
 from pytest_spokenbench.measure.asr.languages import by_language, confident, counting_as, likeliest, main_language
 from pytest_spokenbench.measure.audio_model import RATE, TRIAL_CLIP, AudioModel
 from pytest_spokenbench.measure.base import Request, Result
@@ -128,10 +128,10 @@ class Whisper(AudioModel):
         transcripts, retries = [], {}
         for place, (chunk, _, made) in enumerate(stretches):
             attempt = made or next(attempts)
-            if checks.is_hallucinated(chunk, attempt):
+            if failures.is_hallucinated(chunk, attempt):
                 transcripts.append(_Transcript("", DecodingFault.NONE))
                 continue
-            text, fault = checks.transcript_of(chunk, attempt), checks.fault(chunk, attempt)
+            text, fault = failures.transcript_of(chunk, attempt), failures.fault(chunk, attempt)
             transcripts.append(_Transcript(simplified(text) if chunk.language in ("zh", "yue") else text, fault))
             if parts := self._retry(chunk, attempt, fault):
                 retries[place] = parts
@@ -148,7 +148,7 @@ class Whisper(AudioModel):
             return []
         again = replace(chunk, window_s=_FULL_WINDOW_S, retries=chunk.retries - 1)
         if chunk.window_s < _FULL_WINDOW_S:
-            return [again] if fault or checks.is_unsure(attempt) else []
+            return [again] if fault or failures.is_unsure(attempt) else []
         if not fault or chunk.duration_s < _SHORTEST_TO_HALVE_S:
             return []
         halves = pauses.pieces(chunk.frames, 0.75 * chunk.duration_s)

@@ -10,7 +10,7 @@ import pytest
 from pytest_spokenbench.audio import Clip
 from pytest_spokenbench.benchmarks.duplex import Duplex
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.evaluation.data import load_samples
+from pytest_spokenbench.session.data import load_samples
 from tests.support.live import RATE, answer, clip
 from tests.support.project import SCRIPTED
 

@@ -13,7 +13,7 @@ from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites
 from pytest_spokenbench.core.samples import Cue, Response, Variant
 from pytest_spokenbench.core.settings import MeasureSettings, Selection
-from pytest_spokenbench.evaluation.plan import Plan, write_plan
+from pytest_spokenbench.engine.plan import Plan, write_plan
 from tests.benchmarks.duplex.test_timing import conversation
 from tests.support.live import TALKERS, speech_file
 from tests.support.project import SCRIPTED

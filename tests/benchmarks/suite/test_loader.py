@@ -12,8 +12,8 @@ from pytest_spokenbench.benchmarks.suite import Suites
 from pytest_spokenbench.benchmarks.suite.document import MAX_BYTES
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.samples import Dataset, Input, Tool, Turn
-from pytest_spokenbench.evaluation.data import load_samples
 from pytest_spokenbench.runs.media import sample_hash
+from pytest_spokenbench.session.data import load_samples
 from tests.support.project import STARTER
 
 FULL = """\

@@ -10,7 +10,7 @@ from pytest_spokenbench.benchmarks.suite import Suites, rules
 from pytest_spokenbench.core.samples import Response, ToolCall, Utterance
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.judges.base import Verdict
-from pytest_spokenbench.runtime import tool_calls
+from pytest_spokenbench.models.pool import tool_calls
 from tests.benchmarks.suite.test_phrases import DIFFERENT, SAME
 from tests.test_scorer_versions import assert_unchanged
 

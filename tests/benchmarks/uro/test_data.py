@@ -10,8 +10,8 @@ import pytest
 
 from pytest_spokenbench.benchmarks.uro.catalogue import DATASETS
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.evaluation.data import load_samples
 from pytest_spokenbench.runs.media import sample_hash
+from pytest_spokenbench.session.data import load_samples
 from tests.support.project import STARTER
 
 

@@ -9,11 +9,11 @@ import pytest
 from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.benchmarks.uro.catalogue import DATASETS, SIZES
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.evaluation.data import load_samples
 from pytest_spokenbench.files.receipts import RECEIPT
 from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.leaderboard import standings
 from pytest_spokenbench.runs.media import sample_hash
+from pytest_spokenbench.session.data import load_samples
 from tests.support.project import STARTER
 from tests.support.runs import make_run
 

@@ -7,7 +7,7 @@ import pytest
 
 from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.evaluation.data import load_samples
+from pytest_spokenbench.session.data import load_samples
 from tests.support.project import STARTER
 
 

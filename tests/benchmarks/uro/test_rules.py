@@ -9,8 +9,8 @@ from pytest_spokenbench.benchmarks.uro.catalogue import DATASETS
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.samples import Response, Sample, Turn, Utterance
 from pytest_spokenbench.core.settings import MeasureSettings
-from pytest_spokenbench.evaluation.open import open_context
-from pytest_spokenbench.evaluation.scoring import Scorer
+from pytest_spokenbench.engine.measuring import open_context
+from pytest_spokenbench.engine.scoring import Scorer
 from tests.support.project import tone
 
 

@@ -6,7 +6,7 @@ import pytest
 from pytest_spokenbench.core.errors import StopRun, Unscored
 from pytest_spokenbench.measure import asr
 from pytest_spokenbench.measure.asr import ctranslate2
-from pytest_spokenbench.measure.asr.checks import Attempt, Segment
+from pytest_spokenbench.measure.asr.failures import Attempt, Segment
 from pytest_spokenbench.measure.audio_model import RATE
 from pytest_spokenbench.text.error_rate import error_rate
 from tests.support.spoken import noise, question, said, saved

@@ -1,0 +1,1 @@
+"""The engine process, which owns a run's models and builds every record."""

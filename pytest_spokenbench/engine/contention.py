@@ -1,0 +1,110 @@
+"""Keeps our own scoring out of the model's latency, or notices that it got in."""
+
+import asyncio
+import socket
+from collections import Counter
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from urllib.parse import urlsplit
+
+from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
+from pytest_spokenbench.core.settings import Settings
+from pytest_spokenbench.gate.thresholds import parse_thresholds
+from pytest_spokenbench.measure.service.queue import MeasurementQueue
+from pytest_spokenbench.models.lookup import REPLAY, SERVED
+from pytest_spokenbench.providers.clients import base_url_of
+
+
+class Contention:
+    """Keeps generation and measuring apart where they share hardware and latency matters, or detects their overlap."""
+
+    def __init__(
+        self, settings: Settings, queue: MeasurementQueue, on_overlap: Callable[[], None], *, in_real_time: bool = False
+    ) -> None:
+        """`on_overlap` is called once, when a measuring model has first been at work during a reply.
+
+        Conversations `in_real_time` need this machine's processor at once, wherever the model runs.
+        """
+        self._watched = shares_hardware(settings)
+        self.keeps_apart = in_real_time or (self._watched and gates_latency(settings))
+        self._queue = queue
+        self._on_overlap = on_overlap
+        self._inside = 0
+        self._replying = True
+        """Whose turn it is."""
+        self._waiting: Counter[bool] = Counter()
+        self._turn_changed = asyncio.Condition()
+
+    @asynccontextmanager
+    async def step(self, *, replying: bool) -> AsyncIterator[None]:
+        """Surrounds one step. If the two kinds are kept apart, it first waits until none of the other is under way."""
+        if self.keeps_apart:
+            await self._enter(replying)
+        rounds = self._queue.rounds - self._queue.is_working
+        try:
+            yield
+        finally:
+            if self.keeps_apart:
+                await self._leave()
+        if replying and self._watched and self._queue.rounds > rounds:
+            self._watched = False
+            self._on_overlap()
+
+    def without_measuring(self) -> AbstractAsyncContextManager[None]:
+        """A context in which no measuring model is loaded."""
+        return self._queue.unloaded()
+
+    async def _enter(self, replying: bool) -> None:
+        """Wait for the turn of this kind of step.
+
+        A step that arrives while the other kind waits goes into the next turn, so that neither kind starves.
+        """
+        async with self._turn_changed:
+            if not self._inside and not self._waiting.total():
+                self._replying = replying
+            if self._replying != replying or self._waiting[not replying]:
+                await self._wait_for_turn(replying)
+            self._inside += 1
+
+    async def _wait_for_turn(self, replying: bool) -> None:
+        self._waiting[replying] += 1
+        try:
+            await self._turn_changed.wait()
+            await self._turn_changed.wait_for(lambda: self._replying == replying)
+        finally:
+            self._waiting[replying] -= 1
+
+    async def _leave(self) -> None:
+        async with self._turn_changed:
+            self._inside -= 1
+            if not self._inside:
+                self._replying ^= bool(self._waiting[not self._replying])
+                self._turn_changed.notify_all()
+
+
+def gates_latency(settings: Settings) -> bool:
+    """Whether a `--max-drop` names a latency. It counts without a baseline too, since this run may become one."""
+    thresholds = parse_thresholds(settings.gate)
+    named = {key.rpartition("/")[2] for key in (*thresholds.by_metric, *thresholds.by_key)}
+    return any(each.is_latency and name in named for name, each in BUILT_IN_METRICS.items())
+
+
+def shares_hardware(settings: Settings) -> bool:
+    """Whether the model may share a processor or a GPU with the measuring models.
+
+    False only where the model is known to run elsewhere than the measuring models: on other GPUs or another host.
+    """
+    model, device = settings.model, settings.measure.device
+    if model.spec.startswith(REPLAY):
+        return False
+    name, colon, _ = model.spec.partition(":")
+    provider = SERVED.get(name + colon)
+    if provider and not _is_this_machine(base_url_of(provider, model.options.get("base_url"))):
+        return False
+    # A model on a GPU needs the processor too, and measuring on the processor takes every core.
+    return not model.devices or device in (None, "cpu") or not {device, "cpu"}.isdisjoint(model.devices)
+
+
+def _is_this_machine(url: str | None) -> bool:
+    host = urlsplit(url or "").hostname or ""
+    return host in ("localhost", "::1", "0.0.0.0", socket.gethostname().lower()) or host.startswith("127.")

@@ -1,0 +1,291 @@
+"""The engine's side of a run: it checks what can be checked, loads the model, starts the work and serves requests."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, closing
+from functools import cached_property
+from pathlib import Path
+from typing import assert_never
+
+from msgspec.structs import asdict, replace
+
+from pytest_spokenbench.benchmarks import benchmarks_in, with_benchmark_info
+from pytest_spokenbench.core.errors import StopRun
+from pytest_spokenbench.core.plugins import resolve
+from pytest_spokenbench.core.records import Manifest, ModelInfo, total_usage
+from pytest_spokenbench.core.samples import OWN, Dataset
+from pytest_spokenbench.core.settings import Settings
+from pytest_spokenbench.core.signatures import upgrades
+from pytest_spokenbench.engine import manifest as manifests
+from pytest_spokenbench.engine import resume
+from pytest_spokenbench.engine.causes import Diagnoser
+from pytest_spokenbench.engine.contention import Contention, shares_hardware
+from pytest_spokenbench.engine.measuring import open_measuring
+from pytest_spokenbench.engine.plan import CollectedTest, Collection, Plan
+from pytest_spokenbench.engine.provenance import library_versions, storable_command
+from pytest_spokenbench.engine.questions import Questions
+from pytest_spokenbench.engine.readiness import Readiness
+from pytest_spokenbench.engine.redaction import describe, safe_text
+from pytest_spokenbench.engine.replay import ReplayedModel, open_replay, replay_hash
+from pytest_spokenbench.engine.rescoring import Rescored, rescore
+from pytest_spokenbench.engine.responder import Responder
+from pytest_spokenbench.engine.rpc import messages
+from pytest_spokenbench.engine.scheduler import Scheduler
+from pytest_spokenbench.engine.scoring import Scorer
+from pytest_spokenbench.engine.steps import Steps
+from pytest_spokenbench.gate.gate import Gate
+from pytest_spokenbench.gate.sequential import Watch
+from pytest_spokenbench.gate.thresholds import parse_thresholds
+from pytest_spokenbench.measure.service.queue import MeasurementQueue
+from pytest_spokenbench.measure.weights import is_offline
+from pytest_spokenbench.metrics import Metric
+from pytest_spokenbench.metrics.builtin import built_in_metrics
+from pytest_spokenbench.metrics.live import LIVE_METRICS
+from pytest_spokenbench.models.fingerprint import fingerprint
+from pytest_spokenbench.models.lookup import REPLAY, find_adapter
+from pytest_spokenbench.models.pool.running_model import RunningModel
+from pytest_spokenbench.placement.caller import local_placement
+from pytest_spokenbench.placement.local import Placement
+from pytest_spokenbench.placement.ray.cluster import Cluster
+from pytest_spokenbench.runs.baseline import open_baseline
+from pytest_spokenbench.runs.folder import is_run, open_run, read_manifest
+
+_STAGED_AHEAD = 4
+"""Samples made ready beyond those that the model is working on, so that it never waits for a file."""
+_SCORED_AT_ONCE = 128
+_OWN_DATASET = Dataset(f"{OWN}/test", "qa")
+"""Stands for a user's own tests, whose needs are known only when they run."""
+
+
+class Engine:
+    """Owns the model, the measuring models and the judges of one pytest run."""
+
+    def __init__(self, settings: Settings, scratch: Path, stack: AsyncExitStack) -> None:
+        self._settings = settings
+        self._scratch = scratch
+        self._stack = stack
+        self._stage = ""
+        self._busy: list[Responder | MeasurementQueue] = []
+        self._decided = asyncio.Event()
+        """Set once the run has started, or is known not to."""
+        self._why_not = ""
+        self._warnings: list[str] = []
+        self._scheduler: Scheduler | None = None
+
+    async def handle(self, request: messages.EngineRequest) -> object:
+        """The answer to one request. Those of tests wait until the run has started."""
+        match request:
+            case messages.GetProgress():
+                return self._progress()
+            case messages.ListMetrics():
+                return manifests.definitions(self._metrics)
+            case messages.Decline(reason):
+                self._why_not = reason
+                self._decided.set()
+                return None
+            case messages.Start():
+                try:
+                    await self._start(Path(request.folder), request.narrowed_by, retries=request.retries)
+                except Exception as error:
+                    self._why_not = describe(error)
+                self._decided.set()
+        await self._decided.wait()
+        if self._scheduler is None:
+            raise StopRun(self._why_not)
+        match request:
+            case messages.Start():
+                return self._warnings
+            case messages.GetFolder():
+                return str(self._manifest.folder)
+            case messages.Withdraw(record_id):
+                self._manifest.remove_own_reply(record_id)
+                return None
+            case messages.Admit(record_id):
+                return await self._scheduler.admits(record_id)
+            case messages.RescoreBaseline():
+                return await self._rescore_baseline(self._scheduler)
+            case messages.Finish():
+                return self._finish(self._scheduler)
+            case messages.Respond() | messages.RunStep() | messages.Attach() | messages.EndTest():
+                return await self._scheduler.handle(request)
+        assert_never(request)
+
+    def stop(self) -> None:
+        """Starts no further work."""
+        if self._scheduler:
+            self._scheduler.stop("the run has ended")
+
+    @cached_property
+    def _metrics(self) -> list[Metric]:
+        """The run's metrics: the built-in ones, and those of `--metric`.
+
+        A metric that is named twice, as in the settings file and on the command line, is there once.
+        """
+        measure = self._settings.measure
+        own = dict.fromkeys(resolve("metric", spec, Metric) for spec in measure.metrics)
+        return [*built_in_metrics(measure), *(LIVE_METRICS if self._is_live else ()), *own]
+
+    @cached_property
+    def _is_live(self) -> bool:
+        """Whether a selected dataset has live conversations."""
+        sample_ids = (test.sample_id for test in Collection.read(self._scratch).tests if test.sample_id)
+        with closing(Plan(self._scratch)) as plan:
+            return any(dataset.live for dataset in plan.datasets_of(sample_ids))
+
+    async def _start(self, folder: Path, narrowed_by: str, *, retries: bool) -> None:
+        """Check the set-up, load the model, write `run.json` and start the work.
+
+        What is cheap to check goes first, so that a mistake costs seconds rather than the loading of a model.
+        """
+        settings, plan, tests = self._settings, Plan(self._scratch), Collection.read(self._scratch).tests
+        sample_ids = [test.sample_id for test in tests if test.sample_id]
+        manifest = manifests.new_manifest(settings, folder, plan, tests, self._metrics)
+        placement = await self._placement()
+        self._context, self._queue = await self._stack.enter_async_context(open_measuring(settings.measure, placement))
+        self._stage = "reading the model's files"
+        responder, model = await asyncio.to_thread(self._responder, plan, sample_ids, placement)
+        self._stack.push_async_callback(responder.close)
+        self._busy = [responder, self._queue]
+
+        before = read_manifest(folder) if is_run(folder) else None
+        if before:
+            resume.require_same_model(before, model, settings.selection, folder)
+        store = await asyncio.to_thread(resume.ResumeStore, folder)
+        if before:
+            self._stage = "checking the data against the stored samples"
+            await asyncio.to_thread(resume.require_same_data, before, store.hashes(), plan, folder)
+        self._stage = "checking the judges and measuring models"
+        timed_by = responder.timed_by if isinstance(responder, ReplayedModel) else settings.model.timed_by
+        self._scorer = scorer = Scorer(self._context, self._metrics, Questions(settings.questions), timed_by)
+        datasets = plan.datasets_of(sample_ids)
+        own = [_OWN_DATASET] * any(test.steps and not test.sample_id for test in tests)
+        readiness = Readiness(self._queue, scorer, [*datasets, *own])
+        generates = not before or not all(store.covers(test.sample_id or test.record.id) for test in tests)
+        spoken = before.spoken if before else True
+        try:
+            await self._context.check()
+            if before:
+                signatures, _ = await scorer.signatures(datasets, spoken=spoken)
+                resume.require_same_signatures(before, manifests.with_signatures(manifest, signatures), folder)
+            if isinstance(responder, RunningModel):
+                responder.free_our_memory = self._free_our_memory
+                if generates:
+                    await readiness.start(responder, settings.model)
+        except StopRun as error:
+            if is_offline():
+                await readiness.require_all(str(error), spoken=spoken)
+            raise
+        spoken = before.spoken if before else responder.spoken
+        await readiness.require_all(spoken=spoken)
+        self._warnings = readiness.warnings
+        diagnoser = Diagnoser(responder, scorer, self._scratch) if settings.measure.diagnose else None
+        if diagnoser and generates and not diagnoser.can_ask:
+            self._warnings.append('--diagnose asks nothing, since the model does not declare "text" in `inputs`.')
+
+        signatures, unmeasurable = await scorer.signatures(datasets, spoken=spoken)
+        if isinstance(responder, ReplayedModel):
+            responder.require_same_conditions(signatures)
+        manifest = manifests.with_signatures(manifest, signatures)
+        selected = benchmarks_in(manifest, manifest.selected)
+        notes = [note for each in selected for note in each.model_notes(selected[each], responder.capabilities)]
+        concurrency = responder.concurrency if isinstance(responder, ReplayedModel) else responder.capacity
+        manifest = replace(
+            manifest,
+            model=model,
+            spoken=spoken,
+            concurrency=concurrency,
+            shared_hardware=responder.shared_hardware if isinstance(responder, ReplayedModel) else False,
+            narrowed_by=narrowed_by,
+            scoring_arguments=tuple(map(safe_text, settings.scoring_arguments)),
+            command=storable_command(settings.arguments, model),
+            libraries=library_versions(),
+            devices=(before.devices if before else {})
+            | ({"model": device} if (device := responder.capabilities.device) else {}),
+            notes=(*manifest.notes, *notes, *self._warnings),
+        )
+        if before:
+            manifest = replace(
+                resume.continued(before, manifest, settings.name),
+                shared_hardware=before.shared_hardware,
+                narrowed_by=before.narrowed_by and narrowed_by,
+            )
+        # A run that the gate has stopped would only stop there again.
+        watches = settings.stop.early and not (before and before.stopped_early and before.stopped_early.by == "gate")
+        manifest = replace(manifest, watched=watches or bool(before and before.watched))
+        watch = await asyncio.to_thread(self._watch, manifest, tests, retries) if watches else None
+        self._manifest = manifests.ManifestFile(folder, with_benchmark_info(manifest), self._metrics)
+        self._manifest.save()
+
+        takes_part = responder.capabilities.converses or settings.model.turn_detection is not None
+        in_real_time = self._is_live and takes_part and settings.model.clock == "wall"
+        contention = Contention(settings, self._queue, self._note_shared_hardware, in_real_time=in_real_time)
+        steps = Steps(responder, scorer, store, self._manifest, unmeasurable, diagnoser)
+        self._scheduler = Scheduler(plan, steps, tests, contention, unload=settings.model.unload)
+        if watch or settings.stop.deadline:
+            self._scheduler.pace(watch, settings.stop.deadline, store.settled)
+        self._scheduler.work_ahead(
+            generating=responder.capacity + _STAGED_AHEAD,
+            scoring=max(_SCORED_AT_ONCE, 2 * settings.measure.judge_concurrency),
+        )
+        self._stage = ""
+
+    def _watch(self, manifest: Manifest, tests: Sequence[CollectedTest], retries: bool) -> Watch:
+        settings = self._settings.gate
+        gate = Gate(parse_thresholds(settings), open_baseline(Path(settings.baseline)) if settings.baseline else None)
+        metrics = manifests.definitions(self._metrics)
+        return Watch(gate, manifest, [test.record for test in tests], metrics, retries=retries)
+
+    def _free_our_memory(self) -> AbstractAsyncContextManager[None] | None:
+        """A context in which the measuring models are off the model's GPU, or None if they never used it.
+
+        Scoring then waits until the planned replies are made.
+        """
+        on_gpu = any("cuda" in device for device in self._queue.devices.values())
+        if not self._scheduler or not shares_hardware(self._settings) or not on_gpu or self._settings.model.unload:
+            return None
+        self._scheduler.hold_scoring()
+        return self._queue.unloaded()
+
+    def _note_shared_hardware(self) -> None:
+        self._manifest.manifest = replace(self._manifest.manifest, shared_hardware=True)
+        self._manifest.save()
+
+    async def _rescore_baseline(self, scheduler: Scheduler) -> Rescored:
+        folder, now = Path(str(self._settings.gate.baseline)), self._manifest.manifest
+        if not upgrades(read_manifest(folder), now):
+            return Rescored()
+        self._stage = "scoring the baseline's replies again"
+        baseline = await asyncio.to_thread(open_run, folder)
+        return await rescore(baseline, now, scheduler.answered(), self._scorer)
+
+    def _progress(self) -> messages.EngineProgress:
+        activity = safe_text(next((doing for each in self._busy if (doing := each.activity())), self._stage))
+        return self._scheduler.progress(activity) if self._scheduler else messages.EngineProgress(activity)
+
+    def _finish(self, scheduler: Scheduler) -> list[str]:
+        self._manifest.end_early(*scheduler.early_stop())
+        judges = self._context.judges.all
+        used = [{each.name: counts} for each in judges if any((counts := asdict(each.usage)).values())]
+        self._manifest.add_usage(total_usage(used))
+        self._manifest.manifest.devices.update(self._queue.devices)
+        self._manifest.save()
+        return self._queue.loaded
+
+    async def _placement(self) -> Placement:
+        if self._settings.ray is None:
+            return local_placement(self._scratch)
+        cluster, self._stage = Cluster(self._settings.ray, self._scratch), "joining the Ray cluster"
+        self._stack.push_async_callback(cluster.close)
+        await cluster.connect(self._settings.model, self._settings.measure)
+        return cluster
+
+    def _responder(self, plan: Plan, sample_ids: list[str], placement: Placement) -> tuple[Responder, ModelInfo]:
+        settings = self._settings.model
+        if settings.spec.startswith(REPLAY):
+            replay = open_replay(settings, plan, sample_ids)
+            return ReplayedModel(replay, settings), manifests.model_info(settings, replay_hash(replay), None)
+        adapter = find_adapter(settings)
+        model = manifests.model_info(
+            settings, fingerprint(adapter.source, "*.py"), settings.checkpoint or adapter.target
+        )
+        return RunningModel(settings, placement.replica_pool(settings, adapter), self._scratch), model

@@ -1,0 +1,177 @@
+"""What every benchmark shares in scoring a response: transcribe it first, and give silence nothing."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Iterable, Sequence
+from typing import TypeVar, get_args
+
+import msgspec
+from msgspec.structs import replace
+
+from pytest_spokenbench.benchmarks import benchmark
+from pytest_spokenbench.benchmarks.context import Score, ScoringContext
+from pytest_spokenbench.benchmarks.live import timelines
+from pytest_spokenbench.core.errors import Skipped, StopRun, Unscored
+from pytest_spokenbench.core.plugins import user_traceback
+from pytest_spokenbench.core.records import Signature
+from pytest_spokenbench.core.samples import Dataset, Response, Utterance
+from pytest_spokenbench.core.settings import QuestionSettings
+from pytest_spokenbench.core.signatures import part_for
+from pytest_spokenbench.engine.questions import Questions
+from pytest_spokenbench.engine.rpc.messages import Step
+from pytest_spokenbench.metrics import Metric
+from pytest_spokenbench.metrics.builtin import is_audible
+from pytest_spokenbench.metrics.live import LIVE_METRICS
+from pytest_spokenbench.text import normalise
+from pytest_spokenbench.text.error_rate import error_rate
+from pytest_spokenbench.text.markup import without_markup
+
+T = TypeVar("T")
+
+
+class Scorer:
+    """Transcribes responses, applies their benchmark's score rule, and measures their metrics."""
+
+    def __init__(
+        self,
+        context: ScoringContext,
+        metrics: Sequence[Metric],
+        questions: Questions | None = None,
+        timed_by: Signature | None = None,
+    ) -> None:
+        """`timed_by` has the clock and the turn detection of live conversations."""
+        self._timed_by = timed_by or {}
+        self.context = context
+        self.questions = questions or Questions(QuestionSettings())
+        self._reads_alike: dict[tuple[str, str], bool] = {}
+        self.metrics = {step: [metric for metric in metrics if metric.step == step] for step in get_args(Step)}
+
+    async def signatures(
+        self, datasets: Iterable[Dataset], *, spoken: bool
+    ) -> tuple[dict[str, Signature], dict[str, str]]:
+        """By key: the signature of each dataset, and the reason for each that this run cannot measure."""
+        signatures, unmeasurable = {}, {}
+        for dataset in datasets:
+            try:
+                # The score rule comes first, so that a dataset which is skipped needs no transcriber.
+                rule = await self.signature(dataset, "correctness", spoken=spoken)
+                parts = [await self.signature(dataset, step, spoken=spoken) for step in get_args(Step)]
+                signatures[dataset.key] = {part: value for each in parts for part, value in each.items()} | rule
+            except Skipped as reason:
+                unmeasurable[dataset.key] = str(reason)
+        return signatures, unmeasurable
+
+    async def signature(self, dataset: Dataset, step: Step, *, spoken: bool) -> Signature:
+        """The parts of the dataset's signature that one step depends on."""
+        rules = benchmark(dataset.benchmark)
+        if step == "respond":
+            return {"output": "speech" if spoken else "text"} | (self._timed_by if dataset.live else {})
+        if step == "correctness":
+            return self.questions.signature(dataset) | await rules.signature(dataset.clean, self.context, spoken=spoken)
+        parts = {}
+        if step == "transcribe" and spoken:
+            asr = await self.context.model_name("asr", rules.reply_language(dataset.clean))
+            parts = {"asr": asr, "normaliser": normalise.signature(dataset.language or None)}
+            parts |= timelines.SIGNATURE if dataset.live else {}
+        versions = {metric.name: await metric.version(self.context, spoken=spoken) for metric in self.metrics[step]}
+        return parts | {part_for(name): version for name, version in versions.items() if version}
+
+    async def transcribed(self, response: Response) -> Response:
+        """The response with each turn's transcript. Only a text-only model is taken at its word."""
+        language = benchmark(response.sample.dataset.benchmark).reply_language(response.sample.dataset)
+        if script := response.sample.script:
+            timed = await asyncio.to_thread(self._with_speech, response)
+            return replace(response, turns=(await timelines.with_words(timed, script, self.context, language),))
+
+        async def transcribe(turn: Utterance) -> Utterance:
+            if not response.spoken:
+                return replace(turn, transcript=without_markup(turn.text or "").strip())
+            if not (turn.audio and turn.duration_s):
+                return replace(turn, transcript="")
+            text, spoken = await self.context.transcribe_and_detect(turn.audio, language)
+            return replace(turn, transcript=text.strip(), spoken_language=spoken)
+
+        return replace(response, turns=tuple(await _all(map(transcribe, response.turns))))
+
+    def _with_speech(self, response: Response) -> Utterance:
+        with self.questions.as_heard(response.sample) as heard:
+            return timelines.with_speech(heard, response.turns[0])
+
+    async def score(self, response: Response) -> Score:
+        """The score of a transcribed response."""
+        dataset = response.sample.dataset
+        rules = benchmark(dataset.benchmark)
+        if response.spoken and not any(turn.audio for turn in response.turns):
+            reason = "the reply has no audio, and a model that speaks is scored on its speech alone"
+            return Score(0.0, reason, flags=("no_audio",))
+        if not any(turn.transcript for turn in response.turns) and not (
+            response.sample.script
+            or (rules.scores_wordless_sound(dataset) and any(map(is_audible, response.after_each_turn())))
+        ):
+            return Score(0.0, "no words were heard" if response.spoken else "the reply is empty", flags=("silent",))
+        given = rules.score(response, self.context)
+        score = await given if inspect.isawaitable(given) else given
+        if not isinstance(score, Score) or not 0 <= score.value <= 100:
+            raise Unscored(f"the score rule gave {score!r:.80}, which is not a Score from 0 to 100")
+        # A score rule may well compute with NumPy, whose numbers JSON cannot carry.
+        plain = msgspec.json.encode(replace(score, value=float(score.value)), enc_hook=lambda number: number.item())
+        return msgspec.json.decode(plain, type=Score)
+
+    async def text_score(self, response: Response, score: Score) -> float | None:
+        """What a spoken response's own text would have scored. None without a text, or where the rule listens."""
+        texts = [without_markup(turn.text or "").strip() for turn in response.turns]
+        if response.sample.script:
+            return None
+        if not (response.spoken and any(texts) and await self.reads_alike(response.sample.dataset)):
+            return None
+        language = response.sample.dataset.language or None
+        pairs = zip(texts, response.turns, strict=True)
+        if all(turn.transcript and not error_rate(text, turn.transcript, language) for text, turn in pairs):
+            return score.value
+        try:
+            written = await self.score(await self.transcribed(as_written(response)))
+        except (Unscored, StopRun):
+            raise
+        except Exception:
+            return None  # The rule needs the audio, and did not say so in its signature.
+        return None if "no_audio" in written.flags else written.value
+
+    async def reads_alike(self, dataset: Dataset) -> bool:
+        """Whether the dataset's rule can score written text, with the same judge that scores the speech."""
+        if (key := (dataset.key, dataset.mode)) not in self._reads_alike:
+            try:
+                spoken, written = [await self.signature(dataset, "correctness", spoken=each) for each in (True, False)]
+                self._reads_alike[key] = spoken.get("judge") == written.get("judge")
+            except Skipped:
+                self._reads_alike[key] = False
+        return self._reads_alike[key]
+
+    async def measure(self, response: Response, step: Step) -> tuple[dict[str, float], dict[str, str]]:
+        """The values of one step's metrics, and the error of each that failed. An error affects only its metric."""
+        replies = response.after_each_turn()
+        values, errors = {}, {}
+        for metric in self.metrics[step]:
+            # A live conversation's audio has silences and cuts that are right, and that our other metrics would blame.
+            if step != "metrics" and (metric in LIVE_METRICS) != bool(response.sample.script):
+                continue
+            try:
+                measured = await _all(metric.measure(reply, self.context) for reply in replies)
+            except StopRun:
+                raise
+            except Exception as error:
+                errors[metric.name] = str(error) if isinstance(error, Unscored) else user_traceback(error)
+            else:
+                if found := [value for value in measured if value is not None]:
+                    values[metric.name] = metric.combine(found)
+        return values, errors
+
+
+def as_written(response: Response) -> Response:
+    """The response as a text-only model would have given it."""
+    return Response(response.sample, tuple(Utterance(t.text, tool_calls=t.tool_calls) for t in response.turns), False)
+
+
+async def _all(calls: Iterable[Awaitable[T]]) -> list[T]:
+    """Awaits them side by side. A single one is awaited directly, which saves a task."""
+    pending = list(calls)
+    return [await pending[0]] if len(pending) == 1 else list(await asyncio.gather(*pending))

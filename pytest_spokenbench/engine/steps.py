@@ -1,0 +1,287 @@
+"""The steps that build one sample's record: respond, transcribe, and then score and measure."""
+
+import asyncio
+import contextlib
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from pytest_spokenbench.benchmarks.context import Score
+from pytest_spokenbench.core.errors import ModelFailed, SampleError, Skipped, SpokenbenchError, Unscored
+from pytest_spokenbench.core.metrics import TEXT_SCORE
+from pytest_spokenbench.core.records import InputRecord, Record, Status, TurnRecord
+from pytest_spokenbench.core.samples import OWN, Response, Sample, benchmark_of
+from pytest_spokenbench.engine.causes import UNANSWERED, Diagnoser, cause_of
+from pytest_spokenbench.engine.manifest import ManifestFile
+from pytest_spokenbench.engine.redaction import describe, safe_text
+from pytest_spokenbench.engine.responder import Responder
+from pytest_spokenbench.engine.resume import ResumeStore, StoredReply, StoredTurns
+from pytest_spokenbench.engine.rpc.messages import Step
+from pytest_spokenbench.engine.scoring import Scorer
+from pytest_spokenbench.files.limits import MAX_LOG_BYTES
+from pytest_spokenbench.metrics.builtin import waveform_of, wrong_language
+from pytest_spokenbench.metrics.live import LIVE_METRICS
+from pytest_spokenbench.models.pool.staging import with_media
+from pytest_spokenbench.processes.child import Priority
+from pytest_spokenbench.runs.media import MediaStore, reply_audio, sample_hash
+
+_Read = tuple[str, Sample, list[tuple[InputRecord, ...]]]
+"""A sample's hash, the sample as the model gets it, and the copies of each turn's inputs in the run folder."""
+
+
+@dataclass(slots=True)
+class Job:
+    """The work on one record."""
+
+    record: Record
+    sample: str | Sample
+    """The id of a sample in the data, which is read again when needed, or a user's own recordings."""
+    priority: Priority
+    planned: tuple[Step, ...] = ()
+    """The steps after `respond` that are taken without being asked for."""
+    started: "dict[Step, asyncio.Future[None] | None]" = field(default_factory=dict)
+    """For each step that has begun, what to wait for, or None once it is done."""
+    reply: StoredTurns | None = None
+    """Set for as long as there is something to score."""
+    stored: bool = False
+    """The record is from before a `--resume`, and unchanged."""
+    cut_short: bool = False
+    """The run stopped before one of its steps was done."""
+
+
+class Steps:
+    """Each step replaces the job's record with a fuller one."""
+
+    def __init__(
+        self,
+        responder: Responder,
+        scorer: Scorer,
+        store: ResumeStore,
+        manifest: ManifestFile,
+        unmeasurable: dict[str, str],
+        diagnoser: Diagnoser | None = None,
+    ) -> None:
+        """`unmeasurable` has the reason for skipping each dataset that this run cannot measure."""
+        self.responder = responder
+        self.scorer = scorer
+        self.manifest = manifest
+        self._store = store
+        self._unmeasurable = unmeasurable
+        self._diagnoser = diagnoser
+        self._media = MediaStore(manifest.folder)
+        self._replies: dict[str, asyncio.Future[StoredReply] | StoredReply] = {}
+
+    async def take(self, step: Step, job: Job, sample: Sample) -> None:
+        """Takes one step. An error that concerns only this sample becomes its status."""
+        try:
+            if step == "respond":
+                await self._respond(job, sample)
+            elif job.reply:
+                response = Response(sample, job.reply.turns, job.reply.spoken)
+                if step == "transcribe":
+                    await self._transcribe(job, response)
+                elif step == "correctness":
+                    await self._score(job, response)
+                else:
+                    await self._measure(job, response, step)
+            if job.reply and benchmark_of(job.record.id) == OWN:
+                signature = await self.scorer.signature(sample.dataset, step, spoken=job.reply.spoken)
+                self.manifest.add_own_reply(job.record, signature)
+        except SampleError as error:
+            status: Status = "failed" if isinstance(error, ModelFailed) else "unscored"
+            self._end(job, "skipped" if isinstance(error, Skipped) else status, str(error))
+        except (SpokenbenchError, OSError):
+            raise
+        except Exception as error:
+            self._end(job, "unscored", describe(error))
+
+    def ended(self, record: Record, status: Status, reason: str) -> Record:
+        """The record of a sample that ends without a score. It keeps only the metrics that came with the reply.
+
+        A live conversation that is too short to score keeps its figures too.
+        """
+        timings = {metric.name for metric in (*self.scorer.metrics["respond"], *LIVE_METRICS * (status == "skipped"))}
+        metrics = {name: value for name, value in record.metrics.items() if name in timings}
+        return replace(record.with_status(status, safe_text(reason)), metrics=metrics, metric_errors={}, cause=None)
+
+    def forget(self, job: Job) -> None:
+        """Has the model asked again if it failed. A good reply to a benchmark's sample stays, since tests share it."""
+        sample_id, shared = (job.sample, True) if isinstance(job.sample, str) else (job.sample.id, False)
+        self._store.forget(job.record.id, sample_id, keep_reply=shared)
+        if isinstance(known := self._replies.get(sample_id), StoredReply) and not (shared and known.response):
+            del self._replies[sample_id]
+
+    def _end(self, job: Job, status: Status, reason: str) -> None:
+        job.record, job.reply = self.ended(job.record, status, reason), None
+        if status == "failed" and isinstance(job.sample, Sample):
+            # The test never got to name its reference. With no hash, the 0 still pairs with a baseline's score.
+            job.record = replace(job.record, hash="")
+
+    async def _respond(self, job: Job, sample: Sample) -> None:
+        job.record = replace(job.record, item=sample.item or job.record.item)
+        if reason := self._unmeasurable.get(job.record.dataset):
+            raise Skipped(reason)
+        if self._restore(job):
+            return
+        try:
+            if not self._store.covers(sample.id):
+                await self.responder.require_fit(sample)
+            turns = tuple(TurnRecord(turn.question, turn.references) for turn in sample.turns)
+            job.record = replace(job.record, turns=turns)
+            with contextlib.ExitStack() as files:
+                if sample.variant.voice or sample.variant.condition:
+                    digest, heard, inputs = await asyncio.to_thread(self._prepare, sample, files)
+                else:
+                    digest, heard, inputs = await with_media(sample, lambda: self._read(sample, sample))
+                turns = tuple(replace(turn, inputs=kept) for turn, kept in zip(turns, inputs, strict=True))
+                job.record = replace(job.record, hash=digest, turns=turns)
+                if self._restore(job):
+                    return
+                reply = await self._reply_to(heard, job)
+        except Skipped:
+            job.record = replace(job.record, declined=True)
+            raise
+        job.record, job.reply = replace(job.record, log=reply.log), reply.response
+        if reply.response is None:
+            raise ModelFailed(reply.failure)
+        turns = tuple(
+            replace(
+                turn,
+                text=answer.text,
+                audio=self._store.relative(answer.audio),
+                duration_s=answer.duration_s,
+                first_audio_s=answer.first_audio_s,
+                total_s=answer.total_s,
+                tool_calls=answer.tool_calls,
+                timeline=answer.timeline,
+            )
+            for turn, answer in zip(turns, reply.response.turns, strict=True)
+        )
+        job.record = replace(job.record.with_status("scored"), turns=turns)
+        await self._measure(job, Response(sample, reply.response.turns, reply.response.spoken), "respond")
+
+    async def _transcribe(self, job: Job, response: Response) -> None:
+        response = await self.scorer.transcribed(response)
+        replies = response.turns
+        job.reply = StoredTurns(replies, response.spoken)
+        await self._measure(job, response, "transcribe")
+        if not job.reply:
+            return
+        so_far = response.after_each_turn()
+        drawn = response.spoken and not response.sample.script
+        waveforms = await asyncio.to_thread(list, map(waveform_of, so_far)) if drawn else [None] * len(so_far)
+        turns = tuple(
+            replace(
+                turn,
+                transcript=each.transcript,
+                spoken_language=each.spoken_language,
+                waveform=waveform,
+                timeline=each.timeline,
+            )
+            for turn, each, waveform in zip(job.record.turns, replies, waveforms, strict=True)
+        )
+        transcript = "\n".join(each.transcript for each in replies)
+        job.record = replace(job.record, turns=turns, transcript=transcript, flags=_transcript_flags(response))
+
+    async def _score(self, job: Job, response: Response) -> None:
+        sample = response.sample
+        if isinstance(job.sample, Sample):
+            # A user's own recording gets its question, reference and mode only now.
+            *earlier, last = job.record.turns
+            turns = (*earlier, replace(last, question=sample.question, references=sample.references))
+            digest = sample_hash(replace(sample, details={"mode": sample.dataset.mode}))
+            job.record = replace(job.record, turns=turns, hash=digest)
+        score = await self.scorer.score(response)
+        if job.reply:
+            job.record = replace(
+                job.record,
+                score=score.value,
+                reason=score.reason,
+                verdicts=score.verdicts,
+                flags=tuple(dict.fromkeys(score.flags + _transcript_flags(response))),
+                details=score.details,
+            )
+            await self._explain(job, response, score)
+
+    async def _explain(self, job: Job, response: Response, score: Score) -> None:
+        """Adds the text score and the cause. Whatever goes wrong here leaves the score as it is."""
+        try:
+            if (written := await self.scorer.text_score(response, score)) is not None:
+                self._add_metrics(job, {TEXT_SCORE: written}, {})
+        except Unscored as error:
+            self._add_metrics(job, {}, {TEXT_SCORE: str(error)})
+        if self._diagnoser and cause_of(job.record) == "wrong_answer":
+            try:
+                found = await self._diagnoser.diagnose(response.sample)
+                job.record = replace(job.record, diagnosis=found and replace(found, answer=safe_text(found.answer)))
+            except SampleError as error:
+                job.record = replace(job.record, log=f"{job.record.log}{UNANSWERED}{safe_text(str(error))}\n")
+        if job.record.cause != (cause := cause_of(job.record)):
+            job.record = replace(job.record, cause=cause)
+
+    async def _measure(self, job: Job, response: Response, step: Step) -> None:
+        self._add_metrics(job, *await self.scorer.measure(response, step))
+
+    def _add_metrics(self, job: Job, values: dict[str, float], errors: dict[str, str]) -> None:
+        if job.reply and (values or errors):
+            errors = {name: safe_text(error) for name, error in errors.items()}
+            job.record = replace(
+                job.record,
+                metrics=dict(sorted((job.record.metrics | values).items())),
+                metric_errors=dict(sorted((job.record.metric_errors | errors).items())),
+            )
+
+    def _restore(self, job: Job) -> bool:
+        """Takes the finished record from before a `--resume`, if there is one with the job's hash."""
+        if stored := self._store.record(job.record.id, job.record.hash):
+            job.record, job.stored = stored, True
+        return job.stored
+
+    def _prepare(self, sample: Sample, files: contextlib.ExitStack) -> _Read:
+        sample_hash(sample)  # It names a missing file better than a decoder does.
+        return self._read(sample, files.enter_context(self.scorer.questions.as_heard(sample)))
+
+    def _read(self, sample: Sample, heard: Sample) -> _Read:
+        link = sample.dataset.source == "official"
+        kept = [tuple(self._media.keep(part, link=link) for part in turn.inputs) for turn in heard.turns]
+        return sample_hash(sample), heard, kept
+
+    async def _reply_to(self, sample: Sample, job: Job) -> StoredReply:
+        """The model's reply, which every test of the sample shares."""
+        while isinstance(known := self._replies.get(sample.id), asyncio.Future):
+            await asyncio.wait([known])
+        if reply := known or self._store.reply(sample.id, job.record.hash):
+            return reply
+        generating = self._replies[sample.id] = asyncio.get_running_loop().create_future()
+        try:
+            reply = self._replies[sample.id] = await self._generate(sample, job)
+        except BaseException:
+            del self._replies[sample.id]
+            raise
+        finally:
+            generating.cancel()
+        return reply
+
+    async def _generate(self, sample: Sample, job: Job) -> StoredReply:
+        await self.responder.require_fit(sample)
+        printed: list[str] = []
+        turns, failure = None, ""
+        try:
+            response = await self.responder.respond(
+                sample, lambda turn: self.manifest.folder / reply_audio(sample.id, turn), printed
+            )
+            turns = StoredTurns(response.turns, response.spoken)
+        except ModelFailed as error:
+            failure = safe_text(str(error))
+        finally:
+            log, half = safe_text("".join(printed)), MAX_LOG_BYTES
+            job.record = replace(job.record, log=log if len(log) <= 2 * half else f"{log[:half]}\n[...]\n{log[-half:]}")
+        reply = StoredReply(sample.id, job.record.hash, turns, failure, job.record.log)
+        self._store.add(reply)
+        return reply
+
+
+def _transcript_flags(response: Response) -> tuple[str, ...]:
+    """The flags that transcription alone decides, which a record has whether or not it is scored."""
+    no_audio = response.spoken and not all(turn.audio for turn in response.turns)
+    return ("no_audio",) * no_audio + ("wrong_language",) * any(map(wrong_language, response.after_each_turn()))

@@ -1,0 +1,1 @@
+"""Serves the measuring models: a queue, a cache and the process that holds the weights."""

@@ -1,0 +1,221 @@
+"""Puts samples to a live model, turn by turn, and decides whose fault it is when no reply comes."""
+
+import asyncio
+import weakref
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pytest_spokenbench.core.errors import ModelFailed, SessionLost, Skipped, SpokenbenchError, StopRun, Unscored
+from pytest_spokenbench.core.gpu import is_out_of_memory, set_up_fault
+from pytest_spokenbench.core.samples import Response, Sample, Utterance
+from pytest_spokenbench.core.settings import ModelSettings
+from pytest_spokenbench.models.capabilities import ModelCapabilities
+from pytest_spokenbench.models.host.cueing import longest_s
+from pytest_spokenbench.models.host.messages import HostError, MessageFields, ReplyFields, RespondRequest
+from pytest_spokenbench.models.pool.conversation import UserSide, store_played
+from pytest_spokenbench.models.pool.dialogue import Dialogue
+from pytest_spokenbench.models.pool.replicas import ModelHost, ReplicaPool
+from pytest_spokenbench.models.pool.staging import Stager, with_media
+from pytest_spokenbench.models.pool.tool_calls import redacted
+from pytest_spokenbench.models.pool.turn_detection import DetectedTurns
+from pytest_spokenbench.processes.child import ProcessDied
+from pytest_spokenbench.providers.secrets import known_keys, redact_reply, without_values
+
+_GRACE_S = 0.1
+_SESSION_TRIES = 3
+_NOT_THE_MODEL: dict[str, type[SpokenbenchError]] = {
+    error.__name__: error for error in (Unscored, SessionLost, Skipped, StopRun)
+}
+
+
+class _ReplyTimedOut(ModelFailed):
+    """No reply came within `--timeout-per-reply`."""
+
+
+class _OutOfMemory(ModelFailed):
+    """The model found no memory, which may be our doing."""
+
+
+class _HostReplaced(Exception):
+    """We killed the host because of another sample, while this one was in progress on it."""
+
+
+class RunningModel:
+    """The Responder that gets its replies from a running model. Its attributes are known after `start`."""
+
+    def __init__(self, settings: ModelSettings, pool: ReplicaPool, scratch: Path) -> None:
+        self.free_our_memory: Callable[[], AbstractAsyncContextManager[None] | None] = lambda: None
+        """Gives a context in which no measuring model is on the model's GPU, or None if there never was one."""
+        self.capabilities = ModelCapabilities()
+        self.spoken = True
+        self.capacity = 1
+        self._settings = settings
+        self._scratch = scratch
+        self._pool = pool
+        self._stager = Stager(scratch, self.capabilities)
+        self._started: asyncio.Future[None] | None = None
+        self._killed_hosts: weakref.WeakSet[ModelHost] = weakref.WeakSet()
+
+    async def start(self) -> None:
+        if self._started is None:
+            self._started = asyncio.ensure_future(self._load())
+        await asyncio.shield(self._started)
+
+    async def require_fit(self, sample: Sample) -> None:
+        await self.start()
+        self.capabilities.require_fit(sample, detects_turns=self._settings.turn_detection is not None)
+
+    async def respond(self, sample: Sample, audio_path: Callable[[int], Path], log: list[str]) -> Response:
+        temporary_files: list[str] = []
+        asked = sample if self.capabilities.tools else replace(sample, tools=())
+
+        async def dialogue(host: ModelHost) -> Response:
+            ask = partial(self._ask, host, log=log)
+            talk = Dialogue(asked, self._settings, ask, self._stager, temporary_files, spoken=self.spoken)
+            turns = []
+            if user and self._settings.turn_detection:
+                detected = DetectedTurns(user, talk, remembers=not self.capabilities.single_turn)
+                turns.append(await detected.hold(audio_path(0)))
+            elif user:
+                request = talk.request(
+                    [await asyncio.to_thread(user.message, self._stager, temporary_files)], last_turn=True
+                )
+                request["script"] = user.script
+                request["limit_s"] += longest_s(user.script) * (self._settings.clock == "wall")
+                temporary_files.append(request["audio_file"])
+                reply = await ask(request)
+                turns.append(await asyncio.to_thread(store_played, reply, Path(request["audio_file"]), audio_path(0)))
+            for number, question in enumerate(questions):
+                await talk.take_turn(question, last_turn=number == len(questions) - 1)
+                turns.append(await talk.end_turn(audio_path(number)))
+            return Response(sample, _without_keys(turns, sample), self.spoken)
+
+        try:
+            user, questions = None, []
+            if sample.script:
+                user = await asyncio.to_thread(UserSide.of, sample, self.capabilities.input_rate, self._settings.clock)
+            else:
+                questions = await with_media(sample, lambda: self._stage_questions(sample, temporary_files))
+            # The host of a model that takes batches holds one conversation at a time.
+            alone = bool(user and self.capabilities.batch_size and not self._settings.turn_detection)
+            try:
+                return await self._run_with_retries(dialogue, alone=alone)
+            except _OutOfMemory:
+                if (without_us := self.free_our_memory()) is None:
+                    raise
+            async with without_us:
+                return await self._run_with_retries(dialogue, alone=alone)
+        finally:
+            for path in temporary_files:
+                Path(path).unlink(missing_ok=True)
+
+    def activity(self) -> str:
+        return self._pool.activity()
+
+    async def close(self) -> None:
+        await self._pool.close()
+
+    async def _load(self) -> None:
+        self.capabilities = await self._pool.load()
+        if self._settings.clock == "steps" and self.capabilities.served:
+            raise StopRun(
+                f"--duplex-clock=steps cannot hold back the time of a service, such as {self._settings.spec}. Use wall."
+            )
+        if self._settings.turn_detection and not self.capabilities.responds:
+            raise StopRun(
+                "--turn-detection is for a model with `respond`, and this one has only `converse`. Leave it out."
+            )
+        self._stager = Stager(self._scratch, self.capabilities)
+        self.spoken = not self.capabilities.text_only
+        self.capacity = self._pool.capacity
+
+    async def _run_with_retries(self, dialogue: Callable[[ModelHost], Awaitable[Response]], *, alone: bool) -> Response:
+        """Run the dialogue until it ends, or until a hang or a crash is known to be this sample's fault.
+
+        Samples that share a replica may have caused each other's failure, so each is then tried alone.
+        """
+        killed_before = False
+        lost_sessions = 0
+        while True:
+            try:
+                return await self._pool.run(dialogue, alone=alone)
+            except _HostReplaced:
+                continue
+            except SessionLost:
+                if (lost_sessions := lost_sessions + 1) == _SESSION_TRIES:
+                    raise
+            except _ReplyTimedOut:
+                if alone or self._pool.slots == 1:
+                    raise
+                alone = True
+            except ProcessDied as death:
+                was_alone = alone or self._pool.slots == 1
+                # A kill from outside is no sample's fault, unless it happens to the same sample again.
+                if was_alone and (killed_before or not death.from_outside):
+                    raise ModelFailed(f"the model's process {death}") from None
+                alone, killed_before = True, was_alone
+
+    async def _ask(self, host: ModelHost, request: RespondRequest, log: list[str]) -> ReplyFields:
+        """Get the reply to one turn, or raise the error that the host reports. The model's output goes to `log`."""
+        try:
+            answer = await self._call_with_time_limit(host, request)
+        except ProcessDied:
+            if host in self._killed_hosts:
+                raise _HostReplaced from None
+            raise
+        finally:
+            log.append(host.take_output())
+        log.append(answer["printed"])
+        if "error" not in answer:
+            return answer
+        log.append(answer["traceback"])
+        if answer["error"] != "Raised":
+            raise _NOT_THE_MODEL.get(answer["error"], ModelFailed)(answer["message"])
+        if fix := set_up_fault(answer["message"]):
+            raise StopRun(f"The model cannot run on this GPU ({answer['message'].splitlines()[0]}). {fix}.")
+        if is_out_of_memory(answer["message"]):
+            raise _OutOfMemory(f"the model raised {answer['message']}")
+        if "CUDA" in answer["message"]:
+            # After most CUDA errors every later call fails too, so only a new process is fair to the next sample.
+            self._killed_hosts.add(host)
+            await host.kill()
+        raise ModelFailed(f"the model raised {answer['message']}")
+
+    async def _call_with_time_limit(self, host: ModelHost, request: RespondRequest) -> ReplyFields | HostError:
+        limit_s, loop = request["limit_s"], asyncio.get_running_loop()
+        try:
+            async with asyncio.timeout(None) as timeout:
+                # If this loop was held up, as by an import, an answer that came in time may still be unread.
+                timer = loop.call_later(limit_s, lambda: timeout.reschedule(loop.time() + _GRACE_S))
+                try:
+                    return await host.call(request)
+                finally:
+                    timer.cancel()
+        except TimeoutError:
+            self._killed_hosts.add(host)
+            await host.kill(hung=True)
+            what = "hung in the conversation for over" if "script" in request else "gave no reply in"
+            raise _ReplyTimedOut(f"the model {what} {self._settings.timeout_s:g} s (--timeout-per-reply)") from None
+
+    def _stage_questions(self, sample: Sample, files: list[str]) -> list[MessageFields]:
+        stage = self._stager.stage
+        return [{"role": "user", "parts": [stage(part, files) for part in turn.inputs]} for turn in sample.turns]
+
+
+def _without_keys(replies: list[Utterance], sample: Sample) -> tuple[Utterance, ...]:
+    """The replies as they are stored and scored. Within the dialogue, the model got back what it wrote."""
+    asked = "\n".join(text for turn in sample.turns for text in (turn.question, *turn.references))
+    if sample.tools:
+        asked += without_values(repr(sample.tools), known_keys())
+    return tuple(
+        replace(
+            reply,
+            text=reply.text and redact_reply(reply.text, asked),
+            tool_calls=tuple(redacted(call, asked) for call in reply.tool_calls),
+        )
+        for reply in replies
+    )

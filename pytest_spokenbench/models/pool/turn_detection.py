@@ -1,0 +1,109 @@
+"""`--turn-detection=silero`: holds a live conversation with a model that takes finished recordings.
+
+The user's audio is known in advance, so nothing has to wait for real time. The detector hears it in order, the model is
+asked where a turn ends, and its reply is placed as late as it really came. On the `steps` clock it comes at once.
+"""
+
+import asyncio
+from array import array
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from pytest_spokenbench import audio
+from pytest_spokenbench.core.samples import Span, ToolCall, Utterance
+from pytest_spokenbench.measure.voice_activity import heard_as_speech, joined
+from pytest_spokenbench.models.host.cueing import FRAME_S, Cueing, longest_s
+from pytest_spokenbench.models.host.playback import Playback
+from pytest_spokenbench.models.pool.conversation import UserSide, store_track
+from pytest_spokenbench.models.pool.dialogue import Dialogue
+
+_SPEECH_S = 0.2
+"""After this much speech, the user has the turn and the playback stops."""
+_SILENCE_S = 0.5
+"""After this much silence, the user's turn is over."""
+_MARGIN_S = 0.3
+
+
+class DetectedTurns:
+    """One conversation. With `remembers`, the model gets the earlier turns too."""
+
+    def __init__(self, user: UserSide, talk: Dialogue, *, remembers: bool) -> None:
+        self._user = user
+        self._talk = talk
+        self._remembers = remembers
+        self._cueing, self._playback = Cueing(user.script), Playback(longest_s(user.script))
+        self._texts: list[str] = []
+        self._calls: list[ToolCall] = []
+        self._question_s = 0.0
+        """Where the user's turn began."""
+        self._reply_s: float | None = None
+        """When the latest reply begins to play."""
+
+    async def hold(self, path: Path) -> Utterance:
+        """The model's side of the conversation, with its track as a WAV file at `path`."""
+        cueing, playback = self._cueing, self._playback
+        speech = await asyncio.to_thread(list, map(heard_as_speech, self._user.clips))
+        begun = ended = 0
+        while not cueing.is_over:
+            cueing.advance(playback.first_sound_s(cueing.now_s, cueing.now_s + FRAME_S))
+            turns = self._turns(speech)
+            if begun == ended < len(turns) and cueing.now_s >= turns[begun][0] + _SPEECH_S:
+                self._give_way(turns[begun][0], first_reply=ended > 0 and len(self._texts) == 1)
+                begun += 1
+            if ended < begun and cueing.now_s > turns[ended][1] + _SILENCE_S:
+                ended += 1
+                await self._ask(
+                    turns[ended - 1][1], last_turn=ended == len(turns) and len(cueing.starts) == len(speech)
+                )
+        playback.end(cueing.now_s)
+        track = audio.from_array(np.asarray(playback.track), playback.rate)
+        text = " ".join(filter(None, self._texts)) or None
+        reply = await asyncio.to_thread(store_track, track, cueing.starts, playback.cuts, text, path)
+        return replace(reply, tool_calls=tuple(self._calls))
+
+    def _turns(self, speech: list[list[Span]]) -> list[Span]:
+        """The user's turns in the inputs that have begun."""
+        placed = zip(self._cueing.starts, speech, strict=False)
+        spans = [(at_s + start, at_s + end) for at_s, found in placed for start, end in found]
+        return [(start, end) for start, end in joined(spans, _SILENCE_S) if end - start >= _SPEECH_S]
+
+    def _give_way(self, start_s: float, *, first_reply: bool) -> None:
+        now_s = self._cueing.now_s
+        self._playback.flush(now_s)
+        if self._reply_s is not None and self._reply_s >= now_s and first_reply and not self._calls:
+            # Nothing has been heard of the model yet, so the user is still asking the first question.
+            # A reply that called a tool is kept, or the model would be blamed for calling it again.
+            self._talk.forget()
+            self._texts.clear()
+            return
+        if self._reply_s is not None:
+            self._talk.cut_reply(max(0.0, now_s - self._reply_s))
+        self._question_s = start_s
+
+    async def _ask(self, end_s: float, *, last_turn: bool) -> None:
+        talk, now_s = self._talk, self._cueing.now_s
+        if not self._remembers:
+            talk.forget()
+        question = await asyncio.to_thread(talk.question_of, self._heard(self._question_s, end_s))
+        await talk.take_turn(question, last_turn=last_turn or not self._remembers)
+        self._texts.append(talk.text or "")
+        self._calls += talk.calls
+        self._reply_s = None
+        for clip, arrivals in talk.sounds:
+            rate = self._playback.rate or clip.rate
+            ends = np.rint(np.cumsum([length_s for _, length_s in arrivals]) * rate).astype(int)
+            for (arrived_s, _), frames in zip(arrivals, np.split(clip.mono(rate), ends), strict=False):
+                at_s = now_s + arrived_s * (self._user.script["clock"] == "wall")
+                self._reply_s = at_s if self._reply_s is None else self._reply_s
+                self._playback.add(array("f", frames.tobytes()), rate, at_s)
+
+    def _heard(self, start_s: float, end_s: float) -> audio.Clip:
+        """What the microphone picked up around these times."""
+        rate = self._user.script["rate"]
+        track = np.zeros((round((end_s + _MARGIN_S) * rate), 1), np.float32)
+        for at_s, clip in zip(self._cueing.starts, self._user.clips, strict=False):
+            part = track[round(at_s * rate) :][: len(clip.frames)]
+            part += clip.frames[: len(part)]
+        return audio.Clip(track[max(0, round((start_s - _MARGIN_S) * rate)) :], rate)

@@ -1,0 +1,1 @@
+"""Child processes that answer JSON lines, and that cannot outlive their parent."""

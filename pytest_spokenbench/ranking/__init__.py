@@ -1,0 +1,1 @@
+"""Ranks several runs on the samples that they share."""

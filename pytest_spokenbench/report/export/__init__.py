@@ -1,0 +1,1 @@
+"""Tables and charts for spreadsheets, papers and pull requests."""

@@ -1,0 +1,1 @@
+"""The static report, and our part of pytest-html's."""

@@ -1,0 +1,1 @@
+"""Runs, gates and rankings as text."""
