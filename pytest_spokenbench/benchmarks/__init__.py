@@ -33,7 +33,7 @@ BUILT_IN_BENCHMARKS: dict[str, Benchmark] = {
         UroBench(), MTalkBench(), XModBench(), VoiceBench(), BigBenchAudio(), OpenAudioBench(), Duplex(), Suites(),
     )
 }  # fmt: skip
-_OWN_TESTS = OwnTests()
+_ALWAYS_INSTALLED = BUILT_IN_BENCHMARKS | {OwnTests.name: OwnTests()}
 CUSTOM_DATA = CustomData()
 
 
@@ -62,7 +62,7 @@ def benchmarks() -> dict[str, Benchmark]:
     """Every benchmark that loads data, by name: the built-in ones, and then those of other packages."""
     found = dict(BUILT_IN_BENCHMARKS)
     for name, point in installed("benchmark").items():
-        each, taken = resolve("benchmark", name, Benchmark), [*found, OWN, CUSTOM_DATA.name]
+        each, taken = resolve("benchmark", name, Benchmark), [*found, OwnTests.name, CUSTOM_DATA.name]
         if getattr(each, "name", None) != name or not name.isidentifier() or name in taken:
             raise InputError(
                 f"{point.value}: a benchmark's `name` must be that of its entry point, here {name!r}, and a Python "
@@ -87,7 +87,7 @@ def _installed(name: str) -> Benchmark | None:
 
     Other packages are loaded only for a name that is not built in, so that a broken one stops less.
     """
-    return _OWN_TESTS if name == OWN else BUILT_IN_BENCHMARKS.get(name) or benchmarks().get(name)
+    return _ALWAYS_INSTALLED.get(name) or benchmarks().get(name)
 
 
 def benchmarks_in(manifest: Manifest, dataset_keys: Iterable[str]) -> dict[Benchmark, list[Dataset]]:
@@ -170,7 +170,7 @@ def with_benchmark_info(manifest: Manifest) -> Manifest:
     stored = {
         each.name: BenchmarkInfo(each.title, tuple(each.aggregates(datasets)))
         for each, datasets in benchmarks_in(manifest, manifest.selected).items()
-        if each.name not in (OWN, *BUILT_IN_BENCHMARKS)
+        if each.name not in _ALWAYS_INSTALLED
     }
     return replace(manifest, benchmarks=stored)
 

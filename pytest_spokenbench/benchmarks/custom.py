@@ -6,7 +6,8 @@ from pathlib import Path
 from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.core.errors import Skipped
-from pytest_spokenbench.core.samples import CUSTOM, OWN, Dataset, Response, Sample
+from pytest_spokenbench.core.records import made_by_tests
+from pytest_spokenbench.core.samples import CUSTOM, Dataset, Response, Sample
 
 
 class CustomData(Benchmark):
@@ -25,4 +26,4 @@ class CustomData(Benchmark):
 
 def is_custom(dataset: Dataset) -> bool:
     """Whether the dataset is the user's own data. A user's own tests have an aggregate of their own."""
-    return dataset.source == "custom" and dataset.benchmark != OWN
+    return dataset.source == "custom" and not made_by_tests(dataset.key)

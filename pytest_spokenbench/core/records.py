@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, MetricDefinition
-from pytest_spokenbench.core.samples import Dataset, MediaKind, Timeline, ToolCall, under
+from pytest_spokenbench.core.samples import OWN, Dataset, MediaKind, Timeline, ToolCall, benchmark_of, under
 from pytest_spokenbench.core.settings import Selection
 
 FORMAT = 1
@@ -21,6 +21,11 @@ TIMING = "timing"
 """The label of the verdict on a live conversation's timing."""
 Signature = dict[str, str]
 """What measured a dataset, part by part, such as `asr` and `judge`."""
+
+
+def made_by_tests(key: str) -> bool:
+    """Whether the samples behind a key or an id are made as a user's tests run, and not listed by data beforehand."""
+    return benchmark_of(key) == OWN
 
 
 class InputRecord(Struct, frozen=True, omit_defaults=True):
@@ -149,6 +154,10 @@ class Record(Struct, frozen=True, omit_defaults=True):
     def counts(self) -> bool:
         """Whether the sample goes into the means, as a `scored` or `failed` one does."""
         return self.status in ("scored", "failed")
+
+    @property
+    def made_by_tests(self) -> bool:
+        return made_by_tests(self.dataset)
 
 
 class Aggregate(Struct, frozen=True):

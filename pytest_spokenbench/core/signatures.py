@@ -4,8 +4,7 @@ import re
 from typing import NamedTuple
 
 from pytest_spokenbench.core.metrics import OUTSIDE, SCORE
-from pytest_spokenbench.core.records import Manifest, Signature
-from pytest_spokenbench.core.samples import OWN, benchmark_of
+from pytest_spokenbench.core.records import Manifest, Signature, made_by_tests
 
 NONE = "none"
 """The value of a part that a signature lacks, and of one that the user switched off, as with `--mos=none`."""
@@ -55,7 +54,7 @@ def differences(before: Manifest, after: Manifest, dataset: str, metric: str | N
     """How two runs differ in measuring a dataset's score or one of its metrics. With None, in its whole signature."""
     old, new = _method(before, dataset, metric), _method(after, dataset, metric)
     found = [Difference(part, old.get(part) or NONE, new.get(part) or NONE) for part in sorted(old.keys() | new.keys())]
-    if benchmark_of(dataset) == OWN:
+    if made_by_tests(dataset):
         # A user's own test is signed with just what its replies needed, so a selection of it has a subset.
         found = [each for each in found if not _nested(old.get(each.part, ""), new.get(each.part, ""))]
     if metric and metric in before.metrics and metric in after.metrics:

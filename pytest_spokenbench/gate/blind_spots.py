@@ -7,7 +7,8 @@ from dataclasses import replace
 from pytest_spokenbench.benchmarks import checked_alone
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, TEXT_SCORE
-from pytest_spokenbench.core.samples import OWN, benchmark_of, under
+from pytest_spokenbench.core.records import made_by_tests
+from pytest_spokenbench.core.samples import benchmark_of, under
 from pytest_spokenbench.gate.pairing import Pairing
 from pytest_spokenbench.gate.result import Check
 from pytest_spokenbench.runs.folder import Run
@@ -44,7 +45,7 @@ def check_unpaired(pairing: Pairing, compared: Mapping[str, Collection[str]], ba
     unmatched = {dataset for dataset in baseline.manifest.selected if dataset not in pairing.pairs}
     for key in sorted(unmatched.intersection(record.dataset for record in pairing.unmatched)):
         if baseline.manifest.datasets[key].dataset.source == "custom":
-            fix = "Was its file, class or parameter renamed?" if benchmark_of(key) == OWN else "Write a new baseline."
+            fix = "Was its file, class or parameter renamed?" if made_by_tests(key) else "Write a new baseline."
             yield Check(key, "inconclusive", f"Both runs have it, but no scored sample under the same id. {fix}")
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pytest_spokenbench.core.metrics import SCORE, TEXT_SCORE, join_key
-from pytest_spokenbench.core.records import Aggregate
-from pytest_spokenbench.core.samples import CUSTOM, OWN, benchmark_of
+from pytest_spokenbench.core.records import Aggregate, made_by_tests
+from pytest_spokenbench.core.samples import CUSTOM, benchmark_of
 
 FALSE_ALARM = 0.05
 EARLY_SHARE = 0.2
@@ -60,7 +60,7 @@ def plan_comparisons(
 
     def peers(each: PlannedComparison) -> object:
         group = each.key.removesuffix(f"/{each.metric}")
-        return each.identity, group in own or benchmark_of(group) in (OWN, CUSTOM)
+        return each.identity, group in own or made_by_tests(group) or benchmark_of(group) == CUSTOM
 
     kept: dict[object, PlannedComparison] = {}
     for each in sorted(candidates, key=lambda each: (not each.named, each.breadth)):

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.metrics import OUTSIDE, SCORE, SCORE_DEFINITION, MetricDefinition, with_shares
-from pytest_spokenbench.core.records import Record
-from pytest_spokenbench.core.samples import OWN, benchmark_of
+from pytest_spokenbench.core.records import Record, made_by_tests
 from pytest_spokenbench.core.selection import wants
 from pytest_spokenbench.core.signatures import CONCURRENCY, NONE, differences, part_for
 from pytest_spokenbench.gate.result import Check
@@ -143,7 +142,7 @@ def left_out(dataset: str, baseline: Run, run: Run) -> bool:
     if manifest.selected.get(dataset):
         return False
     # Nothing tells a deleted test from one whose file was not given to pytest.
-    if dataset in manifest.datasets or benchmark_of(dataset) == OWN:
+    if dataset in manifest.datasets or made_by_tests(dataset):
         return True
     clean = baseline.manifest.datasets[dataset].dataset.clean
     return clean.key in manifest.datasets or not wants(manifest.selection, clean)
@@ -195,7 +194,7 @@ def _missing(baseline: Run, run: Run) -> Iterator[Loss]:
         for sample_id in ids:
             before = baseline.records[sample_id]
             # Each reply of a user's own test has the first one as its item. Without that one, the test did not run.
-            selected = before.item in run.records if benchmark_of(dataset) == OWN else before.first_id not in deselected
+            selected = before.item in run.records if before.made_by_tests else before.first_id not in deselected
             selected &= before.repeat <= run.manifest.selection.repeats and sample_id not in deselected
             if selected and before.counts and sample_id not in run.records:
                 yield Loss(sample_id, "missing", f"{where} is in the baseline, but not in this run's data")

@@ -44,7 +44,7 @@ class Watch:
         self._manifest = manifest
         self._metrics = metrics
         self._retries = retries
-        self._sizes = Counter(record.dataset for record in planned if not record.test)
+        self._sizes = Counter(record.dataset for record in planned if not record.made_by_tests)
         self._looks = plan_looks(self._sizes.total(), len(self._sizes))
         self._records: list[Record] = []
         self._lost = 0

@@ -9,8 +9,8 @@ import msgspec
 from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.records import FORMAT, Manifest, ModelInfo, Record
-from pytest_spokenbench.core.samples import OWN, Utterance, benchmark_of
+from pytest_spokenbench.core.records import FORMAT, Manifest, ModelInfo, Record, made_by_tests
+from pytest_spokenbench.core.samples import Utterance
 from pytest_spokenbench.core.selection import wants
 from pytest_spokenbench.files.paths import inside, write_atomically
 from pytest_spokenbench.files.text import read_json
@@ -49,7 +49,7 @@ class Run:
         if manifest.stopped_early is None:
             return 0
         most = min(manifest.stopped_early.left, len(manifest.deselected.get(key, ())))
-        if not most or benchmark_of(key) == OWN:
+        if not most or made_by_tests(key):
             return most
         if selection.limit:
             most = min(most, selection.limit * selection.repeats - len(manifest.selected.get(key, ())))
@@ -123,7 +123,7 @@ def _old_keys(folder: Path) -> OldKeys:
 
 def journal_for(record: Record) -> str:
     """The name of the file that the record belongs in."""
-    return OWN_TESTS if benchmark_of(record.dataset) == OWN else SAMPLES
+    return OWN_TESTS if record.made_by_tests else SAMPLES
 
 
 def read_records(folder: Path) -> Iterator[Record]:
@@ -143,7 +143,7 @@ def read_records(folder: Path) -> Iterator[Record]:
 def has_valid_score(record: Record) -> bool:
     """Whether the score fits the status, as it may not in a file that was edited."""
     if record.score is None:
-        return not record.counts or (record.status == "scored" and journal_for(record) == OWN_TESTS)
+        return not record.counts or (record.status == "scored" and record.made_by_tests)
     return record.counts and 0 <= record.score <= 100
 
 

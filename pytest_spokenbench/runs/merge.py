@@ -13,8 +13,7 @@ from msgspec.structs import asdict, replace
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.metrics import MetricDefinition
-from pytest_spokenbench.core.records import BenchmarkInfo, DatasetInfo, Manifest, ModelInfo, total_usage
-from pytest_spokenbench.core.samples import OWN, benchmark_of
+from pytest_spokenbench.core.records import BenchmarkInfo, DatasetInfo, Manifest, ModelInfo, made_by_tests, total_usage
 from pytest_spokenbench.core.settings import Selection
 from pytest_spokenbench.core.signatures import combined, differences
 from pytest_spokenbench.files.paths import link_or_copy
@@ -94,20 +93,15 @@ def _dataset(key: str, holders: Sequence[Run], runs: Sequence[Run]) -> DatasetIn
     # A shard in which nothing could be measured has no signature.
     first = next((run for run in holders if run.manifest.datasets[key].signature), holders[0])
     for run in holders:
-        ours, theirs = first.manifest.datasets[key], run.manifest.datasets[key]
         mixed = f"{key} is split between {first.folder} and {run.folder}, which"
         if difference := _difference(_identity(first), _identity(run)):
             raise InputError(f"{mixed} evaluated different models: {difference}. Run all of it with one.")
-        if theirs.signature and (found := differences(first.manifest, run.manifest, key, None)):
+        if run.manifest.datasets[key].signature and (found := differences(first.manifest, run.manifest, key, None)):
             difference = "; ".join(f"{each.part} is {each.before} and {each.after}" for each in found)
             raise InputError(f"{mixed} measured it differently: {difference}. Score one again with replay:.")
-        if benchmark_of(key) != OWN and (ours.dataset, ours.size, _ids(first, key)) != (
-            theirs.dataset,
-            theirs.size,
-            _ids(run, key),
-        ):
+        if _data(first, key) != _data(run, key):
             raise InputError(f"{mixed} read different data for it. Give every shard the same --data.")
-    if benchmark_of(key) != OWN:
+    if not made_by_tests(key):
         return first.manifest.datasets[key]
     infos = [run.manifest.datasets[key] for run in holders]
     size = sum(len(run.manifest.selected[key]) for run in holders)
@@ -120,7 +114,7 @@ def _own_tests_once(runs: Sequence[Run]) -> list[Run]:
     kept = []
     for run in runs:
         records = {key: record for key, record in run.records.items() if key not in seen}
-        seen.update(key for key in records if benchmark_of(key) == OWN)
+        seen.update(filter(made_by_tests, records))
         selected = {key: [each for each in ids if each in records] for key, ids in run.manifest.selected.items()}
         kept.append(Run(run.folder, replace(run.manifest, selected={k: v for k, v in selected.items() if v}), records))
     return kept
@@ -149,8 +143,10 @@ def _benchmarks(manifests: Sequence[Manifest]) -> dict[str, BenchmarkInfo]:
     return found
 
 
-def _ids(run: Run, key: str) -> set[str]:
-    return {*run.manifest.selected[key], *run.manifest.deselected.get(key, ())}
+def _data(run: Run, key: str) -> object:
+    """What the run's data lists of a dataset. None for one that tests make, since it is not listed."""
+    info, ids = run.manifest.datasets[key], {*run.manifest.selected[key], *run.manifest.deselected.get(key, ())}
+    return None if made_by_tests(key) else (info.dataset, info.size, ids)
 
 
 def _identity(run: Run) -> dict[str, object]:
@@ -186,7 +182,7 @@ def _require_every_shard(runs: Sequence[Run]) -> None:
             beside = listed([str(run.folder) for _, run in shards])
             problems.append(f"{counted(missing, 'shard')} missing beside {beside}: {', '.join(names)}.")
         for _, run in shards[1:]:
-            if any(benchmark_of(key) != OWN for key in run.manifest.datasets.keys() ^ shards[0][1].manifest.datasets):
+            if not all(map(made_by_tests, run.manifest.datasets.keys() ^ shards[0][1].manifest.datasets)):
                 problems.append(f"{shards[0][1].folder} and {run.folder} found different datasets in their data.")
     if problems:
         fix = "Give each shard once, all run with the same model, --data, --datasets and --limit."
