@@ -20,6 +20,7 @@ from pytest_spokenbench.core.signatures import Difference, differences
 from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.judges.conversation import Round
 from pytest_spokenbench.runs.folder import Run, is_run, open_run
+from pytest_spokenbench.runs.pairing import overlap
 
 
 @dataclass(frozen=True)
@@ -149,17 +150,17 @@ def _open_runs(given: Sequence[str]) -> dict[str, Run]:
 
 
 def _pairs(first: str, second: str, runs: dict[str, Run], keys: set[str], left_out: Counter[str]) -> Iterator[Pair]:
-    ours, theirs = runs[first].records, runs[second].records
-    for sample_id, either in (ours | theirs).items():
+    # Whoever compares two replies is shown their question, so both runs must have read it.
+    rows, changed = overlap([runs[first], runs[second]], exact=True)
+    for sample_id, either in (runs[first].records | runs[second].records).items():
         if either.dataset not in keys:
             continue
-        one, other = ours.get(sample_id), theirs.get(sample_id)
-        if one is None or other is None or one.score is None or other.score is None:
-            left_out["as one run lacks the sample or has it skipped or unscored"] += 1
-        elif one.hash != other.hash:
+        if row := rows.get(sample_id):
+            yield Pair(Side(first, runs[first], row[0]), Side(second, runs[second], row[1]))
+        elif sample_id in changed:
             left_out["as the runs were asked different questions under one id"] += 1
         else:
-            yield Pair(Side(first, runs[first], one), Side(second, runs[second], other))
+            left_out["as one run lacks the sample or has it skipped or unscored"] += 1
 
 
 def _rank(seed: int, key: object) -> bytes:

@@ -1,6 +1,5 @@
 """How far verdicts can be trusted: their bias, and their agreement with the rubric and with people."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
@@ -8,6 +7,7 @@ from msgspec import Struct
 
 from pytest_spokenbench.arena.battles import Battle
 from pytest_spokenbench.arena.pairs import Pair
+from pytest_spokenbench.runs.pairing import overlap
 
 _SIGNIFICANT = 0.05
 
@@ -81,18 +81,12 @@ def rubric_agreement(battles: Sequence[Battle], ratings: Mapping[str, float]) ->
     """
     from scipy.stats import spearmanr
 
-    sampled = {battle.pair.first.record.id for battle in battles}
-    sides = [side for battle in battles for side in battle.pair.sides]
     if any(battle.pair.differences() for battle in battles):
         return None
-    records = {side.name: side.run.records for side in sides}
-    scores: dict[str, list[float]] = defaultdict(list)
-    for sample_id in sorted(sampled):
-        found = {name: r for name in ratings if (r := records[name].get(sample_id)) and r.score is not None}
-        if len(found) == len(ratings) and len({record.hash for record in found.values()}) == 1:
-            for name, record in found.items():
-                scores[name].append(record.score or 0.0)
-    means = {name: fmean(values) for name, values in scores.items()}
+    sampled = {battle.pair.first.record.id for battle in battles}
+    runs = {side.name: side.run for battle in battles for side in battle.pair.sides}
+    rows = [row for row in overlap([runs[name] for name in ratings], exact=True).rows.values() if row[0].id in sampled]
+    means = {name: fmean(row[n].score or 0.0 for row in rows) for n, name in enumerate(ratings)} if rows else {}
     columns = [list(means.values()), [ratings[name] for name in means]]
     agreed = [
         (gap > 0) == (battle.result == 1)

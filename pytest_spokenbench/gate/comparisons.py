@@ -79,6 +79,11 @@ def significance_levels(comparisons: Sequence[PlannedComparison]) -> list[float]
     return [budgets[each.family] * len(each.weights) / widths[each.family] for each in comparisons]
 
 
+def weights_for(metric: str, weights: Mapping[str, float]) -> Mapping[str, float]:
+    """A metric's weights, given the score's. As in the summary, it is the plain mean over the datasets that have it."""
+    return weights if metric in (SCORE, TEXT_SCORE) else dict.fromkeys(weights, 1 / len(weights))
+
+
 def _candidates(
     metric: str,
     datasets: Collection[str],
@@ -100,8 +105,7 @@ def _candidates(
                 yield PlannedComparison(
                     key=key,
                     metric=metric,
-                    # As in the summary, a metric is the plain mean over the datasets that have it.
-                    weights=weights if metric in (SCORE, TEXT_SCORE) else dict.fromkeys(weights, 1 / len(weights)),
+                    weights=weights_for(metric, weights),
                     allowed=limit,
                     family=family if metric == SCORE else "metrics",
                     named=key in by_key,

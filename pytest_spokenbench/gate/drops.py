@@ -10,8 +10,7 @@ from pytest_spokenbench.core.metrics import OUTSIDE, SCORE, MetricDefinition
 from pytest_spokenbench.gate.comparisons import PlannedComparison
 from pytest_spokenbench.gate.headline import fallen
 from pytest_spokenbench.gate.result import Check, Drop, GateVerdict, SampleDrop
-from pytest_spokenbench.gate.series import Series
-from pytest_spokenbench.stats.paired import Differences, paired_test
+from pytest_spokenbench.gate.series import KeySeries, Series
 
 _MOST_FALLS = 5
 _FLOAT_NOISE = 1e-10
@@ -27,8 +26,8 @@ def check_drop(
     """Tests one key. `directions` has the series by dataset, once for each way in which the key can get worse."""
     definition = definitions[comparison.metric]
     alpha /= len(directions)
-    candidates = [[by_dataset[dataset] for dataset in comparison.weights] for by_dataset in directions]
-    tested = [(_test(comparison, definition, series, alpha), series) for series in candidates]
+    ways = [KeySeries(by_dataset, comparison.weights, definition) for by_dataset in directions]
+    tested = [(_test(comparison, definition, way, alpha), way.series) for way in ways]
     drop, series = max(tested, key=lambda each: (_verdict(each[0], alpha)[0] == "failed", each[0].amount))
     vanished = sum(each.vanished for each in series)
     if vanished == drop.pairs and definition.worst is None:
@@ -43,34 +42,22 @@ def check_drop(
     samples = counted(drop.pairs, "sample") if repeats == 1 else f"{drop.pairs:,} replies, {repeats:,} to a sample"
     message = f"{before} to {after} {definition.unit}".rstrip() + f" over {samples}: {why}"
     if comparison.metric == SCORE and drop.amount > drop.allowed:
-        message = f"{fallen((pair for each in series for pair in each.pairs), comparison.allowed)} {message}".lstrip()
+        message = f"{fallen([fall for each in series for fall in each.falls], comparison.allowed)} {message}".lstrip()
     if vanished:
         message += f" {vanished:,} no longer gave a value, and count as the worst."
     falls = _falls(comparison, definitions, series) if verdict != "passed" and drop.amount > 0 else ()
     return Check(comparison.key, verdict, message, drop=drop, falls=falls)
 
 
-def _test(comparison: PlannedComparison, definition: MetricDefinition, series: Sequence[Series], alpha: float) -> Drop:
-    pairs = sum(len(each.pairs) for each in series)
-    if definition.is_latency:
-        before = float(np.median(np.concatenate([each.before for each in series])))
-        after = float(np.median(np.concatenate([each.after for each in series])))
-        amount = after - before
-        # One slow warm-up must not drown the rest. Clipping both signs alike keeps the test valid.
-        sizes = np.abs(np.concatenate([each.worsening for each in series]))
-        cap = float(np.quantile(sizes[sizes > 0], 0.9, method="lower")) if sizes.any() else 0.0
-        parts = [Differences(len(s.pairs) / pairs, s.worsening.clip(-cap, cap), s.clusters) for s in series]
-    else:
-        weighted = list(zip(comparison.weights.values(), series, strict=True))
-        before = math.fsum(weight * each.means[0] for weight, each in weighted)
-        after = math.fsum(weight * each.means[1] for weight, each in weighted)
-        amount = math.fsum(weight * each.means[2] for weight, each in weighted)
-        parts = [Differences(weight, each.worsening, each.clusters) for weight, each in weighted]
-    p_value, detectable = paired_test(parts, alpha, span=100 if comparison.metric == SCORE else None)
+def _test(comparison: PlannedComparison, definition: MetricDefinition, key: KeySeries, alpha: float) -> Drop:
+    before, after, amount = key.figures()
+    p_value, detectable = key.test(alpha, span=100 if comparison.metric == SCORE else None)
     amount = 0.0 if detectable is None else without_float_noise(amount)
     if detectable and detectable < _FLOAT_NOISE * abs(before):
         detectable = 0.0
-    return Drop(before, after, amount, comparison.allowed, detectable, p_value, pairs, comparison.metric, definition)
+    return Drop(
+        before, after, amount, comparison.allowed, detectable, p_value, key.pairs, comparison.metric, definition
+    )
 
 
 def _verdict(drop: Drop, alpha: float) -> tuple[GateVerdict, str]:

@@ -1,20 +1,20 @@
 """What the gate says first: which samples fell and why, and which speech checks failed."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from statistics import fmean
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from pytest_spokenbench.core import causes
 from pytest_spokenbench.core.formatting import counted, number
 from pytest_spokenbench.core.metrics import OUTSIDE, SCORE_DEFINITION
-from pytest_spokenbench.gate.pairing import Pairing, RecordPair
+from pytest_spokenbench.gate.pairing import Pairing
 from pytest_spokenbench.gate.result import Check, Drop
+from pytest_spokenbench.gate.series import score_falls
 
 
 def lead(pairing: Pairing, checks: Sequence[Check]) -> Iterator[str]:
     """A sentence on the samples that fell, and one for each metric that failed."""
     pairs = (pair for each in pairing.pairs.values() for pair in each)
-    if sentence := fallen(pairs, SCORE_DEFINITION.max_drop or 0.0):
+    if sentence := fallen(score_falls(pairs), SCORE_DEFINITION.max_drop or 0.0):
         yield sentence
         if causes.WORDS["spoke_badly"] in sentence:
             yield causes.SPOKE_BADLY
@@ -36,17 +36,10 @@ def in_words(drop: Drop) -> tuple[str, str]:
     return before, f"{after} {unit}".replace(" %", "%").rstrip()
 
 
-def fallen(pairs: Iterable[RecordPair], allowed: float) -> str:
+def fallen(falls: Sequence[tuple[float, str]], allowed: float) -> str:
     """Such as "19 samples fell: 17 cut off, 2 wrong answers.", or "" if none fell by more than `allowed`."""
-    samples: dict[str, list[tuple[float, str]]] = defaultdict(list)
-    for before, after in pairs:
-        if before.score is not None and after.score is not None:
-            cause = "failed" if after.status == "failed" else after.cause or ""
-            samples[after.first_id].append((before.score - after.score, cause))
-    drops = [(fmean(drop for drop, _ in repeats), max(repeats)[1]) for repeats in samples.values()]
-    fell = Counter(cause for drop, cause in drops if drop > allowed)
-    rose = sum(drop < -allowed for drop, _ in drops)
-    if not fell:
+    if not (fell := Counter(cause for fall, cause in falls if fall > allowed)):
         return ""
     why = f": {causes.tally(fell)}" if any(fell) else ""
-    return f"{counted(fell.total(), 'sample')} fell{why}." + f" {rose:,} rose." * bool(rose)
+    rose = sum(fall < -allowed for fall, _ in falls)
+    return f"{counted(fell.total(), 'sample')} fell{why}." + (f" {rose:,} rose." if rose else "")

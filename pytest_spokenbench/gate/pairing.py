@@ -17,6 +17,7 @@ from pytest_spokenbench.core.selection import wants
 from pytest_spokenbench.core.signatures import CONCURRENCY, NONE, differences, part_for
 from pytest_spokenbench.gate.result import Check
 from pytest_spokenbench.runs.folder import Run
+from pytest_spokenbench.runs.pairing import overlap, same_question
 
 _MOST_LISTED = 10
 
@@ -90,7 +91,7 @@ def is_known(before: Record | None, after: Record) -> bool:
     if before is None or before.status != after.status or after.status == "skipped":
         return False
     went_wrong = after.status == "failed" or set() < after.metric_errors.keys() <= before.metric_errors.keys()
-    return after.status == "unscored" or (went_wrong and not _changed(before, after))
+    return after.status == "unscored" or (went_wrong and same_question(before, after))
 
 
 def loss_of(before: Record | None, after: Record) -> Loss | None:
@@ -100,7 +101,7 @@ def loss_of(before: Record | None, after: Record) -> Loss | None:
         return Loss(after.id, "skipped", after.reason) if counted_before else None
     if after.status != "scored" and not is_known(before, after):
         return Loss(after.id, after.status, after.reason)
-    if counted_before and before and _changed(before, after):
+    if counted_before and before and not same_question(before, after):
         if after.score is None and before.score is not None:
             return Loss(after.id, "unscored", "its test asked for a score in the baseline, and did not now")
         return Loss(after.id, "changed", "its question or reference is not the one that the baseline answered")
@@ -122,13 +123,12 @@ def pair_up(baseline: Run | None, run: Run) -> Pairing:
                 pairing.lost.append(loss)
             elif is_known(before, after):
                 pairing.known.append(after)
-        if not after.counts or after.repeat > repeats:
-            continue
-        if before is None or not before.counts:
+        if after.counts and after.repeat <= repeats and not (before and before.counts):
             pairing.unmatched.append(after)
-        elif not _changed(before, after):
-            pairing.pairs[after.dataset].append((before, after))
     if baseline:
+        for after, before in overlap([run, baseline]).rows.values():
+            if after.repeat <= repeats:
+                pairing.pairs[after.dataset].append((before, after))
         pairing.in_both = baseline.manifest.metrics.keys() & run.manifest.metrics.keys()
         pairing.lost += _missing(baseline, run)
         _match_signatures(pairing, baseline, run)
@@ -177,12 +177,6 @@ def check_signatures(pairing: Pairing, gated: Collection[str]) -> Check:
         )
         return Check("signature", "inconclusive", message)
     return Check("signature", "passed", "Both runs were measured alike.")
-
-
-def _changed(before: Record, after: Record) -> bool:
-    """A sample that failed before it was read has no hash."""
-    unread = any(not record.hash and record.status != "scored" for record in (before, after))
-    return before.hash != after.hash and not unread
 
 
 def _missing(baseline: Run, run: Run) -> Iterator[Loss]:

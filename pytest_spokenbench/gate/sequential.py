@@ -18,8 +18,8 @@ from pytest_spokenbench.core.signatures import upgrades
 from pytest_spokenbench.gate.comparisons import EARLY_SHARE, significance_levels
 from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.pairing import check_signatures, loss_of, pair_up
+from pytest_spokenbench.gate.series import KeySeries
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.stats.paired import Differences, p_value_beyond
 
 _FIRST_LOOK = 16
 _GROWTH = 1.3
@@ -93,13 +93,11 @@ class Watch:
             # The first replies of a run are slow for reasons that pass.
             if definition.is_latency or comparison.metric.partition(":")[0] not in ("", *self._metrics):
                 continue
-            for way in ways:
-                weights = comparison.weights.items()
-                if (amount := sum(weight * way[key].means[2] for key, weight in weights)) <= comparison.allowed:
-                    continue
-                parts = [Differences(weight, way[key].worsening, way[key].clusters) for key, weight in weights]
-                if p_value_beyond(parts, comparison.allowed) <= alpha * EARLY_SHARE / len(self._looks) / len(ways):
+            level = alpha * EARLY_SHARE / len(self._looks) / len(ways)
+            for way in (KeySeries(each, comparison.weights, definition) for each in ways):
+                amount = way.figures()[2]
+                if amount > comparison.allowed and way.test(level, beyond=comparison.allowed).p_value <= level:
                     size = f"{number(amount, definition.unit)} {definition.unit}".strip()
                     text = f"{comparison.key} is worse by {size} so far, so the gate is sure to fail."
-                    found.append((bool(comparison.metric), -len(parts), text))
+                    found.append((bool(comparison.metric), -len(way.series), text))
         return min(found)[2] if found else ""

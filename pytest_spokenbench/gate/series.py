@@ -1,17 +1,19 @@
-"""The paired values of one score or metric in one dataset."""
+"""The paired values of a score or a metric: in one dataset, and in the datasets behind one key."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pytest_spokenbench.core.metrics import OUTSIDE, MetricDefinition
 from pytest_spokenbench.gate.pairing import Pairing, RecordPair
-from pytest_spokenbench.stats.paired import Floats
+from pytest_spokenbench.stats.paired import Differences, Floats, PairedTestResult, paired_test
 
 _ALLOWANCES_PER_LOSS = 10
 """A value that vanishes counts as at least this many allowed drops, so losing a tenth of them is never allowed."""
@@ -33,7 +35,58 @@ class Series:
     @cached_property
     def means(self) -> list[float]:
         """Of `before`, `after` and `worsening`."""
-        return [float(each.mean()) for each in (self.before, self.after, self.worsening)]
+        return [float(each.sum()) / len(each) for each in (self.before, self.after, self.worsening)]
+
+    @cached_property
+    def falls(self) -> list[tuple[float, str]]:
+        return score_falls(self.pairs)
+
+
+class KeySeries:
+    """The series behind one key: a weighted sum of datasets, or for a latency, the median of all their values."""
+
+    def __init__(
+        self, series: Mapping[str, Series], weights: Mapping[str, float], definition: MetricDefinition
+    ) -> None:
+        """A dataset that has a weight and no series is left out."""
+        self._weighted = [(weight, series[key]) for key, weight in weights.items() if key in series]
+        self._is_latency = definition.is_latency
+        self.series = [each for _, each in self._weighted]
+        self.pairs = sum(len(each.pairs) for each in self.series)
+
+    def figures(self) -> tuple[float, float, float]:
+        """The key's value in the baseline and in the run, and by how much it got worse."""
+        if self._is_latency:
+            before = float(np.median(np.concatenate([each.before for each in self.series])))
+            after = float(np.median(np.concatenate([each.after for each in self.series])))
+            return before, after, after - before
+        before, after, amount = (math.fsum(w * each.means[n] for w, each in self._weighted) for n in range(3))
+        return before, after, amount
+
+    def test(self, alpha: float, *, span: float | None = None, beyond: float = 0.0, sign: int = 1) -> PairedTestResult:
+        """The paired test of whether the key got worse by more than `beyond`, or with a `sign` of -1, better."""
+        if self._is_latency:
+            # One slow warm-up must not drown the rest. Clipping both signs alike keeps the test valid.
+            sizes = np.abs(np.concatenate([each.worsening for each in self.series]))
+            cap = float(np.quantile(sizes[sizes > 0], 0.9, method="lower")) if sizes.any() else 0.0
+            parts = [
+                Differences(len(s.pairs) / self.pairs, s.worsening.clip(-cap, cap), s.clusters) for s in self.series
+            ]
+        else:
+            parts = [Differences(weight, each.worsening, each.clusters) for weight, each in self._weighted]
+        if beyond or sign < 0:
+            parts = [part._replace(worsening=sign * part.worsening - beyond) for part in parts]
+        return paired_test(parts, alpha, span=span)
+
+
+def score_falls(pairs: Iterable[RecordPair]) -> list[tuple[float, str]]:
+    """For each sample, how far its score fell on average over its repeats, and the cause of its worst fall."""
+    samples: dict[str, list[tuple[float, str]]] = defaultdict(list)
+    for before, after in pairs:
+        if before.score is not None and after.score is not None:
+            cause = "failed" if after.status == "failed" else after.cause or ""
+            samples[after.first_id].append((before.score - after.score, cause))
+    return [each[0] if len(each) == 1 else (fmean(fall for fall, _ in each), max(each)[1]) for each in samples.values()]
 
 
 def series_of(pairing: Pairing, metric: str, *, higher_is_better: bool, allowed: float = 0.0) -> dict[str, Series]:

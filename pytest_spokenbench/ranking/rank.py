@@ -1,6 +1,5 @@
 """Ranks runs on one key, tests each against the best, and looks for what speaks against the best."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -9,15 +8,15 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import listed
-from pytest_spokenbench.core.metrics import OUTSIDE, SCORE, TEXT_SCORE
+from pytest_spokenbench.core.metrics import OUTSIDE, SCORE
 from pytest_spokenbench.core.records import FORMAT
-from pytest_spokenbench.gate.comparisons import FALSE_ALARM, PlannedComparison, significance_levels
+from pytest_spokenbench.gate.comparisons import FALSE_ALARM, significance_levels, weights_for
 from pytest_spokenbench.gate.drops import check_drop
 from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.headline import in_words
 from pytest_spokenbench.gate.pairing import pair_up
 from pytest_spokenbench.gate.result import Drop
-from pytest_spokenbench.gate.series import series_of
+from pytest_spokenbench.gate.series import KeySeries, series_of
 from pytest_spokenbench.gate.thresholds import Thresholds
 from pytest_spokenbench.ranking.shared_samples import CommonGround, common_ground
 from pytest_spokenbench.runs.baseline import open_baseline, require_finished
@@ -117,13 +116,9 @@ def _statistic(run: Run, ground: CommonGround) -> Statistic:
 
 def _p_value(ground: CommonGround, best: str, other: str) -> float:
     """The gate's one-sided paired test, with the best run as the baseline."""
-    pairing, weights = pair_up(ground.runs[best], ground.runs[other]), ground.group.weights
-    if ground.metric not in (SCORE, TEXT_SCORE):
-        weights = dict.fromkeys(weights, 1 / len(weights))
-    series = series_of(pairing, ground.metric, higher_is_better=bool(ground.definition.higher_is_better))
-    comparison = PlannedComparison(ground.key, ground.metric, weights, 0.0, "", True, len(weights))
-    drop = check_drop(comparison, pairing.definitions, [series], FALSE_ALARM).drop
-    return drop.p_value if drop else 1.0
+    pairing, definition = pair_up(ground.runs[best], ground.runs[other]), ground.definition
+    series = series_of(pairing, ground.metric, higher_is_better=bool(definition.higher_is_better))
+    return KeySeries(series, weights_for(ground.metric, ground.group.weights), definition).test(FALSE_ALARM).p_value
 
 
 def _compare_speech(
@@ -131,7 +126,7 @@ def _compare_speech(
 ) -> tuple[list[str], list[Objection]]:
     """Gates the best run's metrics against each rival. The rivals share the gate's chance of a false alarm."""
     gate, compared = Gate(thresholds, None), []
-    found: dict[str, list[tuple[str, str, Drop]]] = defaultdict(list)
+    found: dict[str, list[tuple[str, str, Drop]]] = {}
     for name, rival in rivals.items():
         pairing = pair_up(rival, best)
         comparisons, series = gate.plan(best, pairing)
@@ -142,7 +137,9 @@ def _compare_speech(
             check = check_drop(each, pairing.definitions, series[each.metric], alpha / len(rivals))
             if check.drop:
                 names.add(each.metric.removesuffix(OUTSIDE) or "score")
-                found[each.metric] += [(name, each.key, check.drop)] * (check.verdict == "failed")
+                drops = found.setdefault(each.metric, [])
+                if check.verdict == "failed":
+                    drops.append((name, each.key, check.drop))
     objections: dict[str, Objection] = {}
     for metric, drops in sorted(found.items(), key=lambda entry: not entry[0].endswith(OUTSIDE)):
         against = tuple(dict.fromkeys(name for name, _, _ in drops))

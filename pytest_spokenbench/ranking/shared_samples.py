@@ -11,15 +11,12 @@ from pytest_spokenbench.benchmarks import aggregates_over
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.metrics import SCORE, SCORE_DEFINITION, MetricDefinition, join_key, split_key
-from pytest_spokenbench.core.records import Aggregate, Record
+from pytest_spokenbench.core.records import Aggregate
 from pytest_spokenbench.core.signatures import CONCURRENCY, differences
 from pytest_spokenbench.gate.series import worst_value
 from pytest_spokenbench.gate.thresholds import suggestion
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.summary import by_dataset
-
-_Row = tuple[Record, ...]
-"""One sample's record in each run."""
+from pytest_spokenbench.runs.pairing import Row, overlap
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ def common_ground(runs: Mapping[str, Run], by: str | None) -> CommonGround:
     definition = metrics.get(metric, SCORE_DEFINITION)
     if definition.higher_is_better is None:
         raise InputError(f"--by={by}: neither more nor less {metric} is better, so no run is best. Choose another key.")
-    if not (shared := list(_shared_rows(runs.values()))):
+    if not (shared := list(overlap(list(runs.values())).rows.values())):
         raise InputError(
             "The runs have no scored sample in common. Make them with the same --data, --datasets and --limit, or "
             "join shards first with spokenbench merge."
@@ -76,23 +73,11 @@ def common_ground(runs: Mapping[str, Run], by: str | None) -> CommonGround:
         rows = [tuple(replace(each, metrics={metric: each.metrics.get(metric, worst)}) for each in row) for row in rows]
         if lacking := [f"{name} ({n:,})" for name, n in zip(runs, np.isnan(values).sum(axis=0), strict=True) if n]:
             notes.append(f"A reply with no {metric}, such as a silent one, counts as {worst:g}: {listed(lacking, 5)}.")
-    selected = {key: [each.id for each in found] for key, found in by_dataset(row[0] for row in rows).items()}
-    cut = {
-        name: Run(run.folder, replace(run.manifest, selected=selected), {row[place].id: row[place] for row in rows})
-        for place, (name, run) in enumerate(runs.items())
-    }
+    cut = {name: run.only(row[place] for row in rows) for place, (name, run) in enumerate(runs.items())}
     return CommonGround(cut, group, metric, definition, len({row[0].first_id for row in rows}), tuple(notes))
 
 
-def _shared_rows(runs: Collection[Run]) -> Iterator[_Row]:
-    """The samples that count in every run, with the same question. One that failed before it was read has no hash."""
-    for sample_id in next(iter(runs)).records:
-        row = tuple(record for run in runs if (record := run.records.get(sample_id)) and record.counts)
-        if len(row) == len(runs) and len({each.hash for each in row if each.hash or each.status == "scored"}) <= 1:
-            yield row
-
-
-def _has_value(row: _Row, metric: str, definition: MetricDefinition) -> bool:
+def _has_value(row: Row, metric: str, definition: MetricDefinition) -> bool:
     """As in the gate, a speech check counts only where it applies, and any other metric wherever one run has it."""
     if metric == SCORE:
         return all(record.score is not None for record in row)
@@ -101,13 +86,13 @@ def _has_value(row: _Row, metric: str, definition: MetricDefinition) -> bool:
     return (all if definition.is_check else any)(metric in record.metrics for record in row)
 
 
-def _groups(run: Run, rows: Collection[_Row]) -> dict[str, Aggregate]:
+def _groups(run: Run, rows: Collection[Row]) -> dict[str, Aggregate]:
     datasets = dict.fromkeys(row[0].dataset for row in rows)
     means = {each.key: each for each in aggregates_over(run.manifest, datasets) if each.is_mean}
     return means | {key: Aggregate.mean(key, [key], [key]) for key in datasets}
 
 
-def _widest(groups: Collection[Aggregate], rows: Collection[_Row]) -> Aggregate:
+def _widest(groups: Collection[Aggregate], rows: Collection[Row]) -> Aggregate:
     """The one with the most samples. A clean one comes before any under a condition, and `overall` wins a tie."""
     sizes = Counter(row[0].dataset for row in rows)
     return max(
@@ -134,7 +119,7 @@ def _require_measured_alike(runs: Mapping[str, Run], datasets: Collection[str], 
                 )
 
 
-def _left_out(runs: Mapping[str, Run], group: Aggregate, metric: str, rows: Collection[_Row]) -> Iterator[str]:
+def _left_out(runs: Mapping[str, Run], group: Aggregate, metric: str, rows: Collection[Row]) -> Iterator[str]:
     """Says whose figure differs from that in its own summary, and which runs are the cause."""
     kept, wanted = {row[0].id for row in rows}, {*group.members, *group.weights}
     counting = {
@@ -152,7 +137,7 @@ def _left_out(runs: Mapping[str, Run], group: Aggregate, metric: str, rows: Coll
     lacking = [f"{name} lacks {n:,}" for name in runs if (n := len(dropped.keys() - counting[name].keys()))]
     if rest := sum(all(sample_id in records for records in counting.values()) for sample_id in dropped):
         lacking.append(f"{rest:,} have another question or no value in some run")
-    what = counted(len(dropped), "sample") + " or repeats" * any(each.repeat > 1 for each in dropped.values())
+    what = counted(len(dropped), "sample") + (" or repeats" if any(r.repeat > 1 for r in dropped.values()) else "")
     yield (
         f"Ranked on the samples that all runs share, which leaves out {what}: {listed(lacking, 5)}. "
         "So a figure may differ from the run's own."

@@ -1,7 +1,6 @@
 """The candidate beside the baseline, on the samples that the gate would pair."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from pytest_spokenbench.benchmarks import summary_of
@@ -9,9 +8,9 @@ from pytest_spokenbench.core.formatting import counted, listed, number
 from pytest_spokenbench.core.metrics import split_key
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.gate.pairing import pair_up
-from pytest_spokenbench.gate.series import Series, series_of
+from pytest_spokenbench.gate.series import KeySeries, Series, series_of
 from pytest_spokenbench.report.entry import SummarisedRun
-from pytest_spokenbench.stats.paired import Differences, paired_test
+from pytest_spokenbench.runs.pairing import same_question
 
 _ALPHA_EACH_WAY = 0.025
 
@@ -32,8 +31,7 @@ class RunChanges:
     def __init__(self, baseline: SummarisedRun, candidate: SummarisedRun) -> None:
         self._baseline, self._candidate = baseline, candidate
         self._pairing = pair_up(baseline.run, candidate.run)
-        pairs = [pair for each in self._pairing.pairs.values() for pair in each]
-        self._paired = {after.id for _, after in pairs}
+        self._paired = {after.id for pairs in self._pairing.pairs.values() for _, after in pairs}
         self._sides = _only(baseline, self._paired), _only(candidate, self._paired)
         self._series: dict[str, dict[str, Series]] = {}
         metrics = [f"{key}/{name}" for key, dataset in candidate.summary.datasets.items() for name in dataset.metrics]
@@ -57,14 +55,14 @@ class RunChanges:
     def before(self, record: Record) -> Record | None:
         """The baseline's answer to the same question. A sample that has lost its score still has one to hear."""
         before = self._baseline.run.records.get(record.id)
-        lost = before and before.counts and not record.counts and record.hash in ("", before.hash)
+        lost = before and before.counts and not record.counts and same_question(before, record)
         return before if lost or record.id in self._paired else None
 
     def why_apart(self, record: Record) -> str:
         before = self._baseline.run.records.get(record.id)
         if not before or not before.counts:
             return "the baseline has no score for it"
-        if record.hash != before.hash:
+        if not same_question(before, record):
             return "its question or reference is not the one that the baseline answered"
         return "the baseline was measured differently"
 
@@ -80,38 +78,30 @@ class RunChanges:
         amount = new.score - old.score
         samples = counted(sum(len(self._pairing.pairs[dataset]) for dataset in behind), "shared sample")
         detail = f"{number(old.score, old.unit)} to {number(new.score, new.unit)} on {samples}"
-        if not amount or not self._is_significant(key, 1 if amount < 0 else -1):
-            return Change(detail, old.score, amount)
         better = new.higher_is_better is (amount > 0)
+        if not amount or not self._is_significant(key, fell=amount < 0):
+            return Change(detail, old.score, amount)
         return Change(f"{detail}, unlikely to be chance", old.score, amount, "better" if better else "worse")
 
-    def _is_significant(self, key: str, fell: int) -> bool:
-        """Whether a fall (`fell` is 1) or a rise (-1) in this key is significant, by the gate's paired test.
+    def _is_significant(self, key: str, *, fell: bool) -> bool:
+        """Whether the fall or the rise in this key is significant, by the gate's paired test.
 
         Latencies, differences and a benchmark's extra statistics are not tested.
         """
         group, metric = split_key(key, self._pairing.definitions)
         weights, definition = self._sides[1].weights(group), self._pairing.definitions[metric]
-        if definition.is_latency:
+        if definition.is_latency or min(weights.values(), default=0) < 0:
             return False
         higher = definition.higher_is_better is not False
         if metric not in self._series:
             self._series[metric] = series_of(self._pairing, metric, higher_is_better=higher)
-        parts = [
-            Differences(weight, (fell if higher else -fell) * series.worsening, series.clusters)
-            for dataset, weight in weights.items()
-            if (series := self._series[metric].get(dataset))
-        ]
-        return (
-            bool(parts)
-            and min(weights.values()) >= 0
-            and paired_test(parts, _ALPHA_EACH_WAY).p_value <= _ALPHA_EACH_WAY
-        )
+        found, sign = KeySeries(self._series[metric], weights, definition), 1 if fell == higher else -1
+        return bool(found.series) and found.test(_ALPHA_EACH_WAY, sign=sign).p_value <= _ALPHA_EACH_WAY
 
 
 def _only(entry: SummarisedRun, ids: set[str]) -> SummarisedRun:
     """The run with its figures computed over these samples."""
     if all(not record.counts or record.id in ids for record in entry.run.records.values()):
         return entry
-    run = replace(entry.run, records={key: record for key, record in entry.run.records.items() if key in ids})
+    run = entry.run.only(record for record in entry.run.records.values() if record.id in ids)
     return SummarisedRun(entry.name, run, summary_of(run))

@@ -9,7 +9,8 @@ from pytest_spokenbench.core.metrics import split_key
 from pytest_spokenbench.core.samples import benchmark_of
 from pytest_spokenbench.core.signatures import differences
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.summary import Summary, by_dataset
+from pytest_spokenbench.runs.pairing import questions
+from pytest_spokenbench.runs.summary import Summary
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,4 @@ class SummarisedRun:
 
     @cached_property
     def _samples(self) -> dict[str, dict[str, str]]:
-        """The hash of every sample that counts, by dataset and id."""
-        counted = by_dataset(record for record in self.run.records.values() if record.counts)
-        return {key: {record.id: record.hash for record in records} for key, records in counted.items()}
+        return questions(self.run)

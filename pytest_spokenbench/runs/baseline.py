@@ -1,7 +1,6 @@
 """A baseline: a finished run's folder, or the small file that stands for it in a repository."""
 
 import math
-from collections import defaultdict
 from pathlib import Path
 
 import msgspec
@@ -51,6 +50,9 @@ class _File(Struct, frozen=True, kw_only=True):
     samples: dict[str, _Sample]
 
 
+_FROM_MANIFEST = [name for name in _File.__struct_fields__ if name not in ("format", "samples")]
+
+
 def open_baseline(path: Path) -> Run:
     """The finished run at `path`. From a baseline file, its records have scores and metrics, but no text or audio."""
     if not path.exists():
@@ -86,18 +88,9 @@ def write_baseline(run: Run, path: Path, *, allow_lost: int = 0) -> None:
     manifest = run.manifest
     if path.exists():
         _require_replaceable(path)
-    stored = _File(
-        name=manifest.name,
-        created=manifest.created,
-        model=manifest.model,
-        spoken=manifest.spoken,
-        concurrency=manifest.concurrency,
-        shared_hardware=manifest.shared_hardware,
-        metrics=manifest.metrics,
-        benchmarks=manifest.benchmarks,
-        datasets={key: info for key, info in manifest.datasets.items() if key in manifest.selected},
-        samples={record.id: _stored(record, manifest) for record in run.records.values()},
-    )
+    header = {name: getattr(manifest, name) for name in _FROM_MANIFEST}
+    header["datasets"] = {key: info for key, info in manifest.datasets.items() if key in manifest.selected}
+    stored = _File(**header, samples={record.id: _stored(record, manifest) for record in run.records.values()})
     fields = [
         encode(name) + b": " + (_block(value) if isinstance(value, dict) else encode(value))
         for name, value in msgspec.structs.asdict(stored).items()
@@ -150,9 +143,9 @@ def _block(entries: dict[str, object]) -> bytes:
 
 def _read_file(path: Path) -> Run:
     stored = read_stored(path, _File)
-    selected, records = defaultdict(list), {}
+    records = []
     for sample_id, sample in stored.samples.items():
-        record = records[sample_id] = Record(
+        record = Record(
             sample_id,
             sample.dataset,
             sample.status,
@@ -167,21 +160,10 @@ def _read_file(path: Path) -> Run:
         )
         if problem := _problem(record, stored):
             raise InputError(f"{path}: {sample_id} {problem}. Write the file again with spokenbench baseline.")
-        selected[sample.dataset].append(sample_id)
-    manifest = Manifest(
-        name=stored.name,
-        created=stored.created,
-        model=stored.model,
-        spoken=stored.spoken,
-        concurrency=stored.concurrency,
-        shared_hardware=stored.shared_hardware,
-        datasets=stored.datasets,
-        selection=Selection(repeats=max((sample.repeat for sample in stored.samples.values()), default=1)),
-        selected=dict(selected),
-        metrics=stored.metrics,
-        benchmarks=stored.benchmarks,
-    )
-    return Run(path.parent, masked_manifest(manifest), records)
+        records.append(record)
+    selection = Selection(repeats=max((record.repeat for record in records), default=1))
+    manifest = Manifest(**{name: getattr(stored, name) for name in _FROM_MANIFEST}, selection=selection)
+    return Run(path.parent, masked_manifest(manifest), {}).only(records)
 
 
 def _problem(record: Record, stored: _File) -> str:

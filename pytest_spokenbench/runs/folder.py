@@ -1,5 +1,6 @@
 """The run folder: where its files are, and how it is opened and written."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +43,13 @@ class Run:
         kept = {key for key, info in self.manifest.datasets.items() if not info.dataset.condition}
         records = without_repeats([record for record in self.records.values() if record.dataset in kept])
         return Run(self.folder, self.manifest, {record.id: record for record in records})
+
+    def only(self, records: Iterable[Record]) -> "Run":
+        """The run as if it had selected just these samples, and had these records of them."""
+        kept, selected = {record.id: record for record in records}, defaultdict(list)
+        for record in kept.values():
+            selected[record.dataset].append(record.id)
+        return Run(self.folder, replace(self.manifest, selected=dict(selected)), kept)
 
     def never_ran(self, key: str) -> int:
         """At most how many of a dataset's samples an early stop left out. The manifest lists them as deselected."""

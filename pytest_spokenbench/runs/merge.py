@@ -113,10 +113,8 @@ def _own_tests_once(runs: Sequence[Run]) -> list[Run]:
     seen: set[str] = set()
     kept = []
     for run in runs:
-        records = {key: record for key, record in run.records.items() if key not in seen}
-        seen.update(filter(made_by_tests, records))
-        selected = {key: [each for each in ids if each in records] for key, ids in run.manifest.selected.items()}
-        kept.append(Run(run.folder, replace(run.manifest, selected={k: v for k, v in selected.items() if v}), records))
+        kept.append(run.only(record for record in run.records.values() if record.id not in seen))
+        seen.update(filter(made_by_tests, run.records))
     return kept
 
 

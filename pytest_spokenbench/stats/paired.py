@@ -38,10 +38,11 @@ def paired_test(parts: Sequence[Differences], alpha: float, *, span: float | Non
 
     `span` is the most that one sample can fall, for a measure that can fall in such steps.
     """
-    shares = np.concatenate([np.full(len(part.worsening), part.weight / len(part.worsening)) for part in parts])
     worsening = np.concatenate([part.worsening for part in parts])
     if not worsening.any():
         return PairedTestResult(1.0, None)
+    sizes = [len(part.worsening) for part in parts]
+    shares = np.repeat([part.weight / size for part, size in zip(parts, sizes, strict=True)], sizes)
     clusters = np.concatenate([part.clusters for part in parts])
     clusters -= clusters.min()
     residuals = np.concatenate([_residuals(part.worsening) for part in parts])
@@ -50,11 +51,6 @@ def paired_test(parts: Sequence[Differences], alpha: float, *, span: float | Non
     contributions = np.bincount(clusters, shares * worsening).astype(np.float64)
     detectable = minimum_detectable_drop(standard_error, effective_size, alpha, span)
     return PairedTestResult(sign_flip_p_value(contributions), detectable)
-
-
-def p_value_beyond(parts: Sequence[Differences], allowed: float) -> float:
-    """Return the p-value for a weighted mean that got worse by more than `allowed`, rather than by more than 0."""
-    return paired_test([part._replace(worsening=part.worsening - allowed) for part in parts], 0.05).p_value
 
 
 def sign_flip_p_value(contributions: Floats) -> float:
@@ -75,7 +71,7 @@ def sign_flip_p_value(contributions: Floats) -> float:
 
 def _residuals(values: Floats) -> Floats:
     n = len(values)
-    return (values - values.mean()) * math.sqrt(n / (n - 1)) if n > 1 else values
+    return (values - values.sum() / n) * math.sqrt(n / (n - 1)) if n > 1 else values
 
 
 def minimum_detectable_drop(error: float, size: float, alpha: float, span: float | None) -> float:
