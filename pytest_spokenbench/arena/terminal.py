@@ -80,8 +80,8 @@ def _bias(kind: str, side: str, bias: Bias | None) -> Text:
     if bias is None:
         return line(f"{kind} bias: no verdict to measure it on.")
     return line(
-        f"{kind} bias: {bias.bias:+.1f} points{', flagged' * bias.flagged}. The {side} side won {bias.share:.0%} of "
-        f"{counted(bias.verdicts, 'verdict')} (p = {bias.p_value:.2g}).",
+        f"{kind} bias: {bias.bias:+.1f} points{', flagged' if bias.flagged else ''}. The {side} side won "
+        f"{bias.share:.0%} of {counted(bias.verdicts, 'verdict')} (p = {bias.p_value:.2g}).",
         "yellow" if bias.flagged else "",
     )
 

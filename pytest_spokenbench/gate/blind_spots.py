@@ -107,10 +107,11 @@ def notes_on_gaps(pairing: Pairing, compared: Mapping[str, Collection[str]], run
     for name, definition in pairing.definitions.items():
         datasets = [key for key in measured if name in measured[key] and (key, name) not in pairing.incomparable]
         if definition.is_check:
-            new_checks += [name] * (bool(datasets) and name not in pairing.in_both)
+            if datasets and name not in pairing.in_both:
+                new_checks.append(name)
         elif name not in compared:
-            is_ours = name in (*BUILT_IN_METRICS, TEXT_SCORE)
-            unlimited += [name] * (not is_ours and any(name in each for each in measured.values()))
+            if name not in (*BUILT_IN_METRICS, TEXT_SCORE) and any(name in each for each in measured.values()):
+                unlimited.append(name)
         elif new := [key for key in datasets if key not in compared[name]]:
             yield f"{definition.title} is not gated, since the baseline has none ({counted(len(new), 'dataset')})."
     if new_checks:

@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pytest_spokenbench.runs.summary import Statistic
+
 RADAR_RADIUS = 100
 _LABEL_GAP = 12
 _LINE_HEIGHT = 13
@@ -13,6 +15,17 @@ _LINE_HEIGHT = 13
 class Point(NamedTuple):
     x: float
     y: float
+
+
+class Mark(NamedTuple):
+    """One point of a line chart."""
+
+    place: int
+    """Its position along the chart, from 0."""
+    name: str
+    stat: Statistic
+    joined: bool = True
+    """False for a point that stands off the line."""
 
 
 class AxisLabel(NamedTuple):

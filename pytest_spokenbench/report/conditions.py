@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from pytest_spokenbench.core.samples import CUSTOM, benchmark_of, under
+from pytest_spokenbench.report.charts import Mark
 from pytest_spokenbench.runs.summary import AggregateStatistic, DatasetSummary, Summary
 
 
@@ -31,11 +32,12 @@ class ConditionTable:
         families: dict[str, list[str]] = defaultdict(list)
         for name in sorted(found, key=lambda name: found[name].level * (-1 if found[name].harder == "lower" else 1)):
             families[found[name].family].append(name)
-        return [
-            Curve(family, found[names[0]].unit, [(f"{found[name].level:g}", self.rows[name]) for name in names])
-            for family, names in families.items()
-            if len(names) > 1
-        ]
+        clean, curves = [("clean", self.clean)] if self.clean else [], []
+        for family, names in families.items():
+            if len(names) > 1:
+                points = [*clean, *((f"{found[name].level:g}", self.rows[name]) for name in names)]
+                curves.append(Curve(family, found[names[0]].unit, [Mark(n, *each) for n, each in enumerate(points)]))
+        return curves
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,8 @@ class Curve:
     family: str
     """Such as `babble:*+phone`."""
     unit: str
-    points: list[tuple[str, AggregateStatistic]]
-    """Each level's label and score, from the easiest to the hardest."""
+    marks: list[Mark]
+    """The clean score if there is one, and then each level's, from the easiest to the hardest."""
 
 
 def condition_tables(summary: Summary) -> list[ConditionTable]:

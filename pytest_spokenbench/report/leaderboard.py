@@ -42,7 +42,7 @@ class TableRow:
     @property
     def cells(self) -> list[str]:
         return [
-            number(value, "").replace("−", "-") + "*" * (column in self.partial)
+            number(value, "").replace("−", "-") + ("*" if column in self.partial else "")
             for column, value in enumerate(self.values)
         ]
 

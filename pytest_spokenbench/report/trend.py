@@ -3,20 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pytest_spokenbench.report.charts import Scale
+from pytest_spokenbench.report.charts import Mark, Scale
 from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.overview import Section
-from pytest_spokenbench.runs.summary import Statistic
-
-
-@dataclass(frozen=True)
-class Mark:
-    place: int
-    """The run's position in the report, from 0."""
-    name: str
-    stat: Statistic
-    joined: bool
-    """False where the run counts other samples than the last run."""
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def items_of(cells: Mapping[Cell, Letters]) -> dict[Cell, dict[int, str]]:
             if agreement < _LEAST_AGREEMENT:
                 number, places = len(sets), next(_placings(cell, letters))
                 sets.append({})
-            known, stem = sets[number], f"xmod/{subtask}/" + f"set{number + 1}-" * bool(number)
+            known, stem = sets[number], f"xmod/{subtask}/set{number + 1}-" if number else f"xmod/{subtask}/"
             items[cell] = {
                 index: f"{stem}{place}" if known.setdefault(place, letters[index]) == letters[index] else ""
                 for index, place in places.items()

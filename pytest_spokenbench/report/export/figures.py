@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 
 from pytest_spokenbench.benchmarks.tables import Grid, Radar
 from pytest_spokenbench.core.formatting import number, one_line
+from pytest_spokenbench.report.charts import Mark
 from pytest_spokenbench.report.comparison import Change
 from pytest_spokenbench.report.conditions import ConditionTable, Curve
 from pytest_spokenbench.report.overview import Section, labels_of
@@ -130,7 +131,7 @@ def _heat_map(grid: Grid, section: Section) -> Figure:
 
 
 def _trend(trend: Trend, section: Section, names: Sequence[str]) -> Figure:
-    figure, axes = _line_chart([(mark.place, mark.stat) for mark in trend.marks if mark.joined])
+    figure, axes = _line_chart([mark for mark in trend.marks if mark.joined])
     if apart := [(mark.place, mark.stat.score) for mark in trend.marks if not mark.joined]:
         axes.plot(*zip(*apart, strict=True), "o", color=_GREY, fillstyle="none", label="On other samples")
         axes.legend(frameon=False)
@@ -141,21 +142,20 @@ def _trend(trend: Trend, section: Section, names: Sequence[str]) -> Figure:
 
 
 def _curve(curve: Curve, table: ConditionTable) -> Figure:
-    points = [*([("clean", table.clean)] if table.clean else []), *curve.points]
-    figure, axes = _line_chart([(place, stat) for place, (_, stat) in enumerate(points)])
-    axes.set_xticks(range(len(points)), [label for label, _ in points])
+    figure, axes = _line_chart(curve.marks)
+    axes.set_xticks(range(len(curve.marks)), [mark.name for mark in curve.marks])
     axes.set(xlabel=one_line(curve.unit), ylabel="Score", ylim=(-3, 103))
     labels = [label for found in table.datasets.values() for each in found.values() for label in labels_of(each)]
     title = f"{table.key} under {curve.family}"
-    return _titled(figure, axes, title, list(dict.fromkeys(labels)), [stat for _, stat in points])
+    return _titled(figure, axes, title, list(dict.fromkeys(labels)), [mark.stat for mark in curve.marks])
 
 
-def _line_chart(points: Sequence[tuple[int, Statistic]]) -> tuple[Figure, Axes]:
+def _line_chart(marks: Sequence[Mark]) -> tuple[Figure, Axes]:
     """A line through the statistics, with their 95% intervals as bars."""
     figure = Figure((_COLUMN_INCHES, 0.6 * _COLUMN_INCHES))
     axes = figure.add_subplot()
-    axes.plot([x for x, _ in points], np.array([stat.score for _, stat in points]), "o-", color=_NOW, markersize=4)
-    for x, stat in points:
+    axes.plot([m.place for m in marks], np.array([m.stat.score for m in marks]), "o-", color=_NOW, markersize=4)
+    for x, _, stat, _ in marks:
         if stat.ci95:
             axes.plot([x, x], stat.ci95, "_-", color=_NOW, linewidth=0.8)
     axes.grid(axis="y", color="0.9")
@@ -164,13 +164,13 @@ def _line_chart(points: Sequence[tuple[int, Statistic]]) -> tuple[Figure, Axes]:
 
 def _titled(figure: Figure, axes: Axes, title: str, labels: Sequence[str], stats: Sequence[Statistic | None]) -> Figure:
     """Adds the title, and under it what keeps the figures from being benchmark results."""
-    caveats = [*labels, *["partial"] * any(getattr(stat, "partial", False) for stat in stats)]
+    caveats = [*labels, "partial"] if any(getattr(stat, "partial", False) for stat in stats) else labels
     axes.set_title(_wrapped(title, 70) + (f"\n({', '.join(caveats)})" if caveats else ""), pad=10)
     return figure
 
 
 def _value(stat: Statistic | None) -> str:
-    return number(stat.score if stat else None) + "*" * getattr(stat, "partial", False)
+    return number(stat.score if stat else None) + ("*" if getattr(stat, "partial", False) else "")
 
 
 def _wrapped(text: str, width: int) -> str:

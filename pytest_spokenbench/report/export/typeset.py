@@ -67,7 +67,7 @@ def latex(all_tables: Sequence[TypesetTable], notes: Sequence[str]) -> str:
         head, *body = (
             " & ".join(cells) + r" \\" for cells in (["", *map(_latex, table.columns)], *map(_latex_row, table.rows))
         )
-        key = " Brackets give 95% confidence intervals." * any(row.intervals for row in table.rows)
+        key = " Brackets give 95% confidence intervals." if any(row.intervals for row in table.rows) else ""
         lines += [
             "",
             r"\begin{table}[ht]",

@@ -72,7 +72,7 @@ def _benchmark_rows(groups: Mapping[Benchmark, Sequence[Dataset]], summary: Summ
     for each, present in groups.items():
         overall = f"{each.name}/overall"
         keys = [overall] if overall in summary.aggregates else [dataset.key for dataset in present]
-        mark = Text("~" * any(summary.datasets[dataset.key].flags.get("estimate") for dataset in present))
+        mark = Text("~" if any(summary.datasets[dataset.key].flags.get("estimate") for dataset in present) else "")
         rows += [[key, mark + _cell(stat, interval=True)] for key in keys if (stat := summary.statistic(key))]
     yield from (line(), table(["", "Score and 95% CI"], rows))
     for each, present in groups.items():
@@ -151,7 +151,7 @@ def _dataset_columns(datasets: Mapping[str, DatasetSummary]) -> Block:
 
 
 def _score(dataset: DatasetSummary) -> str:
-    return "~" * bool(dataset.flags.get("estimate")) + _value(dataset)
+    return f"~{_value(dataset)}" if dataset.flags.get("estimate") else _value(dataset)
 
 
 def _style(dataset: DatasetSummary) -> str:
@@ -181,7 +181,8 @@ def _cell(stat: Statistic | None, *, interval: bool) -> Text:
 
 
 def _condition_table(conditions: ConditionTable) -> Block:
-    rows: list[list[str | Text]] = [["clean", _cell(conditions.clean, interval=True), "", ""]] * bool(conditions.clean)
+    clean = conditions.clean
+    rows: list[list[str | Text]] = [["clean", _cell(clean, interval=True), "", ""]] if clean else []
     for name, stat in conditions.rows.items():
         change = stat.change
         interval = f"[{change.ci95[0]:+.1f}, {change.ci95[1]:+.1f}]" if change and change.ci95 else ""
@@ -222,7 +223,7 @@ def _value(stat: Statistic | None) -> str:
     if stat is None or stat.score is None:
         return "-"
     shown = " / ".join(number(each, stat.unit) for each in (stat.score, stat.p95) if each is not None)
-    return shown.replace("−", "-") + "%" * (stat.unit == "%")
+    return shown.replace("−", "-") + ("%" if stat.unit == "%" else "")
 
 
 def _interval(stat: Statistic) -> str:
