@@ -127,15 +127,22 @@ def simulate(runs: int, seed: int = 0) -> Outcome:
     thresholds = parse_thresholds(GateSettings())
     alarms, caught, detectable = 0, dict.fromkeys(WORSENED, 0), defaultdict(list)
     for _ in range(runs):
-        gate = Gate(thresholds, model.run())
+        gate = Gate(thresholds, baseline := model.run())
         unchanged = gate.check(model.run())
         alarms += unchanged.verdict == "failed"
         for check in unchanged.checks:
             if check.drop:
                 detectable[check.name].append(check.drop.detectable or math.inf)
-        for key in WORSENED:
-            checks = gate.check(model.run(members[key])).checks
-            caught[key] += any(check.name == key and check.verdict == "failed" for check in checks)
+        # The groups share no dataset, so one candidate can be worse in both, and each key's verdict is its own.
+        worse = [
+            each
+            for key in WORSENED
+            for each in model.run(members[key]).records.values()
+            if each.dataset in members[key]
+        ]
+        for check in gate.check(baseline.only(worse)).checks:
+            if check.name in caught and check.verdict == "failed":
+                caught[check.name] += 1
     return Outcome(
         alarms / runs,
         {key: count / runs for key, count in caught.items()},
