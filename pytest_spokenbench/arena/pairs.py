@@ -20,7 +20,7 @@ from pytest_spokenbench.core.signatures import Difference, differences
 from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.judges.conversation import Round
 from pytest_spokenbench.runs.folder import Run, is_run, open_run
-from pytest_spokenbench.runs.pairing import overlap
+from pytest_spokenbench.runs.pairing import shared_rows
 
 
 @dataclass(frozen=True)
@@ -151,13 +151,14 @@ def _open_runs(given: Sequence[str]) -> dict[str, Run]:
 
 def _pairs(first: str, second: str, runs: dict[str, Run], keys: set[str], left_out: Counter[str]) -> Iterator[Pair]:
     # Whoever compares two replies is shown their question, so both runs must have read it.
-    rows, changed = overlap([runs[first], runs[second]], exact=True)
-    for sample_id, either in (runs[first].records | runs[second].records).items():
+    rows = {row[0].id: row for row in shared_rows(runs[first], runs[second], exact=True)}
+    ours, theirs = runs[first].records, runs[second].records
+    for sample_id, either in (ours | theirs).items():
         if either.dataset not in keys:
             continue
         if row := rows.get(sample_id):
             yield Pair(Side(first, runs[first], row[0]), Side(second, runs[second], row[1]))
-        elif sample_id in changed:
+        elif all(sample_id in each and each[sample_id].counts for each in (ours, theirs)):
             left_out["as the runs were asked different questions under one id"] += 1
         else:
             left_out["as one run lacks the sample or has it skipped or unscored"] += 1

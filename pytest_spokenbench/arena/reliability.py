@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from pytest_spokenbench.arena.battles import Battle
 from pytest_spokenbench.arena.pairs import Pair
-from pytest_spokenbench.runs.pairing import overlap
+from pytest_spokenbench.runs.pairing import shared_rows
 
 _SIGNIFICANT = 0.05
 
@@ -85,7 +85,7 @@ def rubric_agreement(battles: Sequence[Battle], ratings: Mapping[str, float]) ->
         return None
     sampled = {battle.pair.first.record.id for battle in battles}
     runs = {side.name: side.run for battle in battles for side in battle.pair.sides}
-    rows = [row for row in overlap([runs[name] for name in ratings], exact=True).rows.values() if row[0].id in sampled]
+    rows = [row for row in shared_rows(*(runs[name] for name in ratings), exact=True) if row[0].id in sampled]
     means = {name: fmean(row[n].score or 0.0 for row in rows) for n, name in enumerate(ratings)} if rows else {}
     columns = [list(means.values()), [ratings[name] for name in means]]
     agreed = [

@@ -22,7 +22,7 @@ from pytest_spokenbench.core.errors import InputError, Skipped
 from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.core.plugins import installed, resolve
 from pytest_spokenbench.core.records import Aggregate, BenchmarkInfo, Manifest
-from pytest_spokenbench.core.samples import OWN, Dataset, Response, Sample, benchmark_of, under
+from pytest_spokenbench.core.samples import Dataset, Response, Sample, benchmark_of, under
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.repeats import advice
 from pytest_spokenbench.runs.summary import Summary, counted_datasets, summarise

@@ -17,7 +17,7 @@ from pytest_spokenbench.core.selection import wants
 from pytest_spokenbench.core.signatures import CONCURRENCY, NONE, differences, part_for
 from pytest_spokenbench.gate.result import Check
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.pairing import overlap, same_question
+from pytest_spokenbench.runs.pairing import same_question, shared_rows
 
 _MOST_LISTED = 10
 
@@ -126,7 +126,7 @@ def pair_up(baseline: Run | None, run: Run) -> Pairing:
         if after.counts and after.repeat <= repeats and not (before and before.counts):
             pairing.unmatched.append(after)
     if baseline:
-        for after, before in overlap([run, baseline]).rows.values():
+        for after, before in shared_rows(run, baseline):
             if after.repeat <= repeats:
                 pairing.pairs[after.dataset].append((before, after))
         pairing.in_both = baseline.manifest.metrics.keys() & run.manifest.metrics.keys()

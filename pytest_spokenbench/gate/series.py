@@ -69,14 +69,11 @@ class KeySeries:
             # One slow warm-up must not drown the rest. Clipping both signs alike keeps the test valid.
             sizes = np.abs(np.concatenate([each.worsening for each in self.series]))
             cap = float(np.quantile(sizes[sizes > 0], 0.9, method="lower")) if sizes.any() else 0.0
-            parts = [
-                Differences(len(s.pairs) / self.pairs, s.worsening.clip(-cap, cap), s.clusters) for s in self.series
-            ]
+            parts = [(len(each.pairs) / self.pairs, each.worsening.clip(-cap, cap), each) for each in self.series]
         else:
-            parts = [Differences(weight, each.worsening, each.clusters) for weight, each in self._weighted]
-        if beyond or sign < 0:
-            parts = [part._replace(worsening=sign * part.worsening - beyond) for part in parts]
-        return paired_test(parts, alpha, span=span)
+            parts = [(weight, each.worsening, each) for weight, each in self._weighted]
+        shifted = [Differences(weight, sign * values - beyond, each.clusters) for weight, values, each in parts]
+        return paired_test(shifted, alpha, span=span)
 
 
 def score_falls(pairs: Iterable[RecordPair]) -> list[tuple[float, str]]:

@@ -16,7 +16,7 @@ from pytest_spokenbench.core.signatures import CONCURRENCY, differences
 from pytest_spokenbench.gate.series import worst_value
 from pytest_spokenbench.gate.thresholds import suggestion
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.pairing import Row, overlap
+from pytest_spokenbench.runs.pairing import Row, shared_rows
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def common_ground(runs: Mapping[str, Run], by: str | None) -> CommonGround:
     definition = metrics.get(metric, SCORE_DEFINITION)
     if definition.higher_is_better is None:
         raise InputError(f"--by={by}: neither more nor less {metric} is better, so no run is best. Choose another key.")
-    if not (shared := list(overlap(list(runs.values())).rows.values())):
+    if not (shared := list(shared_rows(*runs.values()))):
         raise InputError(
             "The runs have no scored sample in common. Make them with the same --data, --datasets and --limit, or "
             "join shards first with spokenbench merge."
