@@ -22,12 +22,9 @@ def read_text(path: Path) -> str:
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        raise encoding_error(path, data.count(b"\n", 0, error.start) + 1) from error
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: the text is not UTF-8 or UTF-16. Save the file as UTF-8.") from error
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def encoding_error(path: Path, line: int) -> InputError:
-    return InputError(f"{path}:{line}: the text is not UTF-8 or UTF-16. Save the file as UTF-8.")
 
 
 def read_json(path: Path) -> Any:
@@ -37,7 +34,7 @@ def read_json(path: Path) -> Any:
 def read_rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield each object of a JSON Lines file with its line number, skipping blank lines."""
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line := line.strip().lstrip("\ufeff"):
+        if line := line.strip():
             yield number, parse_row(line, path, number)
 
 

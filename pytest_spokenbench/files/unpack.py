@@ -13,10 +13,6 @@ from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.settings import cache_dir
 from pytest_spokenbench.files.limits import MAX_ARCHIVE_FILES, MAX_UNPACKED_BYTES
 
-_UTF8_FLAG = 0x800
-_NAME_ENCODINGS = ["utf_8", "gbk", "cp437"]
-"""In order of preference. macOS writes UTF-8 names without setting the flag, and Chinese Windows writes GBK."""
-
 
 def unpacked(source: Path, fill: Callable[[Path], None], suffix: str = "") -> Path:
     """Return the cache folder for this version of `source`, calling `fill` to create its content the first time.
@@ -63,7 +59,7 @@ def unzip(archive: Path, folder: Path) -> None:
     from rich.progress import track
 
     try:
-        with zipfile.ZipFile(archive) as source:
+        with _opened(archive) as source:
             members = _members(archive, source, shutil.disk_usage(folder).free)
             console = Console(stderr=True)
             label = escape(f"unpacking {archive.name}")
@@ -78,10 +74,21 @@ def unzip(archive: Path, folder: Path) -> None:
 def listing(archive: Path) -> dict[PurePosixPath, tuple[int, int]]:
     """The size and CRC-32 of each file that `unzip` extracts."""
     try:
-        with zipfile.ZipFile(archive) as source:
+        with _opened(archive) as source:
             return {name: (member.file_size, member.CRC) for member, name in _members(archive, source, math.inf)}
     except zipfile.BadZipFile as error:
         raise InputError(f"{archive}: cannot be read ({error}). Download or pack it again.") from error
+
+
+def _opened(archive: Path) -> zipfile.ZipFile:
+    """Open the archive with its names as UTF-8, which macOS writes without marking them so."""
+    try:
+        return zipfile.ZipFile(archive, metadata_encoding="utf-8")
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{archive}: the name {error.object.decode(errors='replace')!r} in it is not UTF-8. Unpack it yourself "
+            "and give the folder."
+        ) from error
 
 
 def _members(archive: Path, source: zipfile.ZipFile, free_bytes: float) -> list[tuple[zipfile.ZipInfo, PurePosixPath]]:
@@ -96,21 +103,10 @@ def _members(archive: Path, source: zipfile.ZipFile, free_bytes: float) -> list[
         raise InputError(f"{archive}: needs {size:,} bytes, and {free_bytes:,} are free. Move SPOKENBENCH_CACHE.")
     members = []
     for member in listed:
-        text = _name(member).replace("\\", "/")
+        text = member.filename.replace("\\", "/")
         name = PurePosixPath(text)
         if name.is_absolute() or ".." in name.parts or stat.S_ISLNK(member.external_attr >> 16):
             raise InputError(f"{archive}: {text!r} is a link or leads outside the archive. Pack plain files only.")
         if name.parts and not text.endswith("/") and "__MACOSX" not in name.parts:
             members.append((member, name))
     return members
-
-
-def _name(member: zipfile.ZipInfo) -> str:
-    """Decode the member's name with the first encoding that fits. A name is too short for statistical detection."""
-    from charset_normalizer import from_bytes
-
-    # From Python 3.12 on, `filename` differs from the original where the archive also has the name in Unicode.
-    if member.flag_bits & _UTF8_FLAG or member.filename.isascii() or member.filename != member.orig_filename:
-        return member.filename
-    fits = from_bytes(member.filename.encode("cp437"), cp_isolation=_NAME_ENCODINGS, threshold=math.inf)
-    return str(min(fits, key=lambda match: _NAME_ENCODINGS.index(match.encoding)))

@@ -10,22 +10,19 @@ import msgspec
 
 from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.files.limits import MAX_TEXT_BYTES
-from pytest_spokenbench.files.paths import write_atomically
-from pytest_spokenbench.files.text import encoding_error, parse_json
+from pytest_spokenbench.files.text import parse_json
 
 T = TypeVar("T")
 
 
 class Journal:
-    """Appends one JSON line at a time. Opening a file converts it to UTF-8, and drops a half-written last line."""
+    """Appends one JSON line at a time, in UTF-8. Opening a file drops a half-written last line."""
 
     def __init__(self, path: Path, *, sync: bool = False) -> None:
         self._path = path
         self._sync = sync
-        if path.exists() and _encoding(path) != "utf-8":
-            write_atomically(path, b"".join(line + b"\n" for _, line in complete_lines(path)))
         self._file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o666)
-        self._repair_last_line()
+        self._end_last_line()
 
     def append(self, entry: object) -> None:
         line = msgspec.json.encode(entry) + b"\n"
@@ -42,13 +39,13 @@ class Journal:
     def close(self) -> None:
         os.close(self._file)
 
-    def _repair_last_line(self) -> None:
+    def _end_last_line(self) -> None:
         size = os.fstat(self._file).st_size
         if not size or os.pread(self._file, 1, size - 1) == b"\n":
             return
         data = self._path.read_bytes()
         tail = data[max(data.rfind(b"\n"), data.rfind(b"\r")) + 1 :]
-        if _is_json(tail.decode(errors="surrogateescape")):
+        if _is_json(tail.decode("utf-8-sig", "surrogateescape")):
             os.write(self._file, b"\n")
         else:
             os.ftruncate(self._file, size - len(tail))
@@ -69,36 +66,23 @@ def complete_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """Stream each line as UTF-8 with its number, except blank lines and a half-written last line."""
     if not path.exists():
         return
-    number = 0
-    # A write can stop inside a character, so bad bytes are an error only once their line is known to be complete.
-    with path.open(encoding=_encoding(path), errors="surrogateescape") as file:
-        try:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_TEXT_BYTES + 1), ""), 1):
-                if len(line) > MAX_TEXT_BYTES:
-                    raise InputError(
-                        f"{path}:{number}: is over the limit of {MAX_TEXT_BYTES:,} bytes. Delete that line."
-                    )
-                if (entry := _stripped(line)) and (line.endswith("\n") or _is_json(line)):
-                    yield number, entry.encode()
-        except UnicodeEncodeError as error:
-            raise encoding_error(path, number) from error
-        except UnicodeDecodeError as error:
-            raise encoding_error(path, number + 1 + error.object.count(b"\n", 0, error.start)) from error
-
-
-def _encoding(path: Path) -> str:
-    with path.open("rb") as file:
-        return json.detect_encoding(file.read(4))
-
-
-def _stripped(line: str) -> str:
-    """Strip spaces, and the byte order mark that any line can have in files joined with `cat`."""
-    return line.strip().lstrip("\ufeff")
+    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_TEXT_BYTES + 1), ""), 1):
+            if len(line) > MAX_TEXT_BYTES:
+                raise InputError(f"{path}:{number}: is over the limit of {MAX_TEXT_BYTES:,} bytes. Delete that line.")
+            is_complete = line.endswith("\n") or _is_json(line)
+            try:
+                # A write can stop up to three bytes into a character.
+                entry = (line if is_complete else line[:-3]).strip().encode()
+            except UnicodeEncodeError as error:
+                raise InputError(f"{path}:{number}: the text is not UTF-8. Save the file as UTF-8.") from error
+            if entry and is_complete:
+                yield number, entry
 
 
 def _is_json(line: str) -> bool:
     try:
-        json.loads(_stripped(line), strict=False)
+        json.loads(line, strict=False)
     except (ValueError, RecursionError):
         return False
     return True

@@ -78,7 +78,7 @@ def test_new_replies_under_an_old_name_inherit_no_vote(arena, runs, path, tmp_pa
         lambda text: (text + '{"format":1,"sam').encode(),
         lambda text: text.rstrip().encode(),
         lambda text: text.replace("\n", "\r").encode(),
-        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     ],
 )
 def test_a_torn_or_resaved_file_loses_nothing(runs, path, resaved):
@@ -86,6 +86,14 @@ def test_a_torn_or_resaved_file_loses_nothing(runs, path, resaved):
     path.write_bytes(resaved(path.read_text()))
     cast(runs, path, 1)
     assert len(read_votes(path)) == 3
+
+
+def test_a_file_saved_as_utf_16_is_refused_and_left_as_it_is(runs, path):
+    cast(runs, path, 2)
+    path.write_bytes(saved := path.read_text().encode("utf-16"))
+    with pytest.raises(InputError, match=":1: the text is not UTF-8"):
+        cast(runs, path, 1)
+    assert path.read_bytes() == saved
 
 
 @pytest.mark.parametrize(

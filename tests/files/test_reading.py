@@ -84,21 +84,26 @@ def test_a_legacy_encoding_is_refused_and_not_taken_for_utf_16(tmp_path, word, e
         read_text(tmp_path / "sheet.csv")
 
 
-@pytest.mark.parametrize(
-    ("name", "encoding"),
-    [
-        *((name, encoding) for name in ("中", "音频/问题一.wav", "驖魂奤.wav") for encoding in ("utf-8", "gbk")),
-        ("café.wav", "utf-8"),
-        ("café.wav", "cp437"),
-    ],
-)
-def test_an_archive_need_not_say_how_its_names_are_encoded(tmp_path, name, encoding):
-    archive, placeholder = tmp_path / "data.zip", "X" * len(name.encode(encoding))
+def archive_with_unmarked_name(folder, name):
+    archive, placeholder = folder / "data.zip", "X" * len(name)
     with zipfile.ZipFile(archive, "w") as file:
         file.writestr(zipfile.ZipInfo(placeholder), "fine")
-    archive.write_bytes(archive.read_bytes().replace(placeholder.encode(), name.encode(encoding)))
-    unzip(archive, tmp_path)
+    archive.write_bytes(archive.read_bytes().replace(placeholder.encode(), name))
+    return archive
+
+
+@pytest.mark.parametrize("name", ["中", "音频/问题一.wav", "驖魂奤.wav", "café.wav"])
+def test_an_archive_need_not_say_that_its_names_are_utf_8(tmp_path, name):
+    unzip(archive_with_unmarked_name(tmp_path, name.encode()), tmp_path)
     assert (tmp_path / name).read_text() == "fine"
+
+
+@pytest.mark.parametrize("name", ["音频/问题一.wav".encode("gbk"), "café.wav".encode("cp437")])
+def test_an_archive_with_a_name_in_a_legacy_encoding_is_refused(tmp_path, name):
+    archive = archive_with_unmarked_name(tmp_path, name)
+    with pytest.raises(InputError, match=r"data\.zip: the name '.*\.wav' in it is not UTF-8\. Unpack it yourself"):
+        unzip(archive, tmp_path)
+    assert list(tmp_path.iterdir()) == [archive]
 
 
 def test_a_link_leads_to_the_file_behind_a_symlink(tmp_path):

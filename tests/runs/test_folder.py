@@ -28,7 +28,7 @@ def test_a_journal_torn_anywhere_keeps_its_whole_lines_and_can_be_continued(tmp_
         assert list(read_journal(path, dict)) == [*kept, {"a": "三"}]
 
 
-@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8", "\r"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8", "\r"), ("utf-8-sig", "\r\n")])
 def test_a_journal_that_an_editor_saved_anew_can_be_continued(tmp_path, encoding, line_end):
     (path := tmp_path / "lines.jsonl").write_bytes(line_end.join(['{"a":"一"}', '{"a":"二"}']).encode(encoding))
     assert list(read_journal(path, dict)) == [{"a": "一"}, {"a": "二"}]
@@ -48,17 +48,23 @@ def test_a_journal_that_was_saved_anew_and_then_torn_can_be_continued(tmp_path, 
     assert list(read_journal(path, dict)) == [{"a": "一"}, {"a": "三"}]
 
 
-@pytest.mark.parametrize(("encoding", "damage"), [("utf-8", "中".encode("gbk")), ("utf-16-le", b"\x00\xd8")])
-def test_a_journal_line_that_cannot_be_decoded_is_named(tmp_path, encoding, damage):
+def test_a_journal_line_that_cannot_be_decoded_is_named(tmp_path):
     before, after = '{"a":"一"}\n' * 5000 + '{"a":"', '"}\n{"a":"二"}\n'
-    (path := tmp_path / "lines.jsonl").write_bytes(before.encode(encoding) + damage + after.encode(encoding))
+    (path := tmp_path / "lines.jsonl").write_bytes(before.encode() + "中".encode("gbk") + after.encode())
     with pytest.raises(InputError, match=r"lines\.jsonl:5001: the text is not UTF-8"):
+        list(read_journal(path, dict))
+
+
+@pytest.mark.parametrize("text", ['{"a":1}', '{"a":1}\r\n', '{"a":1}\n{"a":2}'])
+def test_a_journal_in_utf_16_is_refused_and_not_taken_for_a_torn_one(tmp_path, text):
+    (path := tmp_path / "lines.jsonl").write_bytes(text.encode("utf-16"))
+    with pytest.raises(InputError, match=r"lines\.jsonl:1: the text is not UTF-8\. Save the file as UTF-8"):
         list(read_journal(path, dict))
 
 
 def test_the_last_line_of_an_id_wins_and_a_sample_without_one_is_unscored(folder):
     first, second, _ = (folder / "samples.jsonl").read_text().splitlines()
-    (folder / "samples.jsonl").write_text("\r\n".join([first, second, "", first.replace("100.0", "20")]), "utf-16")
+    (folder / "samples.jsonl").write_text("\r\n".join([first, second, "", first.replace("100.0", "20")]))
     assert [(r.status, r.score) for r in open_run(folder).records.values()] == [
         ("scored", 20),
         ("scored", 0),
