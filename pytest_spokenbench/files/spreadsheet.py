@@ -2,14 +2,13 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.files.text import field_name, read_text
+from pytest_spokenbench.files.text import field_name, peek, read_text
 
 _SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 20
@@ -41,9 +40,7 @@ def read_sheet(path: Path, column: str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def names_near_top(path: Path) -> set[str]:
     """Return whatever could be a column's name in the first lines of a CSV or JSON Lines file, even a damaged one."""
-    with path.open("rb") as file:
-        top = file.read(_TOP_BYTES)
-    lines = top.decode(json.detect_encoding(top), "replace").splitlines()[:HEADER_WITHIN_LINES]
+    lines = peek(path, _TOP_BYTES).splitlines()[:HEADER_WITHIN_LINES]
     return {field_name(cell) for line in lines for cell in re.split(f'["{_SEPARATORS}]', line)}
 
 

@@ -10,10 +10,11 @@ from typing import Any
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.parquet import column_names, rows_with_media
 from pytest_spokenbench.files.paths import inside
+from pytest_spokenbench.files.search import find_files
 from pytest_spokenbench.files.spreadsheet import names_near_top, read_sheet
 from pytest_spokenbench.files.text import field_name, fold_keys, read_rows, storable
 
-_SEARCH_DEPTH = 4
+_SUFFIXES = (".parquet", ".jsonl", ".csv", ".tsv")
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,14 @@ class Row:
 
     place: str
     """The file and the line, for messages."""
-    _fields: dict[str, Any]
-    _root: Path
+    fields: dict[str, Any]
+    """The cells, by their columns' normalised names."""
+    root: Path
     """The folder that its media are in."""
 
     def get(self, column: str) -> Any:
         """The cell as it is stored, or None."""
-        return self._fields.get(field_name(column))
+        return self.fields.get(field_name(column))
 
     def text(self, column: str, *, required: bool = True) -> str:
         """The cell as text. Raises InputError for an empty one that is required."""
@@ -49,18 +51,16 @@ class Row:
         """
         if isinstance(self.get(column), list | dict):
             raise InputError(f"{self.place}: {column} is not an encoded file. Store a file's content under `bytes`.")
-        return str(inside(self._root / folder, self.text(column), self.place))
+        return str(inside(self.root / folder, self.text(column), self.place))
 
 
 def find_tables(path: Path, pattern: str, column: str) -> list[Path]:
     """The tables at or under `path` that have this column, and whose absolute path ends as the glob `pattern` does."""
     parts = pattern.lower().split("/")
     path = Path(os.path.abspath(path))  # noqa: PTH100
-    return [
-        file
-        for file in (_files(path, _SEARCH_DEPTH) if path.is_dir() else [path])
-        if all(map(fnmatchcase, map(str.lower, reversed(file.parts)), reversed(parts))) and _has(file, column)
-    ]
+    files = find_files(path, _SUFFIXES) if path.is_dir() else [path]
+    named = [file for file in files if all(map(fnmatchcase, map(str.lower, reversed(file.parts)), reversed(parts)))]
+    return [file for file in named if field_name(column) in columns_of(file)]
 
 
 def read_table(path: Path, column: str) -> Iterator[Row]:
@@ -73,22 +73,9 @@ def read_table(path: Path, column: str) -> Iterator[Row]:
         yield from (Row(f"{path}:{number}", fold_keys(row), path.parent) for number, row in lines)
 
 
-def _files(folder: Path, depth: int) -> Iterator[Path]:
-    with os.scandir(folder) as found:
-        entries = sorted((entry for entry in found if not entry.name.startswith((".", "__"))), key=lambda e: e.name)
-    for entry in entries:
-        if not entry.is_dir():
-            if entry.name.lower().endswith((".parquet", ".jsonl", ".csv", ".tsv")):
-                yield Path(entry)
-        elif depth:
-            yield from _files(Path(entry), depth - 1)
+def columns_of(path: Path) -> set[str]:
+    """The normalised names of a table's columns.
 
-
-def _has(file: Path, column: str) -> bool:
-    """Whether the table has this column.
-
-    A text file is only searched, so that a fault in somebody else's is left for its own reader to name.
+    A text file is only searched, which may find more, so that a fault in somebody else's is left for its own reader.
     """
-    if file.suffix.lower() == ".parquet":
-        return field_name(column) in map(field_name, column_names(file))
-    return field_name(column) in names_near_top(file)
+    return set(map(field_name, column_names(path))) if path.suffix.lower() == ".parquet" else names_near_top(path)

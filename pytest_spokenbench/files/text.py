@@ -27,6 +27,13 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def peek(path: Path, size_bytes: int) -> str:
+    """The start of a file, to tell whose it is. Bytes that are not text are left for its own reader to name."""
+    with path.open("rb") as file:
+        data = file.read(size_bytes)
+    return data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def read_json(path: Path) -> Any:
     return parse_json(read_text(path), path)
 

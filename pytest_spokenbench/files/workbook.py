@@ -13,17 +13,15 @@ from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.files.cells import shown
 from pytest_spokenbench.files.limits import MAX_SHEET_COLUMNS, MAX_SHEET_ROWS, MAX_WORKBOOK_BYTES
 from pytest_spokenbench.files.spreadsheet import HEADER_WITHIN_LINES
+from pytest_spokenbench.files.tables import Row
 from pytest_spokenbench.files.text import field_name
-
-Table = list[tuple[str, dict[str, Any]]]
-"""Rows, each with its place for messages."""
 
 _LOCK_PREFIX = "~$"
 _NOT_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
-def read_workbook(path: Path, column: str, wanted: re.Pattern[str]) -> dict[str, Table]:
-    """Return the table of each visible sheet whose header names `column`, by the sheet's name.
+def read_workbook(path: Path, column: str, wanted: re.Pattern[str]) -> dict[str, list[Row]]:
+    """Return the rows of each visible sheet whose header names `column`, by the sheet's name.
 
     Only the `wanted` columns are read, so that a broken formula among somebody's notes stops nothing.
     """
@@ -47,7 +45,7 @@ def read_workbook(path: Path, column: str, wanted: re.Pattern[str]) -> dict[str,
     return tables
 
 
-def _tables(path: Path, column: str, wanted: re.Pattern[str]) -> Iterator[tuple[str, Table]]:
+def _tables(path: Path, column: str, wanted: re.Pattern[str]) -> Iterator[tuple[str, list[Row]]]:
     from openpyxl import load_workbook
 
     with zipfile.ZipFile(path) as archive:
@@ -62,9 +60,10 @@ def _tables(path: Path, column: str, wanted: re.Pattern[str]) -> Iterator[tuple[
         for sheets in zip(results.worksheets, formulas.worksheets, strict=True):
             if sheets[0].sheet_state == "visible":
                 place = f"{path}: sheet {one_line(sheets[0].title)}"
-                rows = zip(*(_rows(sheet, place) for sheet in sheets), strict=True)
-                if table := _table(enumerate(rows, 1), place, column, wanted, calculated=calculated):
-                    yield sheets[0].title, table[1:]
+                rows = enumerate(zip(*(_rows(sheet, place) for sheet in sheets), strict=True), 1)
+                if names := _header(rows, place, column, wanted):
+                    body = _body(rows, place, column, names, calculated=calculated)
+                    yield sheets[0].title, [Row(f"{place}, row {n}", fields, path.parent) for n, fields in body]
 
 
 def _rows(sheet: Any, place: str) -> Iterator[Any]:
@@ -76,13 +75,10 @@ def _rows(sheet: Any, place: str) -> Iterator[Any]:
         yield row
 
 
-def _table(
-    rows: Iterator[tuple[int, Any]], place: str, column: str, wanted: re.Pattern[str], *, calculated: bool
-) -> Table:
-    """Return the header and the rows under it, or nothing for a sheet that holds something else."""
-    if not (names := _header(rows, place, column, wanted)):
-        return []
-    table: Table = [(place, {name: name for name in names.values()})]
+def _body(
+    rows: Iterator[tuple[int, Any]], place: str, column: str, names: dict[int, str], *, calculated: bool
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield the number and the cells of each row under the header, except empty rows and repeats of the header."""
     for number, (results, formulas) in rows:
         fields = {}
         for index, name in names.items():
@@ -92,8 +88,7 @@ def _table(
             except ValueError as error:
                 raise InputError(f"{place}, cell {results[index].coordinate}: {one_line(str(error), 300)}") from error
         if fields and field_name(fields.get(column, "")) != column:
-            table.append((f"{place}, row {number}", fields))
-    return table
+            yield number, fields
 
 
 def _header(rows: Iterator[tuple[int, Any]], place: str, column: str, wanted: re.Pattern[str]) -> dict[int, str]:

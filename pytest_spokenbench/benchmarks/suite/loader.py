@@ -1,7 +1,5 @@
 """Finds the suites under a path, and turns their cases into samples."""
 
-import json
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +14,8 @@ from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, TEXT_SCORE
 from pytest_spokenbench.core.samples import Dataset, Sample, Script, Tool, Turn, language_code
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
+from pytest_spokenbench.files.search import find_files
+from pytest_spokenbench.files.text import peek
 from pytest_spokenbench.text.chinese import has_han
 from pytest_spokenbench.text.normalise import guess_language
 
@@ -28,7 +28,6 @@ _TEXT_CHECKS = ("must_say", "never_say", "must", "must_not")
 _CHECKS = ("answer", *_TEXT_CHECKS, "calls")
 _CASE_KEYS = ("id", "tags", "say", *_CHECKS)
 _SUFFIXES = (".yaml", ".yml")
-_SEARCH_DEPTH = 4
 _KEY = re.compile(rf"""(?:^|[-{{\[,])[ \t]{{0,80}}["']?(cases|say|{"|".join(_CHECKS)})["']? ?:""", re.M | re.I)
 _SEPARATOR = re.compile(r"(?<!\d),|,(?!\d{3}(?!\d))|[;，、；]| / ")
 _PATTERN = re.compile(r"[|\\^]|\S\*|\*\S|\.\+|\{\d|\[\w-\w")
@@ -50,37 +49,26 @@ _TAKEN = {"name": {"overall", "tag", *_METRICS}, "tag": {*_PYTESTS_WORDS.split()
 
 def load(path: Path) -> Iterator[Sample]:
     files: dict[str, Path] = {}
-    for file in _search(path, _SEARCH_DEPTH) if path.is_dir() else [path] * bool(_keys_in(path) & {"cases", "say"}):
+    for file in _find(path):
         samples = _samples(read_document(file))
         if (other := files.setdefault(key := samples[0].dataset.key, file)) != file:
             raise InputError(f"{file}: {other} is {key} too. Give each suite its own `name`.")
         yield from samples
 
 
-def _search(folder: Path, depth: int) -> Iterator[Path]:
-    """Yield the suites in a folder and below it.
+def _find(path: Path) -> Iterator[Path]:
+    """Yield the suites at or under a path. No file is parsed, since it may be another program's, or broken.
 
-    A file is a suite if it has two of a suite's marks, so that one mistyped key cannot hide it.
+    A file in a folder is a suite if it has two of a suite's marks, so that one mistyped key cannot hide it.
     """
-    with os.scandir(folder) as found:
-        wanted = (entry for entry in found if entry.name.lower().endswith(_SUFFIXES) or entry.is_dir())
-        paths = sorted(Path(entry) for entry in wanted if not entry.name.startswith((".", "__")))
-    for path in paths:
-        if path.is_dir():
-            yield from _search(path, depth - 1) if depth else ()
-        elif len(keys := _keys_in(path)) > 1 and not keys.isdisjoint({"say", "must_say", "never_say"}):
-            yield path
-
-
-def _keys_in(path: Path) -> set[str]:
-    """Which of a suite's keys a YAML file has. It is not parsed, since it may be another program's, or broken."""
-    if path.suffix.lower() not in _SUFFIXES or not path.is_file():
-        return set()
-    with path.open("rb") as file:
-        start = file.read(MAX_BYTES)
-    return {
-        key.lower() for key in _KEY.findall(start.decode(json.detect_encoding(start), "replace").replace("\r", "\n"))
-    }
+    for file in filter(Path.is_file, find_files(path, _SUFFIXES)):
+        keys = {key.lower() for key in _KEY.findall(peek(file, MAX_BYTES))}
+        if file == path:
+            is_suite = not keys.isdisjoint({"cases", "say"})
+        else:
+            is_suite = len(keys) > 1 and not keys.isdisjoint({"say", "must_say", "never_say"})
+        if is_suite:
+            yield file
 
 
 def _samples(root: Node) -> list[Sample]:

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks.uro import editions
 from pytest_spokenbench.benchmarks.uro.catalogue import CAPABILITIES, DATASETS, LANGUAGES, MODES, TRACKS, official
-from pytest_spokenbench.benchmarks.uro.manifests import SETTINGS_FILE, ManifestRow, Subset, find_subsets, settings_file
+from pytest_spokenbench.benchmarks.uro.manifests import SETTINGS_FILE, Subset, find_subsets, settings_file
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.samples import Dataset, Input, Sample, Turn, language_code
-from pytest_spokenbench.files.paths import inside
+from pytest_spokenbench.files.tables import Row
 from pytest_spokenbench.files.text import fold_keys, read_json, storable
 
 _NEEDS_REFERENCE = ("wer", "qa", "semi-open", "ge")
@@ -35,15 +35,15 @@ def load(path: Path) -> Iterator[Sample]:
 
 
 def _samples(subset: Subset) -> list[Sample]:
-    rows = list(subset.rows())
+    rows = subset.rows()
     if not rows:
         raise InputError(f"{subset.files[0]}: has no rows. Add a sample, or remove the file.")
     dataset = _dataset(subset, rows)
     places: dict[str, str] = {}
     samples = []
-    numbered = any(_text(row.fields.get("id")) for row in rows)
+    numbered = any(_text(row.get("id")) for row in rows)
     for position, row in enumerate(rows, 1):
-        name = _text(row.fields.get("id")) if numbered else str(position)
+        name = _text(row.get("id")) if numbered else str(position)
         if not name:
             raise InputError(f"{row.place}: has no id, though other rows do. Give it one.")
         name = re.sub(r"\A(\d+)\.0+\Z", r"\1", name)
@@ -53,12 +53,12 @@ def _samples(subset: Subset) -> list[Sample]:
     return samples
 
 
-def _dataset(subset: Subset, rows: Sequence[ManifestRow]) -> Dataset:
+def _dataset(subset: Subset, rows: Sequence[Row]) -> Dataset:
     settings = settings_file(subset.files[0])
     given = read_json(settings) if settings.is_file() else {}
     if not isinstance(given, dict):
         raise InputError(f'{settings}: must be an object, such as {{"mode": "qa", "language": "en"}}.')
-    stated = [(str(settings), fold_keys(given)), *((row.place, row.fields) for row in rows)]
+    stated = [Row(str(settings), fold_keys(given), settings.parent), *rows]
     if known := official(subset.name):
         _require_agreement(known, stated)
         return known
@@ -72,24 +72,22 @@ def _dataset(subset: Subset, rows: Sequence[ManifestRow]) -> Dataset:
     return Dataset(f"uro/{storable(subset.name)}", mode, code, {"language": code}, "custom")
 
 
-def _require_agreement(known: Dataset, sources: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
+def _require_agreement(known: Dataset, rows: Sequence[Row]) -> None:
     """Refuse a dataset that has an official name but states another mode or language."""
-    for place, fields in sources:
-        mode, language = (_text(fields.get(name)).lower() for name in ("mode", "language"))
+    for row in rows:
+        mode, language = (_text(row.get(name)).lower() for name in ("mode", "language"))
         # A row of the pro track may well name another language, as those of Multilingual ask for one.
-        binding = known.tags["track"] == "basic" or place.endswith(SETTINGS_FILE)
-        if (binding and language_code(language) not in (None, known.language)) or re.sub("[ _]", "-", mode) not in (
-            "",
-            known.mode,
-        ):
+        binding = known.tags["track"] == "basic" or row.place.endswith(SETTINGS_FILE)
+        other_language = binding and language_code(language) not in (None, known.language)
+        if other_language or re.sub("[ _]", "-", mode) not in ("", known.mode):
             raise InputError(
-                f"{place}: {known.key} is URO-Bench's own dataset, in mode {known.mode} and language {known.language}. "
-                "Give yours another name."
+                f"{row.place}: {known.key} is URO-Bench's own dataset, in mode {known.mode} and language "
+                f"{known.language}. Give yours another name."
             )
 
 
-def _stated(name: str, sources: Sequence[tuple[str, Mapping[str, Any]]], subset: Subset) -> tuple[str, str]:
-    found = [(place, value) for place, fields in sources if (value := _text(fields.get(name)).lower())]
+def _stated(name: str, rows: Sequence[Row], subset: Subset) -> tuple[str, str]:
+    found = [(row.place, value) for row in rows if (value := _text(row.get(name)).lower())]
     if not found:
         raise InputError(
             f"{subset.files[0]}: {subset.name} is not one of URO-Bench's datasets, so it needs a {name}. Put "
@@ -101,10 +99,10 @@ def _stated(name: str, sources: Sequence[tuple[str, Mapping[str, Any]]], subset:
     return found[0]
 
 
-def _turns(row: ManifestRow, mode: str) -> tuple[Turn, ...]:
-    dialogue = _maybe_list(row.fields.get("dialogue"))
+def _turns(row: Row, mode: str) -> tuple[Turn, ...]:
+    dialogue = _maybe_list(row.get("dialogue"))
     if not dialogue:
-        return (_turn(row, row.fields, row.place, mode),)
+        return (_turn(row, mode),)
     if isinstance(dialogue, dict) and all(isinstance(column, list) for column in dialogue.values()):
         dialogue = [dict(zip(dialogue, cells, strict=False)) for cells in zip(*dialogue.values(), strict=False)]
     if not isinstance(dialogue, list) or not all(isinstance(entry, dict) for entry in dialogue):
@@ -116,31 +114,33 @@ def _turns(row: ManifestRow, mode: str) -> tuple[Turn, ...]:
     turns = []
     for index, (number, fields) in enumerate(sorted(zip(map(int, numbers), rounds, strict=True), key=lambda r: r[0])):
         # In parquet, the audio of each round has a column of its own.
-        fields["source_wav"] = row.fields.get(f"source_wav{index}") or fields.get("source_wav")
-        turns.append(_turn(row, fields, f"{row.place}, round {number}", mode))
+        fields["source_wav"] = row.get(f"source_wav{index}") or fields.get("source_wav")
+        turns.append(_turn(Row(f"{row.place}, round {number}", fields, row.root), mode))
     return tuple(turns)
 
 
-def _turn(row: ManifestRow, fields: Mapping[str, Any], place: str, mode: str) -> Turn:
-    if not isinstance(named := fields.get("source_wav"), str) or not named.strip():
-        raise InputError(f"{place}: has no source_wav. Give the path of the recording, relative to this file.")
-    target = _maybe_list(fields.get("target_text"))
+def _turn(row: Row, mode: str) -> Turn:
+    if not isinstance(named := row.get("source_wav"), str) or not named.strip():
+        raise InputError(f"{row.place}: has no source_wav. Give the path of the recording, relative to this file.")
+    target = _maybe_list(row.get("target_text"))
     if isinstance(target, dict):
-        raise InputError(f"{place}: target_text is an object. Give a text, a number, or a list of them.")
+        raise InputError(f"{row.place}: target_text is an object. Give a text, a number, or a list of them.")
     references = tuple(filter(None, map(_text, target if isinstance(target, list) else [target])))
-    references = references or tuple(filter(None, [_text(fields.get("reference"))]))
+    references = references or tuple(filter(None, [_text(row.get("reference"))]))
     if not references and mode in _NEEDS_REFERENCE:
-        raise InputError(f"{place}: has no target_text, which mode {mode} scores against. Add the reference.")
-    question = _text(fields.get("source_text"))
+        raise InputError(f"{row.place}: has no target_text, which mode {mode} scores against. Add the reference.")
+    question = _text(row.get("source_text"))
     if not question and mode not in ("wer", "qa", "ge"):
-        raise InputError(f"{place}: has no source_text, which the judge needs in mode {mode}. Add what the user says.")
-    return Turn((Input("audio", str(inside(row.root, named, place))),), question, references)
+        raise InputError(
+            f"{row.place}: has no source_text, which the judge needs in mode {mode}. Add what the user says."
+        )
+    return Turn((Input("audio", row.media("source_wav")),), question, references)
 
 
-def _details(row: ManifestRow, mode: str) -> dict[str, Any]:
+def _details(row: Row, mode: str) -> dict[str, Any]:
     if (name := _NEEDS_FIELD.get(mode)) is None:
         return {}
-    if not (value := _text(row.fields.get(name))):
+    if not (value := _text(row.get(name))):
         raise InputError(f"{row.place}: has no {name}, which mode {mode} needs. Add that field.")
     return {name: value}
 

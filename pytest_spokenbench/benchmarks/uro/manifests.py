@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.files.parquet import column_names, rows_with_media
-from pytest_spokenbench.files.spreadsheet import names_near_top, read_sheet
+from pytest_spokenbench.files.search import SEARCH_DEPTH, list_entries
+from pytest_spokenbench.files.tables import Row, columns_of, read_table
 from pytest_spokenbench.files.text import fold_keys, read_rows
 from pytest_spokenbench.files.workbook import read_workbook
 
@@ -23,42 +22,24 @@ _FIELDS = re.compile(
 _METADATA = ("metadata.csv", "metadata.jsonl")
 _SPLITS = ("test", "validation", "dev", "train")
 """The folders of Hugging Face's audiofolder layout. The first that is there is the one to score on."""
-_SEARCH_DEPTH = 4
-
-
-@dataclass(frozen=True)
-class ManifestRow:
-    place: str
-    """The file and line, for messages."""
-    fields: dict[str, Any]
-    root: Path
-    """The folder that its audio paths are relative to."""
 
 
 @dataclass(frozen=True)
 class Subset:
     name: str
     files: tuple[Path, ...]
-    given: Sequence[ManifestRow] | None = None
+    given: Sequence[Row] | None = None
     """The rows, where they were read in finding the subset."""
 
-    def rows(self) -> Iterator[ManifestRow]:
+    def rows(self) -> Sequence[Row]:
         if self.given is not None:
-            yield from self.given
-            return
-        for path in self.files:
-            if path.suffix.lower() == ".parquet":
-                root, rows = rows_with_media(path)
-                yield from (
-                    ManifestRow(f"{path}: row {number}", fold_keys(row), root) for number, row in enumerate(rows, 1)
-                )
-            else:
-                yield from _lines(path, "source_wav")
+            return self.given
+        return [row for path in self.files for row in read_table(path, "source_wav")]
 
 
 def find_subsets(path: Path) -> list[Subset]:
     if path.is_dir():
-        return list(_search(path, _SEARCH_DEPTH))
+        return list(_search(path, SEARCH_DEPTH))
     if path.suffix.lower() == ".xlsx":
         return _sheets(path)
     if _is_our_metadata(path):
@@ -79,7 +60,7 @@ def _search(folder: Path, depth: int, *, is_part: bool = False) -> Iterator[Subs
 
     `is_part` marks a split or a folder inside a dataset, whose metadata file is no dataset of its own.
     """
-    entries = _entries(folder)
+    entries = list_entries(folder)
     files = [Path(entry) for entry in entries if _MANIFEST.fullmatch(entry.name) and _is_ours(Path(entry))]
     workbooks = [Path(entry) for entry in entries if entry.name.lower() == _WORKBOOK]
     if files:
@@ -96,11 +77,6 @@ def _search(folder: Path, depth: int, *, is_part: bool = False) -> Iterator[Subs
                 yield from _search(Path(entry), 0 if files else depth - 1, is_part=is_part)
 
 
-def _entries(folder: Path | os.DirEntry[str]) -> list[os.DirEntry[str]]:
-    with os.scandir(folder) as found:
-        return sorted((entry for entry in found if not entry.name.startswith((".", "__"))), key=lambda e: e.name)
-
-
 def _at_most_one(files: list[Path]) -> list[Path]:
     if len(files) > 1:
         raise InputError(
@@ -113,38 +89,28 @@ def _is_ours(path: Path) -> bool:
     """Whether the file is a URO-Bench manifest. Other benchmarks come as parquet, JSON Lines and CSV too."""
     suffix = path.suffix.lower()
     if suffix == ".parquet":
-        return any(name.lower().startswith("source_wav") for name in column_names(path))
+        return any(name.startswith("source_wav") for name in columns_of(path))
     if suffix == ".jsonl" and not _MANIFEST.fullmatch(path.name):
         return any({"source_wav", "dialogue"} & fold_keys(row).keys() for _, row in read_rows(path))
     if suffix == ".csv" and path.is_file():
         # OpenAudioBench's column. A table with neither is taken, so that the message can say what it lacks.
-        return names_near_top(path) & {"source_wav", "audio_filename"} != {"audio_filename"}
+        return columns_of(path) & {"source_wav", "audio_filename"} != {"audio_filename"}
     return suffix in (".jsonl", ".csv", ".tsv")
-
-
-def _lines(path: Path, column: str) -> Iterator[ManifestRow]:
-    lines = read_rows(path) if path.suffix.lower() == ".jsonl" else read_sheet(path, column)
-    return (ManifestRow(f"{path}:{number}", fold_keys(row), path.parent) for number, row in lines)
 
 
 def _sheets(path: Path) -> list[Subset]:
     """A subset for each sheet that has samples. Where there are several, each has its sheet's name as well."""
     name = path.parent.name if path.name.lower() == _WORKBOOK else path.stem
     tables = {title: table for title, table in read_workbook(path, "source_wav", _FIELDS).items() if table}
-    return [
-        Subset(
-            f"{name}-{title.strip()}" if len(tables) > 1 else name,
-            (path,),
-            [ManifestRow(place, fields, path.parent) for place, fields in table],
-        )
-        for title, table in (tables or {"": []}).items()
-    ]
+    if len(tables) > 1:
+        return [Subset(f"{name}-{title.strip()}", (path,), rows) for title, rows in tables.items()]
+    return [Subset(name, (path,), next(iter(tables.values()), []))]
 
 
 def _metadata(entries: Sequence[os.DirEntry[str]]) -> list[Path]:
     """The metadata file among a folder's entries, or else that of its first split which has one."""
     splits = [entry for split in _SPLITS for entry in entries if entry.name.lower() == split and entry.is_dir()]
-    for listing in (entries, *map(_entries, splits)):
+    for listing in (entries, *map(list_entries, splits)):
         named = [Path(entry) for entry in listing if entry.name.lower() in _METADATA]
         if found := [path for path in named if _is_our_metadata(path)]:
             return _at_most_one(found)
@@ -158,7 +124,7 @@ def _is_our_metadata(path: Path) -> bool:
     """
     if path.name.lower() not in _METADATA or not path.is_file():
         return False
-    names = names_near_top(path)
+    names = columns_of(path)
     has_our_fields = "file_name" in names and (names & {"source_text", "target_text"} or names >= {"mode", "language"})
     return not names & {"source_wav", "official_answer"} and bool(has_our_fields or settings_file(path).is_file())
 
@@ -168,9 +134,9 @@ def _home(metadata: Path) -> Path:
 
 
 def _audiofolder(path: Path) -> Subset:
-    rows = list(_lines(path, "file_name"))
+    rows = list(read_table(path, "file_name"))
     for row in rows:
-        if not isinstance(named := row.fields.get("file_name"), str) or not named.strip():
+        if not isinstance(named := row.get("file_name"), str) or not named.strip():
             raise InputError(f"{row.place}: has no file_name. Give the path of the recording, relative to this file.")
         row.fields.update(source_wav=named, source_text=row.fields.get("source_text", row.fields.get("transcription")))
     return Subset(_home(path).name, (path,), rows)

@@ -9,6 +9,7 @@ from typing import Literal
 
 from pytest_spokenbench.benchmarks.xmod.catalogue import MODALITIES, subtask_named
 from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.files.search import SEARCH_DEPTH, list_entries
 
 Layout = Literal["data", "tasks", "data_lite"]
 """Each is named after its official folder: merged JSON Lines, a JSON file for each cell, and Lite."""
@@ -22,7 +23,6 @@ _FILE_NAMES: dict[Layout, re.Pattern[str]] = {
 }
 """In order of preference. The official repository has all three, and they ask the same questions."""
 _FAMILY_FOLDER = re.compile(r"0[1-5]_(?:perception|spatial|speech|temporal|extern?al)", re.IGNORECASE)
-_SEARCH_DEPTH = 4
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Edition:
 def find_edition(path: Path) -> Edition | None:
     if not path.is_dir():
         return _single_file(path)
-    found = list(_search(path, _SEARCH_DEPTH))
+    found = list(_search(path, SEARCH_DEPTH))
     if len(found) > 1:
         raise InputError(
             f"{path}: holds XModBench twice, in {found[0].files[0].parent} and {found[1].files[0].parent}. "
@@ -67,7 +67,7 @@ def _files(folder: Path, layout: Layout) -> Iterator[Path]:
     if not folder.is_dir():
         return
     if layout != "tasks" or subtask_named(folder.name):
-        yield from (folder / name for name in sorted(os.listdir(folder)) if _FILE_NAMES[layout].fullmatch(name))  # noqa: PTH208
+        yield from (Path(entry) for entry in list_entries(folder) if _FILE_NAMES[layout].fullmatch(entry.name))
         return
     in_family = _FAMILY_FOLDER.fullmatch(folder.name)
     for child in _folders(folder):
@@ -76,8 +76,7 @@ def _files(folder: Path, layout: Layout) -> Iterator[Path]:
 
 
 def _folders(folder: Path) -> list[Path]:
-    with os.scandir(folder) as entries:
-        return sorted(Path(entry) for entry in entries if not entry.name.startswith((".", "__")) and entry.is_dir())
+    return [Path(entry) for entry in list_entries(folder) if entry.is_dir()]
 
 
 def _root(home: Path, layout: Layout) -> Path:

@@ -52,7 +52,7 @@ def load(path: Path) -> Iterator[Sample]:
     for cell in filter(cells.__contains__, CELLS):
         files, _, turns = zip(*cells[cell].values(), strict=True)
         dataset = cell.dataset(lite=lite, source=evidence.source(cell, set(files), turns))
-        stem = f"{cell.key}/{'lite-' * lite}"
+        stem = f"{cell.key}/lite-" if lite else f"{cell.key}/"
         for index, question in sorted(cells.pop(cell).items()):
             yield Sample(f"{stem}{index}", dataset, (question.turn,), item="" if lite else items[cell][index])
 
