@@ -123,7 +123,9 @@ def main() -> None:
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        starter: dict[str, Any] = {"datasets": "AlpacaEval,CommonEval,WildchatEval,StoralEval,TruthfulEval,Summary"}
+        starter: dict[str, Any] = {
+            "datasets": "uro/AlpacaEval,uro/CommonEval,uro/WildchatEval,StoralEval,TruthfulEval,Summary"
+        }
         speaker, options = _real(folder) if is_real else (_cascade(), starter)
 
         def evaluate(model: Changed, **more: Any) -> sb.Results:

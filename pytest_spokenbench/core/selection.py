@@ -1,17 +1,15 @@
 """`--datasets`, `--limit` and `--shard`: the same samples on every machine, whatever order the data comes in."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from itertools import zip_longest
 
-from pytest_spokenbench.core.samples import Dataset
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.formatting import listed
+from pytest_spokenbench.core.samples import Dataset, benchmark_of
 from pytest_spokenbench.core.settings import Selection
-
-_NAMED_IN_FULL = ("voicebench", "bigbenchaudio", "openaudiobench", "duplex")
-"""Benchmarks that a bare wildcard such as `*Eval` does not select, so that it keeps meaning URO-Bench's datasets."""
-_URO_NAMES = ("alpacaeval", "commoneval")
-"""The dataset names that those benchmarks share with URO-Bench. Alone, each means URO-Bench's."""
 
 
 def matches(dataset: Dataset, pattern: str) -> bool:
@@ -22,6 +20,23 @@ def matches(dataset: Dataset, pattern: str) -> bool:
 
 def wants(selection: Selection, dataset: Dataset) -> bool:
     return not selection.datasets or any(matches(dataset, pattern) for pattern in selection.datasets)
+
+
+def require_matches(patterns: Iterable[str], datasets: Collection[Dataset]) -> None:
+    """Raise InputError for a pattern that matches none of the datasets, or a bare name that two benchmarks have."""
+    for pattern in patterns:
+        matched: dict[str, list[str]] = {}
+        for dataset in datasets:
+            if matches(dataset, pattern):
+                matched.setdefault(dataset.benchmark, []).append(dataset.key)
+        if not matched:
+            keys = [dataset.key for dataset in datasets]
+            raise InputError(f"--datasets: {pattern!r} matches no dataset. {_suggestion(pattern, keys)}")
+        if len(matched) > 1 and not any(character in pattern.rstrip("/") for character in "/*?["):
+            raise InputError(
+                f"--datasets: {pattern!r} is ambiguous. It may mean {', or '.join(map(listed, matched.values()))}. "
+                "Give a full key, or BENCHMARK/* for all of one benchmark."
+            )
 
 
 def choose(selection: Selection, samples: Sequence[tuple[str, str]]) -> set[str]:
@@ -44,11 +59,6 @@ def in_turn(datasets: Iterable[Sequence[tuple[str, str, int]]], seed: int) -> li
 
 
 def _names(dataset: Dataset, pattern: str) -> Iterator[str]:
-    is_bare_glob = "/" not in pattern and any(character in pattern for character in "*?[") and pattern.strip("*")
-    if dataset.benchmark in _NAMED_IN_FULL and (pattern in _URO_NAMES or is_bare_glob):
-        if pattern.startswith(dataset.benchmark):
-            yield dataset.key
-        return
     yield dataset.key
     yield dataset.key.partition("/")[2]
     parts = dataset.key.split("/")
@@ -60,6 +70,14 @@ def _names(dataset: Dataset, pattern: str) -> Iterator[str]:
                 yield "/".join(path[:length])
                 yield "/".join(path[:length]) + "/"
         yield from (f"{dataset.benchmark}/{tag}" for tag in dataset.tags.values())
+
+
+def _suggestion(pattern: str, keys: Sequence[str]) -> str:
+    if not keys:
+        return "The data has none."
+    if close := get_close_matches(pattern if "/" in pattern else f"{benchmark_of(keys[0])}/{pattern}", keys, n=3):
+        return f"Did you mean {' or '.join(close)}?"
+    return f"The data has {listed(keys, 6)}."
 
 
 def _rank(purpose: str, name: str) -> int:

@@ -28,7 +28,7 @@ class RunFolderLock:
         if settings.out is not None:
             self.folder = Path(settings.out)
         elif settings.resume:
-            self.folder = _latest(runs, label, _label(settings.model.spec))
+            self.folder = _latest(runs, label)
         else:
             self.folder = runs / f"{datetime.now():%Y%m%d-%H%M%S}-{label}"
         if not self._generated:
@@ -83,9 +83,9 @@ def _label(spec: str) -> str:
     return re.sub(r"[^\w.-]+", "-", spec.removesuffix(".py")).strip("-.")[-40:]
 
 
-def _latest(runs: Path, label: str, unmasked: str) -> Path:
-    """The newest run of this model. An earlier release may have named it with the `unmasked` label."""
-    named = re.compile(rf"\d{{8}}-\d{{6}}-({re.escape(label)}|{re.escape(unmasked)})(~\d+)?")
+def _latest(runs: Path, label: str) -> Path:
+    """The newest run of this model."""
+    named = re.compile(rf"\d{{8}}-\d{{6}}-{re.escape(label)}(~\d+)?")
     found = sorted(folder for folder in runs.glob("*") if named.fullmatch(folder.name) and is_run(folder))
     if not found:
         raise InputError(f"--resume: {runs} has no run of this model. Name its folder with --out=DIR.")

@@ -98,10 +98,10 @@ def test_no_benchmark_claims_the_data_of_another(owner, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("pattern", "expected"),
     [
-        ("CommonEval", {"uro/CommonEval"}),
-        ("alpacaeval", {"uro/AlpacaEval"}),
-        ("Alpaca*", {"uro/AlpacaEval", "uro/AlpacaEval-zh"}),
-        ("*bookqa*", {"uro/OpenbookQA-zh"}),
+        ("uro/CommonEval", {"uro/CommonEval"}),
+        ("*CommonEval", {"uro/CommonEval", "voicebench/commoneval"}),
+        ("uro/Alpaca*", {"uro/AlpacaEval", "uro/AlpacaEval-zh"}),
+        ("*bookqa*", {"uro/OpenbookQA-zh", "voicebench/openbookqa"}),
         ("voicebench/CommonEval", {"voicebench/commoneval"}),
         ("mmsu", {"voicebench/mmsu"}),
         ("voicebench/accents", {"voicebench/sd-qa", "voicebench/sd-qa-gbr"}),
@@ -109,7 +109,7 @@ def test_no_benchmark_claims_the_data_of_another(owner, tmp_path, monkeypatch):
         ("openaudiobench/zh", {"openaudiobench/reasoning_qa"}),
     ],
 )
-def test_a_name_that_selects_uro_bench_selects_nothing_else(pattern, expected):
+def test_a_pattern_selects_every_dataset_that_it_matches(pattern, expected):
     samples = [*starter_samples(), *load_samples([str(STARTER / "uro/basic")])]
     assert {each.dataset.key for each in samples if matches(each.dataset, pattern)} == expected
     assert all(matches(each.dataset, "*") for each in samples)
