@@ -161,7 +161,7 @@ def _require_piper() -> None:
     if find_spec("piper") is None:
         raise InputError(
             "Written questions are spoken by Piper, which is under the GPL and so is not in the plain install. "
-            "Run `pip install 'pytest-spokenbench[cascade]'`, or give recordings, as in `say: {audio: FILE}`."
+            "Run `pip install piper-tts`, or give recordings, as in `say: {audio: FILE}`."
         )
 
 

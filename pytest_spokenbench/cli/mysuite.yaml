@@ -1,4 +1,4 @@
-# Your own tests. Piper speaks the questions, so first: pip install 'pytest-spokenbench[cascade]'
+# Your own tests. Piper speaks the questions, so first: pip install piper-tts
 #     pytest bench/ --model=mymodel --data=mysuite.yaml --min-score=suite/mysuite=100
 language: en
 cases:

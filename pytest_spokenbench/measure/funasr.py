@@ -66,4 +66,4 @@ class FunAsrModel(AudioModel):
         try:
             return version("funasr")
         except PackageNotFoundError:
-            raise InputError(f"{self.spec} needs FunASR: run `pip install 'pytest-spokenbench[funasr]'`.") from None
+            raise InputError(f"{self.spec} needs FunASR: run `pip install funasr`.") from None

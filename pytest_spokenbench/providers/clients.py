@@ -37,7 +37,7 @@ def base_url_of(provider: str, given: str | None = None) -> str | None:
 
 def anthropic_client(base_url: str | None = None, api_key: str | None = None, timeout_s: float = TIMEOUT_S) -> Any:
     """Build an `anthropic.AsyncAnthropic`. With no key, the SDK's other ways to sign in apply."""
-    sdk = _sdk("anthropic", "pytest-spokenbench")
+    sdk = _sdk("anthropic", "anthropic")
     try:
         client = sdk.AsyncAnthropic(
             base_url=base_url_of("anthropic", base_url),
@@ -54,7 +54,7 @@ def anthropic_client(base_url: str | None = None, api_key: str | None = None, ti
 
 def openai_client(base_url: str | None = None, api_key: str | None = None, timeout_s: float = TIMEOUT_S) -> Any:
     """Build an `openai.AsyncOpenAI`."""
-    sdk = _sdk("openai", "pytest-spokenbench[openai]")
+    sdk = _sdk("openai", "openai[realtime]")
     url, key = base_url_of("openai", base_url), _key("openai", api_key)
     if not (url or key):
         raise _missing_key("openai")
@@ -64,7 +64,7 @@ def openai_client(base_url: str | None = None, api_key: str | None = None, timeo
 
 def gemini_client(base_url: str | None = None, api_key: str | None = None, timeout_s: float = TIMEOUT_S) -> Any:
     """Build a `google.genai.Client`. Use its `aio`, but keep the client: garbage collection closes its connections."""
-    sdk = _sdk("google.genai", "pytest-spokenbench[gemini]")
+    sdk = _sdk("google.genai", "google-genai")
     url = base_url_of("gemini", base_url)
     key = _key("gemini", api_key or os.environ.get("GOOGLE_API_KEY"))
     # Aliases such as gemini-flash-latest are not in v1, the SDK's default.

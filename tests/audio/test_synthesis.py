@@ -47,7 +47,7 @@ def test_a_voice_that_cannot_be_had_is_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"li\.onnx: is not a Piper voice"):
         speak("你好", first)
     monkeypatch.setitem(sys.modules, "piper", None)
-    with pytest.raises(InputError, match=r"pip install 'pytest-spokenbench\[cascade\]'"):
+    with pytest.raises(InputError, match="pip install piper-tts"):
         voices_for("en", [])
 
 

@@ -73,10 +73,10 @@ def test_a_model_that_does_not_load_stops_the_run():
         asr.build("funasr:nothing").load()
 
 
-def test_without_funasr_the_error_names_the_extra(monkeypatch):
+def test_without_funasr_the_error_says_how_to_install_it(monkeypatch):
     def missing(name):
         raise PackageNotFoundError(name)
 
     monkeypatch.setattr(funasr, "version", missing)
-    with pytest.raises(InputError, match=r"pytest-spokenbench\[funasr\]"):
+    with pytest.raises(InputError, match="pip install funasr"):
         asr.build("funasr:paraformer-zh").name()

@@ -12,11 +12,12 @@ URL = "http://127.0.0.1:1"
 
 
 @pytest.mark.parametrize(
-    ("module", "connect", "extra"), [("openai", openai_client, "openai"), ("google.genai", gemini_client, "gemini")]
+    ("module", "connect", "package"),
+    [("openai", openai_client, r"openai\[realtime\]"), ("google.genai", gemini_client, "google-genai")],
 )
-def test_a_missing_sdk_names_its_extra(monkeypatch, module, connect, extra):
+def test_a_missing_sdk_names_its_package(monkeypatch, module, connect, package):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(StopRun, match=rf"pip install 'pytest-spokenbench\[{extra}\]'"):
+    with pytest.raises(StopRun, match=f"pip install '{package}'"):
         connect(URL, "dummy")
 
 

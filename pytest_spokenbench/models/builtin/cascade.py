@@ -153,7 +153,7 @@ def _threads() -> int:
 def _speaker(voice: str) -> Voice:
     if find_spec("piper") is None:
         raise InputError(
-            "cascade speaks through Piper: run `pip install 'pytest-spokenbench[cascade]'`, "
+            "cascade speaks through Piper: run `pip install piper-tts`, "
             "or pass --model-option=voice=none for replies in text."
         )
     return Voice(voice, _threads())

@@ -48,7 +48,7 @@ class Cluster:
     async def connect(self, model: ModelSettings, measure: MeasureSettings) -> None:
         """Start the driver, join the cluster, and check that it has enough GPUs."""
         if find_spec("ray") is None:
-            raise InputError("--ray needs Ray. Install pytest-spokenbench with its `ray` extra.")
+            raise InputError("--ray needs Ray. Run `pip install ray` on every node.")
         argv = [sys.executable, "-P", "-m", f"{__package__}.driver"]
         # Ray puts a driver's working folder on the import path of its actors, so that must not be the user's project.
         env = {**os.environ, "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_AUTO_CONNECT": "0"}

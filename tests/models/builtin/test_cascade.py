@@ -81,9 +81,9 @@ def test_bad_options(options, message):
         cascade.load(**options)
 
 
-def test_without_piper_the_error_names_the_extra(monkeypatch):
+def test_without_piper_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(cascade, "find_spec", lambda _: None)
-    with pytest.raises(InputError, match=r"pytest-spokenbench\[cascade\]"):
+    with pytest.raises(InputError, match="pip install piper-tts"):
         cascade.load()
 
 
