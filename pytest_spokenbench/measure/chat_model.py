@@ -10,7 +10,7 @@ from pytest_spokenbench.core.errors import InputError, Unscored
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.measure import hardware
 from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
-from pytest_spokenbench.measure.weights import fetch_weights, weights_identity, weights_name
+from pytest_spokenbench.measure.weights import PretrainedModel, fetch_weights, weights_identity
 
 KIND = "judge"
 VERSION = "probabilities/1"
@@ -32,7 +32,7 @@ def build(spec: str) -> MeasuringModel:
     return ChatModel(spec)
 
 
-class ChatModel(MeasuringModel):
+class ChatModel(PretrainedModel):
     """Maps `{"start", "body", "questions", "answers"}` to `{"probabilities"}`: a row for each question.
 
     Each prompt is the start, the body and one question. The start is computed once for all requests that have it, and
@@ -48,7 +48,7 @@ class ChatModel(MeasuringModel):
     library = "torch"
 
     def name(self) -> str:
-        return f"{weights_name(self.spec)}+{VERSION}"
+        return f"{super().name()}+{VERSION}"
 
     def identity(self) -> dict[str, Any]:
         return {
@@ -57,9 +57,6 @@ class ChatModel(MeasuringModel):
             "precision": _precision(),
             "method": VERSION,
         }
-
-    def fetch(self) -> None:
-        fetch_weights(self.spec)
 
     def try_out(self) -> None:
         self.measure([{"start": "", "body": "Snow is white. ", "questions": ["Is that so?"], "answers": ["Yes", "No"]}])
@@ -121,7 +118,8 @@ class ChatModel(MeasuringModel):
             if longest <= self._shared_tokens:
                 logits = self._shared_pass(self._tokens(self._rendered(request["start"])), prompts, before)
             else:
-                kept = [self._row([*before * (n == 0), len(prompt) - 1])[0] for n, prompt in enumerate(prompts)]
+                first, *rest = [len(prompt) - 1 for prompt in prompts]
+                kept = [self._row([*before, first])[0], *(self._row([last])[0] for last in rest)]
                 outputs = (self.model(self._row(p), logits_to_keep=k) for p, k in zip(prompts, kept, strict=True))
                 logits = torch.cat([output.logits[0] for output in outputs])
         rows = logits[len(passage) :].softmax(-1)[:, answers].tolist()

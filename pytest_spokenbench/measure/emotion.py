@@ -16,7 +16,7 @@ from pytest_spokenbench.measure import hardware
 from pytest_spokenbench.measure.audio_model import HEARING, RATE, AudioModel
 from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
 from pytest_spokenbench.measure.funasr import FunAsrModel
-from pytest_spokenbench.measure.weights import fetch_weights, weights_identity, weights_name
+from pytest_spokenbench.measure.weights import PretrainedModel, fetch_weights, weights_identity
 
 _SPELLINGS = {
     "angry": "ang anger mad 生气 愤怒",
@@ -57,21 +57,18 @@ class Emotion2vec(FunAsrModel):
         return [_result(self.spec, output.get("labels", []), output.get("scores", [])) for output in outputs]
 
 
-class EmotionClassifier(AudioModel):
+class EmotionClassifier(AudioModel, PretrainedModel):
     """Any transformers audio classifier. A long clip gets the mean of its parts."""
 
     library = "torch"
 
     def name(self) -> str:
         self._labels()
-        return f"{weights_name(self.spec)}+{HEARING}"
+        return f"{super().name()}+{HEARING}"
 
     def identity(self) -> dict[str, Any]:
         weights = weights_identity(self.spec)
         return {"weights": weights, "precision": "float32", "longest_s": _LONGEST_S, "hearing": HEARING}
-
-    def fetch(self) -> None:
-        fetch_weights(self.spec)
 
     def load(self) -> None:
         import torch

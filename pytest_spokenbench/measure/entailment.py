@@ -5,7 +5,7 @@ from typing import Any
 
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
-from pytest_spokenbench.measure.weights import fetch_weights, weights_identity, weights_name
+from pytest_spokenbench.measure.weights import PretrainedModel, fetch_weights, weights_identity
 
 KIND = "entailment"
 MODEL = "facebook/bart-large-mnli"
@@ -16,17 +16,11 @@ def build(spec: str) -> MeasuringModel:
     return _EntailmentModel(spec)
 
 
-class _EntailmentModel(MeasuringModel):
+class _EntailmentModel(PretrainedModel):
     """Maps `{"passage", "claim"}` to `{"follows"}`, a probability."""
-
-    def name(self) -> str:
-        return weights_name(self.spec)
 
     def identity(self) -> dict[str, Any]:
         return {"weights": weights_identity(self.spec), "precision": "float32", "tokens": _MAX_TOKENS, "digits": 2}
-
-    def fetch(self) -> None:
-        fetch_weights(self.spec)
 
     def load(self) -> None:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer

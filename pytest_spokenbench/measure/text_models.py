@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
-from pytest_spokenbench.measure.weights import fetch_weights, weights_identity, weights_name
+from pytest_spokenbench.measure.weights import PretrainedModel, fetch_weights, weights_identity
 from pytest_spokenbench.text.language import language_shares
 
 KIND = "local-judge"
@@ -19,19 +19,13 @@ def build(spec: str) -> MeasuringModel:
     return _LanguageDetector(spec) if spec == LANGUAGES else _SimilarityModel(spec)
 
 
-class _SimilarityModel(MeasuringModel):
+class _SimilarityModel(PretrainedModel):
     """Maps `{"text", "others"}` to `{"similarities"}`, the cosine between the text and each of the others."""
 
     batch_size = 32
 
-    def name(self) -> str:
-        return weights_name(self.spec)
-
     def identity(self) -> dict[str, Any]:
         return {"weights": weights_identity(self.spec), "precision": "float32", "digits": 3}
-
-    def fetch(self) -> None:
-        fetch_weights(self.spec)
 
     def load(self) -> None:
         from sentence_transformers import SentenceTransformer

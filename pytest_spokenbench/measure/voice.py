@@ -16,7 +16,7 @@ from pytest_spokenbench.measure import hardware
 from pytest_spokenbench.measure.asr.pauses import trimmed
 from pytest_spokenbench.measure.audio_model import HEARING, RATE, AudioModel
 from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
-from pytest_spokenbench.measure.weights import fetch_weights, weights_identity, weights_name
+from pytest_spokenbench.measure.weights import PretrainedModel, fetch_weights, weights_identity
 
 DEFAULT_MODEL = "microsoft/wavlm-base-plus-sv"
 MODEL_VARIABLE = "SPOKENBENCH_VOICE_MODEL"
@@ -50,7 +50,7 @@ def windows(frames: Frames) -> list[Frames]:
     return [frames[start : start + _WINDOW] for start in starts]
 
 
-class XVector(AudioModel):
+class XVector(AudioModel, PretrainedModel):
     """A clip's embedding is the mean of those of its windows."""
 
     library = "torch"
@@ -59,13 +59,10 @@ class XVector(AudioModel):
         config = read_json(fetch_weights(self.spec, ["config.json"]) / "config.json")
         if not any(str(name).endswith("ForXVector") for name in config.get("architectures") or ()):
             raise InputError(f"{self.spec} is not an x-vector model. {_ADVICE}")
-        return f"{weights_name(self.spec)}+{HEARING}+{WINDOWS}"
+        return f"{super().name()}+{HEARING}+{WINDOWS}"
 
     def identity(self) -> dict[str, Any]:
         return {"weights": weights_identity(self.spec), "precision": "float32", "hearing": HEARING, "windows": WINDOWS}
-
-    def fetch(self) -> None:
-        fetch_weights(self.spec)
 
     def load(self) -> None:
         import torch

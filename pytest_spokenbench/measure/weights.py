@@ -12,6 +12,7 @@ from pathlib import Path
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.paths import file_hash
+from pytest_spokenbench.measure.base import MeasuringModel
 
 _HUB_ID = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*(?:@[\w./-]+)?")
 _SETTINGS = re.compile(r"(?!.*\.index\.|trainer_state)[^.].*\.(?:json|txt|model|jinja)")
@@ -22,6 +23,16 @@ _FORMATS = (
     re.compile(r"model\.(?:bin|pt)"),
 )
 _MODULE_FOLDER = re.compile(r"(?:\d+_\w+)?")
+
+
+class PretrainedModel(MeasuringModel):
+    """A measuring model whose `spec` names its weights."""
+
+    def name(self) -> str:
+        return weights_name(self.spec)
+
+    def fetch(self) -> None:
+        fetch_weights(self.spec)
 
 
 def weights_name(spec: str) -> str:

@@ -53,6 +53,6 @@ async def score(response: Response, context: ScoringContext) -> Score:
         value,
         f"Meets {round(value * len(marks) / 100, 1):g} of {len(marks)} criteria. {reasons}",
         marks,
-        ("estimate",) * any(verdict.estimate for verdict in verdicts),
+        ("estimate",) if any(verdict.estimate for verdict in verdicts) else (),
         {ARENA_PROMPT: sample.details[ARENA_PROMPT], SHARED_CRITERIA: list(criteria_of(prompts[0]))},
     )

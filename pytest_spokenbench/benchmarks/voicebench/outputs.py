@@ -20,7 +20,8 @@ def read_outputs(path: Path, samples: Sequence[sb.Sample], model: str | None) ->
     files = sb.find_tables(path, "*.jsonl", "response")
     for file in files:
         if name := _NAME.fullmatch(file.name):
-            splits = found.setdefault(name["model"] + _AS_TEXT * (name["modality"].lower() == "text"), {})
+            suffix = _AS_TEXT if name["modality"].lower() == "text" else ""
+            splits = found.setdefault(name["model"] + suffix, {})
             split = name["config"].lower(), name["split"].lower()
             earlier = splits.setdefault(split, file)
             # The judge's copy has the same replies.

@@ -13,7 +13,9 @@ _REVISION = "v2.0.4"
 class Paraformer(FunAsrModel):
     def __init__(self, spec: str) -> None:
         """The voice detector, the punctuation model and `paraformer-zh` are at the revision that URO-Bench pins."""
-        pinned = ["vad_model", "punc_model", *["model"] * (spec == "funasr:paraformer-zh")]
+        pinned = ["vad_model", "punc_model"]
+        if spec == "funasr:paraformer-zh":
+            pinned.append("model")
         revisions = {f"{part}_revision": _REVISION for part in pinned}
         super().__init__(spec, vad_model="fsmn-vad", punc_model="ct-punc-c", **revisions)
 
