@@ -13,7 +13,7 @@ from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.text import read_json
 from pytest_spokenbench.measure import hardware
-from pytest_spokenbench.measure.audio_model import HEARING, RATE, AudioModel
+from pytest_spokenbench.measure.audio_model import HEARING, RATE, AudioModel, load_pretrained
 from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
 from pytest_spokenbench.measure.funasr import FunAsrModel
 from pytest_spokenbench.measure.weights import PretrainedModel, fetch_weights, weights_identity
@@ -32,6 +32,7 @@ _SPELLINGS = {
 _EMOTIONS = {word: emotion for emotion, words in _SPELLINGS.items() for word in (emotion, *words.split())}
 _NO_EMOTION = {None, "other", "unknown"}
 _LONGEST_S = 30
+_AUTO_CLASS = "AutoModelForAudioClassification"
 
 
 def build(spec: str) -> MeasuringModel:
@@ -71,26 +72,10 @@ class EmotionClassifier(AudioModel, PretrainedModel):
         return {"weights": weights, "precision": "float32", "longest_s": _LONGEST_S, "hearing": HEARING}
 
     def load(self) -> None:
-        import torch
-        from transformers import AutoFeatureExtractor, AutoModelForAudioClassification
-
         self._known = self._labels()
-        folder = fetch_weights(self.spec)
-        try:
-            self._features = AutoFeatureExtractor.from_pretrained(folder)
-            model, found = AutoModelForAudioClassification.from_pretrained(
-                folder, dtype=torch.float32, output_loading_info=True
-            )
-        except (OSError, ValueError) as error:
-            cause = str(error).partition("\n")[0]
-            raise InputError(f"--emotion={self.spec} is not an audio classifier ({cause}). Give another.") from error
-        # transformers fills missing weights with random ones, and the scores would be noise.
-        if missing := sorted(key for key in found["missing_keys"] if "masked_spec_embed" not in key):
-            raise InputError(
-                f"--emotion={self.spec} has no weights for {', '.join(missing[:3])}. "
-                "Give a model that AutoModelForAudioClassification loads whole."
-            )
-        self._model = model.eval().to(hardware.torch_device())
+        complaint = f"--emotion={self.spec} is not an audio classifier"
+        advice = f"Give a model that {_AUTO_CLASS} loads whole."
+        self._features, self._model = load_pretrained(_AUTO_CLASS, self.spec, ["masked_spec_embed"], complaint, advice)
 
     def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
         results = []

@@ -14,7 +14,7 @@ from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.text import read_json
 from pytest_spokenbench.measure import hardware
 from pytest_spokenbench.measure.asr.pauses import trimmed
-from pytest_spokenbench.measure.audio_model import HEARING, RATE, AudioModel
+from pytest_spokenbench.measure.audio_model import HEARING, RATE, AudioModel, load_pretrained
 from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
 from pytest_spokenbench.measure.weights import PretrainedModel, fetch_weights, weights_identity
 
@@ -65,22 +65,8 @@ class XVector(AudioModel, PretrainedModel):
         return {"weights": weights_identity(self.spec), "precision": "float32", "hearing": HEARING, "windows": WINDOWS}
 
     def load(self) -> None:
-        import torch
-        from transformers import AutoFeatureExtractor, AutoModelForAudioXVector
-
-        folder = fetch_weights(self.spec)
-        try:
-            self._features = AutoFeatureExtractor.from_pretrained(folder)
-            model, found = AutoModelForAudioXVector.from_pretrained(
-                folder, dtype=torch.float32, output_loading_info=True
-            )
-        except (OSError, ValueError) as error:
-            cause = str(error).partition("\n")[0]
-            raise InputError(f"{self.spec} did not load as an x-vector model ({cause}). {_ADVICE}") from error
-        # transformers fills missing weights with random ones, and the similarities would be noise.
-        if missing := sorted(key for key in found["missing_keys"] if not any(part in key for part in _UNUSED)):
-            raise InputError(f"{self.spec} has no weights for {', '.join(missing[:3])}. {_ADVICE}")
-        self._model = model.eval().to(hardware.torch_device())
+        wrong = f"{self.spec} did not load as an x-vector model"
+        self._features, self._model = load_pretrained("AutoModelForAudioXVector", self.spec, _UNUSED, wrong, _ADVICE)
 
     def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
         parts = [windows(frames) for frames in clips]
