@@ -424,5 +424,5 @@ def test_agreement_with_public_labels(reference_data, name, spelt, floor):
     assert result.counts.unscored == 0
     assert result.accuracy >= floor
     if name != "nq301":  # Its labels often accept an answer that the reference lacks.
-        assert result.decided.share >= 0.6 if name == "evouna" else result.decided.share > 0
+        assert result.decided.share >= {"evouna": 0.6, "gsm8k": 0.75}[name]
         assert result.decided.accuracy >= 0.97
