@@ -68,7 +68,8 @@ def counted(project):
 def test_words_per_minute_fails_the_gate_when_the_speech_is_sped_up(project):
     project.write("mymetrics.py", WORDS_PER_MINUTE)
     project.write("talker.py", FAST_TALKER)
-    args = ("--model=talker", "--datasets=Repeat,AlpacaEval,CommonEval", "--metric=mymetrics:wpm", LENIENT, *CHEAP)
+    datasets = "--datasets=Repeat,uro/AlpacaEval,uro/CommonEval"
+    args = ("--model=talker", datasets, "--metric=mymetrics:wpm", LENIENT, *CHEAP)
     project.run(*args, out="good").ok()
     for workers in ("0", "2"):
         fast = project.run(*args, "--baseline=good", "--model-option=speed=1.25", "-n", workers).ok(1)
