@@ -15,7 +15,7 @@ from pytest_spokenbench.placement.ray.messages import NoRoom
 _CPUS = 0.1
 """What an actor reserves. It keeps actors off a head with no CPUs, yet lets any number share the other nodes."""
 _SCHEDULING_TIMEOUT_S = 120
-_INSTALL = f"Install pytest-spokenbench {__version__} on every node, in the Python that runs Ray."
+_INSTALL = f"On every node, run `pip install .` in a clone of version {__version__}, with the Python that runs Ray."
 
 
 @dataclass(eq=False)
