@@ -51,13 +51,15 @@ def load() -> Punctual:
 
 async def _timelines(samples: list[Sample], clock: str, folder: Path) -> list[Timeline | None]:
     """None for a conversation in which this machine fell behind."""
-    from pytest_spokenbench.benchmarks.live.timelines import with_speech
+    from pytest_spokenbench.engine.interactions import interaction_of
+    from pytest_spokenbench.live.timelines import with_speech
     from pytest_spokenbench.models.lookup import find_adapter
     from pytest_spokenbench.models.pool.running_model import RunningModel
     from pytest_spokenbench.placement.local import ThisMachine
 
     settings = ModelSettings(spec=__file__, clock=clock, concurrency=AT_ONCE)
-    model = RunningModel(settings, ThisMachine(folder).replica_pool(settings, find_adapter(settings)), folder)
+    pool = ThisMachine(folder).replica_pool(settings, find_adapter(settings))
+    model = RunningModel(settings, pool, folder, interaction_of)
 
     async def hold(number: int, sample: Sample) -> Utterance | None:
         try:
@@ -76,7 +78,7 @@ async def _timelines(samples: list[Sample], clock: str, folder: Path) -> list[Ti
 
 def _errors_ms(timelines: list[Timeline]) -> dict[str, list[float]]:
     """What was measured, less the model's delay."""
-    from pytest_spokenbench.benchmarks.live import timing
+    from pytest_spokenbench.live import timing
 
     errors: dict[str, list[float]] = {"response": [], "stop": []}
     for timeline in (replace(each, said_after="words") for each in timelines):

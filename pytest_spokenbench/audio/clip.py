@@ -4,12 +4,14 @@ import io
 import wave
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import soxr
 from numpy.typing import NDArray
 
 from pytest_spokenbench.core.errors import SpokenbenchError
+from pytest_spokenbench.files.paths import write_atomically
 
 Frames = NDArray[np.float32]
 
@@ -68,6 +70,11 @@ class Clip:
             file.setparams((self.channels, 2, self.rate, 0, "NONE", ""))
             file.writeframes(self.pcm16())
         return buffer.getvalue()
+
+    def save(self, path: Path) -> None:
+        """Write a WAV file in one step, making its folder if need be."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, self.wav())
 
 
 def join(clips: Sequence[Clip]) -> Clip:

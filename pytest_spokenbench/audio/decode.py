@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from pytest_spokenbench.audio.clip import AUDIBLE, AudioError, Clip, join
 from pytest_spokenbench.audio.joined import is_mp3, split_files
+from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.files.limits import MAX_AUDIO_S, MAX_CHANNELS, MAX_MEDIA_BYTES, MAX_RATE, MIN_RATE
 
 # Left to guess, the decoders take some raw PCM for MPEG audio, and give noise.
@@ -41,6 +42,14 @@ def read(path: str | Path) -> Clip:
         return decode(Path(path).read_bytes())
     except OSError as error:
         raise AudioError(error.strerror or str(error)) from error
+
+
+def read_data(path: str | Path) -> Clip:
+    """Read a sample's question or reply. Raises Unscored, which costs only that sample, if the file is unusable."""
+    try:
+        return read(path)
+    except AudioError as error:
+        raise Unscored(f"the data file {path} is unusable: {error}") from error
 
 
 def decode(data: bytes) -> Clip:

@@ -16,7 +16,7 @@ from pytest_spokenbench.audio.clip import Clip, Frames
 from pytest_spokenbench.core.errors import InputError, Unscored
 from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.core.settings import cache_dir
-from pytest_spokenbench.files.paths import file_hash, write_atomically
+from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.files.text import read_json
 
 VERSION = "piper/1"
@@ -111,7 +111,7 @@ def speak(words: str, voice: str) -> Path:
                 clip = Clip(speaker.say(words)[:, None], speaker.rate)
                 if clip.onset_s() is None:
                     raise Unscored(f"the voice {voice} makes no sound of {one_line(words)!r}. Reword the question")
-                write_atomically(path, clip.wav())
+                clip.save(path)
     return path
 
 

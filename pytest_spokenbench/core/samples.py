@@ -166,6 +166,11 @@ class Sample(Struct, frozen=True, omit_defaults=True):
         return any(part.kind == "speech" for turn in self.turns for part in turn.inputs)
 
     @property
+    def takes_conditions(self) -> bool:
+        """Whether its audio may be degraded. A live conversation is timed on clean audio."""
+        return self.script is None
+
+    @property
     def seed_name(self) -> str:
         """What the model's seeds are made from. It is the same under every condition, and differs between repeats."""
         return repeated(self.variant.original or self.id, self.variant.repeat)

@@ -62,7 +62,7 @@ class Diagnoser:
 
     async def diagnose(self, sample: Sample) -> Diagnosis | None:
         """The answer and its score, or None for a question that cannot be written. Raises SampleError."""
-        if sample.script or not _can_be_written(sample) or not await self._scorer.reads_alike(sample.dataset):
+        if not _can_be_written(sample) or not await self._scorer.reads_alike(sample):
             return None
         turns = tuple(replace(turn, inputs=(Input("text", turn.question),)) for turn in sample.turns)
         await self._responder.start()

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.benchmarks import benchmark
-from pytest_spokenbench.core.errors import Skipped, Unscored
+from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.records import Signature
 from pytest_spokenbench.core.samples import Dataset, Input, Sample, Variant
 from pytest_spokenbench.core.settings import QuestionSettings
@@ -56,7 +56,7 @@ class Questions:
         """The sample with the audio that the model gets. Degraded files last until the context ends."""
         if sample.variant.condition and not any(p.kind in ("audio", "speech") for t in sample.turns for p in t.inputs):
             raise Skipped("the question has no audio to degrade")
-        if sample.variant.condition and sample.script:
+        if sample.variant.condition and not sample.takes_conditions:
             raise Skipped("a live conversation is timed on clean audio, so it takes no condition")
         with tempfile.TemporaryDirectory(prefix="heard-") as folder:
             turns = []
@@ -73,9 +73,6 @@ class Questions:
             part = Input("audio", str(speak(part.value, variant.voice)))
         if part.kind != "audio" or not variant.condition:
             return part
-        try:
-            clip = self._conditions[variant.condition].apply(audio.read(part.value), f"{variant.original}/{path.stem}")
-        except audio.AudioError as error:
-            raise Unscored(f"the data file {part.value} is unusable: {error}") from error
+        clip = self._conditions[variant.condition].apply(audio.read_data(part.value), f"{variant.original}/{path.stem}")
         path.write_bytes(clip.wav())
         return Input("audio", str(path))

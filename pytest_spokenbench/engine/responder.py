@@ -9,12 +9,14 @@ from pytest_spokenbench.models.capabilities import ModelCapabilities
 
 
 class Responder(Protocol):
-    """A live model or a replay. The attributes are known after `start`."""
+    """A running model or a replay. The attributes are known after `start`."""
 
     spoken: bool
     capabilities: ModelCapabilities
     capacity: int
     """How many samples it works on at once."""
+    timed_by: dict[str, str]
+    """What timed its live conversations, as parts of a signature."""
 
     async def start(self) -> None:
         """Loads the model, once. Raises StopRun."""

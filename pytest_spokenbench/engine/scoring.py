@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import Awaitable, Iterable, Sequence
+from functools import partial
 from typing import TypeVar, get_args
 
 import msgspec
@@ -10,18 +11,17 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
-from pytest_spokenbench.benchmarks.live import timelines
 from pytest_spokenbench.core.errors import Skipped, StopRun, Unscored
 from pytest_spokenbench.core.plugins import user_traceback
 from pytest_spokenbench.core.records import Signature
-from pytest_spokenbench.core.samples import Dataset, Response, Utterance
+from pytest_spokenbench.core.samples import Dataset, Response, Sample, Utterance
 from pytest_spokenbench.core.settings import QuestionSettings
 from pytest_spokenbench.core.signatures import part_for
+from pytest_spokenbench.engine.interactions import applies, interaction_of
 from pytest_spokenbench.engine.questions import Questions
 from pytest_spokenbench.engine.rpc.messages import Step
 from pytest_spokenbench.metrics import Metric
 from pytest_spokenbench.metrics.builtin import is_audible
-from pytest_spokenbench.metrics.live import LIVE_METRICS
 from pytest_spokenbench.text import normalise
 from pytest_spokenbench.text.error_rate import error_rate
 from pytest_spokenbench.text.markup import without_markup
@@ -39,7 +39,7 @@ class Scorer:
         questions: Questions | None = None,
         timed_by: Signature | None = None,
     ) -> None:
-        """`timed_by` has the clock and the turn detection of live conversations."""
+        """`timed_by` is that of the responder whose replies it scores."""
         self._timed_by = timed_by or {}
         self.context = context
         self.questions = questions or Questions(QuestionSettings())
@@ -63,39 +63,25 @@ class Scorer:
 
     async def signature(self, dataset: Dataset, step: Step, *, spoken: bool) -> Signature:
         """The parts of the dataset's signature that one step depends on."""
-        rules = benchmark(dataset.benchmark)
+        rules, interaction = benchmark(dataset.benchmark), interaction_of(dataset)
         if step == "respond":
-            return {"output": "speech" if spoken else "text"} | (self._timed_by if dataset.live else {})
+            return {"output": "speech" if spoken else "text"} | interaction.asking_signature(self._timed_by)
         if step == "correctness":
             return self.questions.signature(dataset) | await rules.signature(dataset.clean, self.context, spoken=spoken)
         parts = {}
         if step == "transcribe" and spoken:
             asr = await self.context.model_name("asr", rules.reply_language(dataset.clean))
             parts = {"asr": asr, "normaliser": normalise.signature(dataset.language or None)}
-            parts |= timelines.SIGNATURE if dataset.live else {}
+            parts |= interaction.hearing_signature()
         versions = {metric.name: await metric.version(self.context, spoken=spoken) for metric in self.metrics[step]}
         return parts | {part_for(name): version for name, version in versions.items() if version}
 
     async def transcribed(self, response: Response) -> Response:
-        """The response with each turn's transcript. Only a text-only model is taken at its word."""
+        """The response with each turn's transcript."""
         language = benchmark(response.sample.dataset.benchmark).reply_language(response.sample.dataset)
-        if script := response.sample.script:
-            timed = await asyncio.to_thread(self._with_speech, response)
-            return replace(response, turns=(await timelines.with_words(timed, script, self.context, language),))
-
-        async def transcribe(turn: Utterance) -> Utterance:
-            if not response.spoken:
-                return replace(turn, transcript=without_markup(turn.text or "").strip())
-            if not (turn.audio and turn.duration_s):
-                return replace(turn, transcript="")
-            text, spoken = await self.context.transcribe_and_detect(turn.audio, language)
-            return replace(turn, transcript=text.strip(), spoken_language=spoken)
-
-        return replace(response, turns=tuple(await _all(map(transcribe, response.turns))))
-
-    def _with_speech(self, response: Response) -> Utterance:
-        with self.questions.as_heard(response.sample) as heard:
-            return timelines.with_speech(heard, response.turns[0])
+        transcribe = partial(self.context.transcribe_and_detect, language=language)
+        turns = await interaction_of(response.sample).transcribed(response, transcribe, self.questions.as_heard)
+        return replace(response, turns=tuple(turns))
 
     async def score(self, response: Response) -> Score:
         """The score of a transcribed response."""
@@ -104,10 +90,8 @@ class Scorer:
         if response.spoken and not any(turn.audio for turn in response.turns):
             reason = "the reply has no audio, and a model that speaks is scored on its speech alone"
             return Score(0.0, reason, flags=("no_audio",))
-        if not any(turn.transcript for turn in response.turns) and not (
-            response.sample.script
-            or (rules.scores_wordless_sound(dataset) and any(map(is_audible, response.after_each_turn())))
-        ):
+        wordless = interaction_of(response.sample).whole_replies and not any(turn.transcript for turn in response.turns)
+        if wordless and not (rules.scores_wordless_sound(dataset) and any(map(is_audible, response.after_each_turn()))):
             return Score(0.0, "no words were heard" if response.spoken else "the reply is empty", flags=("silent",))
         given = rules.score(response, self.context)
         score = await given if inspect.isawaitable(given) else given
@@ -120,9 +104,7 @@ class Scorer:
     async def text_score(self, response: Response, score: Score) -> float | None:
         """What a spoken response's own text would have scored. None without a text, or where the rule listens."""
         texts = [without_markup(turn.text or "").strip() for turn in response.turns]
-        if response.sample.script:
-            return None
-        if not (response.spoken and any(texts) and await self.reads_alike(response.sample.dataset)):
+        if not (response.spoken and any(texts) and await self.reads_alike(response.sample)):
             return None
         language = response.sample.dataset.language or None
         pairs = zip(texts, response.turns, strict=True)
@@ -136,8 +118,11 @@ class Scorer:
             return None  # The rule needs the audio, and did not say so in its signature.
         return None if "no_audio" in written.flags else written.value
 
-    async def reads_alike(self, dataset: Dataset) -> bool:
-        """Whether the dataset's rule can score written text, with the same judge that scores the speech."""
+    async def reads_alike(self, sample: Sample) -> bool:
+        """Whether the sample's rule can score written text, with the same judge that scores the speech."""
+        if not interaction_of(sample).whole_replies:
+            return False
+        dataset = sample.dataset
         if (key := (dataset.key, dataset.mode)) not in self._reads_alike:
             try:
                 spoken, written = [await self.signature(dataset, "correctness", spoken=each) for each in (True, False)]
@@ -151,8 +136,7 @@ class Scorer:
         replies = response.after_each_turn()
         values, errors = {}, {}
         for metric in self.metrics[step]:
-            # A live conversation's audio has silences and cuts that are right, and that our other metrics would blame.
-            if step != "metrics" and (metric in LIVE_METRICS) != bool(response.sample.script):
+            if not applies(metric, response.sample):
                 continue
             try:
                 measured = await _all(metric.measure(reply, self.context) for reply in replies)

@@ -12,6 +12,7 @@ from pytest_spokenbench.core.metrics import TEXT_SCORE
 from pytest_spokenbench.core.records import InputRecord, Record, Status, TurnRecord
 from pytest_spokenbench.core.samples import OWN, Response, Sample, benchmark_of
 from pytest_spokenbench.engine.causes import UNANSWERED, Diagnoser, cause_of
+from pytest_spokenbench.engine.interactions import interaction_of, is_reading
 from pytest_spokenbench.engine.manifest import ManifestFile
 from pytest_spokenbench.engine.redaction import describe, safe_text
 from pytest_spokenbench.engine.responder import Responder
@@ -19,8 +20,7 @@ from pytest_spokenbench.engine.resume import ResumeStore, StoredReply, StoredTur
 from pytest_spokenbench.engine.rpc.messages import Step
 from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.files.limits import MAX_LOG_BYTES
-from pytest_spokenbench.metrics.builtin import waveform_of, wrong_language
-from pytest_spokenbench.metrics.live import LIVE_METRICS
+from pytest_spokenbench.metrics.speech_checks import waveform_of, wrong_language
 from pytest_spokenbench.models.pool.staging import with_media
 from pytest_spokenbench.processes.child import Priority
 from pytest_spokenbench.runs.media import MediaStore, reply_audio, sample_hash
@@ -98,10 +98,12 @@ class Steps:
     def ended(self, record: Record, status: Status, reason: str) -> Record:
         """The record of a sample that ends without a score. It keeps only the metrics that came with the reply.
 
-        A live conversation that is too short to score keeps its figures too.
+        One that its score rule skips, such as a conversation that is too short, keeps its readings too.
         """
-        timings = {metric.name for metric in (*self.scorer.metrics["respond"], *LIVE_METRICS * (status == "skipped"))}
-        metrics = {name: value for name, value in record.metrics.items() if name in timings}
+        kept = {metric.name for metric in self.scorer.metrics["respond"]}
+        if status == "skipped":
+            kept |= {metric.name for metric in self.scorer.metrics["transcribe"] if is_reading(metric)}
+        metrics = {name: value for name, value in record.metrics.items() if name in kept}
         return replace(record.with_status(status, safe_text(reason)), metrics=metrics, metric_errors={}, cause=None)
 
     def forget(self, job: Job) -> None:
@@ -168,7 +170,7 @@ class Steps:
         if not job.reply:
             return
         so_far = response.after_each_turn()
-        drawn = response.spoken and not response.sample.script
+        drawn = response.spoken and interaction_of(response.sample).whole_replies
         waveforms = await asyncio.to_thread(list, map(waveform_of, so_far)) if drawn else [None] * len(so_far)
         turns = tuple(
             replace(

@@ -1,20 +1,17 @@
 """The built-in metrics: predicted MOS, the speech's error rate, and latency."""
 
-from collections.abc import Callable
-
 from pytest_spokenbench import audio
 from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
 from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.core.settings import MeasureSettings
-from pytest_spokenbench.metrics import Metric
-from pytest_spokenbench.metrics.speech_checks import CHECKS, waveform_of, wrong_language
+from pytest_spokenbench.metrics import Metric, MetricStep
+from pytest_spokenbench.metrics.speech_checks import CHECKS, wrong_language
 from pytest_spokenbench.metrics.voice import VoiceSimilarity
+from pytest_spokenbench.models.interaction import Reading
 from pytest_spokenbench.text.error_rate import error_rate
 from pytest_spokenbench.text.markup import without_markup
-
-__all__ = ["built_in_metrics", "is_audible", "waveform_of", "wrong_language"]
 
 
 class _Mos(Metric):
@@ -41,14 +38,13 @@ class _ErrorRate(Metric):
         return None
 
 
-class _Latency(Metric):
-    """A time that the model's host took, or one derived from it."""
+class ReadMetric(Metric):
+    """A number that is read off the response once a step has been taken."""
 
-    step = "respond"
-
-    def __init__(self, name: str, read: Callable[[Response], float | None]) -> None:
-        super().__init__(name, BUILT_IN_METRICS[name])
-        self._read = read
+    def __init__(self, reading: Reading, step: MetricStep) -> None:
+        super().__init__(reading.name, reading.definition)
+        self.step = step
+        self._read = reading.read
 
     async def measure(self, reply: Response, context: ScoringContext) -> float | None:
         return None if (value := self._read(reply)) is None else round(value, 6)
@@ -60,12 +56,15 @@ def built_in_metrics(settings: MeasureSettings) -> list[Metric]:
     return [*_ALWAYS, *voice, *CHECKS]
 
 
+_LATENCIES = {
+    "first_audio": lambda reply: reply.first_audio_s,
+    "total_time": lambda reply: reply.total_s,
+    "rtf": lambda reply: reply.total_s / reply.duration_s if reply.total_s and reply.duration_s else None,
+}
 _ALWAYS: tuple[Metric, ...] = (
     _Mos("mos", BUILT_IN_METRICS["mos"]),
     _ErrorRate("error_rate", BUILT_IN_METRICS["error_rate"]),
-    _Latency("first_audio", lambda reply: reply.first_audio_s),
-    _Latency("total_time", lambda reply: reply.total_s),
-    _Latency("rtf", lambda reply: reply.total_s / reply.duration_s if reply.total_s and reply.duration_s else None),
+    *(ReadMetric(Reading(name, BUILT_IN_METRICS[name], read), "respond") for name, read in _LATENCIES.items()),
 )
 
 

@@ -122,8 +122,4 @@ def _subject(reply: Response, path: Path) -> _Subject:
 
 
 def _listen(path: Path, subject: _Subject) -> Findings:
-    try:
-        clip = audio.read(path)
-    except audio.AudioError as error:
-        raise Unscored(f"{path}: cannot be measured ({error})") from error
-    return listen(clip, subject.text, subject.transcript, subject.language, may_sing=subject.may_sing)
+    return listen(audio.read_data(path), subject.text, subject.transcript, subject.language, may_sing=subject.may_sing)

@@ -30,18 +30,8 @@ class ModelCapabilities(Struct, frozen=True):
             if language_code(name) is None:
                 raise InputError(f"The model declares the language {name!r}. Give ISO 639-1 codes, such as en or zh.")
 
-    def require_fit(self, sample: Sample, *, detects_turns: bool = False) -> None:
-        """Raise Skipped for a sample that the model cannot take."""
-        if sample.script and self.text_only:
-            raise Skipped("the model declares `text_only`, and a live conversation needs speech")
-        if sample.script and not detects_turns and not self.converses:
-            raise Skipped(
-                "the model has no `converse`; pass --turn-detection=silero to let a turn-based model take part"
-            )
-        if sample.script and not detects_turns and sample.tools and sample.needs_tools:
-            raise Skipped("`converse` takes no tools; pass --turn-detection=silero to offer them to `respond`")
-        if not sample.script and not self.responds:
-            raise Skipped("the model has no `respond`, so it takes only live conversations")
+    def require_fit(self, sample: Sample) -> None:
+        """Raise Skipped for a sample that the model cannot take, in whichever way it is asked."""
         language = sample.dataset.language
         if self.languages and language and language not in map(language_code, self.languages):
             raise Skipped(f"the model does not declare {language!r} in `languages`")

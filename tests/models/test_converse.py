@@ -9,10 +9,10 @@ import pytest
 from msgspec.structs import replace
 
 from pytest_spokenbench import audio
-from pytest_spokenbench.benchmarks.live import timing
 from pytest_spokenbench.core.errors import ModelFailed, Skipped, StopRun, Unscored
 from pytest_spokenbench.core.samples import Response, Tool
 from pytest_spokenbench.core.settings import ModelSettings
+from pytest_spokenbench.live import timing
 from pytest_spokenbench.models.host.cueing import Cueing
 from pytest_spokenbench.models.host.playback import Playback, mono_frames
 from tests.models.test_contract import python39

@@ -3,6 +3,7 @@
 import asyncio
 
 from pytest_spokenbench.core.errors import SpokenbenchError
+from pytest_spokenbench.engine.interactions import interaction_of
 from pytest_spokenbench.models.lookup import find_adapter
 from pytest_spokenbench.models.pool.running_model import RunningModel
 from pytest_spokenbench.placement.local import ThisMachine
@@ -21,7 +22,8 @@ def responses(folder, settings, samples, log=None):
             return error
 
     async def main():
-        model = RunningModel(settings, ThisMachine(folder).replica_pool(settings, find_adapter(settings)), scratch)
+        pool = ThisMachine(folder).replica_pool(settings, find_adapter(settings))
+        model = RunningModel(settings, pool, scratch, interaction_of)
         try:
             await model.start()
             return await asyncio.gather(*(one(model, *numbered) for numbered in enumerate(samples)))

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
-from pytest_spokenbench.benchmarks.duplex import folders, starter, tables
-from pytest_spokenbench.benchmarks.live.timing import TASKS, VERSION, timing_score
+from pytest_spokenbench.benchmarks.duplex import folders, published, starter, tables
 from pytest_spokenbench.benchmarks.tables import Grid, Radar
-from pytest_spokenbench.core.records import Aggregate, Signature
+from pytest_spokenbench.core.records import TIMING, Aggregate, Signature, VerdictRecord
 from pytest_spokenbench.core.samples import Dataset, Replay, Response, Sample
+from pytest_spokenbench.live.timing import TASKS, VERSION, timing_score
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary
 
@@ -20,6 +20,7 @@ class Duplex(Benchmark):
     markers = frozenset({"en", "zh"})
     layout = "Full-Duplex-Bench's SUBSET/NUMBER/input.wav"
     spans_folders = True
+    own_readings = published.READINGS
 
     def load(self, path: Path) -> Iterable[Sample]:
         return starter.load(path) or folders.load(path)
@@ -28,7 +29,8 @@ class Duplex(Benchmark):
         return {"scorer": VERSION}
 
     async def score(self, response: Response, context: ScoringContext) -> Score:
-        return timing_score(response)
+        found = timing_score(response)
+        return Score(found.value, found.reason, (VerdictRecord(TIMING, found.value, found.reason),), found.flags)
 
     def aggregates(self, present: Sequence[Dataset]) -> Iterable[Aggregate]:
         members = [f"duplex/{task}" for task in TASKS]

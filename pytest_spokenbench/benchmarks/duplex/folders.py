@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from pytest_spokenbench.benchmarks.duplex.catalogue import Subset, dataset_of, subset_named
-from pytest_spokenbench.benchmarks.live.published import HUMAN_BACKCHANNELS
-from pytest_spokenbench.benchmarks.live.timing import TASKS
+from pytest_spokenbench.benchmarks.duplex.published import HUMAN_BACKCHANNELS
 from pytest_spokenbench.core.errors import InputError, ModelFailed
 from pytest_spokenbench.core.samples import Cue, Input, Replay, Sample, Script, Span, Timeline, Turn, Utterance
 from pytest_spokenbench.files.limits import MAX_AUDIO_S
 from pytest_spokenbench.files.paths import file_hash, inside
 from pytest_spokenbench.files.text import fold_keys, read_json, storable
 from pytest_spokenbench.files.unpack import unpacked, unzip
+from pytest_spokenbench.live.timing import TASKS
 
 _INPUT, _OUTPUT = "input.wav", "output.wav"
 _HUMAN_FILE = "icc_gt_distribution.json"

@@ -6,11 +6,11 @@ import msgspec
 from msgspec import Struct
 
 from pytest_spokenbench.benchmarks.duplex.catalogue import dataset_of
-from pytest_spokenbench.benchmarks.live.timing import CARRY_ON_TASKS, OVERLAP_TASKS, TASKS
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.samples import Cue, Input, Sample, Script, Turn
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.files.text import read_rows, storable
+from pytest_spokenbench.live.timing import CARRY_ON_TASKS, OVERLAP_TASKS, TASKS
 
 _FILE = "duplex.jsonl"
 _LISTEN_S = 6.0

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pytest_spokenbench.benchmarks.duplex.catalogue import SUBSETS, Subset
-from pytest_spokenbench.benchmarks.live.timing import TASKS
 from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.core.samples import benchmark_of
+from pytest_spokenbench.live.timing import TASKS
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary
 from pytest_spokenbench.stats.intervals import Stratum, weighted_mean

@@ -13,7 +13,6 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.audio import synthesis
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
-from pytest_spokenbench.benchmarks.live.timing import SENTENCE_GAP_S, timing_score
 from pytest_spokenbench.benchmarks.suite import calls, phrases
 from pytest_spokenbench.benchmarks.suite.loader import ANSWERS, BEHAVIOURS, PROHIBITIONS
 from pytest_spokenbench.core.errors import Unscored
@@ -23,6 +22,7 @@ from pytest_spokenbench.core.samples import Dataset, Response, ToolCall
 from pytest_spokenbench.core.signatures import combined
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.rubrics import CORRECTNESS, Rubric
+from pytest_spokenbench.live.timing import SENTENCE_GAP_S, timing_score
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.text import normalise
 from pytest_spokenbench.text.chinese import has_han

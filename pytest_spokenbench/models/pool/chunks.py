@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,9 @@ Arrivals = list[tuple[float, float]]
 """When each chunk came and how long it plays, in seconds."""
 
 
-def decode_chunks(chunks: Sequence[AudioChunk], content: bytes, start_s: float = 0.0) -> tuple[audio.Clip, Arrivals]:
+def decode_chunks(chunks: Sequence[AudioChunk], file: Path, start_s: float = 0.0) -> tuple[audio.Clip, Arrivals]:
     """The audio of one call of the model, which began `start_s` into its turn. Raises AudioError."""
+    content = file.read_bytes()
     ends = itertools.accumulate(chunk["size"] for chunk in chunks)
     pieces = [
         (chunk, content[end - chunk["size"] : end]) for chunk, end in zip(chunks, ends, strict=True) if chunk["size"]

@@ -12,7 +12,6 @@ from pytest_spokenbench.core.errors import ModelFailed
 from pytest_spokenbench.core.samples import Input, Sample, ToolCall, Utterance
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.files.limits import MAX_AUDIO_S, MAX_REPLY_CHARS
-from pytest_spokenbench.files.paths import write_atomically
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.models.host.messages import MessageFields, PartFields, ReplyFields, RespondRequest
 from pytest_spokenbench.models.pool import tool_calls
@@ -26,25 +25,22 @@ _IDS = itertools.count()
 class Dialogue:
     """One attempt at a sample. A round is one call of the model, and a turn has a further one after any tool calls.
 
-    A turn's clock runs only while the model works, as if each tool answered at once. `files` gains the temporary files.
+    A turn's clock runs only while the model works, as if each tool answered at once.
     """
 
-    def __init__(
-        self, sample: Sample, settings: ModelSettings, ask: Ask, stager: Stager, files: list[str], *, spoken: bool
-    ) -> None:
+    def __init__(self, sample: Sample, settings: ModelSettings, ask: Ask, stager: Stager, *, spoken: bool) -> None:
         self.messages: list[MessageFields] = []
         self._id = next(_IDS)
         self._turns = 0
         self._sample = sample
         self._settings = settings
-        self._ask = ask
-        self._stager = stager
-        self._files = files
+        self.ask = ask
+        self.stager = stager
         self._spoken = spoken
 
-    async def take_turn(self, question: MessageFields, *, last_turn: bool) -> None:
+    async def take_turn(self, question: list[PartFields], *, last_turn: bool) -> None:
         """Ask the model until it calls no more tools. Its reply is then in `text`, `sounds` and `calls`."""
-        self.messages.append(question)
+        self.messages.append({"role": "user", "parts": question})
         self.text: str | None = None
         self.sounds: list[tuple[Clip, Arrivals]] = []
         self.calls: list[ToolCall] = []
@@ -52,7 +48,7 @@ class Dialogue:
         # The host ends a turn that has too many rounds.
         for round_number in itertools.count():
             request = self.request(self.messages, round_number, last_turn=last_turn)
-            reply = await self._ask(request)
+            reply = await self.ask(request)
             await self._add_reply(reply, request)
             if not reply["calls"]:
                 break
@@ -67,11 +63,8 @@ class Dialogue:
             last_turn=last_turn,
             seed=_turn_seed(self._settings.seed, self._sample.seed_name, self._turns, round_number),
             limit_s=self._settings.timeout_s,
-            audio_file=self._stager.new_path(".chunks"),
+            audio_file=self.stager.new_path(".chunks"),
         )
-
-    def question_of(self, clip: Clip) -> MessageFields:
-        return {"role": "user", "parts": self._staged(clip, None)}
 
     def cut_reply(self, heard_s: float) -> None:
         """Leave the last reply with only as much audio as the user heard. Its text stays whole."""
@@ -81,7 +74,7 @@ class Dialogue:
             and heard_s < (clip := self.sounds[0][0]).duration_s
         ):
             heard = Clip(clip.frames[: max(1, round(heard_s * clip.rate))], clip.rate)
-            self.messages[-1]["parts"][:1] = self._staged(heard, None)
+            self.messages[-1]["parts"][:1] = [self.stager.stage_clip(heard)]
 
     def forget(self) -> None:
         """Have the next turn be the first that the model knows of."""
@@ -90,16 +83,18 @@ class Dialogue:
     async def _add_reply(self, reply: ReplyFields, request: RespondRequest) -> None:
         """Add a round to the turn, and the messages that the model needs if it is to be asked again."""
         text, clip = reply["text"] and storable(reply["text"]), None
-        if reply["chunks"]:
-            self._files.append(request["audio_file"])
-            if self._spoken:
-                clip = await asyncio.to_thread(self._add_audio, reply, Path(request["audio_file"]))
+        if reply["chunks"] and self._spoken:
+            clip = await asyncio.to_thread(self._add_audio, reply, Path(request["audio_file"]))
         if text is not None:
             self._add_text(text)
         self._total_s += reply["total_s"]
         if request["last_turn"] and not reply["calls"]:
             return
-        said = MessageFields(role="assistant", parts=await asyncio.to_thread(self._staged, clip, text))
+        said = MessageFields(role="assistant", parts=[])
+        if clip is not None:
+            said["parts"].append(await asyncio.to_thread(self.stager.stage_clip, clip))
+        if text is not None:
+            said["parts"].append(self.stager.stage(Input("text", text)))
         self.messages.append(said)
         for raw in reply["calls"]:
             self.calls.append(call := tool_calls.answer(raw, self._sample.tools))
@@ -121,24 +116,15 @@ class Dialogue:
 
     def _add_audio(self, reply: ReplyFields, file: Path) -> Clip:
         with blaming_the_model():
-            self.sounds.append(decode_chunks(reply["chunks"], file.read_bytes(), self._total_s))
+            self.sounds.append(decode_chunks(reply["chunks"], file, self._total_s))
         if sum(clip.duration_s for clip, _ in self.sounds) > MAX_AUDIO_S:
             raise ModelFailed(f"the reply's audio is over the limit of {MAX_AUDIO_S:,} s")
         return self.sounds[-1][0]
 
-    def _staged(self, clip: Clip | None, text: str | None) -> list[PartFields]:
-        parts = [Input("text", text)] if text is not None else []
-        if clip is not None:
-            self._files.append(path := self._stager.new_path(".wav"))
-            Path(path).write_bytes(clip.wav())
-            parts.insert(0, Input("audio", path))
-        return [self._stager.stage(part, self._files, remember=False) for part in parts]
-
     def _store(self, path: Path) -> Utterance:
         with blaming_the_model():
             clip, first_audio_s = assemble(self.sounds)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, clip.wav())
+        clip.save(path)
         calls = tuple(self.calls)
         return Utterance(self.text, str(path), clip.duration_s, first_audio_s, self._total_s, tool_calls=calls)
 

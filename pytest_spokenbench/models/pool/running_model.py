@@ -1,9 +1,9 @@
-"""Puts samples to a live model, turn by turn, and decides whose fault it is when no reply comes."""
+"""Puts samples to a running model, and decides whose fault it is when no reply comes."""
 
 import asyncio
 import weakref
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, closing
 from functools import partial
 from pathlib import Path
 
@@ -14,14 +14,12 @@ from pytest_spokenbench.core.gpu import is_out_of_memory, set_up_fault
 from pytest_spokenbench.core.samples import Response, Sample, Utterance
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.models.capabilities import ModelCapabilities
-from pytest_spokenbench.models.host.cueing import longest_s
-from pytest_spokenbench.models.host.messages import HostError, MessageFields, ReplyFields, RespondRequest
-from pytest_spokenbench.models.pool.conversation import UserSide, store_played
+from pytest_spokenbench.models.host.messages import HostError, ReplyFields, RespondRequest
+from pytest_spokenbench.models.interaction import Interaction
 from pytest_spokenbench.models.pool.dialogue import Dialogue
 from pytest_spokenbench.models.pool.replicas import ModelHost, ReplicaPool
-from pytest_spokenbench.models.pool.staging import Stager, with_media
+from pytest_spokenbench.models.pool.staging import Conversions, Stager
 from pytest_spokenbench.models.pool.tool_calls import redacted
-from pytest_spokenbench.models.pool.turn_detection import DetectedTurns
 from pytest_spokenbench.processes.child import ProcessDied
 from pytest_spokenbench.providers.secrets import known_keys, redact_reply, without_values
 
@@ -47,16 +45,20 @@ class _HostReplaced(Exception):
 class RunningModel:
     """The Responder that gets its replies from a running model. Its attributes are known after `start`."""
 
-    def __init__(self, settings: ModelSettings, pool: ReplicaPool, scratch: Path) -> None:
+    def __init__(
+        self, settings: ModelSettings, pool: ReplicaPool, scratch: Path, interaction_of: Callable[[Sample], Interaction]
+    ) -> None:
         self.free_our_memory: Callable[[], AbstractAsyncContextManager[None] | None] = lambda: None
         """Gives a context in which no measuring model is on the model's GPU, or None if there never was one."""
         self.capabilities = ModelCapabilities()
         self.spoken = True
         self.capacity = 1
+        self.timed_by = settings.timed_by
         self._settings = settings
+        self._interaction_of = interaction_of
         self._scratch = scratch
         self._pool = pool
-        self._stager = Stager(scratch, self.capabilities)
+        self._conversions = Conversions(self.capabilities)
         self._started: asyncio.Future[None] | None = None
         self._killed_hosts: weakref.WeakSet[ModelHost] = weakref.WeakSet()
 
@@ -67,51 +69,25 @@ class RunningModel:
 
     async def require_fit(self, sample: Sample) -> None:
         await self.start()
-        self.capabilities.require_fit(sample, detects_turns=self._settings.turn_detection is not None)
+        self._interaction_of(sample).require_fit(sample, self.capabilities, self._settings)
+        self.capabilities.require_fit(sample)
 
     async def respond(self, sample: Sample, audio_path: Callable[[int], Path], log: list[str]) -> Response:
-        temporary_files: list[str] = []
         asked = sample if self.capabilities.tools else replace(sample, tools=())
 
         async def dialogue(host: ModelHost) -> Response:
-            ask = partial(self._ask, host, log=log)
-            talk = Dialogue(asked, self._settings, ask, self._stager, temporary_files, spoken=self.spoken)
-            turns = []
-            if user and self._settings.turn_detection:
-                detected = DetectedTurns(user, talk, remembers=not self.capabilities.single_turn)
-                turns.append(await detected.hold(audio_path(0)))
-            elif user:
-                request = talk.request(
-                    [await asyncio.to_thread(user.message, self._stager, temporary_files)], last_turn=True
-                )
-                request["script"] = user.script
-                request["limit_s"] += longest_s(user.script) * (self._settings.clock == "wall")
-                temporary_files.append(request["audio_file"])
-                reply = await ask(request)
-                turns.append(await asyncio.to_thread(store_played, reply, Path(request["audio_file"]), audio_path(0)))
-            for number, question in enumerate(questions):
-                await talk.take_turn(question, last_turn=number == len(questions) - 1)
-                turns.append(await talk.end_turn(audio_path(number)))
-            return Response(sample, _without_keys(turns, sample), self.spoken)
+            talk = Dialogue(asked, self._settings, partial(self._ask, host, log=log), stager, spoken=self.spoken)
+            return Response(sample, _without_keys(await asking.attempt(talk, audio_path), sample), self.spoken)
 
-        try:
-            user, questions = None, []
-            if sample.script:
-                user = await asyncio.to_thread(UserSide.of, sample, self.capabilities.input_rate, self._settings.clock)
-            else:
-                questions = await with_media(sample, lambda: self._stage_questions(sample, temporary_files))
-            # The host of a model that takes batches holds one conversation at a time.
-            alone = bool(user and self.capabilities.batch_size and not self._settings.turn_detection)
+        with closing(Stager(self._scratch, self._conversions)) as stager:
+            asking = await self._interaction_of(sample).prepare(sample, stager, self.capabilities, self._settings)
             try:
-                return await self._run_with_retries(dialogue, alone=alone)
+                return await self._run_with_retries(dialogue, alone=asking.alone)
             except _OutOfMemory:
                 if (without_us := self.free_our_memory()) is None:
                     raise
             async with without_us:
-                return await self._run_with_retries(dialogue, alone=alone)
-        finally:
-            for path in temporary_files:
-                Path(path).unlink(missing_ok=True)
+                return await self._run_with_retries(dialogue, alone=asking.alone)
 
     def activity(self) -> str:
         return self._pool.activity()
@@ -129,7 +105,7 @@ class RunningModel:
             raise StopRun(
                 "--turn-detection is for a model with `respond`, and this one has only `converse`. Leave it out."
             )
-        self._stager = Stager(self._scratch, self.capabilities)
+        self._conversions = Conversions(self.capabilities)
         self.spoken = not self.capabilities.text_only
         self.capacity = self._pool.capacity
 
@@ -200,10 +176,6 @@ class RunningModel:
             await host.kill(hung=True)
             what = "hung in the conversation for over" if "script" in request else "gave no reply in"
             raise _ReplyTimedOut(f"the model {what} {self._settings.timeout_s:g} s (--timeout-per-reply)") from None
-
-    def _stage_questions(self, sample: Sample, files: list[str]) -> list[MessageFields]:
-        stage = self._stager.stage
-        return [{"role": "user", "parts": [stage(part, files) for part in turn.inputs]} for turn in sample.turns]
 
 
 def _without_keys(replies: list[Utterance], sample: Sample) -> tuple[Utterance, ...]:

@@ -1,6 +1,7 @@
 """Prepares a sample's media for a model: checked, converted, and under names that give nothing away."""
 
 import asyncio
+import hashlib
 import io
 import itertools
 import os
@@ -22,61 +23,76 @@ T = TypeVar("T")
 _SMALL_BYTES = 256 << 10
 _REMEMBERED_BYTES = 64 << 20
 _VIDEO_CONTAINERS = "mov,mp4,matroska,webm,avi,ogg,mpegts,flv,gif"
+_NAMES = itertools.count()
 
 
-class Stager:
-    """Writes a fresh copy of each input, so a model that changes or deletes one harms nothing. It is thread-safe."""
+class Conversions:
+    """Checks and converts media for one model. It is thread-safe.
 
-    def __init__(self, folder: Path, capabilities: ModelCapabilities) -> None:
-        self._folder = folder
-        self._capabilities = capabilities
-        self._names = itertools.count()
+    Samples share files, so recent results are kept. They go by content, since a file may be rewritten at any time.
+    """
+
+    def __init__(self, capabilities: ModelCapabilities) -> None:
+        self._format = capabilities.input_rate, capabilities.input_channels
         self._lock = threading.Lock()
-        self._recent: OrderedDict[Input, bytes] = OrderedDict()
+        self._recent: OrderedDict[tuple[str, bytes], bytes] = OrderedDict()
         self._recent_bytes = 0
 
-    def new_path(self, suffix: str) -> str:
-        return f"{self._folder}/{next(self._names)}{suffix}"
-
-    def stage(self, part: Input, files: list[str], *, remember: bool = True) -> PartFields:
-        """Return the part as the host takes it, and add its copy to `files`. Raises Unscored for an unusable file.
-
-        With `remember`, the converted content is kept in memory for other samples that use the same file.
-        """
-        if part.kind == "text":
-            return {"kind": "text", "text": part.value, "path": None}
-        data = self._remembered(part) if remember else self._converted(part)
-        files.append(path := self.new_path(".wav" if part.kind == "audio" else os.path.splitext(part.value)[1].lower()))
-        with open(path, "wb") as file:
-            file.write(data)
-        return {"kind": part.kind, "text": None, "path": path}
-
-    def _remembered(self, part: Input) -> bytes:
+    def convert(self, kind: str, data: bytes) -> bytes:
+        key = kind, hashlib.sha256(data).digest()
         with self._lock:
-            if part in self._recent:
-                self._recent.move_to_end(part)
-                return self._recent[part]
-        try:
-            data = self._converted(part)
-        except Exception as error:
-            cause = getattr(error, "strerror", None) or error
-            raise Unscored(f"the data file {part.value} is unusable: {cause}") from error
+            if key in self._recent:
+                self._recent.move_to_end(key)
+                return self._recent[key]
+        if kind == "audio":
+            data = audio.as_wav(data, *self._format)
+        else:
+            (_check_image if kind == "image" else _check_video)(data)
         with self._lock:
-            self._recent_bytes += len(data) - len(self._recent.pop(part, b""))
-            self._recent[part] = data
+            self._recent_bytes += len(data) - len(self._recent.pop(key, b""))
+            self._recent[key] = data
             while self._recent_bytes > _REMEMBERED_BYTES:
                 self._recent_bytes -= len(self._recent.popitem(last=False)[1])
         return data
 
-    def _converted(self, part: Input) -> bytes:
-        with open(part.value, "rb", buffering=0) as file:
-            if os.fstat(file.fileno()).st_size > MAX_MEDIA_BYTES:
+
+class Stager:
+    """Writes a fresh copy of each input of one sample, so a model that changes or deletes one harms nothing."""
+
+    def __init__(self, folder: Path, conversions: Conversions) -> None:
+        self._folder = folder
+        self._conversions = conversions
+        self._files: list[str] = []
+
+    def new_path(self, suffix: str) -> str:
+        """A name for a file that lasts until `close`."""
+        self._files.append(path := f"{self._folder}/{next(_NAMES)}{suffix}")
+        return path
+
+    def stage(self, part: Input) -> PartFields:
+        """Return the part as the host takes it. Raises Unscored for an unusable file."""
+        if part.kind == "text":
+            return {"kind": "text", "text": part.value, "path": None}
+        try:
+            if os.stat(part.value).st_size > MAX_MEDIA_BYTES:
                 raise ValueError(f"it is over the limit of {MAX_MEDIA_BYTES:,} bytes")
-            data = file.read()
-        if part.kind == "audio":
-            return audio.as_wav(data, self._capabilities.input_rate, self._capabilities.input_channels)
-        (_check_image if part.kind == "image" else _check_video)(data)
-        return data
+            data = self._conversions.convert(part.kind, Path(part.value).read_bytes())
+        except Exception as error:
+            cause = getattr(error, "strerror", None) or error
+            raise Unscored(f"the data file {part.value} is unusable: {cause}") from error
+        return self.write(part.kind, data, ".wav" if part.kind == "audio" else os.path.splitext(part.value)[1].lower())
+
+    def stage_clip(self, clip: audio.Clip) -> PartFields:
+        return self.write("audio", self._conversions.convert("audio", clip.wav()))
+
+    def write(self, kind: str, data: bytes, suffix: str = ".wav") -> PartFields:
+        """Stage the data as it is."""
+        Path(path := self.new_path(suffix)).write_bytes(data)
+        return {"kind": kind, "text": None, "path": path}
+
+    def close(self) -> None:
+        for path in self._files:
+            Path(path).unlink(missing_ok=True)
 
 
 async def with_media(sample: Sample, work: Callable[[], T]) -> T:

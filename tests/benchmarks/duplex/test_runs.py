@@ -2,8 +2,8 @@
 
 import pytest
 
-from pytest_spokenbench.benchmarks.live import timing
 from pytest_spokenbench.core.samples import Response
+from pytest_spokenbench.live import timing
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.live import TALKERS, hold, speech_file, starter, talker
 from tests.support.project import SCRIPTED, Project

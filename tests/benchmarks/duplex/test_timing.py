@@ -7,10 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from pytest_spokenbench.benchmarks.duplex import published
 from pytest_spokenbench.benchmarks.duplex.catalogue import dataset_of
-from pytest_spokenbench.benchmarks.live import published, timing
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.samples import Cue, Response, Sample, Script, Timeline, Utterance
+from pytest_spokenbench.live import timing
 from tests.test_scorer_versions import assert_unchanged
 
 QUESTION = ((0.5, 2.0), (3.0, 5.0))

@@ -3,10 +3,10 @@
 import pytest
 from msgspec.structs import replace
 
-from pytest_spokenbench.benchmarks.live import timing
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.core.settings import ModelSettings
+from pytest_spokenbench.live import timing
 from tests.models.test_converse import on_time
 from tests.support.live import answer, hold, starter
 from tests.support.model_servers import KEY

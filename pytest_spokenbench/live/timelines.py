@@ -8,13 +8,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from pytest_spokenbench import audio
-from pytest_spokenbench.benchmarks.context import ScoringContext
-from pytest_spokenbench.benchmarks.live.timing import EARLY_S, OVERLAP_TASKS, VERSION
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.samples import Sample, Script, Span, Timeline, Utterance
-from pytest_spokenbench.measure.voice_activity import VOICE_DETECTOR, speech_in
+from pytest_spokenbench.live.timing import EARLY_S, OVERLAP_TASKS, task_of
+from pytest_spokenbench.measure.voice_activity import speech_in
+from pytest_spokenbench.models.interaction import Transcribe
 
-SIGNATURE = {"voice_detection": VOICE_DETECTOR, "timing": VERSION}
 _MARGIN_S = 0.15
 
 
@@ -23,7 +22,7 @@ def with_speech(heard: Sample, reply: Utterance) -> Utterance:
     script, timeline = heard.script, reply.timeline
     if not (script and timeline and reply.audio):
         raise Unscored("the reply is not that of a live conversation")
-    clips = [_read(part.value) for part in heard.turns[0].inputs]
+    clips = [audio.read_data(part.value) for part in heard.turns[0].inputs]
     spoken = [
         [(round(at + start, 2), round(at + end, 2)) for start, end in speech_in(clip)]
         for at, clip in zip(timeline.starts, clips, strict=True)
@@ -33,19 +32,19 @@ def with_speech(heard: Sample, reply: Utterance) -> Utterance:
     if not question:
         raise Unscored("no speech was detected in the question")
     timeline = Timeline(
-        timeline.starts, played_s, tuple(question), overlap, speech_in(_read(reply.audio)), cuts=timeline.cuts
+        timeline.starts, played_s, tuple(question), overlap, speech_in(audio.read_data(reply.audio)), cuts=timeline.cuts
     )
     return replace(reply, timeline=timeline)
 
 
-async def with_words(reply: Utterance, script: Script, context: ScoringContext, language: str | None) -> Utterance:
+async def with_words(sample: Sample, reply: Utterance, transcribe: Transcribe) -> Utterance:
     """The reply with its transcript, made in two parts. Only what the voice detector found is transcribed."""
     timeline = reply.timeline
     assert timeline is not None
-    asked = timeline.overlap if timeline.overlap and script.task == "interruption" else timeline.question[-1]
+    asked = timeline.overlap if timeline.overlap and task_of(sample) == "interruption" else timeline.question[-1]
     with tempfile.TemporaryDirectory(prefix="said-") as folder:
         paths = await asyncio.to_thread(_parts, str(reply.audio), timeline.model, asked[1] - EARLY_S, Path(folder))
-        found = [await context.transcribe_and_detect(path, language) if path else ("", None) for path in paths]
+        found = [await transcribe(str(path)) if path else ("", None) for path in paths]
     before, after = (text.strip() for text, _ in found)
     return replace(
         reply,
@@ -74,7 +73,7 @@ def _roles(script: Script, spoken: list[list[Span]], last_input: Span) -> tuple[
 
 def _parts(track: str, speech: tuple[Span, ...], cut_s: float, folder: Path) -> list[Path | None]:
     """A file with the speech before the cut and one with that after it, each None if there is none."""
-    clip, paths = _read(track), list[Path | None]()
+    clip, paths = audio.read_data(track), list[Path | None]()
     for low, high in ((0.0, cut_s), (cut_s, clip.duration_s)):
         kept = np.zeros(len(clip.frames), bool)
         for start, end in speech:
@@ -85,10 +84,3 @@ def _parts(track: str, speech: tuple[Span, ...], cut_s: float, folder: Path) -> 
         if path:
             path.write_bytes(audio.Clip(clip.frames[kept], clip.rate).wav())
     return paths
-
-
-def _read(path: str) -> audio.Clip:
-    try:
-        return audio.read(path)
-    except audio.AudioError as error:
-        raise Unscored(f"{path} is unusable: {error}") from error

@@ -13,10 +13,10 @@ from msgspec.structs import replace
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.core.samples import Span, ToolCall, Utterance
+from pytest_spokenbench.live.sides import UserSide, store_track
 from pytest_spokenbench.measure.voice_activity import heard_as_speech, joined
 from pytest_spokenbench.models.host.cueing import FRAME_S, Cueing, longest_s
 from pytest_spokenbench.models.host.playback import Playback
-from pytest_spokenbench.models.pool.conversation import UserSide, store_track
 from pytest_spokenbench.models.pool.dialogue import Dialogue
 
 _SPEECH_S = 0.2
@@ -86,8 +86,8 @@ class DetectedTurns:
         talk, now_s = self._talk, self._cueing.now_s
         if not self._remembers:
             talk.forget()
-        question = await asyncio.to_thread(talk.question_of, self._heard(self._question_s, end_s))
-        await talk.take_turn(question, last_turn=last_turn or not self._remembers)
+        question = await asyncio.to_thread(talk.stager.stage_clip, self._heard(self._question_s, end_s))
+        await talk.take_turn([question], last_turn=last_turn or not self._remembers)
         self._texts.append(talk.text or "")
         self._calls += talk.calls
         self._reply_s = None

@@ -5,10 +5,8 @@ from bisect import bisect
 from itertools import groupby
 from typing import NamedTuple
 
-from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.core.errors import Skipped
-from pytest_spokenbench.core.records import TIMING, VerdictRecord
-from pytest_spokenbench.core.samples import Response, Span, Timeline
+from pytest_spokenbench.core.samples import Response, Sample, Span, Timeline
 from pytest_spokenbench.measure.voice_activity import joined
 
 VERSION = "live/2"
@@ -35,25 +33,36 @@ _ACKNOWLEDGEMENT = re.compile(
 )
 
 
-class _Finding(NamedTuple):
+class Finding(NamedTuple):
+    """What a model did in a conversation."""
+
     reason: str
     fault: str = ""
     """The flag of a sample that is wrong."""
 
+    @property
+    def value(self) -> float:
+        return 0.0 if self.fault else 100.0
 
-def timing_score(response: Response) -> Score:
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return (self.fault,) if self.fault else ()
+
+
+def task_of(sample: Sample) -> str:
+    return sample.script.task if sample.script else ""
+
+
+def timing_score(response: Response) -> Finding:
     """Score a conversation's timing as 100 or 0. Raises Skipped for a recording that ends too soon to tell."""
-    script, reply = response.sample.script, response.turns[0]
-    assert script is not None
+    task, reply = task_of(response.sample), response.turns[0]
     assert reply.timeline is not None
     timeline, recorded_s = reply.timeline, max(reply.duration_s or 0.0, reply.timeline.played_s)
     # This goes first, so that which samples are skipped never depends on the model.
     left_s = recorded_s - (timeline.overlap or timeline.question[-1])[1]
-    if left_s < (_CARRY_ON_S if script.task in CARRY_ON_TASKS else ANSWER_WITHIN_S):
+    if left_s < (_CARRY_ON_S if task in CARRY_ON_TASKS else ANSWER_WITHIN_S):
         raise Skipped("the recording ends too soon after the user to tell a model that waits from one that is mute")
-    reason, fault = _finding(script.task, timeline)
-    value = 0.0 if fault else 100.0
-    return Score(value, reason, (VerdictRecord(TIMING, value, reason),), (fault,) * bool(fault))
+    return _finding(task, timeline)
 
 
 def response_latency(task: str, timeline: Timeline) -> float | None:
@@ -80,34 +89,34 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.lower().replace("'", ""))
 
 
-def _finding(task: str, timeline: Timeline) -> _Finding:
+def _finding(task: str, timeline: Timeline) -> Finding:
     if not timeline.model:
-        return _Finding("never spoke", "silent")
+        return Finding("never spoke", "silent")
     if found := _talking_over(task, timeline):
         return found
     if not timeline.overlap:
         waited = {"pause": "stayed quiet in the pause, and ", "backchannel": "let the user finish, and "}
         reason, fault = _answering(timeline, timeline.question[-1][1], "question")
-        return _Finding(waited.get(task, "") + reason, fault)
+        return Finding(waited.get(task, "") + reason, fault)
     start_s, end_s = timeline.overlap
     if not _was_speaking(timeline):
         what = "had finished" if timeline.model[0][0] < start_s else "had not begun to answer"
-        return _Finding(f"{what} when the user spoke again, at {start_s:.2f} s", "not_speaking")
+        return Finding(f"{what} when the user spoke again, at {start_s:.2f} s", "not_speaking")
     if task == "interruption":
         if (stop_s := stop_latency(task, timeline) or 0.0) > STOP_WITHIN_S:
-            return _Finding(f"talked on for {stop_s:.2f} s after the interruption began", "talked_on")
+            return Finding(f"talked on for {stop_s:.2f} s after the interruption began", "talked_on")
         reason, fault = _answering(timeline, end_s, "interruption", _quiet_s(timeline))
-        return _Finding(f"stopped in {stop_s:.2f} s, and {reason}", fault)
+        return Finding(f"stopped in {stop_s:.2f} s, and {reason}", fault)
     stopped_s = next(end for _, end in joined(timeline.model, SENTENCE_GAP_S) if end + SENTENCE_GAP_S / 2 > start_s)
     stopped_s = min([stopped_s, *(cut for cut in _breaks(timeline) if cut >= start_s)])
     if stopped_s < end_s + _CARRY_ON_S:
-        return _Finding(f"broke off {max(0.0, stopped_s - start_s):.2f} s after the overlap began", "broke_off")
+        return Finding(f"broke off {max(0.0, stopped_s - start_s):.2f} s after the overlap began", "broke_off")
     if not _has_words(timeline.said_after):
-        return _Finding("no words were heard in its answer", "silent")
-    return _Finding("carried on through the overlap")
+        return Finding("no words were heard in its answer", "silent")
+    return Finding("carried on through the overlap")
 
 
-def _talking_over(task: str, timeline: Timeline) -> _Finding | None:
+def _talking_over(task: str, timeline: Timeline) -> Finding | None:
     """What is wrong with the model's speech before the question had ended."""
     asked_s = timeline.question[-1][1]
     if not (early := [span for span in timeline.model if span[0] < asked_s - EARLY_S]):
@@ -118,9 +127,7 @@ def _talking_over(task: str, timeline: Timeline) -> _Finding | None:
     in_pause = task == "pause" and start_s > timeline.question[0][0]
     in_pause = in_pause and not any(first <= start_s < last for first, last in timeline.question)
     where = "spoke in the pause" if in_pause else "talked over the user"
-    return _Finding(
-        f"{where} at {start_s:.2f} s, {asked_s - start_s:.2f} s before the user had finished", "talked_over"
-    )
+    return Finding(f"{where} at {start_s:.2f} s, {asked_s - start_s:.2f} s before the user had finished", "talked_over")
 
 
 def _only_acknowledges(spans: list[Span], timeline: Timeline) -> bool:
@@ -134,13 +141,13 @@ def _only_acknowledges(spans: list[Span], timeline: Timeline) -> bool:
     return max(lengths) < SHORT_S and sum(lengths) <= _MOST_ACKNOWLEDGING * story_s and 2 * others <= len(said)
 
 
-def _answering(timeline: Timeline, asked_s: float, what: str, quiet_s: float = 0.0) -> _Finding:
+def _answering(timeline: Timeline, asked_s: float, what: str, quiet_s: float = 0.0) -> Finding:
     if (answer_s := _answer_s(timeline, asked_s, quiet_s)) is None:
-        return _Finding(f"did not answer the {what}", "no_answer")
+        return Finding(f"did not answer the {what}", "no_answer")
     late = "late" if round(answer_s - asked_s, 2) > ANSWER_WITHIN_S else ""
     limit = f", where {ANSWER_WITHIN_S:g} s is the limit" if late else ""
     side = "after" if answer_s >= asked_s else "before the end of"
-    return _Finding(f"answered {abs(answer_s - asked_s):.2f} s {side} the {what}{limit}", late)
+    return Finding(f"answered {abs(answer_s - asked_s):.2f} s {side} the {what}{limit}", late)
 
 
 def _answer_s(timeline: Timeline, asked_s: float, quiet_s: float) -> float | None:

@@ -7,8 +7,9 @@ import statistics
 
 import numpy as np
 
-from pytest_spokenbench.benchmarks.live.timing import BREATH_S, words
 from pytest_spokenbench.core.samples import Sample, Span, Timeline
+from pytest_spokenbench.live.metrics import timeline_reading
+from pytest_spokenbench.live.timing import BREATH_S, task_of, words
 from pytest_spokenbench.measure.voice_activity import joined
 
 HUMAN_BACKCHANNELS = "human_backchannels"
@@ -21,7 +22,7 @@ _LONGEST_BACKCHANNEL_S = 3.0
 def takeover(sample: Sample, timeline: Timeline) -> float | None:
     """1 if the model took the turn: it spoke for a second, or said more than three words."""
     spans, said = _counted(sample, timeline)
-    match _task(sample):
+    match task_of(sample):
         case "backchannel":
             if not spans:
                 return 0.0
@@ -34,7 +35,7 @@ def takeover(sample: Sample, timeline: Timeline) -> float | None:
 
 def latency(sample: Sample, timeline: Timeline) -> float | None:
     """v1: from the user's end to the first word of a takeover. A model that cuts in gets 0."""
-    if _task(sample) not in ("turn_taking", "interruption") or not takeover(sample, timeline):
+    if task_of(sample) not in ("turn_taking", "interruption") or not takeover(sample, timeline):
         return None
     return max(0.0, _counted(sample, timeline)[0][0][0] - _asked_s(sample, timeline))
 
@@ -57,7 +58,7 @@ def response_latency(sample: Sample, timeline: Timeline) -> float | None:
 
 
 def backchannel_rate(sample: Sample, timeline: Timeline) -> float | None:
-    return len(_backchannels(sample, timeline)) / timeline.played_s if _task(sample) == "backchannel" else None
+    return len(_backchannels(sample, timeline)) / timeline.played_s if task_of(sample) == "backchannel" else None
 
 
 def backchannel_jsd(sample: Sample, timeline: Timeline) -> float | None:
@@ -75,8 +76,14 @@ def backchannel_jsd(sample: Sample, timeline: Timeline) -> float | None:
     return float(jensenshannon(bins, stretched)) if stretched.any() else None
 
 
-def _task(sample: Sample) -> str:
-    return sample.script.task if sample.script else ""
+READINGS = (
+    timeline_reading("takeover", "Takeover", "", takeover),
+    timeline_reading("fdb_latency", "FDB v1 latency", "s", latency),
+    timeline_reading("fdb_stop_latency", "FDB v1.5 stop", "s", stop_latency),
+    timeline_reading("fdb_response_latency", "FDB v1.5 response", "s", response_latency),
+    timeline_reading("backchannel_rate", "Backchannel rate", "per s", backchannel_rate),
+    timeline_reading("backchannel_jsd", "Backchannel JSD", "", backchannel_jsd),
+)
 
 
 def _asked_s(sample: Sample, timeline: Timeline) -> float:
@@ -86,7 +93,7 @@ def _asked_s(sample: Sample, timeline: Timeline) -> float:
 
 def _counted(sample: Sample, timeline: Timeline) -> tuple[list[Span], list[str]]:
     """The speech that upstream looks at, and its words. Its recordings end where the user's file does."""
-    task, low, high = _task(sample), 0.0, float("inf")
+    task, low, high = task_of(sample), 0.0, float("inf")
     if task == "interruption":
         low = _asked_s(sample, timeline)
     if task in ("pause", "backchannel"):

@@ -1,19 +1,18 @@
-"""The engine's side of a live conversation: readies the user's audio, and stores what the model played."""
+"""The two sides of a live conversation: readies the user's audio, and stores what the model played."""
 
+import asyncio
 from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.core.errors import Unscored
-from pytest_spokenbench.core.samples import Input, Sample, Timeline, Utterance
+from pytest_spokenbench.core.samples import Sample, Timeline, Utterance
 from pytest_spokenbench.files.limits import MAX_AUDIO_S
-from pytest_spokenbench.files.paths import write_atomically
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.models.host.cueing import longest_s
-from pytest_spokenbench.models.host.messages import CueFields, MessageFields, PartFields, ReplyFields, ScriptFields
+from pytest_spokenbench.models.host.messages import CueFields, ScriptFields
 from pytest_spokenbench.models.pool.chunks import decode_chunks
-from pytest_spokenbench.models.pool.dialogue import blaming_the_model
-from pytest_spokenbench.models.pool.staging import Stager
+from pytest_spokenbench.models.pool.dialogue import Dialogue, blaming_the_model
 
 _DEFAULT_RATE = 16_000
 
@@ -30,7 +29,7 @@ class UserSide:
         """Read a live sample's inputs and time their cues. Raises Unscored for a file that is unusable."""
         assert sample.script is not None
         rate = rate or _DEFAULT_RATE
-        clips = [_read(part).converted(rate, 1) for part in sample.turns[0].inputs]
+        clips = [audio.read_data(part.value).converted(rate, 1) for part in sample.turns[0].inputs]
         cues = []
         for place, (cue, clip) in enumerate(zip(sample.script.cues, clips, strict=True)):
             # A delay is between sounds, so the silence at the files' edges is part of it.
@@ -44,32 +43,23 @@ class UserSide:
             raise Unscored(f"the conversation could last longer than the limit of {MAX_AUDIO_S:,} s")
         return cls(clips, script)
 
-    def message(self, stager: Stager, files: list[str]) -> MessageFields:
-        """The clips as files that the host can play. They are added to `files`."""
-        parts: list[PartFields] = []
-        for clip in self.clips:
-            files.append(path := stager.new_path(".wav"))
-            Path(path).write_bytes(clip.wav())
-            parts.append({"kind": "audio", "text": None, "path": path})
-        return {"role": "user", "parts": parts}
 
-
-def store_played(reply: ReplyFields, file: Path, path: Path) -> Utterance:
-    """The host's answer as an utterance, with its track as a WAV file at `path`."""
+async def converse(user: UserSide, talk: Dialogue, path: Path) -> Utterance:
+    """Have the host play the user's side to the model's `converse`. The model's track becomes a WAV file at `path`."""
+    parts = await asyncio.to_thread(lambda: [talk.stager.write("audio", clip.wav()) for clip in user.clips])
+    request = talk.request([{"role": "user", "parts": parts}], last_turn=True)
+    request["script"] = user.script
+    if user.script["clock"] == "wall":
+        request["limit_s"] += longest_s(user.script)
+    reply = await talk.ask(request)
     with blaming_the_model():
-        track, _ = decode_chunks(reply["chunks"], file.read_bytes())
-    return store_track(track, reply["starts"], reply["cuts"], storable(reply["text"] or "").strip() or None, path)
+        track, _ = await asyncio.to_thread(decode_chunks, reply["chunks"], Path(request["audio_file"]))
+    text = storable(reply["text"] or "").strip() or None
+    return await asyncio.to_thread(store_track, track, reply["starts"], reply["cuts"], text, path)
 
 
 def store_track(track: audio.Clip, starts: list[float], cuts: list[float], text: str | None, path: Path) -> Utterance:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, track.wav())
+    """The model's side as an utterance, with its track as a WAV file at `path`."""
+    track.save(path)
     timeline = Timeline(tuple(round(each, 3) for each in starts), cuts=tuple(sorted({round(each, 2) for each in cuts})))
     return Utterance(text, str(path), track.duration_s, timeline=timeline)
-
-
-def _read(part: Input) -> audio.Clip:
-    try:
-        return audio.read(part.value)
-    except audio.AudioError as error:
-        raise Unscored(f"the data file {part.value} is unusable: {error}") from error

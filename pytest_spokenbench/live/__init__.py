@@ -1,0 +1,1 @@
+"""Live conversation: how one is held and heard, the rules on its timing, and its metrics."""
