@@ -3,13 +3,14 @@
 import asyncio
 import contextlib
 from dataclasses import dataclass, field
+from functools import partial
 
 from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.core.errors import ModelFailed, SampleError, Skipped, SpokenbenchError, Unscored
 from pytest_spokenbench.core.metrics import TEXT_SCORE
-from pytest_spokenbench.core.records import InputRecord, Record, Status, TurnRecord
+from pytest_spokenbench.core.records import Record, Status, TurnRecord
 from pytest_spokenbench.core.samples import OWN, Response, Sample, benchmark_of
 from pytest_spokenbench.engine.causes import UNANSWERED, Diagnoser, cause_of
 from pytest_spokenbench.engine.interactions import interaction_of, is_reading
@@ -23,10 +24,7 @@ from pytest_spokenbench.files.limits import MAX_LOG_BYTES
 from pytest_spokenbench.metrics.speech_checks import waveform_of, wrong_language
 from pytest_spokenbench.models.pool.staging import with_media
 from pytest_spokenbench.processes.child import Priority
-from pytest_spokenbench.runs.media import MediaStore, reply_audio, sample_hash
-
-_Read = tuple[str, Sample, list[tuple[InputRecord, ...]]]
-"""A sample's hash, the sample as the model gets it, and the copies of each turn's inputs in the run folder."""
+from pytest_spokenbench.runs.media import MediaStore, media_hashes, reply_audio, sample_hash
 
 
 @dataclass(slots=True)
@@ -43,6 +41,8 @@ class Job:
     """For each step that has begun, what to wait for, or None once it is done."""
     reply: StoredTurns | None = None
     """Set for as long as there is something to score."""
+    media: dict[str, str] | None = None
+    """The hashes that a user's own recordings had when the model heard them. The test may have rewritten them since."""
     stored: bool = False
     """The record is from before a `--resume`, and unchanged."""
     cut_short: bool = False
@@ -131,12 +131,8 @@ class Steps:
             turns = tuple(TurnRecord(turn.question, turn.references) for turn in sample.turns)
             job.record = replace(job.record, turns=turns)
             with contextlib.ExitStack() as files:
-                if sample.variant.voice or sample.variant.condition:
-                    digest, heard, inputs = await asyncio.to_thread(self._prepare, sample, files)
-                else:
-                    digest, heard, inputs = await with_media(sample, lambda: self._read(sample, sample))
-                turns = tuple(replace(turn, inputs=kept) for turn, kept in zip(turns, inputs, strict=True))
-                job.record = replace(job.record, hash=digest, turns=turns)
+                read = partial(self._read, job, sample, files)
+                heard = await (asyncio.to_thread(read) if _is_altered(sample) else with_media(sample, read))
                 if self._restore(job):
                     return
                 reply = await self._reply_to(heard, job)
@@ -157,7 +153,7 @@ class Steps:
                 tool_calls=answer.tool_calls,
                 timeline=answer.timeline,
             )
-            for turn, answer in zip(turns, reply.response.turns, strict=True)
+            for turn, answer in zip(job.record.turns, reply.response.turns, strict=True)
         )
         job.record = replace(job.record.with_status("scored"), turns=turns)
         await self._measure(job, Response(sample, reply.response.turns, reply.response.spoken), "respond")
@@ -191,7 +187,7 @@ class Steps:
             # A user's own recording gets its question, reference and mode only now.
             *earlier, last = job.record.turns
             turns = (*earlier, replace(last, question=sample.question, references=sample.references))
-            digest = sample_hash(replace(sample, details={"mode": sample.dataset.mode}))
+            digest = sample_hash(replace(sample, details={"mode": sample.dataset.mode}), job.media)
             job.record = replace(job.record, turns=turns, hash=digest)
         score = await self.scorer.score(response)
         if job.reply:
@@ -239,14 +235,20 @@ class Steps:
             job.record, job.stored = stored, True
         return job.stored
 
-    def _prepare(self, sample: Sample, files: contextlib.ExitStack) -> _Read:
-        sample_hash(sample)  # It names a missing file better than a decoder does.
-        return self._read(sample, files.enter_context(self.scorer.questions.as_heard(sample)))
-
-    def _read(self, sample: Sample, heard: Sample) -> _Read:
-        link = sample.dataset.source == "official"
-        kept = [tuple(self._media.keep(part, link=link) for part in turn.inputs) for turn in heard.turns]
-        return sample_hash(sample), heard, kept
+    def _read(self, job: Job, sample: Sample, files: contextlib.ExitStack) -> Sample:
+        """The sample as the model gets it. The record gains its hash, and copies of its inputs in the run folder."""
+        heard, media = sample, media_hashes(sample)  # First, since it names a missing file better than a decoder does.
+        digest = sample_hash(sample, media)
+        if isinstance(job.sample, Sample):
+            job.media = media
+        if _is_altered(sample):
+            heard = files.enter_context(self.scorer.questions.as_heard(sample))
+            media = media_hashes(heard)
+        keep = partial(self._media.keep, media=media, link=sample.dataset.source == "official")
+        pairs = zip(job.record.turns, heard.turns, strict=True)
+        turns = tuple(replace(stored, inputs=tuple(map(keep, turn.inputs))) for stored, turn in pairs)
+        job.record = replace(job.record, hash=digest, turns=turns)
+        return heard
 
     async def _reply_to(self, sample: Sample, job: Job) -> StoredReply:
         """The model's reply, which every test of the sample shares."""
@@ -281,6 +283,10 @@ class Steps:
         reply = StoredReply(sample.id, job.record.hash, turns, failure, job.record.log)
         self._store.add(reply)
         return reply
+
+
+def _is_altered(sample: Sample) -> bool:
+    return bool(sample.variant.voice or sample.variant.condition)
 
 
 def _transcript_flags(response: Response) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ import re
 import shutil
 import stat
 import threading
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
@@ -17,14 +18,27 @@ from pytest_spokenbench.files.limits import MAX_MEDIA_BYTES
 from pytest_spokenbench.files.paths import file_hash, link_or_copy
 
 _COPY_BUDGET_BYTES = 2 << 30
+_WRITTEN = ("text", "speech")
 _SUFFIX = re.compile(r"\.[a-z0-9]{1,5}\Z")
 
 
-def sample_hash(sample: Sample) -> str:
-    """A hash of what is asked and expected, wherever the files lie. Raises Unscored for an unreadable file."""
-    turns = [
-        [[[part.kind, _content(part)] for part in turn.inputs], turn.question, turn.references] for turn in sample.turns
-    ]
+def media_hashes(sample: Sample) -> dict[str, str]:
+    """The hash of each of the sample's files as it is now, by path. Raises Unscored for an unreadable file."""
+    paths = (part.value for turn in sample.turns for part in turn.inputs if part.kind not in _WRITTEN)
+    return {path: _content_hash(path, may_change=sample.dataset.source != "official") for path in paths}
+
+
+def sample_hash(sample: Sample, media: Mapping[str, str] | None = None) -> str:
+    """A hash of what is asked and expected, wherever the files lie. Raises Unscored for an unreadable file.
+
+    With `media`, the files are taken as they were when `media_hashes` gave it.
+    """
+    media = media or media_hashes(sample)
+
+    def content(part: Input) -> list[str]:
+        return [part.kind, part.value if part.kind in _WRITTEN else media[part.value]]
+
+    turns = [[list(map(content, turn.inputs)), turn.question, turn.references] for turn in sample.turns]
     voice = sample.variant.voice
     more: list[object] = [
         each for each in (sample.tools, file_hash(voice) if voice.endswith(".onnx") else voice) if each
@@ -53,11 +67,12 @@ class MediaStore:
         self._copied_bytes = 0
         self._lock = threading.Lock()
 
-    def keep(self, part: Input, *, link: bool) -> InputRecord:
+    def keep(self, part: Input, media: Mapping[str, str], *, link: bool) -> InputRecord:
+        """`media` has the hashes of the sample's files."""
         if part.kind == "text":
             return InputRecord("text", text=part.value)
         suffix = _SUFFIX.search(part.value.lower())
-        name = f"media/{_content(part)[:20]}{suffix[0] if suffix else ''}"
+        name = f"media/{media[part.value][:20]}{suffix[0] if suffix else ''}"
         with self._lock:
             if not self._kept:
                 (self._folder / "media").mkdir(exist_ok=True)
@@ -80,17 +95,19 @@ class MediaStore:
         return True
 
 
-def _content(part: Input) -> str:
-    if part.kind in ("text", "speech"):
-        return part.value
+def _content_hash(path: str, *, may_change: bool) -> str:
+    """A file that `may_change` is read every time, since a quick rewrite can leave its size and times as they were."""
     try:
-        found = os.stat(part.value)
+        found = os.stat(path)
         if not stat.S_ISREG(found.st_mode):
-            raise Unscored(f"the data file {part.value} is not a plain file")
+            raise Unscored(f"the data file {path} is not a plain file")
         if found.st_size > MAX_MEDIA_BYTES:
-            raise Unscored(f"the data file {part.value} is over the limit of {MAX_MEDIA_BYTES:,} bytes")
-        return file_hash(part.value, found)
+            raise Unscored(f"the data file {path} is over the limit of {MAX_MEDIA_BYTES:,} bytes")
+        if not may_change:
+            return file_hash(path, found)
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
     except FileNotFoundError:
-        raise Unscored(f"the data file {part.value} is missing") from None
+        raise Unscored(f"the data file {path} is missing") from None
     except OSError as error:
-        raise Unscored(f"the data file {part.value} cannot be read ({error.strerror})") from error
+        raise Unscored(f"the data file {path} cannot be read ({error.strerror})") from error

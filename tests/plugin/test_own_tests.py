@@ -59,6 +59,54 @@ def test_replies_are_aggregated_alike_for_any_number_of_workers(own):
     assert serial.records == {}, "samples.jsonl has only the benchmarks' samples"
 
 
+def test_a_file_that_is_rewritten_gives_each_recording_once(project):
+    """Writes through a memory map leave the file's size and times as they were, as two within a clock tick do."""
+    project.counting_dataset(1)
+    project.write(
+        "last_frame.py",
+        """
+        import pathlib
+        from pytest_spokenbench import Reply
+
+        class LastFrame:
+            text_only = True
+
+            def respond(self, conversation):
+                return Reply(text=f"It is {pathlib.Path(conversation[-1].audio).read_bytes()[-2]}.")
+
+        load = LastFrame
+        """,
+    )
+    project.write(
+        "test_mine.py",
+        """
+        import mmap, os, shutil
+
+        def test_rewritten(model, correctness):
+            shutil.copy("data/MLC/audio/1.wav", "q.wav")
+            replies = []
+            with open("q.wav", "r+b") as file, mmap.mmap(file.fileno(), 0) as content:
+                for number in (1, 2, 3):
+                    content[-2] = number
+                    replies.append(model.respond("q.wav"))
+                    shutil.copy("q.wav", f"{number}.wav")
+            os.remove("q.wav")
+            assert [correctness.score(reply, number) for number, reply in enumerate(replies, 1)] == [100] * 3
+
+        def test_separate(model, correctness):
+            assert [correctness.score(model.respond(f"{number}.wav"), number) for number in (1, 2, 3)] == [100] * 3
+        """,
+    )
+    result = project.run("--model=last_frame", path="test_mine.py").ok()
+    rewritten, separate = (
+        [each for each in result.own_records if each["dataset"] == f"own/test_{name}"]
+        for name in ("rewritten", "separate")
+    )
+    assert [each["hash"] for each in rewritten] == [each["hash"] for each in separate]
+    kept = [(result.folder / each["turns"][0]["inputs"][0]["path"]).read_bytes() for each in rewritten]
+    assert kept == [(project.path / f"{number}.wav").read_bytes() for number in (1, 2, 3)]
+
+
 def test_scores_and_attached_values_are_gated(own):
     run(own, out="good").ok()
     own.spokenbench("baseline", "good", "--out=base.json").ok()
