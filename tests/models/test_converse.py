@@ -16,11 +16,14 @@ from pytest_spokenbench.live import timing
 from pytest_spokenbench.models.host.cueing import Cueing
 from pytest_spokenbench.models.host.playback import Playback, mono_frames
 from tests.models.test_contract import python39
-from tests.support.live import RATE, clip, hold, starter, talker
+from tests.support.live import RATE, TALKERS, clip, hold, starter, talker
 
 
 def adapter(folder, source, **settings):
-    head = "import asyncio, os, signal, subprocess, time\nfrom pytest_spokenbench import Reply\n"
+    head = (
+        "import os, subprocess, sys, time\nfrom pytest_spokenbench import Reply\n"
+        f"sys.path.append({str(TALKERS.parent)!r})\nfrom machine import Machine\nfrom talkers import Talker\n"
+    )
     (folder / "mine.py").write_text(f"{head}{textwrap.dedent(source)}\ndef load():\n    return Mine()\n")
     return ModelSettings(spec=str(folder / "mine.py"), **settings)
 
@@ -63,13 +66,27 @@ def test_known_delays_are_measured_within_a_frame(tmp_path, wait, stop):
         assert began_s == pytest.approx(sample.script.cues[1].delay_s + 0.04, abs=0.08)
 
 
-def test_a_conversation_in_a_bare_python_39_is_the_same(tmp_path):
+def test_a_conversation_in_a_bare_python_39_is_the_same_on_either_clock(tmp_path):
     subprocess.run([python39(), "-m", "venv", "--without-pip", tmp_path / "old"], check=True)
-    old = talker(tmp_path, {"python": str(tmp_path / "old/bin/python")})
-    samples = [starter()["interruption/102"]]
-    assert hold(tmp_path, old, samples) == hold(tmp_path, talker(tmp_path), samples)
-    (reply,) = on_time(lambda: hold(tmp_path, replace(old, clock="wall"), [short(listen_s=2)]))
-    assert reply.timeline.model
+    python = str(tmp_path / "old/bin/python")
+    paced = f"""
+        class Mine(Talker):
+            def __init__(self):
+                super().__init__({str(tmp_path / "speech.wav")!r}, "polite", "", "")
+                self.machine = Machine()
+
+            def converse(self, microphone):
+                return super().converse(self.machine.paced(microphone))
+    """
+
+    def held(settings):
+        (reply,) = hold(tmp_path, settings, [starter()["interruption/102"]])
+        return reply, audio.read(reply.audio).pcm16()
+
+    expected = held(talker(tmp_path))
+    assert expected[0].timeline.cuts, "the model spoke, and was interrupted"
+    assert held(talker(tmp_path, {"python": python})) == expected
+    assert held(adapter(tmp_path, paced, python=python, clock="wall")) == expected
 
 
 def test_playback_keeps_gaps_and_drops_only_what_is_unplayed():
@@ -121,8 +138,8 @@ def test_a_fault_in_mid_conversation_costs_that_sample_alone(tmp_path):
     assert last.timeline.model
 
 
-def test_falling_behind_is_not_the_models_fault_but_blocking_is_its_own(tmp_path):
-    """The first conversation is frozen from outside, as a loaded machine would."""
+def test_falling_behind_is_not_the_models_fault(tmp_path):
+    """The conversation is frozen from outside, as a loaded machine would."""
     frozen = """
         class Mine:
             async def converse(self, microphone):
@@ -134,24 +151,24 @@ def test_falling_behind_is_not_the_models_fault_but_blocking_is_its_own(tmp_path
     assert isinstance(error, Unscored)
     assert "behind the wall clock" in str(error)
 
-    slow = """
+
+@pytest.mark.parametrize(
+    ("delay", "onset_s"), [("machine.block(12)", 14 * 0.08), ("machine.stall(1, busy=True)", 2 * 0.08 + 1)]
+)
+def test_a_model_that_holds_up_its_loop_or_the_interpreter_is_charged_the_time(tmp_path, delay, onset_s):
+    slow = f"""
+        machine = Machine()
+
         class Mine:
             async def converse(self, microphone):
-                await microphone.__anext__()
-                time.sleep(1)
+                frames = machine.paced(microphone)
+                await frames.__anext__()
+                {delay}
+                machine.block(1)
                 yield Reply(audio=[0.5, -0.5] * 4000, sample_rate=8000)
     """
-    reply = on_time(lambda: hold(tmp_path, adapter(tmp_path, slow), [short()]))
-    assert audio.read(reply[0].audio).onset_s() >= 1.07
-
-
-def on_time(held):
-    """The replies, from the first of a few tries in which this machine kept up with the wall clock."""
-    for _ in range(3):
-        replies = held()
-        if not any(isinstance(each, Unscored) and "behind" in str(each) for each in replies):
-            return replies
-    pytest.skip("this machine cannot keep up with the wall clock")
+    (reply,) = hold(tmp_path, adapter(tmp_path, slow), [short()])
+    assert audio.read(reply.audio).onset_s() == pytest.approx(onset_s, abs=0.011)
 
 
 @pytest.mark.parametrize(
