@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from scipy import signal
 
 from pytest_spokenbench.audio import Clip, read
-from pytest_spokenbench.audio.conditions import CLEAN, Condition, curve_of, parse_conditions
+from pytest_spokenbench.audio.conditions import Condition, curve_of, parse_conditions
 from pytest_spokenbench.audio.conditions.effects import SCALES
 from pytest_spokenbench.audio.conditions.line import opus_file
 from pytest_spokenbench.audio.conditions.room import ROOMS, impulse_response
@@ -246,7 +246,7 @@ def test_threads_get_the_same_audio(speech):
     with ThreadPoolExecutor(6) as pool:
         results = list(pool.map(lambda text: heard(text, clip).pcm16(), sorted(EVERY * 3)))
     assert results == [heard(text, clip).pcm16() for text in sorted(EVERY) for _ in range(3)]
-    assert CLEAN.apply(clip, "a") is clip
+    assert Condition("").apply(clip, "a") is clip
 
 
 def test_long_audio_takes_a_few_times_its_own_memory(speech):
@@ -274,7 +274,7 @@ def test_spellings_of_one_condition_give_one(noises):
     found = parse_conditions([*typed, "babble:15+phone+loss:2", "file:a+b/Café @ 5=#.wav:10+phone"], noises)
     names = ["", "noise:5", "noise:0", "room:0.5", "loss:10", "babble:-5+phone", "call", "file:Café_5_:10+phone"]
     assert [each.name for each in found] == names
-    assert found[0] == CLEAN
+    assert found[0] == Condition("")
     for codec in (msgspec.json, msgspec.msgpack):
         assert codec.decode(codec.encode(found), type=list[Condition]) == found
 
@@ -282,7 +282,7 @@ def test_spellings_of_one_condition_give_one(noises):
 def test_a_name_with_one_level_is_a_point_on_a_curve():
     assert curve_of("babble:5+phone") == ("babble:*+phone", 5, "dB SNR", "lower")
     assert curve_of("phone+file:cafe:-2.5") == ("phone+file:cafe:*", -2.5, "dB SNR", "lower")
-    assert (condition("loss:3").family, condition("loss:3").level) == ("loss:*", 3)
+    assert curve_of("loss:3")[:2] == ("loss:*", 3)
     assert {curve_of(name) for name in ("", "phone", "call", "noise:5+loss:3", "voice:amy", "noise:x")} == {None}
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from pytest_spokenbench.audio.conditions.effects import Step, curve_of
+from pytest_spokenbench.audio.conditions.effects import Step
 
 if TYPE_CHECKING:
     from pytest_spokenbench.audio.clip import Clip
@@ -17,14 +17,6 @@ class Condition(msgspec.Struct, frozen=True):
     name: str
     """What follows `@` in ids and keys. That of `clean` is empty."""
     steps: tuple[Step, ...] = ()
-
-    @property
-    def family(self) -> str | None:
-        return curve.family if (curve := curve_of(self.name)) else None
-
-    @property
-    def level(self) -> float | None:
-        return curve.level if (curve := curve_of(self.name)) else None
 
     def signature(self) -> str:
         """The recipes' version, and a hash of each recording that is mixed in. That of `clean` is empty."""
@@ -41,6 +33,3 @@ class Condition(msgspec.Struct, frozen=True):
         from pytest_spokenbench.audio.conditions.recipes import applied
 
         return applied(self.steps, clip, seed)
-
-
-CLEAN = Condition("")

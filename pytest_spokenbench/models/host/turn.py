@@ -79,7 +79,7 @@ class PendingReply:
             self._add_text(reply.text)
         if reply.audio is not None:
             self._add_audio(reply.audio, at_s)
-        if self.takes_calls and (calls := getattr(reply, "tool_calls", None)) is not None:
+        if self.takes_calls and (calls := reply.tool_calls) is not None:
             for call in [calls] if isinstance(calls, (dict, str)) else calls:
                 self._add_call(call)
 
