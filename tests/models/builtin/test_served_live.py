@@ -3,11 +3,10 @@
 import pytest
 from msgspec.structs import replace
 
-from pytest_spokenbench.core.errors import StopRun
+from pytest_spokenbench.core.errors import StopRun, Unscored
 from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.live import timing
-from tests.models.test_converse import on_time
 from tests.support.live import answer, hold, starter
 from tests.support.model_servers import KEY
 from tests.support.model_servers_duplex import InterruptingLiveServer, InterruptingRealtimeServer
@@ -21,6 +20,15 @@ def interruption():
 
 def served(spec, server, **settings):
     return ModelSettings(spec=spec, options={"base_url": server.url, "api_key": KEY}, **settings)
+
+
+def on_time(held):
+    """The replies, from the first of a few tries in which this machine kept up with the wall clock."""
+    for _ in range(3):
+        replies = held()
+        if not any(isinstance(each, Unscored) and "behind" in str(each) for each in replies):
+            return replies
+    pytest.skip("this machine cannot keep up with the wall clock")
 
 
 def assert_stopped_and_answered(reply):
