@@ -20,6 +20,7 @@ from pytest_spokenbench.engine import manifest as manifests
 from pytest_spokenbench.engine import resume
 from pytest_spokenbench.engine.causes import Diagnoser
 from pytest_spokenbench.engine.contention import Contention, shares_hardware
+from pytest_spokenbench.engine.interactions import interaction_of, metrics_of
 from pytest_spokenbench.engine.measuring import open_measuring
 from pytest_spokenbench.engine.plan import CollectedTest, Collection, Plan
 from pytest_spokenbench.engine.provenance import library_versions, storable_command
@@ -40,7 +41,6 @@ from pytest_spokenbench.measure.service.queue import MeasurementQueue
 from pytest_spokenbench.measure.weights import is_offline
 from pytest_spokenbench.metrics import Metric
 from pytest_spokenbench.metrics.builtin import built_in_metrics
-from pytest_spokenbench.metrics.live import LIVE_METRICS
 from pytest_spokenbench.models.fingerprint import fingerprint
 from pytest_spokenbench.models.lookup import REPLAY, find_adapter
 from pytest_spokenbench.models.pool.running_model import RunningModel
@@ -123,14 +123,14 @@ class Engine:
         """
         measure = self._settings.measure
         own = dict.fromkeys(resolve("metric", spec, Metric) for spec in measure.metrics)
-        return [*built_in_metrics(measure), *(LIVE_METRICS if self._is_live else ()), *own]
+        return [*built_in_metrics(measure), *metrics_of(self._datasets), *own]
 
     @cached_property
-    def _is_live(self) -> bool:
-        """Whether a selected dataset has live conversations."""
+    def _datasets(self) -> list[Dataset]:
+        """The selected datasets."""
         sample_ids = (test.sample_id for test in Collection.read(self._scratch).tests if test.sample_id)
         with closing(Plan(self._scratch)) as plan:
-            return any(dataset.live for dataset in plan.datasets_of(sample_ids))
+            return plan.datasets_of(sample_ids)
 
     async def _start(self, folder: Path, narrowed_by: str, *, retries: bool) -> None:
         """Check the set-up, load the model, write `run.json` and start the work.
@@ -155,8 +155,7 @@ class Engine:
             self._stage = "checking the data against the stored samples"
             await asyncio.to_thread(resume.require_same_data, before, store.hashes(), plan, folder)
         self._stage = "checking the judges and measuring models"
-        timed_by = responder.timed_by if isinstance(responder, ReplayedModel) else settings.model.timed_by
-        self._scorer = scorer = Scorer(self._context, self._metrics, Questions(settings.questions), timed_by)
+        self._scorer = scorer = Scorer(self._context, self._metrics, Questions(settings.questions), responder.timed_by)
         datasets = plan.datasets_of(sample_ids)
         own = [_OWN_DATASET] * any(test.steps and not test.sample_id for test in tests)
         readiness = Readiness(self._queue, scorer, [*datasets, *own])
@@ -216,8 +215,9 @@ class Engine:
         self._manifest = manifests.ManifestFile(folder, with_benchmark_info(manifest), self._metrics)
         self._manifest.save()
 
-        takes_part = responder.capabilities.converses or settings.model.turn_detection is not None
-        in_real_time = self._is_live and takes_part and settings.model.clock == "wall"
+        in_real_time = any(
+            interaction_of(each).in_real_time(responder.capabilities, settings.model) for each in datasets
+        )
         contention = Contention(settings, self._queue, self._note_shared_hardware, in_real_time=in_real_time)
         steps = Steps(responder, scorer, store, self._manifest, unmeasurable, diagnoser)
         self._scheduler = Scheduler(plan, steps, tests, contention, unload=settings.model.unload)
@@ -288,4 +288,4 @@ class Engine:
         model = manifests.model_info(
             settings, fingerprint(adapter.source, "*.py"), settings.checkpoint or adapter.target
         )
-        return RunningModel(settings, placement.replica_pool(settings, adapter), self._scratch), model
+        return RunningModel(settings, placement.replica_pool(settings, adapter), self._scratch, interaction_of), model

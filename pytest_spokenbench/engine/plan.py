@@ -114,7 +114,7 @@ def write_plan(
             items[sample.id] = sample.item
             if sample.is_written:
                 written.add(sample.id)
-            if sample.script:
+            if not sample.takes_conditions:
                 live.add(sample.id)
     for pattern in selection.datasets:
         if not any(matches(listing.dataset, pattern) for listing in listings.values()):
