@@ -33,11 +33,10 @@ from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
 from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record
 from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.core.selection import in_turn
-from pytest_spokenbench.core.settings import GateSettings
+from pytest_spokenbench.core.settings import Thresholds
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
 from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.sequential import Watch
-from pytest_spokenbench.gate.thresholds import parse_thresholds
 from pytest_spokenbench.runs.folder import Run
 
 CUSTOM_SIZES = ((20,), (200,), (4, 20, 50, 200, 500), (30,) * 12)
@@ -124,7 +123,7 @@ def _uro_model(seed: int) -> tuple[_NoisyModel, dict[str, frozenset[str]]]:
 
 def simulate(runs: int, seed: int = 0) -> Outcome:
     model, members = _uro_model(seed)
-    thresholds = parse_thresholds(GateSettings())
+    thresholds = Thresholds()
     alarms, caught, detectable = 0, dict.fromkeys(WORSENED, 0), defaultdict(list)
     for _ in range(runs):
         gate = Gate(thresholds, baseline := model.run())
@@ -154,13 +153,13 @@ def custom_false_alarms(counts: Sequence[int], runs: int, seed: int = 0) -> floa
     """The share of runs in which any check fails an unchanged model, on custom datasets of these sizes."""
     sizes = {f"uro/Own{place}": count for place, count in enumerate(counts)}
     datasets = [Dataset(key, ("qa", "open")[place % 2], source="custom") for place, key in enumerate(sizes)]
-    model, thresholds = _NoisyModel(datasets, sizes, np.random.default_rng(seed)), parse_thresholds(GateSettings())
+    model, thresholds = _NoisyModel(datasets, sizes, np.random.default_rng(seed)), Thresholds()
     return sum(Gate(thresholds, model.run()).check(model.run()).verdict == "failed" for _ in range(runs)) / runs
 
 
 def stop_early(drop: float, runs: int, seed: int = 0) -> EarlyOutcome:
     """What `--early-stop` does to a model that is this much worse on every dataset."""
-    (model, members), thresholds = _uro_model(seed), parse_thresholds(GateSettings())
+    (model, members), thresholds = _uro_model(seed), Thresholds()
     shares, failures = [], 0
     for number in range(runs):
         gate, run = Gate(thresholds, model.run()), model.run(members["uro/overall"], drop)

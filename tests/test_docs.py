@@ -8,7 +8,7 @@ import pytest
 import typer.main
 
 from pytest_spokenbench.cli import build_app
-from pytest_spokenbench.plugin.options import OPTIONS
+from pytest_spokenbench.session.options import OPTIONS
 from tests.support.project import LENIENT, REPOSITORY, STARTER
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]

@@ -1,6 +1,7 @@
 """`evaluate`, from scripts such as a user would write."""
 
 import json
+import os
 import re
 import sys
 
@@ -8,7 +9,9 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import pytest_spokenbench as sb
-from tests.support.project import REPOSITORY
+from pytest_spokenbench.benchmarks import BUILT_IN_BENCHMARKS
+from tests.support.processes import processes_of, wait_until
+from tests.support.project import LENIENT, REPOSITORY
 
 EARS = """
 import pytest_spokenbench as sb
@@ -153,3 +156,66 @@ def test_options_in_addopts_apply_as_they_do_in_pytest(speaking, monkeypatch):
 
     assert run.gate.checks["uro/MLC:floor"] == "failed"
     assert list(run.samples_df()["dataset"]) == ["uro/MLC"] * 2
+
+
+class Echo:
+    text_only = True
+    inputs = ("audio", "text", "image", "video")
+
+    def respond(self, conversation):
+        return sb.Reply(text="B")
+
+
+def test_every_benchmark_gets_the_records_that_its_tests_give(tmp_path, monkeypatch):
+    """`k` takes the run through pytest, and without it no pytest is involved."""
+    monkeypatch.chdir(tmp_path)
+    options = {"limit": 1, "judge": LENIENT.removeprefix("--judge="), "keep_loaded": False}
+    direct = sb.evaluate(Echo(), **options)
+    in_pytest = sb.evaluate(Echo(), k="not Repeat", n=2, html="page.html", junitxml="junit.xml", **options)
+
+    def untimed(run):
+        return {key: (each.status, each.score, each.hash, [*each.metrics]) for key, each in run._run.records.items()}
+
+    assert untimed(in_pytest) == {key: each for key, each in untimed(direct).items() if "Repeat" not in key}
+    assert len(untimed(direct)) > len(untimed(in_pytest)) > 100
+    assert "spokenbench-sample" in (tmp_path / "page.html").read_text()
+    assert "uro/overall" in (tmp_path / "junit.xml").read_text()
+
+
+def test_evaluate_measures_speech_where_the_benchmarks_test_does():
+    for name, each in BUILT_IN_BENCHMARKS.items():
+        takes_speech = "speech.score(" in (REPOSITORY / f"bench/test_{name}.py").read_text()
+        assert each.measures_speech == takes_speech, name
+
+
+def test_an_edited_transcriber_is_loaded_again(speaking):
+    script = """
+        import pathlib, pytest_spokenbench as sb
+        from mymodel import Model
+
+        for _ in range(2):
+            print("score", sb.evaluate(Model(right=1), data="data", asr="ears:Ears", mos="none").scores["uro/MLC"])
+            (ears := pathlib.Path("ears.py")).write_text(ears.read_text().replace("1600", "16").replace('"1"', '"2"'))
+    """
+    output = speaking.execute([sys.executable, speaking.write("script.py", script)]).ok().output
+    assert re.findall(r"score (.*)", output) == ["100.0", "0.0"]
+
+
+def test_nothing_outlives_a_caller_that_is_killed_beside_its_forked_worker(speaking):
+    script = """
+        import os, time, pytest_spokenbench as sb
+        from mymodel import Model
+
+        sb.evaluate(Model(), data="data", limit=1, asr="ears:Ears", mos="none")
+        if worker := os.fork():
+            print("worker", worker, flush=True)
+            os.kill(os.getpid(), 9)
+        os.closerange(0, 3)
+        time.sleep(600)
+    """
+    output = speaking.execute([sys.executable, speaking.write("script.py", script)]).ok(-9).output
+    worker = int(re.search(r"worker (\d+)", output)[1])
+    try:
+        wait_until(lambda: [each.pid for each in processes_of(speaking)] == [worker])
+    finally:
+        os.kill(worker, 9)

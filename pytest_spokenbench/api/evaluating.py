@@ -2,21 +2,31 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from pytest_spokenbench.api.pytest_process import Finished, run_pytest
-from pytest_spokenbench.api.results import Comparison, GatedResults, Results
+from pytest_spokenbench.api.caller import run_for_caller
+from pytest_spokenbench.api.drivers import PYTESTS_OWN, Directly, InPytest
+from pytest_spokenbench.api.results import Results
 from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.core.formatting import counted, one_line, printable
+from pytest_spokenbench.core.settings import Settings
 from pytest_spokenbench.gate.pairing import loss_of
 from pytest_spokenbench.models.host.loading import read_capabilities
 from pytest_spokenbench.models.lookup import OBJECT
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.session.python_call import Call, OptionValue
+from pytest_spokenbench.session.settings import read_settings
+from pytest_spokenbench.session.sources import from_keywords
 
-_PASSED, _FAILED, _USAGE_ERROR, _NO_TESTS = 0, 1, 4, 5
-"""pytest's exit codes."""
+_NOT_FOR_AN_OBJECT = {
+    **dict.fromkeys(("checkpoint", "model-option"), "it is loaded already"),
+    **dict.fromkeys(
+        ("model-python", "model-cwd", "model-env", "devices", "replicas", "ray", "unload-model"),
+        "it stays in your process",
+    ),
+    "resume": "its weights may have changed since the run began",
+}
 
 
 def evaluate(model: object, *, keep_loaded: bool = True, **options: Any) -> Results:
@@ -29,20 +39,33 @@ def evaluate(model: object, *, keep_loaded: bool = True, **options: Any) -> Resu
     Raises InputError for a run that could not start, and StopRun for one that had to stop. A failed gate raises
     nothing: its verdict is the result's `gate.verdict`.
     """
-    is_spec = isinstance(model, str | os.PathLike)
-    spec = _text(model) if is_spec else _object_spec(model)
-    if is_spec and spec.startswith(OBJECT):
-        raise InputError(f"{spec} stands for an object in an earlier run. Pass the object itself.")
-    call = Call(spec, {keyword: _value(value) for keyword, value in options.items()})
-    finished = run_pytest(call, None if is_spec else model, keep_loaded=keep_loaded)
-    _require_finished(finished)
-    folder, gate = finished.outcome.folder, finished.outcome.gate
-    results = Results(folder) if gate is None else GatedResults(folder, Comparison(gate))
+    for_pytest = {name: value for name in PYTESTS_OWN if (value := options.pop(name, None)) is not None}
+    settings = _settings(model, options)
+    driver = partial(InPytest, keywords=for_pytest) if for_pytest else Directly
+    ending = run_for_caller(settings, driver, model, keep_loaded=keep_loaded)
+    if ending.why_stopped:
+        raise StopRun(f"{printable(ending.why_stopped)}\nWhat was finished is in {ending.folder}.")
+    if not ending.has_run:
+        raise InputError("No sample was selected. Check `data`, `datasets`, `k` and `m`.")
+    results = Results(ending.folder)
     for caveat in _caveats(results._run):
-        warnings.warn(f"{folder}: {caveat}", stacklevel=2)
-    if gate and gate.verdict == "failed":
-        warnings.warn(f"{folder}: the gate failed.\n{results.gate}", stacklevel=2)
+        warnings.warn(f"{ending.folder}: {caveat}", stacklevel=2)
+    if results._gate and results.gate.verdict == "failed":
+        warnings.warn(f"{ending.folder}: the gate failed.\n{results.gate}", stacklevel=2)
     return results
+
+
+def _settings(model: object, keywords: dict[str, Any]) -> Settings:
+    keywords = {name: value.path if isinstance(value, Results) else value for name, value in keywords.items()}
+    if isinstance(model, str | os.PathLike):
+        if os.fspath(model).startswith(OBJECT):
+            raise InputError(f"{model} stands for an object in an earlier run. Pass the object itself.")
+        return read_settings(from_keywords({"model": model, **keywords}))
+    options = from_keywords({"model": _object_spec(model), **keywords}, ignoring=_NOT_FOR_AN_OBJECT)
+    for name in options.typed.keys() & _NOT_FOR_AN_OBJECT:
+        keyword = name.replace("-", "_")
+        raise InputError(f"{keyword} does not apply to a model object, since {_NOT_FOR_AN_OBJECT[name]}. Leave it out.")
+    return read_settings(options)
 
 
 def _object_spec(model: object) -> str:
@@ -57,40 +80,10 @@ def _object_spec(model: object) -> str:
     return OBJECT + type(model).__name__
 
 
-def _value(value: object) -> OptionValue:
-    if value is None or isinstance(value, bool):
-        return value
-    if isinstance(value, Mapping):
-        return [f"{key}={_text(each)}" for key, each in value.items()]
-    if isinstance(value, Iterable) and not isinstance(value, str | bytes | os.PathLike):
-        return list(map(_text, value))
-    return _text(value)
-
-
-def _text(value: object) -> str:
-    value = value.path if isinstance(value, Results) else value
-    return os.fsdecode(value) if isinstance(value, bytes | os.PathLike) else str(value)
-
-
-def _require_finished(finished: Finished) -> None:
-    code, outcome, errors, output = finished
-    if outcome.wrong_keyword:
-        raise TypeError(outcome.wrong_keyword)
-    if code == _USAGE_ERROR:
-        raise InputError(printable(errors.partition("ERROR: ")[2] or errors or output))
-    if outcome.stopped:
-        raise StopRun(f"{printable(outcome.stopped)}\nWhat was finished is in {outcome.folder}.")
-    if code not in (_PASSED, _FAILED, _NO_TESTS) or not outcome.folder:
-        how = f"was killed by signal {-code}" if code < 0 else f"exited with {code}"
-        raise StopRun(printable(f"pytest {how} before the run was finished.\n{output}\n{errors}".strip()))
-    if code == _NO_TESTS or not outcome.ran:
-        raise InputError("No sample was selected. Check `data`, `datasets`, `k` and `m`.")
-
-
 def _caveats(run: Run) -> Iterator[str]:
     """What makes the scores of a finished run other than they seem. pytest shows each in red, or in its summary."""
     if pending := sum(record.pending for record in run.records.values()):
-        raise StopRun(f"{run.folder}: pytest ended with {counted(pending, 'sample')} still to be scored.")
+        raise StopRun(f"{run.folder}: the run ended with {counted(pending, 'sample')} still to be scored.")
     losses = [loss for record in run.records.values() if (loss := loss_of(None, record))]
     effects = {"failed": "failed, and count as 0", "unscored": "are unscored", "unmeasured": "lack a metric"}
     for kind, effect in effects.items():

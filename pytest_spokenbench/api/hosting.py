@@ -7,11 +7,12 @@ import ctypes
 import inspect
 import os
 import random
+import signal
 import socket
 import sys
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -23,10 +24,14 @@ from pytest_spokenbench.models.host.turn import PendingReply
 
 T = TypeVar("T")
 
+_WAKE = signal.SIGURG
+"""Ignored by default, so one that comes late does no harm."""
+_LET_GO_S = 2
+
 
 def host(model: object, channel: socket.socket) -> None:
-    """Answers the engine until it hangs up. When this returns or raises, no call to the model is under way."""
-    with channel, _random_state_kept():
+    """Answers the engine until it hangs up. Calls to the model that are then under way are interrupted."""
+    with channel, _random_state_kept(), _interruptible():
         contextvars.copy_context().run(_ObjectServer(channel, model).run)
 
 
@@ -46,6 +51,19 @@ def _random_state_kept() -> Iterator[None]:
             # This comes first. A GPU that is not in use yet will start from the last seed that torch was given.
             stack.callback(torch.manual_seed, torch.initial_seed())
         yield
+
+
+@contextlib.contextmanager
+def _interruptible() -> Iterator[None]:
+    """Lets a signal wake the main thread from a sleep or a read, so that it sees that its reply is abandoned."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual = signal.signal(_WAKE, lambda *_: None)
+    try:
+        yield
+    finally:
+        signal.signal(_WAKE, usual)
 
 
 class _Abandoned(BaseException):
@@ -83,7 +101,7 @@ class _ModelLoop:
         if self._thread:
             loop = _event_loop(os.getpid())
             loop.call_soon_threadsafe(loop.stop)
-            self._thread.join()
+            self._thread.join(_LET_GO_S)
 
 
 class _ObjectCaller(ModelCaller):
@@ -127,8 +145,9 @@ class _ObjectCaller(ModelCaller):
         with self._guard:
             self._abandoned = True
             while self._threads:
-                thread = ctypes.c_ulong(self._threads.pop())
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Abandoned))
+                thread = self._threads.pop()
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Abandoned))
+                signal.pthread_kill(thread, _WAKE)
             for task in self._tasks:
                 task.get_loop().call_soon_threadsafe(task.cancel)
 
@@ -136,7 +155,7 @@ class _ObjectCaller(ModelCaller):
         """Waits for the coroutines that `abandon` cancelled."""
         try:
             if tasks := set(self._tasks):
-                self._model_loop.run(asyncio.wait(tasks))
+                self._model_loop.run(asyncio.wait(tasks, timeout=_LET_GO_S))
         finally:
             self._model_loop.stop()
 
@@ -206,7 +225,10 @@ class _ObjectServer(HostServer):
                 self._channel.shutdown(socket.SHUT_RDWR)
             self._caller.abandon()
             if self._pool:
-                self._pool.shutdown(cancel_futures=True)
+                # Only the main thread can be woken. Another that is blocked ends its reply when it next runs.
+                joining = threading.Thread(target=partial(self._pool.shutdown, cancel_futures=True), daemon=True)
+                joining.start()
+                joining.join(_LET_GO_S)
             self._caller.wait()
 
     def _read(self) -> None:

@@ -10,13 +10,14 @@ from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.result import GateResult, GateVerdict
-from pytest_spokenbench.gate.settings_file import with_stored_settings
-from pytest_spokenbench.gate.thresholds import parse_thresholds
 from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.export import spreadsheet
 from pytest_spokenbench.report.terminal import console, gate
 from pytest_spokenbench.runs.baseline import open_baseline
 from pytest_spokenbench.runs.folder import open_run
+from pytest_spokenbench.session.sources import from_keywords
+from pytest_spokenbench.session.thresholds import read_thresholds
+from pytest_spokenbench.session.verdict import StoredGate
 
 if TYPE_CHECKING:
     import pandas
@@ -45,10 +46,10 @@ class Results:
 
     @property
     def gate(self) -> "Comparison":
-        """The gate's result, for a run that `evaluate` gated. Any other run raises InputError, and so never passes."""
-        raise InputError(
-            f"{self.path}: has no verdict. Give evaluate() a `baseline` or a `min_score`, or use compare()."
-        )
+        """The verdict that the run stored. One with no baseline and no floor raises InputError, and so never passes."""
+        if self._gate is None:
+            raise InputError(f"{self.path}: has no verdict. Give it a `baseline` or a `min_score`, or use compare().")
+        return Comparison(self._gate)
 
     def samples_df(self) -> "pandas.DataFrame":
         """A row for each sample, with the columns of the report's `samples.csv`."""
@@ -62,7 +63,20 @@ class Results:
         return frame.assign(partial=frame["partial"].map({"yes": True, "no": False}).astype("boolean"))
 
     def __repr__(self) -> str:
-        return f"<run {self.name!r}: {len(self._run.records):,} samples, at {self.path}>"
+        verdict = f"; gate {self._gate.verdict}" if self._gate else ""
+        return f"<run {self.name!r}: {len(self._run.records):,} samples, at {self.path}{verdict}>"
+
+    def __bool__(self) -> bool:
+        """Refused for a gated run, since `assert evaluate(..., baseline=...)` would pass whatever the verdict."""
+        if self._gate:
+            raise TypeError('A gated run is not true or false. Write: run.gate.verdict == "passed"')
+        return True
+
+    @cached_property
+    def _gate(self) -> GateResult | None:
+        """Thresholds that wait for a baseline have checked nothing, so they give no verdict."""
+        stored = StoredGate.read(self.path)
+        return stored.result if stored and (stored.baseline or stored.thresholds.floors) else None
 
     @cached_property
     def _summarised(self) -> SummarisedRun:
@@ -89,25 +103,6 @@ class Comparison:
         raise TypeError('A comparison is not true or false. Write: compare(...).verdict == "passed"')
 
 
-class GatedResults(Results):
-    """The Results that `evaluate` gives when it has a baseline or a floor."""
-
-    def __init__(self, path: PathLike, comparison: Comparison) -> None:
-        super().__init__(path)
-        self._comparison = comparison
-
-    @property
-    def gate(self) -> Comparison:
-        return self._comparison
-
-    def __repr__(self) -> str:
-        return f"{super().__repr__().removesuffix('>')}; gate {self.gate.verdict}>"
-
-    def __bool__(self) -> bool:
-        """Refused, since `assert evaluate(..., baseline=...)` would otherwise pass whatever the verdict."""
-        raise TypeError('A gated run is not true or false. Write: run.gate.verdict == "passed"')
-
-
 def load_run(path: PathLike) -> Results:
     """Opens a run folder or a baseline file. It needs no model and none of the run's plugins."""
     return Results(path)
@@ -127,17 +122,16 @@ def compare(
     `max_drop` and `min_score` take what their options take, or a mapping such as `{"uro/basic": 1, "mos": 0.05}`.
     Raises InputError for a path or a threshold that is wrong.
     """
-    _, settings = with_stored_settings(_entries(max_drop), _entries(min_score), allow_lost, strict_gate)
-    path = baseline.path if isinstance(baseline, Results) else Path(baseline).expanduser()
-    before = open_baseline(path)
-    after = run if isinstance(run, Results) else Results(run)
-    return Comparison(Gate(parse_thresholds(settings), before, path).check(after._run))
-
-
-def _entries(limits: Limits) -> list[str]:
-    if isinstance(limits, Mapping):
-        return [f"{key}={value}" for key, value in limits.items()]
-    return list(map(str, limits)) if isinstance(limits, Iterable) and not isinstance(limits, str) else [str(limits)]
+    keywords = {
+        "max_drop": max_drop,
+        "min_score": min_score,
+        "allow_lost": allow_lost,
+        "strict_gate": strict_gate or None,
+    }
+    gate = Gate.open(
+        read_thresholds(from_keywords(keywords)), baseline.path if isinstance(baseline, Results) else Path(baseline)
+    )
+    return Comparison(gate.check((run if isinstance(run, Results) else Results(run))._run))
 
 
 def _frame(header: list[str], rows: Iterable[list[spreadsheet.Cell]], numbers: list[str]) -> "pandas.DataFrame":

@@ -14,7 +14,7 @@ from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.core.samples import Dataset
-from pytest_spokenbench.core.selection import matches, wants
+from pytest_spokenbench.core.selection import matches, require_matches, wants
 from pytest_spokenbench.core.settings import Selection
 from pytest_spokenbench.core.signatures import Difference, differences
 from pytest_spokenbench.files.paths import file_hash
@@ -110,6 +110,7 @@ def open_arena(given: Sequence[str], datasets: Sequence[str] = (), seed: int = 0
     for pattern in selection.datasets:
         if not any(matches(dataset, pattern) for dataset in known):
             raise InputError(f"--datasets: {pattern!r} matches no open-ended dataset of these runs. Check it.")
+    require_matches(selection.datasets, known)
     keys = {dataset.key for dataset in known if wants(selection, dataset)}
     left_out: Counter[str] = Counter()
     ranked = []

@@ -17,6 +17,7 @@ from pytest_spokenbench.core.settings import Preset
 from pytest_spokenbench.core.versions import instance_version
 from pytest_spokenbench.judges.rubrics import Rubric
 from pytest_spokenbench.models.capabilities import ModelCapabilities
+from pytest_spokenbench.models.interaction import Reading
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary, by_dataset
 from pytest_spokenbench.text import choices, conclusions, markup
@@ -54,6 +55,10 @@ class Benchmark(ABC):
     """Whether the samples of one dataset may come from several `--data` paths."""
     published_on_text: bool = False
     """Whether published figures are of the model's written text, so that only text scores may stand beside them."""
+    measures_speech: bool = True
+    """Whether its test takes the `speech` fixture. `evaluate` then measures MOS and the error rate too."""
+    own_readings: Sequence[Reading] = ()
+    """Figures of its own that are read off each reply."""
     downloadable: Sequence[Dataset] = ()
     """The datasets that `download_datasets` can fetch one by one."""
 

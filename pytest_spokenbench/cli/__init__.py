@@ -12,7 +12,6 @@ import typer
 
 from pytest_spokenbench.core.errors import SpokenbenchError
 from pytest_spokenbench.core.formatting import printable
-from pytest_spokenbench.files.paths import needs_utf8_mode, restart_in_utf8_mode
 
 
 def build_app() -> typer.Typer:
@@ -32,8 +31,6 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
-    if needs_utf8_mode():
-        restart_in_utf8_mode()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Chinese transcript must not end the command in a locale that cannot show it.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -23,23 +23,23 @@ def command(
 ) -> None:
     """Gate a finished run against a baseline, with the thresholds in pytest's settings. Exits 1 if it fails."""
     from pytest_spokenbench.gate.gate import Gate
-    from pytest_spokenbench.gate.settings_file import with_stored_settings
-    from pytest_spokenbench.gate.thresholds import parse_thresholds
     from pytest_spokenbench.report.terminal import console
     from pytest_spokenbench.report.terminal import gate as views
-    from pytest_spokenbench.runs.baseline import open_baseline
     from pytest_spokenbench.runs.folder import open_run
+    from pytest_spokenbench.session.sources import from_keywords
+    from pytest_spokenbench.session.thresholds import read_thresholds
 
-    source, settings = with_stored_settings(max_drop or (), min_score or (), allow_lost, strict_gate)
-    if source:
-        print(f"Thresholds from {source}")
-    thresholds = parse_thresholds(settings)
-    earlier, later = open_baseline(baseline.expanduser()), open_run(run.expanduser())
-    result = Gate(thresholds, earlier, baseline.expanduser()).check(later)
+    stored = from_keywords({})
+    if read_thresholds(stored).as_options():
+        print(f"Thresholds from {stored.file or 'PYTEST_ADDOPTS'}")
+    typed = {"max_drop": max_drop, "min_score": min_score, "allow_lost": allow_lost, "strict_gate": strict_gate or None}
+    gate, later = Gate.open(read_thresholds(from_keywords(typed)), baseline), open_run(run.expanduser())
+    assert gate.baseline
+    result = gate.check(later)
     print(console.render(views.blocks(result), colour=sys.stdout.isatty()), end="")
     if markdown:
         markdown = markdown.expanduser()
         markdown.parent.mkdir(parents=True, exist_ok=True)
-        markdown.write_text(views.markdown(result, earlier.manifest.name, later.manifest.name), encoding="utf-8")
+        markdown.write_text(views.markdown(result, gate.baseline.manifest.name, later.manifest.name), encoding="utf-8")
     if result.verdict == "failed":
         raise typer.Exit(1)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pytest_spokenbench.cli._set_up import TAKES_RUN_OPTIONS, run_in_pytest
+from pytest_spokenbench.cli._findings import TAKES_RUN_OPTIONS, report_findings
 from pytest_spokenbench.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def command(
     if name.lower() == "models":
         if small or out:
             raise typer.BadParameter("models have one edition, and go where HF_HOME and SPOKENBENCH_CACHE say.")
-        run_in_pytest("download", [*context.args, *(f"--datasets={each}" for each in datasets or ())])
+        report_findings("download", [*context.args, *(f"--datasets={each}" for each in datasets or ())])
     if context.args:
         raise typer.BadParameter(f"{context.args[0]} is only for `download models`, if it is an option at all.")
     from pytest_spokenbench.benchmarks import benchmark

@@ -18,11 +18,14 @@ def command(
     from pytest_spokenbench.core.formatting import counted
     from pytest_spokenbench.runs.folder import Run, open_run
     from pytest_spokenbench.runs.merge import merge, write_merged
+    from pytest_spokenbench.session.verdict import StoredGate
 
     parts = [open_run(folder.expanduser()) for folder in runs]
     merged = merge(parts, out.expanduser(), name)
     merged = Run(merged.folder, with_benchmark_info(merged.manifest), merged.records)
     absent = write_merged(merged, parts, summary_of(merged))
+    if stored := StoredGate.read(parts[0].folder):
+        StoredGate(thresholds=stored.thresholds).write(merged.folder)
     print(f"Merged {counted(len(parts), 'run')} into {out}: {counted(len(merged.records), 'sample')}.")
     for note in merged.manifest.notes:
         print(note)

@@ -23,14 +23,14 @@ def command(
     import msgspec
 
     from pytest_spokenbench.core.errors import InputError
-    from pytest_spokenbench.gate.settings_file import with_stored_settings
-    from pytest_spokenbench.gate.thresholds import parse_thresholds
     from pytest_spokenbench.ranking.rank import rank
     from pytest_spokenbench.report.terminal import console, ranking
+    from pytest_spokenbench.session.sources import from_keywords
+    from pytest_spokenbench.session.thresholds import read_thresholds
 
     if by is not None and not by.strip():
         raise InputError("--by is empty, perhaps from an unset variable. Give it a key, or leave it out.")
-    thresholds = parse_thresholds(with_stored_settings((), (), None, False)[1])
+    thresholds = read_thresholds(from_keywords({}))
     result = rank([path.expanduser() for path in runs], by and by.strip(), thresholds)
     if as_json:
         print(json.dumps(msgspec.to_builtins(result, enc_hook=float), indent=1))

@@ -5,6 +5,9 @@ import inspect
 import re
 import sys
 import traceback
+from asyncio import CancelledError
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from pathlib import Path
@@ -64,12 +67,13 @@ def resolve(kind: PluginKind, spec: str, expected: type[T]) -> T:
         choices = f", or one that is installed: {', '.join(points)}" if points else ""
         raise InputError(f"There is no {kind} {spec!r}. Give module:attribute{choices}.")
     try:
-        found = getattr(imported := _import(module), attribute)
-        if isinstance(found, type) and issubclass(found, expected):
-            found = found()
-        else:
-            note_origin(found, imported.__name__, attribute)
-    except (Exception, SystemExit) as error:
+        with users_code():
+            found = getattr(imported := _import(module), attribute)
+            if isinstance(found, type) and issubclass(found, expected):
+                found = found()
+            else:
+                note_origin(found, imported.__name__, attribute)
+    except Exception as error:
         package = points[spec].dist if spec in points else None
         fix = f" Repair or uninstall the package {package.name}." if package else ""
         raise InputError(f"The {kind} {spec} cannot be loaded.{fix}\n{user_traceback(error)}") from error
@@ -77,6 +81,21 @@ def resolve(kind: PluginKind, spec: str, expected: type[T]) -> T:
         fix = "Decorate the function with @metric(...)" if kind == "metric" else f"Subclass {expected.__name__}"
         raise InputError(f"{spec} is not a {kind}. {fix}, from pytest_spokenbench.")
     return found
+
+
+@contextmanager
+def users_code() -> Iterator[None]:
+    """Turns whatever a user's code raises, such as `pytest.skip` or `sys.exit`, into an error that is handled.
+
+    asyncio would otherwise lose the task, end the whole process, or for StopIteration never deliver it.
+    """
+    try:
+        yield
+    except BaseException as error:
+        is_ordinary = isinstance(error, Exception) and not isinstance(error, StopIteration)
+        if is_ordinary or isinstance(error, CancelledError | KeyboardInterrupt | GeneratorExit):
+            raise
+        raise RuntimeError(f"it raised {type(error).__name__}: {error}").with_traceback(error.__traceback__) from None
 
 
 def user_traceback(error: BaseException) -> str:

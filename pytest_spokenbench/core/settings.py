@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.metrics import MetricDefinition
 
 
 class ModelSettings(Struct, frozen=True, kw_only=True):
@@ -111,16 +112,38 @@ class QuestionSettings(Struct, frozen=True, kw_only=True):
     """What the paths in `conditions` are relative to."""
 
 
-class GateSettings(Struct, frozen=True, kw_only=True):
-    """The regression gate's options, as typed."""
+class Thresholds(Struct, frozen=True, kw_only=True):
+    """What the gate lets through."""
 
-    baseline: str | None = None
-    max_drop: tuple[str, ...] = ()
-    min_score: tuple[str, ...] = ()
+    by_metric: dict[str, float] = {}
+    """The drops that the user allows on a metric, or on SCORE, wherever no key says otherwise."""
+    by_key: dict[str, float] = {}
+    floors: dict[str, float] = {}
     allow_lost: int = 0
     """How many samples may be newly missing, skipped, failed or unscored."""
     strict: bool = False
     """Whether an inconclusive comparison fails."""
+
+    def as_options(self) -> list[str]:
+        """The options that give these thresholds."""
+        drops = (self.by_metric | self.by_key).items()
+        options = [f"--max-drop={f'{key}=' if key else ''}{amount!r}" for key, amount in drops]
+        options += [f"--min-score={key}={floor!r}" for key, floor in self.floors.items()]
+        options += [f"--allow-lost={self.allow_lost}"] if self.allow_lost else []
+        return [*options, "--strict-gate"] if self.strict else options
+
+    def allowed(self, metric: str, definition: MetricDefinition) -> float | None:
+        """The drop that a metric is allowed in general. None if only a key can gate it."""
+        return self.by_metric.get(metric, definition.max_drop)
+
+
+class Caller(Struct, frozen=True):
+    """How the engine reaches the process that called `evaluate`."""
+
+    model_socket: str
+    measuring_socket: str
+    """Of the measuring process that the caller keeps between its runs."""
+    measuring_pid: int
 
 
 class StopSettings(Struct, frozen=True, kw_only=True):
@@ -139,17 +162,33 @@ class Settings(Struct, frozen=True, kw_only=True):
     measure: MeasureSettings = MeasureSettings()
     selection: Selection = Selection()
     questions: QuestionSettings = QuestionSettings()
-    gate: GateSettings = GateSettings()
+    baseline: str | None = None
+    thresholds: Thresholds = Thresholds()
+    gate_is_typed: bool = False
+    """Whether this run was told to check something, where a settings file speaks for every run."""
     stop: StopSettings = StopSettings()
+    stall_s: float = 1800.0
+    """How long the run may make no progress."""
     data: tuple[str, ...] = ()
     out: str | None = None
+    runs: str = "runs"
+    """Where a run with no `out` goes."""
     name: str | None = None
     resume: bool = False
     ray: str | None = None
     arguments: tuple[str, ...] = ()
-    """All of pytest's arguments, which may hold keys."""
+    """The whole command line, which may hold keys."""
     scoring_arguments: tuple[str, ...] = ()
     """The tests, data and measuring models as they were typed."""
+    caller: Caller | None = None
+
+    @property
+    def is_gated(self) -> bool:
+        return self.baseline is not None or self.thresholds != Thresholds()
+
+    @property
+    def may_end_early(self) -> bool:
+        return self.stop != StopSettings()
 
 
 def cache_dir() -> Path:

@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
 from pytest_spokenbench.core.settings import Settings
-from pytest_spokenbench.gate.thresholds import parse_thresholds
 from pytest_spokenbench.measure.service.queue import MeasurementQueue
 from pytest_spokenbench.models.lookup import REPLAY, SERVED
 from pytest_spokenbench.providers.clients import base_url_of
@@ -84,7 +83,7 @@ class Contention:
 
 def gates_latency(settings: Settings) -> bool:
     """Whether a `--max-drop` names a latency. It counts without a baseline too, since this run may become one."""
-    thresholds = parse_thresholds(settings.gate)
+    thresholds = settings.thresholds
     named = {key.rpartition("/")[2] for key in (*thresholds.by_metric, *thresholds.by_key)}
     return any(each.is_latency and name in named for name, each in BUILT_IN_METRICS.items())
 

@@ -94,7 +94,7 @@ class Pacer:
             if self.is_over:
                 return
             job, reason = self._jobs[self.read], ""
-            if self._watch and not job.record.test:
+            if self._watch and not job.record.made_by_tests:
                 reason = self._watch.add(job.record)
                 if not reason and self._watch.is_due:
                     reason = await asyncio.to_thread(self._watch.look)

@@ -1,9 +1,8 @@
 """The engine's side of a run: it checks what can be checked, loads the model, starts the work and serves requests."""
 
 import asyncio
-from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, closing
-from functools import cached_property
+import time
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from pathlib import Path
 from typing import assert_never
 
@@ -11,8 +10,7 @@ from msgspec.structs import asdict, replace
 
 from pytest_spokenbench.benchmarks import benchmarks_in, with_benchmark_info
 from pytest_spokenbench.core.errors import StopRun
-from pytest_spokenbench.core.plugins import resolve
-from pytest_spokenbench.core.records import Manifest, ModelInfo, total_usage
+from pytest_spokenbench.core.records import ModelInfo, made_by_tests, total_usage
 from pytest_spokenbench.core.samples import OWN, Dataset
 from pytest_spokenbench.core.settings import Settings
 from pytest_spokenbench.core.signatures import upgrades
@@ -20,9 +18,9 @@ from pytest_spokenbench.engine import manifest as manifests
 from pytest_spokenbench.engine import resume
 from pytest_spokenbench.engine.causes import Diagnoser
 from pytest_spokenbench.engine.contention import Contention, shares_hardware
-from pytest_spokenbench.engine.interactions import interaction_of, metrics_of
+from pytest_spokenbench.engine.interactions import interaction_of
 from pytest_spokenbench.engine.measuring import open_measuring
-from pytest_spokenbench.engine.plan import CollectedTest, Collection, Plan
+from pytest_spokenbench.engine.plan import Collection, Plan
 from pytest_spokenbench.engine.provenance import library_versions, storable_command
 from pytest_spokenbench.engine.questions import Questions
 from pytest_spokenbench.engine.readiness import Readiness
@@ -35,19 +33,16 @@ from pytest_spokenbench.engine.scheduler import Scheduler
 from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.engine.steps import Steps
 from pytest_spokenbench.gate.gate import Gate
+from pytest_spokenbench.gate.preflight import require_known_floors, require_usable_baseline
 from pytest_spokenbench.gate.sequential import Watch
-from pytest_spokenbench.gate.thresholds import parse_thresholds
 from pytest_spokenbench.measure.service.queue import MeasurementQueue
 from pytest_spokenbench.measure.weights import is_offline
-from pytest_spokenbench.metrics import Metric
-from pytest_spokenbench.metrics.builtin import built_in_metrics
 from pytest_spokenbench.models.fingerprint import fingerprint
 from pytest_spokenbench.models.lookup import REPLAY, find_adapter
 from pytest_spokenbench.models.pool.running_model import RunningModel
-from pytest_spokenbench.placement.caller import local_placement
-from pytest_spokenbench.placement.local import Placement
+from pytest_spokenbench.placement.caller import WithCaller
+from pytest_spokenbench.placement.local import Placement, ThisMachine
 from pytest_spokenbench.placement.ray.cluster import Cluster
-from pytest_spokenbench.runs.baseline import open_baseline
 from pytest_spokenbench.runs.folder import is_run, open_run, read_manifest
 
 _STAGED_AHEAD = 4
@@ -58,7 +53,7 @@ _OWN_DATASET = Dataset(f"{OWN}/test", "qa")
 
 
 class Engine:
-    """Owns the model, the measuring models and the judges of one pytest run."""
+    """Owns the model, the measuring models and the judges of one run."""
 
     def __init__(self, settings: Settings, scratch: Path, stack: AsyncExitStack) -> None:
         self._settings = settings
@@ -77,8 +72,6 @@ class Engine:
         match request:
             case messages.GetProgress():
                 return self._progress()
-            case messages.ListMetrics():
-                return manifests.definitions(self._metrics)
             case messages.Decline(reason):
                 self._why_not = reason
                 self._decided.set()
@@ -98,7 +91,7 @@ class Engine:
             case messages.GetFolder():
                 return str(self._manifest.folder)
             case messages.Withdraw(record_id):
-                self._manifest.remove_own_reply(record_id)
+                self._manifest.withdraw(record_id)
                 return None
             case messages.Admit(record_id):
                 return await self._scheduler.admits(record_id)
@@ -115,31 +108,20 @@ class Engine:
         if self._scheduler:
             self._scheduler.stop("the run has ended")
 
-    @cached_property
-    def _metrics(self) -> list[Metric]:
-        """The run's metrics: the built-in ones, and those of `--metric`.
-
-        A metric that is named twice, as in the settings file and on the command line, is there once.
-        """
-        measure = self._settings.measure
-        own = dict.fromkeys(resolve("metric", spec, Metric) for spec in measure.metrics)
-        return [*built_in_metrics(measure), *metrics_of(self._datasets), *own]
-
-    @cached_property
-    def _datasets(self) -> list[Dataset]:
-        """The selected datasets."""
-        sample_ids = (test.sample_id for test in Collection.read(self._scratch).tests if test.sample_id)
-        with closing(Plan(self._scratch)) as plan:
-            return plan.datasets_of(sample_ids)
-
     async def _start(self, folder: Path, narrowed_by: str, *, retries: bool) -> None:
         """Check the set-up, load the model, write `run.json` and start the work.
 
         What is cheap to check goes first, so that a mistake costs seconds rather than the loading of a model.
         """
-        settings, plan, tests = self._settings, Plan(self._scratch), Collection.read(self._scratch).tests
+        settings, plan, collection = self._settings, Plan(self._scratch), Collection.read(self._scratch)
+        tests = collection.tests
         sample_ids = [test.sample_id for test in tests if test.sample_id]
-        manifest = manifests.new_manifest(settings, folder, plan, tests, self._metrics)
+        datasets = plan.datasets_of(sample_ids)
+        metrics = manifests.run_metrics(settings.measure, datasets)
+        manifest = manifests.new_manifest(settings, folder, plan, tests, metrics)
+        require_known_floors(
+            settings.thresholds.floors, manifest, lambda key: collection.customised or made_by_tests(key)
+        )
         placement = await self._placement()
         self._context, self._queue = await self._stack.enter_async_context(open_measuring(settings.measure, placement))
         self._stage = "reading the model's files"
@@ -155,9 +137,8 @@ class Engine:
             self._stage = "checking the data against the stored samples"
             await asyncio.to_thread(resume.require_same_data, before, store.hashes(), plan, folder)
         self._stage = "checking the judges and measuring models"
-        self._scorer = scorer = Scorer(self._context, self._metrics, Questions(settings.questions), responder.timed_by)
-        datasets = plan.datasets_of(sample_ids)
-        own = [_OWN_DATASET] * any(test.steps and not test.sample_id for test in tests)
+        self._scorer = scorer = Scorer(self._context, metrics, Questions(settings.questions), responder.timed_by)
+        own = [_OWN_DATASET] if any(test.steps and not test.sample_id for test in tests) else []
         readiness = Readiness(self._queue, scorer, [*datasets, *own])
         generates = not before or not all(store.covers(test.sample_id or test.record.id) for test in tests)
         spoken = before.spoken if before else True
@@ -169,7 +150,12 @@ class Engine:
             if isinstance(responder, RunningModel):
                 responder.free_our_memory = self._free_our_memory
                 if generates:
-                    await readiness.start(responder, settings.model)
+                    # A test that has no sample runs whatever the time is.
+                    deadline = settings.stop.deadline if len(sample_ids) == len(tests) else None
+                    async with asyncio.timeout(deadline and deadline - time.time()):
+                        await readiness.start(responder, settings.model)
+        except TimeoutError:
+            raise StopRun("The --time-budget ran out while the model was loading. Allow more time.") from None
         except StopRun as error:
             if is_offline():
                 await readiness.require_all(str(error), spoken=spoken)
@@ -211,8 +197,13 @@ class Engine:
         # A run that the gate has stopped would only stop there again.
         watches = settings.stop.early and not (before and before.stopped_early and before.stopped_early.by == "gate")
         manifest = replace(manifest, watched=watches or bool(before and before.watched))
-        watch = await asyncio.to_thread(self._watch, manifest, tests, retries) if watches else None
-        self._manifest = manifests.ManifestFile(folder, with_benchmark_info(manifest), self._metrics)
+        self._stage = "checking the baseline"
+        gate = await asyncio.to_thread(Gate.open, settings.thresholds, settings.baseline)
+        listed = [test.sample_id for test in tests if test.counts]
+        await asyncio.to_thread(require_usable_baseline, gate, manifest, folder, listed, plan.hash_of)
+        records = [test.record for test in tests]
+        watch = Watch(gate, manifest, records, manifests.definitions(metrics), retries=retries) if watches else None
+        self._manifest = manifests.ManifestFile(folder, with_benchmark_info(manifest), metrics)
         self._manifest.save()
 
         in_real_time = any(
@@ -228,12 +219,6 @@ class Engine:
             scoring=max(_SCORED_AT_ONCE, 2 * settings.measure.judge_concurrency),
         )
         self._stage = ""
-
-    def _watch(self, manifest: Manifest, tests: Sequence[CollectedTest], retries: bool) -> Watch:
-        settings = self._settings.gate
-        gate = Gate(parse_thresholds(settings), open_baseline(Path(settings.baseline)) if settings.baseline else None)
-        metrics = manifests.definitions(self._metrics)
-        return Watch(gate, manifest, [test.record for test in tests], metrics, retries=retries)
 
     def _free_our_memory(self) -> AbstractAsyncContextManager[None] | None:
         """A context in which the measuring models are off the model's GPU, or None if they never used it.
@@ -251,8 +236,8 @@ class Engine:
         self._manifest.save()
 
     async def _rescore_baseline(self, scheduler: Scheduler) -> Rescored:
-        folder, now = Path(str(self._settings.gate.baseline)), self._manifest.manifest
-        if not upgrades(read_manifest(folder), now):
+        folder, now = Path(str(self._settings.baseline)), self._manifest.manifest
+        if not folder.is_dir() or not upgrades(read_manifest(folder), now):
             return Rescored()
         self._stage = "scoring the baseline's replies again"
         baseline = await asyncio.to_thread(open_run, folder)
@@ -273,7 +258,8 @@ class Engine:
 
     async def _placement(self) -> Placement:
         if self._settings.ray is None:
-            return local_placement(self._scratch)
+            caller = self._settings.caller
+            return WithCaller(self._scratch, caller) if caller else ThisMachine(self._scratch)
         cluster, self._stage = Cluster(self._settings.ray, self._scratch), "joining the Ray cluster"
         self._stack.push_async_callback(cluster.close)
         await cluster.connect(self._settings.model, self._settings.measure)

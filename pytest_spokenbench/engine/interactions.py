@@ -38,4 +38,4 @@ def applies(metric: Metric, sample: Sample) -> bool:
 
 
 def _readings(interaction: Interaction, dataset: Dataset) -> list[Reading]:
-    return [*interaction.readings, *getattr(benchmark(dataset.benchmark), "own_readings", ())]
+    return [*interaction.readings, *benchmark(dataset.benchmark).own_readings]

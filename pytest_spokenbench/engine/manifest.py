@@ -10,12 +10,24 @@ from pytest_spokenbench import __version__
 from pytest_spokenbench.benchmarks import possible_keys
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.metrics import TEXT_SCORE, TEXT_SCORE_DEFINITION, MetricDefinition
-from pytest_spokenbench.core.records import DatasetInfo, EarlyStop, Manifest, ModelInfo, Record, Signature, total_usage
-from pytest_spokenbench.core.samples import OWN, Dataset, benchmark_of
-from pytest_spokenbench.core.settings import ModelSettings, Settings
+from pytest_spokenbench.core.plugins import resolve
+from pytest_spokenbench.core.records import (
+    DatasetInfo,
+    EarlyStop,
+    Manifest,
+    ModelInfo,
+    Record,
+    Signature,
+    made_by_tests,
+    total_usage,
+)
+from pytest_spokenbench.core.samples import Dataset, benchmark_of
+from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings, Settings
 from pytest_spokenbench.core.signatures import combined
+from pytest_spokenbench.engine.interactions import metrics_of
 from pytest_spokenbench.engine.plan import CollectedTest, Plan
 from pytest_spokenbench.metrics import Metric
+from pytest_spokenbench.metrics.builtin import built_in_metrics
 from pytest_spokenbench.models.fingerprint import fingerprint
 from pytest_spokenbench.providers.masking import masked_model
 from pytest_spokenbench.providers.secrets import redact
@@ -50,7 +62,7 @@ class ManifestFile:
         self.manifest = manifest
         self._configured = list(definitions(configured))
         self._attached: dict[str, MetricDefinition] = {}
-        self._own = {key: dict.fromkeys(ids) for key, ids in manifest.selected.items() if benchmark_of(key) == OWN}
+        self._selected = {key: dict.fromkeys(ids) for key, ids in manifest.selected.items()}
         remove_old_keys(folder)
 
     def add_metric(self, name: str, definition: MetricDefinition) -> None:
@@ -66,31 +78,22 @@ class ManifestFile:
         self._attached[name] = self.manifest.metrics[name] = definition
         self.save()
 
-    def add_own_reply(self, record: Record, signature: Signature) -> None:
-        """Makes the reply of a user's own test part of the run, and notes what measured it."""
-        self._own.setdefault(record.dataset, {})[record.id] = None
-        info = self.manifest.datasets.get(record.dataset) or _own_dataset(record.dataset)
+    def select(self, record: Record, signature: Signature) -> None:
+        """Makes the reply that a test has made part of the run, and notes what measured it."""
+        self._selected.setdefault(record.dataset, {})[record.id] = None
+        info = self.manifest.datasets.get(record.dataset) or _dataset_of_tests(record.dataset)
         self.manifest.datasets[record.dataset] = replace(info, signature=combined(info.signature, signature))
 
-    def remove_own_reply(self, record_id: str) -> None:
-        self._own.get("/".join(record_id.split("/")[:2]), {}).pop(record_id, None)
+    def withdraw(self, record_id: str) -> None:
+        for ids in self._selected.values():
+            ids.pop(record_id, None)
 
-    def end_early(self, stop: EarlyStop | None, left_out: Iterable[str]) -> None:
+    def end_early(self, stop: EarlyStop | None, left_out: Iterable[Record]) -> None:
         """Says why the run ended early, if it did, and deselects the samples that never ran."""
-        if stop is None:
-            return
-        manifest, gone = self.manifest, set(left_out)
-        for record_id in gone:
-            self.remove_own_reply(record_id)
-        selected, deselected = {}, dict(manifest.deselected)
-        for key, ids in manifest.selected.items():
-            if kept := [each for each in ids if each not in gone]:
-                selected[key] = kept
-            if len(kept) < len(ids) and (kept or key not in self._own):
-                deselected[key] = [*deselected.get(key, ()), *(each for each in ids if each in gone)]
-        if earlier := manifest.stopped_early:
-            stop = replace(stop, left=stop.left + earlier.left)
-        self.manifest = replace(manifest, selected=selected, deselected=deselected, stopped_early=stop)
+        for record in left_out:
+            self._selected[record.dataset].pop(record.id, None)
+            self.manifest.deselected.setdefault(record.dataset, []).append(record.id)
+        self.manifest = replace(self.manifest, stopped_early=stop or self.manifest.stopped_early)
 
     def add_usage(self, usage: dict[str, dict[str, int]]) -> None:
         """Adds what the judges cost now to what they cost before a resume."""
@@ -99,14 +102,16 @@ class ManifestFile:
     def save(self) -> None:
         """Write `run.json`. What tests added is sorted, so that the file is the same for any number of workers."""
         manifest = self.manifest
-        own = {key: sorted(ids) for key, ids in sorted(self._own.items()) if ids}
-        datasets = {key: info for key, info in manifest.datasets.items() if key not in self._own}
-        for key, ids in own.items():
-            info = manifest.datasets[key]
-            datasets[key] = replace(info, size=len(ids), signature=dict(sorted(info.signature.items())))
-        selected = {key: ids for key, ids in manifest.selected.items() if key not in self._own} | own
+        selected = {key: list(ids) for key, ids in self._selected.items() if ids and not made_by_tests(key)}
+        datasets = {key: info for key, info in manifest.datasets.items() if not made_by_tests(key)}
+        for key in sorted(key for key, ids in self._selected.items() if ids and key not in selected):
+            info, selected[key] = manifest.datasets[key], sorted(self._selected[key])
+            datasets[key] = replace(info, size=len(selected[key]), signature=dict(sorted(info.signature.items())))
+        deselected = {key: ids for key, ids in manifest.deselected.items() if key in datasets}
         metrics = {name: manifest.metrics[name] for name in (*self._configured, *sorted(manifest.metrics))}
-        write_stored(self.folder / MANIFEST, replace(manifest, datasets=datasets, selected=selected, metrics=metrics))
+        self.manifest = replace(manifest, selected=selected)
+        stored = replace(self.manifest, datasets=datasets, deselected=deselected, metrics=metrics)
+        write_stored(self.folder / MANIFEST, stored)
 
 
 def new_manifest(
@@ -116,7 +121,7 @@ def new_manifest(
     datasets = {each.dataset.key: DatasetInfo(each.dataset, size=each.size) for each in plan.listings}
     ids = {each.dataset.key: [entry.id for entry in each.entries] for each in plan.listings}
     for record in (test.record for test in tests if not test.counts):
-        datasets.setdefault(record.dataset, _own_dataset(record.dataset))
+        datasets.setdefault(record.dataset, _dataset_of_tests(record.dataset))
         ids.setdefault(record.dataset, []).append(record.id)
     chosen = {test.record.id for test in tests}
     manifest = Manifest(
@@ -134,6 +139,12 @@ def new_manifest(
     ours = definitions([metric for metric in metrics if metric.step != "metrics"])
     _require_free_names([metric.name for metric in metrics if metric.step == "metrics"], ours, manifest)
     return manifest
+
+
+def run_metrics(measure: MeasureSettings, datasets: Iterable[Dataset]) -> list[Metric]:
+    """The built-in metrics, those of these datasets, and those of `--metric`. One that is named twice is there once."""
+    own = dict.fromkeys(resolve("metric", spec, Metric) for spec in measure.metrics)
+    return [*built_in_metrics(measure), *metrics_of(datasets), *own]
 
 
 def definitions(metrics: Iterable[Metric]) -> dict[str, MetricDefinition]:
@@ -163,7 +174,7 @@ def model_info(settings: ModelSettings, adapter_hash: str | None, weights: str |
     return masked_model(model)[0]
 
 
-def _own_dataset(key: str) -> DatasetInfo:
+def _dataset_of_tests(key: str) -> DatasetInfo:
     return DatasetInfo(Dataset(key, source="custom"))
 
 

@@ -1,21 +1,21 @@
 """The loaded samples, written once to the scratch folder, so that no process has to hold or load them all."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.records import Record
-from pytest_spokenbench.core.samples import Dataset, Sample, Variant, repeated, under
-from pytest_spokenbench.core.selection import choose, in_turn, matches, wants
-from pytest_spokenbench.core.settings import Selection
+from pytest_spokenbench.core.samples import Dataset, Sample, Variant
 from pytest_spokenbench.engine.rpc.messages import Step
+from pytest_spokenbench.files.paths import write_atomically
+from pytest_spokenbench.runs.media import sample_hash
 
-_SAMPLES, _INDEX = "samples.msgpack", "index.msgpack"
+SAMPLES_FILE, INDEX_FILE = "samples.msgpack", "index.msgpack"
 _DECODER = msgspec.msgpack.Decoder(Sample)
 
 
@@ -42,7 +42,9 @@ class PlanDataset(Struct):
         return sum(not entry.variant or entry.variant.repeat == 1 for entry in self.entries)
 
 
-class _Index(Struct):
+class PlanIndex(Struct):
+    """What is known of the samples without reading one."""
+
     listings: list[PlanDataset]
     markers: dict[str, frozenset[str]]
     """The tags of each benchmark. Workers learn them here, so that they need not import the benchmarks."""
@@ -81,101 +83,19 @@ class Collection(Struct):
     def path(scratch: Path) -> Path:
         return scratch / "collection.msgpack"
 
+    def write(self, scratch: Path) -> None:
+        write_atomically(self.path(scratch), msgspec.msgpack.encode(self))
+
     @classmethod
     def read(cls, scratch: Path) -> "Collection":
         return msgspec.msgpack.decode(cls.path(scratch).read_bytes(), type=cls)
 
 
-Variants = Callable[[Dataset, bool], dict[str, Variant]]
-"""The ways in which a dataset is asked, by what follows the `@`, given whether it has words to synthesise."""
-
-
-def write_plan(
-    scratch: Path,
-    samples: Iterable[Sample],
-    selection: Selection,
-    markers: dict[str, frozenset[str]],
-    variants: Variants = lambda dataset, written: {"": Variant()},
-    order_seed: int | None = None,
-) -> None:
-    """Writes the samples and their index, with the selection applied, and an entry for each variant and repeat.
-
-    With `order_seed`, the samples are to run in a seeded order that takes from every dataset in turn.
-    """
-    listings: dict[str, PlanDataset] = {}
-    items: dict[str, str] = {}
-    written: set[str] = set()
-    live: set[str] = set()
-    with (scratch / _SAMPLES).open("wb") as file:
-        for sample in samples:
-            listing = listings.setdefault(sample.dataset.key, PlanDataset(sample.dataset, []))
-            offset, size = file.tell(), file.write(msgspec.msgpack.encode(sample))
-            listing.entries.append(PlanEntry(sample.id, offset, size, tags=sample.tags))
-            items[sample.id] = sample.item
-            if sample.is_written:
-                written.add(sample.id)
-            if not sample.takes_conditions:
-                live.add(sample.id)
-    for pattern in selection.datasets:
-        if not any(matches(listing.dataset, pattern) for listing in listings.values()):
-            raise InputError(f"--datasets: {pattern!r} matches no dataset. {_suggestion(pattern, list(listings))}")
-    expanded: list[PlanDataset] = []
-    for listing in listings.values():
-        if wanted := wants(selection, listing.dataset):
-            chosen = choose(selection, [(entry.id, items[entry.id]) for entry in listing.entries])
-            for entry in listing.entries:
-                entry.chosen = entry.id in chosen
-        ways = variants(listing.dataset, any(entry.id in written for entry in listing.entries)) if wanted else {}
-        expanded += _expand(listing, ways, selection.repeats, written, live)
-    _require_distinct(expanded)
-    order = None if order_seed is None else in_turn((_to_order(each, items) for each in expanded), order_seed)
-    (scratch / _INDEX).write_bytes(msgspec.msgpack.encode(_Index(expanded, markers, order)))
-
-
-def _to_order(listing: PlanDataset, items: dict[str, str]) -> list[tuple[str, str, int]]:
-    variants = ((entry.id, entry.variant or Variant(entry.id)) for entry in listing.entries if entry.chosen)
-    return [(name, items[variant.original] or variant.original, variant.repeat) for name, variant in variants]
-
-
-def _expand(
-    listing: PlanDataset, ways: dict[str, Variant], repeats: int, written: set[str], live: set[str]
-) -> Iterator[PlanDataset]:
-    """Yield the dataset under each voice and condition. The clean one is always there, even if it is not selected."""
-    # A live conversation takes no condition. Beside other samples it is left out, so that their score is not partial.
-    clean_only = set() if all(entry.id in live for entry in listing.entries) else live
-    if "" not in ways:
-        yield PlanDataset(listing.dataset, [replace(entry, chosen=False) for entry in listing.entries])
-    for name, way in ways.items():
-        if way == Variant() and repeats == 1:
-            yield listing
-            continue
-        entries = [
-            replace(
-                entry,
-                id=repeated(under(entry.id, name), repeat),
-                variant=Variant(entry.id, way.voice if entry.id in written else "", way.condition, repeat),
-            )
-            for entry in listing.entries
-            if entry.id in written or name == way.condition  # A recording has only its own voice.
-            if not (way.condition and entry.id in clean_only)
-            for repeat in range(1, 1 + (repeats if entry.chosen else 1))
-        ]
-        yield PlanDataset(listing.dataset.under(name), entries)
-
-
-def _require_distinct(listings: list[PlanDataset]) -> None:
-    seen: set[str] = set()
-    for name in (entry.id for listing in listings for entry in listing.entries):
-        if name in seen:
-            raise InputError(f"{name} is the id of a sample, and of another's repeat or condition. Rename the sample.")
-        seen.add(name)
-
-
 class Plan:
-    """Reads samples one at a time from what `write_plan` wrote."""
+    """Reads samples one at a time from the plan that the session wrote."""
 
     def __init__(self, scratch: Path) -> None:
-        index = msgspec.msgpack.decode((scratch / _INDEX).read_bytes(), type=_Index)
+        index = msgspec.msgpack.decode((scratch / INDEX_FILE).read_bytes(), type=PlanIndex)
         self.listings = index.listings
         self.order = index.order
         self.benchmarks = list(index.markers)
@@ -183,7 +103,7 @@ class Plan:
         tags = [*index.markers.values(), *{entry.tags for entry in self._entries.values()}]
         self.markers = sorted({*index.markers, *(tag for each in tags for tag in each)})
         self._datasets = {entry.id: listing.dataset.key for listing in self.listings for entry in listing.entries}
-        self._file = os.open(scratch / _SAMPLES, os.O_RDONLY)
+        self._file = os.open(scratch / SAMPLES_FILE, os.O_RDONLY)
 
     def __contains__(self, sample_id: str) -> bool:
         return sample_id in self._entries
@@ -196,12 +116,23 @@ class Plan:
         item = sample.item or (sample.id if entry.id != sample.id else "")
         return replace(sample, id=entry.id, item=item, variant=entry.variant)
 
+    def chosen(self) -> list[str]:
+        """The ids of the samples that the selection chose, in the order in which they are to run."""
+        return self.order or [entry.id for listing in self.listings for entry in listing.entries if entry.chosen]
+
     def first_record(self, sample_id: str) -> Record:
         """The pending record that the sample begins with."""
         entry, record = self._entries[sample_id], Record.start(sample_id, self._datasets[sample_id])
         if entry.tags or entry.variant:
             return replace(record, tags=entry.tags, repeat=entry.variant.repeat if entry.variant else 1)
         return record
+
+    def hash_of(self, sample_id: str) -> str:
+        """The sample's hash. Empty if one of its files cannot be read, which costs that sample when its turn comes."""
+        try:
+            return sample_hash(self.sample(sample_id))
+        except Unscored:
+            return ""
 
     def dataset_of(self, sample_id: str) -> str:
         return self._datasets[sample_id]
@@ -218,14 +149,3 @@ class Plan:
 
     def close(self) -> None:
         os.close(self._file)
-
-
-def _suggestion(pattern: str, keys: list[str]) -> str:
-    from difflib import get_close_matches
-
-    close = get_close_matches(pattern if "/" in pattern else f"{keys[0].partition('/')[0]}/{pattern}", keys, n=3)
-    return (
-        f"Did you mean {' or '.join(close)}?"
-        if close
-        else f"The data has {', '.join(keys[:6])}{'...' * (len(keys) > 6)}"
-    )

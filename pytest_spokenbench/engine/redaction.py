@@ -13,7 +13,7 @@ def safe_text(text: str) -> str:
     return redact(storable(text))
 
 
-def describe(error: Exception) -> str:
+def describe(error: BaseException) -> str:
     """An error in words for the user. Only one that nothing expected has a traceback."""
     if isinstance(error, SpokenbenchError):
         return safe_text(str(error))

@@ -1,7 +1,6 @@
 """`--model=replay:PATH`: answers from one of our runs, or from the output of a benchmark's own scripts."""
 
 import asyncio
-import contextlib
 import hashlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
@@ -14,11 +13,11 @@ from pytest_spokenbench import audio
 from pytest_spokenbench.benchmarks import benchmarks
 from pytest_spokenbench.core.errors import InputError, ModelFailed, SampleError, Skipped, Unscored
 from pytest_spokenbench.core.records import Record, Signature
-from pytest_spokenbench.core.samples import OWN, Replay, Response, Sample, Utterance, benchmark_of
+from pytest_spokenbench.core.samples import Replay, Response, Sample, Utterance
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.engine.plan import Plan
 from pytest_spokenbench.engine.resume import ResumeStore
-from pytest_spokenbench.files.paths import file_hash, write_atomically
+from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.models.lookup import REPLAY
 from pytest_spokenbench.runs.folder import SAMPLES, Run, is_run, open_run, read_manifest
@@ -122,12 +121,10 @@ def _from_run(run: Run, plan: Plan, wanted: Collection[str]) -> Replay:
         if reply := store().reply(sample_id, expected_hash):
             replay.replies[sample_id] = reply.response.turns if reply.response else ModelFailed(reply.failure)
 
-    for record in (record for record in run.records.values() if benchmark_of(record.id) != OWN):
+    for record in (record for record in run.records.values() if record.id in plan):
         now = record.hash
         if record.id in wanted and (record.hash or record.status != "skipped"):
-            # A data file that is unreadable now costs its own sample later.
-            with contextlib.suppress(Unscored):
-                now = sample_hash(plan.sample(record.id))
+            now = plan.hash_of(record.id) or now
         if record.hash not in ("", now):
             raise InputError(
                 f"{run.folder / SAMPLES}: {record.id} had another question or reference there. Give --data the data "
@@ -138,7 +135,7 @@ def _from_run(run: Run, plan: Plan, wanted: Collection[str]) -> Replay:
         if isinstance(replay.replies[record.id], Unscored):
             take_from_journal(record.id, now)
     # What a user's own test asks is known only when it runs, so its hash is checked then.
-    if any(benchmark_of(key) == OWN for key in run.manifest.selected):
+    if any(record_id not in plan for record_id in run.records):
         for sample_id in store().replies.keys() - replay.replies.keys():
             replay.hashes[sample_id] = store().replies[sample_id].hash
             take_from_journal(sample_id, replay.hashes[sample_id])
@@ -170,6 +167,5 @@ def _copied(turn: Utterance, path: Path) -> Utterance:
         clip = audio.read(str(turn.audio))
     except audio.AudioError as error:
         raise Unscored(f"the replayed file {turn.audio} is unusable: {error}") from error
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, clip.wav())
+    clip.save(path)
     return replace(turn, audio=str(path), duration_s=clip.duration_s)

@@ -1,6 +1,5 @@
 """`--resume`: what a run has already done, and whether this one may continue it."""
 
-import contextlib
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -8,16 +7,15 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pytest_spokenbench.core.errors import InputError, Unscored
-from pytest_spokenbench.core.records import Manifest, ModelInfo, Record
-from pytest_spokenbench.core.samples import OWN, Utterance, benchmark_of
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.records import Manifest, ModelInfo, Record, made_by_tests
+from pytest_spokenbench.core.samples import Utterance
 from pytest_spokenbench.core.settings import Selection
 from pytest_spokenbench.core.signatures import differences
 from pytest_spokenbench.engine.plan import Plan
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.runs.folder import REPLIES, read_entries, read_records
 from pytest_spokenbench.runs.journal import Journal
-from pytest_spokenbench.runs.media import sample_hash
 
 _START_ANEW = "Undo the change, or start a new run with another --out."
 
@@ -55,7 +53,7 @@ class ResumeStore:
                 self.settled.add(record.id)
             self._records.pop(record.id, None)
             # A user's own test runs again, on its stored reply, since only the test knows what to do with that.
-            if (record.counts or record.declined) and not record.metric_errors and benchmark_of(record.id) != OWN:
+            if (record.counts or record.declined) and not record.metric_errors and not record.made_by_tests:
                 self._records[record.id] = (record.hash, msgspec.json.encode(record))
 
     def hashes(self) -> dict[str, str]:
@@ -134,14 +132,12 @@ def require_same_data(earlier: Manifest, hashes: Mapping[str, str], plan: Plan, 
     problems = [
         f"{key} is not in the data, or is another edition of it"
         for key in earlier.selected
-        if benchmark_of(key) != OWN and is_starter.get(key) != (earlier.datasets[key].dataset.source == "starter")
+        if not made_by_tests(key) and is_starter.get(key) != (earlier.datasets[key].dataset.source == "starter")
     ]
     for sample_id, stored in {} if problems else hashes.items():
-        # A file that has become unreadable costs its own sample later.
-        with contextlib.suppress(Unscored):
-            if sample_id not in plan or stored != sample_hash(plan.sample(sample_id)):
-                problems = [f"{sample_id} is gone from the data, or has another question or reference"]
-                break
+        if sample_id not in plan or plan.hash_of(sample_id) not in ("", stored):
+            problems = [f"{sample_id} is gone from the data, or has another question or reference"]
+            break
     if problems:
         raise InputError(f"{folder}: cannot be resumed, since {problems[0]}. Give the same --data, or another --out.")
 
@@ -163,10 +159,10 @@ def continued(earlier: Manifest, now: Manifest, name: str | None) -> Manifest:
     A user's own test function that is selected again starts afresh. A run that stopped early stays so until it has
     taken up as many samples as it left.
     """
-    own = {key: ids for key, ids in earlier.selected.items() if benchmark_of(key) == OWN and key not in now.datasets}
+    own = {key: ids for key, ids in earlier.selected.items() if key not in now.datasets}
     datasets = {key: earlier.datasets[key] for key in own} | now.datasets
     for key in earlier.selected:
-        if benchmark_of(key) != OWN and not datasets[key].signature:
+        if not made_by_tests(key) and not datasets[key].signature:
             datasets[key] = replace(datasets[key], signature=earlier.datasets[key].signature)
     chosen = {sample_id for manifest in (earlier, now) for ids in manifest.selected.values() for sample_id in ids}
     known = {key: [*now.selected.get(key, ()), *now.deselected.get(key, ())] for key in now.datasets} | own

@@ -2,12 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Coroutine, Iterator, Sequence
 from contextlib import nullcontext
+from itertools import islice
+from typing import Any
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.core.errors import SpokenbenchError, StopRun
+from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.records import EarlyStop, Record
 from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.engine.contention import Contention
@@ -30,6 +32,7 @@ from pytest_spokenbench.processes.child import Priority, priority
 
 _FEWEST_TO_TIME = 4
 _MOST_SENT_AHEAD = 32
+_MOST_NAMED = 3
 
 
 class Scheduler:
@@ -64,30 +67,29 @@ class Scheduler:
         self._stopped = ""
         """Why nothing more can be done, once that is so."""
         self._generating = False
-        self._replied = self._finished = self._fresh = 0
+        self._replied = self._finished = self._fresh = self._steps_taken = 0
+        self._under_way: dict[tuple[str, Step], None] = {}
+        self._tasks: list[asyncio.Task[None]] = []
 
     def pace(self, watch: Watch | None, deadline: float | None, settled: Container[str]) -> None:
         """Lets the run end early. It comes before `work_ahead`. `settled` are the ids from before a `--resume`."""
         self._pacer = Pacer(self._planned, self._steps.responder.capacity, watch, deadline, settled)
-        self._following = asyncio.create_task(self._follow(self._pacer))
+        self._begin(self._follow(self._pacer))
 
     def work_ahead(self, *, generating: int, scoring: int) -> None:
         """Starts on every planned sample, in order, with so many at once in each stage."""
         self._began = time.monotonic()
-        self._working = asyncio.create_task(self._work(generating, scoring))
+        self._begin(self._work(generating, scoring))
 
     async def admits(self, record_id: str) -> bool:
         """Whether the record's test is part of the run. One with no sample always is, since no other stands for it."""
-        if self._pacer and record_id in self._places and not await self._pacer.admits(self._places[record_id]):
-            self._steps.manifest.remove_own_reply(record_id)
-            return False
-        return True
+        return not self._pacer or record_id not in self._places or await self._pacer.admits(self._places[record_id])
 
-    def early_stop(self) -> tuple[EarlyStop | None, list[str]]:
-        """Why the run ended early, if it did, and the ids of the planned records that are no part of it."""
+    def early_stop(self) -> tuple[EarlyStop | None, list[Record]]:
+        """Why the run ended early, if it did, and the planned records that are no part of it."""
         if not self._pacer or not self._pacer.stop:
             return None, []
-        return self._pacer.stop, [job.record.id for job in self._planned[self._pacer.read :]]
+        return self._pacer.stop, [job.record for job in self._planned[self._pacer.read :]]
 
     async def handle(self, request: RecordRequest) -> RecordUpdate:
         """Serves a test. Raises StopRun if the run stopped before the record was ready."""
@@ -97,8 +99,7 @@ class Scheduler:
             if request.attempt > self._attempts.get(request.record.id, 1):
                 self._start_again(request)
             job = self._job(request.record, request.sample)
-            if job.record.test:
-                self._steps.manifest.add_own_reply(job.record, {})
+            self._steps.manifest.select(job.record, {})
             job.priority.awaited = True
             await self._take_all(job, ("respond", *job.planned))
         elif isinstance(request, RunStep):
@@ -111,14 +112,15 @@ class Scheduler:
             job = self._attach(request)
         if job.cut_short:
             raise StopRun(self._stopped)
-        is_first = isinstance(request, Respond) and request.attempt == 1 and not job.record.test
+        is_first = isinstance(request, Respond) and request.attempt == 1
         return _update(job, tuple(map(_update, self._finished_after(job))) if is_first else ())
 
     def progress(self, activity: str) -> EngineProgress:
         """The time left goes by the samples that needed work, so that stored and skipped ones do not flatter it."""
         planned, pace_s = len(self._planned), (time.monotonic() - self._began) / max(self._fresh, 1)
         left_s = pace_s * (planned - self._finished) if self._fresh >= _FEWEST_TO_TIME else None
-        return EngineProgress(activity, planned, self._replied, self._finished, left_s)
+        oldest = tuple(f"{step} of {record_id}" for record_id, step in islice(self._under_way, _MOST_NAMED))
+        return EngineProgress(activity, planned, self._replied, self._finished, left_s, self._steps_taken, oldest)
 
     def hold_scoring(self) -> None:
         """Starts no further measuring until the model's turn is over."""
@@ -143,12 +145,24 @@ class Scheduler:
         """Each record that counts, with its sample."""
         return ((job.record, self._sample_of(job)) for job in list(self._jobs.values()) if job.record.counts)
 
+    def _begin(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
+        """Starts a task whose death stops the run, so that no test waits for it in vain."""
+
+        async def watched() -> None:
+            try:
+                await work
+            except BaseException as error:
+                self.stop(describe(error))
+
+        self._tasks.append(task := asyncio.create_task(watched()))
+        return task
+
     def _finished_after(self, job: Job) -> Iterator[Job]:
         """The planned jobs that follow this one, for as long as they are done and no test has asked for them."""
         start = self._places.get(job.record.id, len(self._planned)) + 1
         for each in self._planned[start : start + _MOST_SENT_AHEAD]:
             busy = any(each.started.get(step, True) for step in ("respond", *each.planned))
-            if busy or each.cut_short or each.priority.awaited or each.record.test:
+            if busy or each.cut_short or each.priority.awaited:
                 return
             yield each
 
@@ -205,14 +219,16 @@ class Scheduler:
                 await asyncio.shield(busy)
             return
         done = job.started[step] = asyncio.get_running_loop().create_future()
-        if step != "respond":
-            await self._take(job, "respond" if step == "transcribe" else "transcribe")
-            if job.reply:
-                await self._may_score.wait()
-        if step == "respond" or job.reply:
-            job.cut_short |= not await self._try(job, step)
-        job.started[step] = None
-        done.set_result(None)
+        try:
+            if step != "respond":
+                await self._take(job, "respond" if step == "transcribe" else "transcribe")
+                if job.reply:
+                    await self._may_score.wait()
+            if step == "respond" or job.reply:
+                job.cut_short |= not await self._try(job, step)
+        finally:
+            job.started[step] = None
+            done.set_result(None)
 
     async def _try(self, job: Job, step: Step) -> bool:
         """Takes the step unless the run has stopped, and says whether it was taken."""
@@ -221,17 +237,17 @@ class Scheduler:
         priority.set(job.priority)
         try:
             async with self._contention.step(replying=step == "respond"):
+                self._under_way[job.record.id, step] = None
                 await self._steps.take(step, job, self._sample_of(job))
-        except (SpokenbenchError, OSError) as error:
+        except BaseException as error:
             self.stop(describe(error))
             return False
+        self._under_way.pop((job.record.id, step), None)
+        self._steps_taken += 1
         return True
 
     async def _follow(self, pacer: Pacer) -> None:
-        try:
-            await pacer.follow()
-        except Exception as error:
-            self.stop(describe(error))
+        await pacer.follow()
         if pacer.is_over:
             self._may_score.set()
 
@@ -241,7 +257,7 @@ class Scheduler:
         Only a run that may end early holds generation back. If the two must not overlap, they then take turns.
         """
         replied: asyncio.Queue[int | None] = asyncio.Queue()
-        scorers = [asyncio.create_task(self._score(replied)) for _ in range(scoring)]
+        scorers = [self._begin(self._score(replied)) for _ in range(scoring)]
         while True:
             self._generating = True
             async with self._contention.without_measuring() if self._unload and self._next else nullcontext():

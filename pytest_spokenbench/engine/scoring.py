@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.core.errors import Skipped, StopRun, Unscored
-from pytest_spokenbench.core.plugins import user_traceback
+from pytest_spokenbench.core.plugins import user_traceback, users_code
 from pytest_spokenbench.core.records import Signature
 from pytest_spokenbench.core.samples import Dataset, Response, Sample, Utterance
 from pytest_spokenbench.core.settings import QuestionSettings
@@ -93,8 +93,9 @@ class Scorer:
         wordless = interaction_of(response.sample).whole_replies and not any(turn.transcript for turn in response.turns)
         if wordless and not (rules.scores_wordless_sound(dataset) and any(map(is_audible, response.after_each_turn()))):
             return Score(0.0, "no words were heard" if response.spoken else "the reply is empty", flags=("silent",))
-        given = rules.score(response, self.context)
-        score = await given if inspect.isawaitable(given) else given
+        with users_code():
+            given = rules.score(response, self.context)
+            score = await given if inspect.isawaitable(given) else given
         if not isinstance(score, Score) or not 0 <= score.value <= 100:
             raise Unscored(f"the score rule gave {score!r:.80}, which is not a Score from 0 to 100")
         # A score rule may well compute with NumPy, whose numbers JSON cannot carry.

@@ -11,7 +11,7 @@ from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.core.errors import ModelFailed, SampleError, Skipped, SpokenbenchError, Unscored
 from pytest_spokenbench.core.metrics import TEXT_SCORE
 from pytest_spokenbench.core.records import Record, Status, TurnRecord
-from pytest_spokenbench.core.samples import OWN, Response, Sample, benchmark_of
+from pytest_spokenbench.core.samples import Response, Sample
 from pytest_spokenbench.engine.causes import UNANSWERED, Diagnoser, cause_of
 from pytest_spokenbench.engine.interactions import interaction_of, is_reading
 from pytest_spokenbench.engine.manifest import ManifestFile
@@ -84,9 +84,10 @@ class Steps:
                     await self._score(job, response)
                 else:
                     await self._measure(job, response, step)
-            if job.reply and benchmark_of(job.record.id) == OWN:
-                signature = await self.scorer.signature(sample.dataset, step, spoken=job.reply.spoken)
-                self.manifest.add_own_reply(job.record, signature)
+            if job.reply and job.record.made_by_tests:
+                self.manifest.select(
+                    job.record, await self.scorer.signature(sample.dataset, step, spoken=job.reply.spoken)
+                )
         except SampleError as error:
             status: Status = "failed" if isinstance(error, ModelFailed) else "unscored"
             self._end(job, "skipped" if isinstance(error, Skipped) else status, str(error))

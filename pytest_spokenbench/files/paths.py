@@ -3,13 +3,15 @@
 import hashlib
 import os
 import shutil
-import sys
+import time
 import uuid
 from functools import lru_cache
 from pathlib import Path
-from typing import NoReturn
 
 from pytest_spokenbench.core.errors import InputError
+
+_CLOCK_TICK_NS = 2_000_000_000
+"""A file that changed this recently may change again with no change in its times."""
 
 
 def inside(root: Path, named: str, place: str) -> Path:
@@ -33,6 +35,8 @@ def inside(root: Path, named: str, place: str) -> Path:
 def file_hash(path: str | Path, stat: os.stat_result | None = None) -> str:
     """Return the SHA-256 of the file's content, cached for as long as the file is unchanged."""
     stat = stat or os.stat(path)
+    if time.time_ns() - stat.st_ctime_ns < _CLOCK_TICK_NS:
+        return _hash.__wrapped__(str(path), stat.st_size)
     return _hash(str(path), stat.st_size, stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns)
 
 
@@ -52,16 +56,6 @@ def link_or_copy(source: Path | str, target: Path | str) -> None:
         os.link(os.path.realpath(source) if os.path.islink(source) else source, target)
     except OSError:
         shutil.copyfile(source, target)
-
-
-def needs_utf8_mode() -> bool:
-    """Whether this Python can name only ASCII files, as under `LC_ALL=C PYTHONUTF8=0`, and a restart would help."""
-    return sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1"
-
-
-def restart_in_utf8_mode() -> NoReturn:
-    """Run this very command again in Python's UTF-8 mode, which cannot be turned on once Python has started."""
-    os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], {**os.environ, "PYTHONUTF8": "1"})
 
 
 @lru_cache(maxsize=1 << 14)

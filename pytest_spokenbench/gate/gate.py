@@ -9,6 +9,7 @@ from pytest_spokenbench.benchmarks import aggregates_over, checked_alone, summar
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.metrics import OUTSIDE, SCORE, SCORE_DEFINITION, split_key, with_shares
+from pytest_spokenbench.core.settings import Thresholds
 from pytest_spokenbench.core.signatures import CONCURRENCY, differences
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
 from pytest_spokenbench.gate.blind_spots import (
@@ -32,8 +33,9 @@ from pytest_spokenbench.gate.headline import lead
 from pytest_spokenbench.gate.pairing import Pairing, check_losses, check_signatures, left_out, pair_up
 from pytest_spokenbench.gate.result import Check, GateResult
 from pytest_spokenbench.gate.series import Series, directions, series_of
-from pytest_spokenbench.gate.thresholds import Thresholds, suggestion
+from pytest_spokenbench.gate.thresholds import suggestion
 from pytest_spokenbench.gate.upgrade import with_upgrade_steps
+from pytest_spokenbench.runs.baseline import open_baseline
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import Summary, counted_datasets
 
@@ -43,7 +45,7 @@ class Gate:
 
     def __init__(self, thresholds: Thresholds, baseline: Run | None, baseline_path: Path | None = None) -> None:
         """`baseline_path` is where the baseline was read from, for messages."""
-        self._baseline_path = baseline_path
+        self.baseline_path = baseline_path
         self.thresholds = thresholds
         self.baseline = baseline
         self._members: dict[str, list[str]] = {}
@@ -60,6 +62,12 @@ class Gate:
                     f"difference or a spread cannot be gated by its drop). {suggestion(key, self._members, metrics)}"
                 )
 
+    @classmethod
+    def open(cls, thresholds: Thresholds, baseline: str | Path | None) -> "Gate":
+        """The gate with these thresholds, against the run folder or baseline file at that path."""
+        path = None if baseline is None else Path(baseline).expanduser()
+        return cls(thresholds, open_baseline(path) if path else None, path)
+
     def check(self, run: Run, summary: Summary | None = None) -> GateResult:
         """Every check of a finished run. Floors need its summary, which is computed if it is not given."""
         pairing = pair_up(self.baseline, run)
@@ -69,7 +77,7 @@ class Gate:
             signatures = check_signatures(pairing, self.gated(pairing))
             checks.append(
                 with_upgrade_steps(
-                    signatures, self.baseline, self._baseline_path or self.baseline.folder, run, self.thresholds
+                    signatures, self.baseline, self.baseline_path or self.baseline.folder, run, self.thresholds
                 )
             )
         if self.baseline:

@@ -6,31 +6,37 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.settings import Thresholds
 from pytest_spokenbench.core.signatures import upgrades
 from pytest_spokenbench.gate.result import Check
-from pytest_spokenbench.gate.thresholds import Thresholds
 from pytest_spokenbench.runs.folder import MANIFEST, Run, read_manifest
 
 _WHY = "An earlier version of our scorers measured the {side} than the {other}. Score its replies again."
 _UNKNOWN_FOLDER = "BASELINE_RUN"
 
 
-def with_upgrade_steps(check: Check, baseline: Run, path: Path, run: Run, thresholds: Thresholds) -> Check:
-    """The check `signature`, with the commands that would mend it if it failed for an upgrade."""
+def with_upgrade_steps(check: Check, baseline: Run, path: Path, run: Run, thresholds: Thresholds | None) -> Check:
+    """The check `signature`, with the commands that would mend it if it failed for an upgrade.
+
+    `thresholds` is None for a run that has yet to be made, so that there is nothing to compare.
+    """
     changes = [each for found in upgrades(baseline.manifest, run.manifest).values() for each in found]
     if check.verdict != "failed" or not changes:
         return check
 
-    def compare(before: Path, after: Path) -> str:
-        return shlex.join(["spokenbench", "compare", _shown(before), _shown(after), *thresholds.as_options()])
+    def compare(before: Path, after: Path) -> list[str]:
+        options = thresholds.as_options() if thresholds else []
+        return [shlex.join(["spokenbench", "compare", _shown(before), _shown(after), *options])] if thresholds else []
 
     if any(each.is_downgrade for each in changes):
-        commands = _replay(run, run.folder, baseline), compare(path, _rescored(run.folder))
+        if thresholds is None:
+            return replace(check, message="A later version of our scorers measured it. Upgrade pytest-spokenbench.")
+        commands = _replay(run, run.folder, baseline), *compare(path, _rescored(run.folder))
         return replace(check, message=_WHY.format(side="run", other="baseline"), commands=commands)
     why = _WHY.format(side="baseline", other="run")
     if not path.is_file():
         return replace(
-            check, message=why, commands=(_replay(baseline, path, run), compare(_rescored(path), run.folder))
+            check, message=why, commands=(_replay(baseline, path, run), *compare(_rescored(path), run.folder))
         )
     if (folder := _folder_of(baseline, run)) is None:
         folder = Path(_UNKNOWN_FOLDER)
@@ -39,7 +45,7 @@ def with_upgrade_steps(check: Check, baseline: Run, path: Path, run: Run, thresh
             f" for {folder}. If that is gone, run its checkpoint again."
         )
     write = shlex.join(["spokenbench", "baseline", _shown(_rescored(folder)), f"--out={_shown(path)}"])
-    return replace(check, message=why, commands=(_replay(baseline, folder, run), write, compare(path, run.folder)))
+    return replace(check, message=why, commands=(_replay(baseline, folder, run), write, *compare(path, run.folder)))
 
 
 def _folder_of(baseline: Run, run: Run) -> Path | None:

@@ -7,7 +7,7 @@ from statistics import fmean
 import msgspec
 
 from pytest_spokenbench.core.errors import SpokenbenchError, Unscored
-from pytest_spokenbench.core.plugins import user_traceback
+from pytest_spokenbench.core.plugins import user_traceback, users_code
 from pytest_spokenbench.core.records import Signature
 from pytest_spokenbench.core.versions import instance_version
 from pytest_spokenbench.files.text import storable
@@ -39,11 +39,12 @@ class PluginJudge:
     async def judge(self, case: Case) -> Verdict:
         try:
             async with self._in_flight:
-                given = await asyncio.to_thread(self._judge.judge, case)
-                return _checked(await given if inspect.isawaitable(given) else given, case)
+                given = await asyncio.to_thread(users_code()(self._judge.judge), case)
+                with users_code():
+                    return _checked(await given if inspect.isawaitable(given) else given, case)
         except SpokenbenchError:
             raise
-        except (Exception, SystemExit) as error:
+        except Exception as error:
             raise Unscored(f"The judge {self.name} gave no verdict.\n{user_traceback(error)}") from error
 
     async def close(self) -> None:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from pytest_spokenbench.core.metrics import MetricDefinition, define_metric, metric_value
+from pytest_spokenbench.core.plugins import users_code
 from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.core.versions import function_version
 
@@ -57,19 +58,14 @@ class FunctionMetric(Metric):
 
     async def measure(self, reply: Response, context: "ScoringContext") -> float | None:
         async with self._one_at_a_time:
-            value = await asyncio.get_running_loop().run_in_executor(self._thread, self._call, reply)
-            return metric_value(self.name, await value if inspect.isawaitable(value) else value)
+            call = users_code()(self._function)
+            value = await asyncio.get_running_loop().run_in_executor(self._thread, call, reply)
+            with users_code():
+                return metric_value(self.name, await value if inspect.isawaitable(value) else value)
 
     async def version(self, context: "ScoringContext", *, spoken: bool) -> str:
         self._version = str(self._version) or function_version(self, self._function)
         return self._version
-
-    def _call(self, reply: Response) -> Any:
-        try:
-            return self._function(reply)
-        except (SystemExit, StopIteration) as error:
-            # asyncio would end the engine on the first, and never deliver the second.
-            raise RuntimeError(f"{self.name} raised {error!r}") from error
 
     @cached_property
     def _thread(self) -> ThreadPoolExecutor:

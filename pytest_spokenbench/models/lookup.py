@@ -1,6 +1,5 @@
 """Finds the adapter that `--model` names, without importing it."""
 
-import os
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,8 +12,6 @@ from pytest_spokenbench.core.settings import ModelSettings
 REPLAY = "replay:"
 OBJECT = "object:"
 """With the name of its class, this stands for a model in the process that called `evaluate`."""
-CALLER_VARIABLE = "SPOKENBENCH_CALLER"
-"""In a run that `evaluate` started, it names the folder through which that process is reached."""
 SERVED = {"openai:": "openai", "openai-realtime:": "openai", "gemini:": "gemini"}
 """The prefixes of the built-in models that run behind an API, each with its provider."""
 _BUILT_IN = {
@@ -44,7 +41,7 @@ class Adapter(Struct, frozen=True):
 def find_adapter(settings: ModelSettings) -> Adapter:
     """Looks for a built-in, a file, an entry point and a module in the working folder, in that order."""
     spec = settings.spec
-    if spec.startswith(OBJECT) and CALLER_VARIABLE in os.environ:
+    if spec.startswith(OBJECT):
         return Adapter()
     name, colon, target = spec.partition(":")
     if name + colon in _BUILT_IN and (target or not colon):

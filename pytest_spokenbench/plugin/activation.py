@@ -46,19 +46,17 @@ def _collect_garbage_less_often(config: pytest.Config) -> None:
 
 def _activate_controller(config: pytest.Config) -> tuple[EngineAddress, bool]:
     """Returns where the engine listens, and whether the run may end early."""
-    from pytest_spokenbench.core.settings import GateSettings
     from pytest_spokenbench.plugin.controller import Controller
-    from pytest_spokenbench.plugin.reading import read_settings
+    from pytest_spokenbench.plugin.gate import GatePlugin
+    from pytest_spokenbench.session.settings import read_settings
 
-    options.require_none_lost(config)
-    controller = Controller(config, read_settings(config))
+    settings = config.stash.get(options.SETTINGS, None) or read_settings(options.gather(config), config.args)
+    controller = Controller(config, settings)
     config.pluginmanager.register(controller, "spokenbench-controller")
-    if controller.settings.gate != GateSettings():
-        from pytest_spokenbench.plugin.gate import GatePlugin
-
+    if settings.is_gated:
         config.pluginmanager.register(GatePlugin(controller), "spokenbench-gate")
     if getattr(config.option, "htmlpath", None):
         from pytest_spokenbench.plugin.html import HtmlReport
 
         config.pluginmanager.register(HtmlReport(controller), "spokenbench-html")
-    return controller.address, controller.is_paced
+    return controller.session.address, settings.may_end_early

@@ -6,7 +6,6 @@ from collections.abc import Generator, Iterator
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
 import pytest
 from msgspec.structs import replace
 
@@ -17,7 +16,6 @@ from pytest_spokenbench.core.selection import matches
 from pytest_spokenbench.engine.plan import CollectedTest, Collection, Plan, PlanEntry
 from pytest_spokenbench.engine.rpc.client import EngineAddress
 from pytest_spokenbench.engine.rpc.messages import Step
-from pytest_spokenbench.files.paths import write_atomically
 from pytest_spokenbench.plugin import PROTOCOL
 
 FIXTURES_MODULE = "pytest_spokenbench.plugin.fixtures"
@@ -95,8 +93,7 @@ class Collector:
             for item in session.items
             if reaches_model(item)
         ]
-        collection = Collection(tests, self._benchmarks, self._customised, self._problem)
-        write_atomically(Collection.path(self._scratch), msgspec.msgpack.encode(collection))
+        Collection(tests, self._benchmarks, self._customised, self._problem).write(self._scratch)
 
     def first_record(self, item: pytest.Item) -> Record:
         """The pending record of the test's sample, or of the first reply in a test that has none."""

@@ -3,7 +3,6 @@
 import os
 import shutil
 from collections.abc import Callable
-from dataclasses import replace
 from html import escape
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import msgspec
 import pytest
 
 from pytest_spokenbench.core.errors import SpokenbenchError
-from pytest_spokenbench.core.formatting import counted, number
+from pytest_spokenbench.core.formatting import number
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, SCORE_DEFINITION, MetricDefinition
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.files.paths import inside
@@ -90,17 +89,12 @@ class HtmlReport:
             prefix.append(f"<p>spokenbench could not add its scores and samples: {escape(str(error))}</p>")
 
     def _summary(self, session: pytest.Session) -> str:
-        config, finished = session.config, self._controller.finish()
-        gate = self._controller.gate_result
-        if not finished and not self._records and not (gate and gate.verdict == "failed"):
+        config, finished, stored = session.config, self._controller.finish().finished, self._controller.session.verdict
+        if not finished and not self._records and not (stored.result and stored.result.verdict == "failed"):
             return ""
-        has_baseline = self._controller.settings.gate.baseline is not None
-        verdict = verdict_of(gate, finished[0] if finished else None, has_baseline=has_baseline)
-        if verdict.outcome != "failed" and session.testsfailed:
-            failed = f"{counted(session.testsfailed, 'test')} failed, so pytest fails. See the table below."
-            verdict = replace(verdict, warning=f"{verdict.warning} {failed}".strip())
+        verdict = verdict_of(stored, finished[0] if finished else None)
         numbers = {each.id: self._numbers[each.id] for each in verdict.examples if each.id in self._numbers}
-        folder = self._controller.folder
+        folder = self._controller.session.folder
 
         def find(relative: str) -> Path:
             return inside(folder, relative, str(folder / SAMPLES))

@@ -13,7 +13,7 @@ def narrowing_option(config: pytest.Config, collection: Collection, scratch: Pat
     if not (option := _option_in_effect(config, collection)):
         return ""
     with closing(Plan(scratch)) as plan:
-        chosen = {entry.id for each in plan.listings for entry in each.entries if entry.chosen}
+        chosen = set(plan.chosen())
     # Only the data can show that nothing was left out. With a test of the user's own, that is never known.
     return "" if chosen == {test.record.id for test in collection.tests} else option
 

@@ -8,7 +8,6 @@ from typing import NoReturn
 import msgspec
 import pytest
 from msgspec import Struct
-from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.formatting import printable
@@ -51,7 +50,6 @@ class Recorder:
         self.collector = collector
         self._client = EngineClient(address)
         self._stopped = ""
-        self._ahead: dict[str, RecordUpdate] = {}
         self._superseded: set[str] = set()
         """The tests that are to be tried again, until the next try begins."""
         self._runs_tests = runs_tests(config)
@@ -67,7 +65,7 @@ class Recorder:
         """The record after this request. Ends the test if the sample has no score to give."""
         __tracebackhide__ = True
         try:
-            update = self._fetch(request)
+            update = self._client.update(request)
         except StopRun as error:
             self._stop(item, str(error))
         record = update.record
@@ -133,32 +131,17 @@ class Recorder:
             del item.stash[_UPDATES], item.stash[_UNSENT]
         return report
 
-    def _fetch(self, request: Respond | RunStep | Attach) -> RecordUpdate:
-        __tracebackhide__ = True
-        if (
-            isinstance(request, Respond)
-            and request.attempt == 1
-            and (ready := self._ahead.pop(request.record.id, None))
-        ):
-            return ready
-        update = self._client.ask(request, RecordUpdate)
-        if update.ahead:
-            self._ahead = {each.record.id: each for each in update.ahead}
-        return replace(update, ahead=())
-
     def _account_for(self, item: pytest.Item, report: pytest.TestReport) -> None:
         """Gives a record to a test that something else ended, such as a project's own fixture or time limit."""
         first = self.collector.first_record(item)
-        if update := item.stash.get(_UPDATES, {}).get(first.id):
-            record = update.record
-            has_score = record.score is not None and (report.passed or bool(record.metric_errors))
-            # What a user's own test asserts about a reply is no part of that reply's record.
-            if first.test or record.status != "scored" or has_score:
-                return
+        update = item.stash.get(_UPDATES, {}).get(first.id)
+        # What a test asserts about a reply is no part of that reply's record. Only a benchmark's needs a score.
+        if update and (first.made_by_tests or update.record.status != "scored" or update.record.score is not None):
+            return
         cause = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext.strip()[-500:]
         reason = f"the test ended early: {cause}" if cause else "the test gave no score"
         status: Status = "skipped" if report.skipped else "unscored"
-        unused = first.test and (report.passed or _UPDATES in item.stash)
+        unused = first.made_by_tests and (report.passed or _UPDATES in item.stash)
         request = EndTest(first.id, status, reason.encode(errors="replace").decode(), asked=update is not None)
         try:
             if unused:

@@ -13,17 +13,16 @@ from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from pytest_spokenbench.files.limits import MAX_LOG_BYTES
+from pytest_spokenbench.processes.watchdog import Watchdog
 
 OUTLASTS_WORK = "outlasts-work"
 """The name of tasks that must not be cancelled with the run's work, because closing a process needs them."""
 
 LINE_LIMIT = 1 << 27
 PLAIN_OUTPUT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
-# Blocks until the engine's end of its stdin closes, however the engine ended, and then kills a process group.
-_WATCHDOG = 'read _; kill -s KILL -- "-$0"'
 
 
 @dataclass(slots=True)
@@ -127,14 +126,16 @@ class _Connection:
 class BorrowedProcess(_Connection):
     """A Process that the engine did not start, and reaches through a socket. `kill` only hangs up."""
 
+    @classmethod
+    async def connect(cls, address: str, log: str = os.devnull) -> Self:
+        reader, writer = await asyncio.open_unix_connection(address, limit=LINE_LIMIT)
+        return cls(os.open(log, os.O_RDWR), reader, writer)
+
     def __init__(self, log: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         super().__init__(log, writer)
         self._listening = asyncio.create_task(self._listen(reader), name=OUTLASTS_WORK)
 
     async def kill(self, *, hung: bool = False) -> None:
-        await self.hang_up()
-
-    async def hang_up(self) -> None:
         self._writer.transport.abort()
         await asyncio.shield(self._listening)
 
@@ -151,13 +152,7 @@ class ChildProcess(_Connection):
         self.pid = process.pid
         self._process = process
         self._tasks: list[asyncio.Task[None]] = []
-        self._watchdog = subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHDOG, str(process.pid)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        self._watchdog = Watchdog(process.pid)
 
     @classmethod
     async def start(cls, argv: Sequence[str], env: Mapping[str, str], cwd: str | None, scratch: Path) -> "ChildProcess":
@@ -198,8 +193,7 @@ class ChildProcess(_Connection):
         self._kill_group()
         # Answers that it sent before it died still count.
         await asyncio.wait(self._tasks[:1], timeout=1)
-        self._watchdog.kill()
-        self._watchdog.communicate()
+        self._watchdog.dismiss()
         how = (
             f"was killed by {signal.strsignal(-code) or -code} (signal {-code})" if code < 0 else f"exited with {code}"
         )

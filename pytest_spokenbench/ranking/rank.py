@@ -10,6 +10,7 @@ from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import listed
 from pytest_spokenbench.core.metrics import OUTSIDE, SCORE
 from pytest_spokenbench.core.records import FORMAT
+from pytest_spokenbench.core.settings import Thresholds
 from pytest_spokenbench.gate.comparisons import FALSE_ALARM, significance_levels, weights_for
 from pytest_spokenbench.gate.drops import check_drop
 from pytest_spokenbench.gate.gate import Gate
@@ -17,7 +18,6 @@ from pytest_spokenbench.gate.headline import in_words
 from pytest_spokenbench.gate.pairing import pair_up
 from pytest_spokenbench.gate.result import Drop
 from pytest_spokenbench.gate.series import KeySeries, series_of
-from pytest_spokenbench.gate.thresholds import Thresholds
 from pytest_spokenbench.ranking.shared_samples import CommonGround, common_ground
 from pytest_spokenbench.runs.baseline import open_baseline, require_finished
 from pytest_spokenbench.runs.folder import Run, open_run

@@ -1,46 +1,45 @@
 """`spokenbench doctor` and `spokenbench download models`: what a run will need, checked or fetched ahead of it."""
 
 import asyncio
+import os
 import shutil
 import tempfile
-from collections.abc import AsyncIterator, Awaitable
-from contextlib import asynccontextmanager, closing
+from collections.abc import AsyncIterator, Awaitable, Sequence
+from contextlib import asynccontextmanager, closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
-
-from msgspec.structs import replace
+from typing import Literal, NamedTuple
 
 from pytest_spokenbench.audio.synthesis import voices_for
-from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.core.errors import InputError, SpokenbenchError
 from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.core.gpu import driver_summary, gpu_is_visible
-from pytest_spokenbench.core.plugins import resolve
-from pytest_spokenbench.core.samples import Sample
-from pytest_spokenbench.core.selection import wants
-from pytest_spokenbench.core.settings import GateSettings, ModelSettings, Settings, cache_dir
+from pytest_spokenbench.core.records import made_by_tests
+from pytest_spokenbench.core.samples import Dataset, Variant
+from pytest_spokenbench.core.settings import ModelSettings, Settings, cache_dir
+from pytest_spokenbench.engine.manifest import new_manifest, run_metrics, with_signatures
 from pytest_spokenbench.engine.measuring import open_measuring
-from pytest_spokenbench.engine.plan import Plan, write_plan
+from pytest_spokenbench.engine.plan import Plan
 from pytest_spokenbench.engine.provenance import library_versions
 from pytest_spokenbench.engine.questions import Questions
 from pytest_spokenbench.engine.readiness import DOWNLOAD_ADVICE, Readiness
 from pytest_spokenbench.engine.redaction import describe
 from pytest_spokenbench.engine.replay import open_replay
 from pytest_spokenbench.engine.scoring import Scorer
-from pytest_spokenbench.gate.thresholds import parse_thresholds
+from pytest_spokenbench.gate.gate import Gate
+from pytest_spokenbench.gate.preflight import require_known_floors, require_usable_baseline
 from pytest_spokenbench.measure.service.queue import MeasurementQueue
 from pytest_spokenbench.measure.service.supervisor import MeasuringModelId
 from pytest_spokenbench.measure.weights import hub_errors
-from pytest_spokenbench.metrics import Metric
-from pytest_spokenbench.metrics.builtin import built_in_metrics
 from pytest_spokenbench.models.lookup import REPLAY, SERVED, find_adapter
 from pytest_spokenbench.models.pool.replicas import Replica
 from pytest_spokenbench.placement.local import ThisMachine
 from pytest_spokenbench.providers.masking import keep_model_secrets
-from pytest_spokenbench.runs.baseline import open_baseline
 from pytest_spokenbench.runs.folder import is_run, require_unused
 from pytest_spokenbench.session.data import load_samples
+from pytest_spokenbench.session.plan import collect_all, write_plan
+from pytest_spokenbench.session.settings import read_settings
+from pytest_spokenbench.session.sources import from_arguments, require_known
 
 _BYTES_PER_TURN = 1_500_000
 """Half a minute of 16-bit speech at 24 kHz."""
@@ -56,73 +55,83 @@ class Finding(NamedTuple):
 
 
 class _Needs(NamedTuple):
-    context: ScoringContext
+    scorer: Scorer
     queue: MeasurementQueue
     readiness: Readiness
     machine: ThisMachine
     models: list[MeasuringModelId]
-    samples: list[Sample]
-    """Those of the selected datasets."""
     plan: Plan
 
 
-async def download(settings: Settings) -> AsyncIterator[Finding]:
-    """Fetches and converts the weights of every measuring model, those of a built-in model, and the voices."""
-    async with _needs(settings) as needs:
-        if _has_weights(settings.model):
-            yield await _finding(settings.model.spec, asyncio.to_thread(_fetch_model, settings.model), "ready")
-        async for finding in _voices(needs.samples, settings):
-            yield finding
-        for model in needs.models:
-            yield await _finding(model.spec, needs.queue.prepare(model, "download"), "ready")
+async def findings(job: Literal["examine", "download"], arguments: Sequence[str]) -> AsyncIterator[Finding]:
+    """Does the job for the run that these arguments of pytest's would make."""
+    try:
+        require_known(arguments)
+        options = from_arguments(arguments)
+        if job == "examine":
+            os.environ["HF_HUB_OFFLINE"] = "1"
+        settings = read_settings(options, needs_judge=job == "examine")
+        async with _needs(settings) as needs:
+            async for each in (_examine if job == "examine" else _download)(settings, needs):
+                yield each
+    except (SpokenbenchError, OSError) as error:
+        yield Finding("The options and the data", False, describe(error))
 
 
-async def examine(settings: Settings) -> AsyncIterator[Finding]:
-    """Checks all that the run will need. HF_HUB_OFFLINE must be set, so that nothing is downloaded."""
+async def _download(settings: Settings, needs: _Needs) -> AsyncIterator[Finding]:
+    """Fetches and converts the weights of every measuring model, and those of a built-in model."""
+    if _has_weights(settings.model):
+        yield await _finding(settings.model.spec, asyncio.to_thread(_fetch_model, settings.model), "ready")
+    async for finding in _voices(needs.plan, settings):
+        yield finding
+    for model in needs.models:
+        yield await _finding(model.spec, needs.queue.prepare(model, "download"), "ready")
+
+
+async def _examine(settings: Settings, needs: _Needs) -> AsyncIterator[Finding]:
+    """Checks all that the run will need, and downloads nothing."""
+    model, chosen = settings.model, needs.plan.chosen()
     yield Finding("Libraries", True, _versions())
     yield _gpu(settings)
-    async with _needs(settings) as needs:
-        chosen = {entry.id for listing in needs.plan.listings for entry in listing.entries if entry.chosen}
-        yield Finding("Data", True, counted(len(chosen), "sample"))
-        yield _run_folder(settings, sum(len(sample.turns) for sample in needs.samples if sample.id in chosen))
-        yield _disk("Cache", cache_dir(), _SPARE_BYTES, "SPOKENBENCH_CACHE")
-        if settings.gate != GateSettings():
-            yield await _finding("The gate", asyncio.to_thread(_check_gate, settings.gate), "its settings can be read")
-        if (model := settings.model).spec.startswith(REPLAY):
-            replies = asyncio.to_thread(open_replay, model, needs.plan, list(chosen))
-            yield await _finding(model.spec, replies, "it has replies to these samples")
-        elif model.spec:
-            yield await _finding(
-                model.spec, _check_adapter(model, needs.machine), "its adapter and options are in order"
-            )
-        if _has_weights(model):
-            cached = asyncio.to_thread(_fetch_model, model)
-            yield await _finding(f"{model.spec}'s weights", cached, "in the cache")
-        async for finding in _voices(needs.samples, settings):
-            yield finding
-        for judge in needs.context.judges.all:
-            yield await _finding(f"The judge {judge.name}", judge.check(), "ready")
-        for each in needs.models:
-            yield await _finding(each.spec, _check_measuring_model(needs, each), "ready")
+    yield Finding("Data", True, counted(len(chosen), "sample"))
+    yield _run_folder(settings, sum(len(needs.plan.sample(each).turns) for each in chosen))
+    yield _disk("Cache", cache_dir(), _SPARE_BYTES, "SPOKENBENCH_CACHE")
+    if settings.is_gated:
+        yield await _finding("The gate", _check_gate(settings, needs), "its thresholds and baseline fit this run")
+    if model.spec.startswith(REPLAY):
+        replies = asyncio.to_thread(open_replay, model, needs.plan, chosen)
+        yield await _finding(model.spec, replies, "it has replies to these samples")
+    elif model.spec:
+        yield await _finding(model.spec, _check_adapter(model, needs.machine), "its adapter and options are in order")
+    if _has_weights(model):
+        yield await _finding(f"{model.spec}'s weights", asyncio.to_thread(_fetch_model, model), "in the cache")
+    async for finding in _voices(needs.plan, settings):
+        yield finding
+    for judge in needs.scorer.context.judges.all:
+        yield await _finding(f"The judge {judge.name}", judge.check(), "ready")
+    for each in needs.models:
+        yield await _finding(each.spec, _check_measuring_model(needs, each), "ready")
 
 
 @asynccontextmanager
 async def _needs(settings: Settings) -> AsyncIterator[_Needs]:
+    questions = Questions(settings.questions)
+
+    def variants(dataset: Dataset, written: bool) -> dict[str, Variant]:
+        with suppress(InputError):  # A missing voice is a finding of its own, and hides no other.
+            return questions.variants(dataset, written)
+        return questions.variants(dataset, False)
+
     keep_model_secrets(settings.model)
-    loaded = list(load_samples(settings.data))
-    samples = [sample for sample in loaded if wants(settings.selection, sample.dataset)]
-    metrics = [
-        *built_in_metrics(settings.measure),
-        *(resolve("metric", spec, Metric) for spec in settings.measure.metrics),
-    ]
     with tempfile.TemporaryDirectory(prefix="spokenbench-") as scratch:
-        write_plan(Path(scratch), loaded, replace(settings.selection, repeats=1), {})
+        write_plan(Path(scratch), load_samples(settings.data), settings, variants)
         machine = ThisMachine(Path(scratch))
         async with open_measuring(settings.measure, machine) as (context, queue):
-            datasets = {sample.dataset.key: sample.dataset for sample in samples}.values()
-            readiness = Readiness(queue, Scorer(context, metrics, Questions(settings.questions)), list(datasets))
             with closing(Plan(Path(scratch))) as plan:
-                yield _Needs(context, queue, readiness, machine, await readiness.needed(spoken=True), samples, plan)
+                datasets = plan.datasets_of(plan.chosen())
+                scorer = Scorer(context, run_metrics(settings.measure, datasets), questions, settings.model.timed_by)
+                readiness = Readiness(queue, scorer, datasets)
+                yield _Needs(scorer, queue, readiness, machine, await readiness.needed(spoken=True), plan)
 
 
 async def _finding(subject: str, check: Awaitable[object], success: str) -> Finding:
@@ -136,9 +145,11 @@ async def _finding(subject: str, check: Awaitable[object], success: str) -> Find
     return Finding(subject, True, remark if isinstance(remark, str) else success)
 
 
-async def _voices(samples: list[Sample], settings: Settings) -> AsyncIterator[Finding]:
+async def _voices(plan: Plan, settings: Settings) -> AsyncIterator[Finding]:
     """Fetches the voices that will speak the written questions, unless HF_HUB_OFFLINE is set."""
-    for language in dict.fromkeys(sample.dataset.language for sample in samples if sample.is_written):
+    for language in dict.fromkeys(
+        sample.dataset.language for sample in map(plan.sample, plan.chosen()) if sample.is_written
+    ):
         voices = asyncio.to_thread(voices_for, language, settings.questions.voices)
         yield await _finding(f"The voices for {language or 'en'}", voices, "ready")
 
@@ -196,22 +207,32 @@ def _gpu(settings: Settings) -> Finding:
     return Finding("GPU", True, "none, so everything runs on the CPU")
 
 
-def _check_gate(settings: GateSettings) -> None:
-    parse_thresholds(settings)
-    if settings.baseline:
-        open_baseline(Path(settings.baseline))
+async def _check_gate(settings: Settings, needs: _Needs) -> None:
+    """Only pytest can collect a user's own tests, so floors on those are left to the run.
+
+    What a benchmark's test attaches is known here only from the baseline.
+    """
+    plan, scorer, folder = needs.plan, needs.scorer, Path(settings.out or Path(settings.runs, "new"))
+    gate = Gate.open(settings.thresholds, settings.baseline)
+    metrics = [metric for each in scorer.metrics.values() for metric in each]
+    manifest = new_manifest(settings, folder, plan, collect_all(plan).tests, metrics)
+    floors = {key: floor for key, floor in settings.thresholds.floors.items() if not made_by_tests(key)}
+    attached = gate.baseline.manifest.metrics if gate.baseline else {}
+    require_known_floors(floors, manifest, lambda key: key.rpartition("/")[2] in attached)
+    if gate.baseline:
+        signatures, _ = await scorer.signatures(plan.datasets_of(plan.chosen()), spoken=gate.baseline.manifest.spoken)
+        require_usable_baseline(gate, with_signatures(manifest, signatures), folder, plan.chosen(), plan.hash_of)
 
 
 def _run_folder(settings: Settings, turns: int) -> Finding:
-    """Whether the folder is free for this run, and has room for a reply to each turn under each condition and seed."""
-    folder = Path(settings.out or "runs")
+    """Whether the folder is free for this run, and has room for a reply to each turn."""
+    folder = Path(settings.out or settings.runs)
     if settings.out and not (settings.resume and is_run(folder)):
         try:
             require_unused(folder, ())
         except InputError as error:
             return Finding("Run folder", False, str(error))
-    replies = turns * max(1, len(settings.questions.conditions)) * settings.selection.repeats
-    return _disk("Run folder", folder, _BYTES_PER_TURN * replies, "--out")
+    return _disk("Run folder", folder, _BYTES_PER_TURN * turns, "--out")
 
 
 def _disk(subject: str, folder: Path, needed_bytes: int, option: str) -> Finding:

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from pytest_spokenbench.core.settings import GateSettings
+from pytest_spokenbench.core.settings import Thresholds
 from pytest_spokenbench.gate.gate import Gate
-from pytest_spokenbench.gate.thresholds import parse_thresholds
 from pytest_spokenbench.runs.baseline import open_baseline
 from tests.support.gating import failed
 
@@ -27,6 +26,6 @@ def test_a_few_samples_catch_a_spoilt_cascade(name, change, failures):
     baseline, run = (
         open_baseline(Path(__file__).with_name("cascade") / f"{each}.json") for each in (name, name + change)
     )
-    result = Gate(parse_thresholds(GateSettings()), baseline).check(run)
+    result = Gate(Thresholds(), baseline).check(run)
     assert failed(result) == failures
     assert result.verdict == ("failed" if failures else "passed")

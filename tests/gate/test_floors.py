@@ -4,9 +4,8 @@ from hypothesis import strategies as st
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.records import EarlyStop
-from pytest_spokenbench.core.settings import GateSettings, Selection
-from pytest_spokenbench.gate.thresholds import parse_thresholds
-from tests.support.gating import A1, A2, B1, check, judge
+from pytest_spokenbench.core.settings import Selection
+from tests.support.gating import A1, A2, B1, check, judge, thresholds
 from tests.support.runs import DESELECTED, make_run
 
 
@@ -53,7 +52,7 @@ def test_silent_replies_count_against_a_mos_floor():
 @pytest.mark.parametrize("entry", ["", "two", "-1", "nan", "inf", "2%", "=2", "toy/a=", "toy/a=1,5", "toy/a:1"])
 def test_a_malformed_drop_is_refused(entry):
     with pytest.raises(InputError, match="expected an amount"):
-        parse_thresholds(GateSettings(max_drop=(entry,)))
+        thresholds(max_drop=(entry,))
 
 
 @pytest.mark.parametrize(
@@ -67,13 +66,13 @@ def test_a_malformed_drop_is_refused(entry):
 )
 def test_a_malformed_or_backward_floor_is_refused(entry, said):
     with pytest.raises(InputError, match=said):
-        parse_thresholds(GateSettings(min_score=(entry,)))
+        thresholds(min_score=(entry,))
 
 
 @given(st.text(alphabet="ab/=. -1e9nif", max_size=12))
 def test_any_entry_is_refused_or_gives_usable_amounts(entry):
     try:
-        parsed = parse_thresholds(GateSettings(max_drop=(entry,)))
+        parsed = thresholds(max_drop=(entry,))
     except InputError:
         return
     assert all(0 <= amount < float("inf") for amount in (parsed.by_metric | parsed.by_key).values())

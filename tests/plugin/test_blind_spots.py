@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import given, settings, strategies
 
-from pytest_spokenbench.core.settings import GateSettings, MeasureSettings, ModelSettings, Settings
+from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings, Settings, Thresholds
 from pytest_spokenbench.engine.contention import Contention, shares_hardware
 from tests.support.project import STARTER
 
@@ -112,7 +112,7 @@ def test_when_the_hardware_counts_as_shared(model, device, shared):
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(strategies.lists(strategies.lists(strategies.tuples(strategies.booleans(), strategies.integers(0, 3)))))
 def test_the_two_kinds_of_step_take_turns_and_all_finish(workers):
-    gated = Settings(model=ModelSettings(spec="mine"), gate=GateSettings(max_drop=("uro/basic/rtf=1",)))
+    gated = Settings(model=ModelSettings(spec="mine"), thresholds=Thresholds(by_key={"uro/basic/rtf": 1}))
     contention, inside = Contention(gated, SimpleNamespace(rounds=0, is_working=False), pytest.fail), []
 
     async def work(steps):

@@ -3,7 +3,9 @@
 import pytest
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.plugin.reading import read_settings
+from pytest_spokenbench.plugin import options
+from pytest_spokenbench.session.settings import read_settings
+from pytest_spokenbench.session.sources import from_arguments
 
 OWNS_MODEL = """
     def pytest_addoption(parser):
@@ -27,7 +29,8 @@ def test_with_no_model_named_nothing_is_imported_and_bench_is_skipped(project):
             assert request.config.getoption("--model") == "resnet"
             ours = {name.partition(".")[2] for name in sys.modules if name.startswith("pytest_spokenbench.")}
             assert {name for name in ours if not name.startswith("bench")} == {
-                "core", "core.errors", "models", "models.contract", "plugin", "plugin.options"
+                "core", "core.errors", "models", "models.contract", "plugin", "plugin.options", "session",
+                "session.options",
             }
             assert not {"numpy", "torch", "msgspec"} & set(sys.modules)
         """,
@@ -106,9 +109,16 @@ def test_an_empty_shard_still_leaves_a_run(project):
     assert sorted(len(run.records) for run in runs) == [0, 1]
 
 
-@pytest.fixture
-def settings(pytester):
-    return lambda *args: read_settings(pytester.parseconfig("--model=parrot", *args))
+@pytest.fixture(params=["pytest", "command"])
+def settings(request, pytester):
+    """The settings of these arguments, as pytest gathers them and as `spokenbench doctor` does."""
+
+    def gather(args):
+        if request.param == "pytest":
+            return options.gather(pytester.parseconfig("--model=parrot", *args))
+        return from_arguments(["--model=parrot", *args])
+
+    return lambda *args: read_settings(gather(args))
 
 
 def test_settings_can_live_in_pyproject_and_the_command_line_wins(pytester, settings, monkeypatch):
@@ -123,9 +133,9 @@ def test_settings_can_live_in_pyproject_and_the_command_line_wins(pytester, sett
         """
     )
     monkeypatch.chdir(pytester.mkdir("deeper"))
-    read = settings("--seed=0", "--max-drop=4", "--model-option=speed=2")
+    read = settings("--seed=0", "--max-drop=4", "--baseline=b", "--model-option=speed=2")
     assert (read.selection.limit, read.model.seed, read.data) == (7, 0, (str(pytester.path / "corpus"),))
-    assert read.gate.max_drop == ("1", "uro/basic=3", "4")
+    assert (read.thresholds.by_metric, read.thresholds.by_key) == ({"": 4}, {"uro/basic": 3})
     assert read.model.options == {"voice": "low", "speed": "2"}
 
 

@@ -86,11 +86,13 @@ def test_ctrl_c_again_and_again_is_a_clean_exit(project, workers):
     wait_until_none_left(project)
 
 
-def test_chinese_names_work_in_an_ascii_locale(project):
+def test_chinese_names_work_in_the_c_locale_and_are_refused_where_utf8_is_switched_off(project):
     folder = project.dataset([{"target_text": 1, "source_wav": "audio/问题.wav"}], root="数据")
     (folder / "audio/1.wav").rename(folder / "audio/问题.wav")
     project.counting_model()
-    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    ascii_only = {"LC_ALL": "C"}
+    refused = project.run("--model=counter", "--data=数据", env=ascii_only | {"PYTHONUTF8": "0"}).ok(4)
+    assert "is not text in this locale. Set PYTHONUTF8=1." in refused.output
     result = project.run("--model=counter", "--data=数据", "-n1", out="结果", env=ascii_only).ok()
     assert result.scores == {"uro/MLC/1": 100}
     assert result.manifest["name"] == "结果"

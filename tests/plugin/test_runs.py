@@ -226,3 +226,21 @@ def test_the_engine_works_ahead_of_the_tests(project):
         """,
     )
     assert len(project.run(*RUN, timeout=120).ok().records) == 6
+
+
+def test_an_assert_in_a_copy_of_a_benchmarks_test_changes_no_score(project):
+    project.counting_dataset(4)
+    project.counting_model("row *= row % 2")
+    project.write(
+        "bench/test_uro.py",
+        """
+        import pytest
+
+        @pytest.mark.spokenbench_protocol
+        @pytest.mark.samples("uro")
+        def test_mine(sample, model, correctness):
+            assert correctness.score(model.respond(sample)) == 100
+        """,
+    )
+    result = project.run("--model=counter", "--data=data", "--allow-lost=9").ok(1)
+    assert (result.summary["datasets"]["uro/MLC"]["score"], set(result.statuses.values())) == (50, {"scored"})

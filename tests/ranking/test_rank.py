@@ -7,13 +7,12 @@ import pytest
 
 from pytest_spokenbench import InputError
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
-from pytest_spokenbench.core.settings import GateSettings
+from pytest_spokenbench.core.settings import Thresholds
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
-from pytest_spokenbench.gate.thresholds import parse_thresholds
 from pytest_spokenbench.ranking.rank import rank
 from tests.support.runs import DESELECTED, SIGNATURE, write_run
 
-THRESHOLDS = parse_thresholds(GateSettings())
+THRESHOLDS = Thresholds()
 
 
 def checkpoint(folder, right, size=100, *, stalls=0, mos=4.0, **options):

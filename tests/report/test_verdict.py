@@ -37,7 +37,7 @@ def verdict(baseline, samples, **manifest):
         ("", "spokenbench_strict_gate = perhaps", "none"),
     ],
 )
-def test_the_thresholds_are_those_of_the_settings_file_and_the_runs_command(settings, command, stored, outcome):
+def test_a_run_with_no_stored_thresholds_takes_the_settings_file_and_its_command(settings, command, stored, outcome):
     settings.write_text(f"[pytest]\n{stored}\n")
     assert verdict(GOOD, [89] * 40, command=tuple(command.split())).outcome == outcome
 

@@ -4,9 +4,9 @@ from unittest import mock
 
 from pytest_spokenbench import Aggregate, Benchmark
 from pytest_spokenbench.benchmarks import benchmarks, summary_of
-from pytest_spokenbench.core.settings import GateSettings
 from pytest_spokenbench.gate.gate import Gate
-from pytest_spokenbench.gate.thresholds import parse_thresholds
+from pytest_spokenbench.session.sources import from_keywords
+from pytest_spokenbench.session.thresholds import read_thresholds
 
 A1, A2, B1, B2 = ALL = ("toy/a-1", "toy/a-2", "toy/b-1", "toy/b-2")
 
@@ -31,7 +31,7 @@ def toy_summary(run):
 
 def judge(baseline, run, **settings):
     with mock.patch.dict(benchmarks(), toy=Toy()):
-        return Gate(parse_thresholds(GateSettings(**settings)), baseline).check(run)
+        return Gate(thresholds(**settings), baseline).check(run)
 
 
 def check(result, name):
@@ -41,3 +41,8 @@ def check(result, name):
 
 def failed(result):
     return {each.name for each in result.checks if each.verdict == "failed"}
+
+
+def thresholds(strict=False, **keywords):
+    """As `compare` reads them."""
+    return read_thresholds(from_keywords({**keywords, "strict_gate": strict}))

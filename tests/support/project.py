@@ -90,6 +90,11 @@ class Project:
         for suite in (REPOSITORY / "bench").glob("test_*.py"):
             self.write(f"bench/{suite.name}", f"from pytest_spokenbench.bench.{suite.stem} import *\n")
 
+    def with_usual_plugins(self):
+        """Switches on every installed plugin, such as Hypothesis's, as they are on a user's machine."""
+        del self.env["PYTEST_ADDOPTS"]
+        return self
+
     def write(self, name, text):
         path = self.path / name
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -18,6 +18,7 @@ class Duplex(Benchmark):
     name = "duplex"
     title = "Live conversation"
     markers = frozenset({"en", "zh"})
+    measures_speech = False
     layout = "Full-Duplex-Bench's SUBSET/NUMBER/input.wav"
     spans_folders = True
     own_readings = published.READINGS

@@ -29,6 +29,7 @@ class XModBench(Benchmark):
     title = "XModBench"
     markers = frozenset({*catalogue.FAMILIES, *catalogue.DIRECTIONS, catalogue.STEREO, catalogue.LITE})
     layout = "data/audio_text.jsonl and its like, data_lite/a2t.jsonl, or tasks/01_perception/"
+    measures_speech = False
     lists_datasets = False
 
     def load(self, path: Path) -> Iterable[Sample]:

@@ -1,28 +1,26 @@
-"""How pytest starts the engine process and talks to it. Light enough for every worker."""
+"""Starts the engine process, and talks to it. Light enough for every worker."""
 
-import contextlib
 import secrets
 import shutil
+import signal
 import socket
-import subprocess
-import sys
 import tempfile
 import threading
-from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.formatting import printable
 from pytest_spokenbench.core.settings import Settings
-from pytest_spokenbench.engine.rpc.messages import EngineAnswer, EngineRequest
+from pytest_spokenbench.engine.rpc.messages import EngineAnswer, EngineRequest, RecordRequest, RecordUpdate, Respond
+from pytest_spokenbench.processes.socket_server import SocketServer, socket_folder
 from pytest_spokenbench.providers.secrets import redact
 
 T = TypeVar("T")
 
-_LONGEST_SOCKET_PATH = 100
 _SHUTDOWN_S = 10
 
 
@@ -40,16 +38,18 @@ class EngineArguments(Struct, frozen=True):
 
     settings: Settings
     address: EngineAddress
-    listener: int
 
 
 class EngineClient:
     """A connection to the engine. It takes one request at a time, from any thread."""
 
-    def __init__(self, address: EngineAddress) -> None:
+    def __init__(self, address: EngineAddress, timeout_s: float | None = None) -> None:
+        """`timeout_s` bounds the wait for each answer."""
         self._address = address
+        self._timeout_s = timeout_s
         self._socket: socket.socket | None = None
         self._lock = threading.Lock()
+        self._ahead: dict[str, RecordUpdate] = {}
 
     @overload
     def ask(self, request: EngineRequest) -> None: ...
@@ -61,6 +61,9 @@ class EngineClient:
         with self._lock:
             try:
                 line = self._exchange(msgspec.json.encode(request) + b"\n")
+            except TimeoutError:
+                self.close()
+                raise StopRun(f"The engine process gave no answer in {self._timeout_s:g} s.") from None
             except OSError:
                 line = b""
             except BaseException:
@@ -75,6 +78,16 @@ class EngineClient:
             raise StopRun(printable(answer.stop)) if answer.stop else ValueError(printable(answer.refused))
         return msgspec.json.decode(answer.value, type=answer_type)
 
+    def update(self, request: RecordRequest) -> RecordUpdate:
+        """The record after this request. One that the engine has sent ahead needs no exchange."""
+        __tracebackhide__ = True
+        if isinstance(request, Respond) and request.attempt == 1 and request.record.id in self._ahead:
+            return self._ahead.pop(request.record.id)
+        update = self.ask(request, RecordUpdate)
+        if update.ahead:
+            self._ahead = {each.record.id: each for each in update.ahead}
+        return replace(update, ahead=())
+
     def close(self) -> None:
         if self._socket is not None:
             self._answers.close()
@@ -84,7 +97,7 @@ class EngineClient:
     def _exchange(self, line: bytes) -> bytes:
         if self._socket is None:
             self._socket = socket.socket(socket.AF_UNIX)
-            self._socket.settimeout(None)
+            self._socket.settimeout(self._timeout_s)
             self._answers = self._socket.makefile("rb")
             self._socket.connect(self._address.socket)
             line = self._address.key.encode() + b"\n" + line
@@ -96,51 +109,36 @@ class EngineProcess:
     """Starts and stops the engine, and owns the run's scratch folder."""
 
     def __init__(self) -> None:
-        scratch = home = tempfile.mkdtemp(prefix="spokenbench-")
-        if len(scratch.encode()) > _LONGEST_SOCKET_PATH - len("/engine"):
-            home = tempfile.mkdtemp(prefix="spokenbench-", dir="/tmp")
-        self.address = EngineAddress(scratch, f"{home}/engine", secrets.token_hex(16))
-        self._log = Path(scratch, "engine.log")
-        self._process: subprocess.Popen[bytes] | None = None
+        self._folders = tempfile.mkdtemp(prefix="spokenbench-"), socket_folder()
+        self.address = EngineAddress(self._folders[0], f"{self._folders[1]}/engine", secrets.token_hex(16))
+        self._server: SocketServer | None = None
 
     def launch(self, settings: Settings) -> None:
-        """Starts it and returns at once. The socket is bound here, so clients can connect while it still imports."""
-        with socket.socket(socket.AF_UNIX) as listener, self._log.open("wb") as log:
-            listener.bind(self.address.socket)
-            listener.listen(1024)
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "pytest_spokenbench.engine.rpc.server"],
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
-                pass_fds=[listener.fileno()],
-                start_new_session=True,
-            )
-            assert self._process.stdin is not None
-            self._process.stdin.write(
-                msgspec.json.encode(EngineArguments(settings, self.address, listener.fileno())) + b"\n"
-            )
-            self._process.stdin.flush()
+        """Starts it, and returns at once."""
+        request = msgspec.json.encode(EngineArguments(settings, self.address))
+        self._server = SocketServer(f"{__package__}.server", self.address.socket, *self._folders, request=request)
 
     def log_tail(self) -> str:
         """The end of what the engine printed, if it has died."""
-        if self._process is None or not self._log.is_file():
-            return ""
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._process.wait(0.2)
-            return printable(redact(self._log.read_text(errors="replace"))[-4000:].strip())
-        return ""
+        return self._log() if self._server and self._server.has_ended(0.2) else ""
+
+    def stacks(self) -> str:
+        """Where each of the engine's threads is."""
+        if self._server:
+            self._server.send_signal(signal.SIGUSR1)
+            self._server.has_ended(0.5)
+        return self._log()
 
     def stop(self) -> None:
-        if self._process is not None:
-            try:
-                self._process.communicate(timeout=_SHUTDOWN_S)
-            except subprocess.TimeoutExpired:
-                self._process.kill()
-                self._process.wait()
-            self._process = None
+        if self._server:
+            self._server.stop(_SHUTDOWN_S)
 
     def close(self) -> None:
         self.stop()
-        for folder in (self.address.scratch, Path(self.address.socket).parent):
+        for folder in self._folders:
             shutil.rmtree(folder, ignore_errors=True)
+
+    def _log(self) -> str:
+        if not (self._server and self._server.log.is_file()):
+            return ""
+        return printable(redact(self._server.log.read_text(errors="replace"))[-4000:].strip())

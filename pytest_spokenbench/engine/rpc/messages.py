@@ -1,4 +1,4 @@
-"""What pytest's processes ask the engine, and what it answers. Each message is one line of JSON."""
+"""What a session and pytest's workers ask the engine, and what it answers. Each message is one line of JSON."""
 
 from typing import Literal
 
@@ -18,10 +18,6 @@ class _Request(Struct, tag=True, frozen=True, omit_defaults=True):
 
 class GetProgress(_Request, frozen=True):
     """Answered with `EngineProgress`."""
-
-
-class ListMetrics(_Request, frozen=True):
-    """Answered with the definitions, by name, of the built-in metrics and those of `--metric`."""
 
 
 class Start(_Request, frozen=True):
@@ -111,18 +107,7 @@ class Withdraw(_Request, frozen=True):
 
 RecordRequest = Respond | RunStep | Attach | EndTest
 """Each of these is answered with a `RecordUpdate`."""
-EngineRequest = (
-    GetProgress
-    | ListMetrics
-    | Start
-    | Decline
-    | GetFolder
-    | RescoreBaseline
-    | Finish
-    | Withdraw
-    | Admit
-    | RecordRequest
-)
+EngineRequest = GetProgress | Start | Decline | GetFolder | RescoreBaseline | Finish | Withdraw | Admit | RecordRequest
 
 
 class EngineProgress(Struct, frozen=True):
@@ -133,6 +118,9 @@ class EngineProgress(Struct, frozen=True):
     replied: int = 0
     finished: int = 0
     seconds_left: float | None = None
+    steps_taken: int = 0
+    under_way: tuple[str, ...] = ()
+    """The steps that have been under way for longest, each with its sample."""
 
 
 class RecordUpdate(Struct, frozen=True, omit_defaults=True):

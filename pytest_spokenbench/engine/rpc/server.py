@@ -1,11 +1,12 @@
-"""The engine process. It serves one pytest run on a private socket, and ends when that run closes its stdin."""
+"""The engine process. It serves one run on a private socket, and ends on SIGTERM."""
 
 import asyncio
 import contextlib
+import faulthandler
 import gc
 import hmac
 import os
-import shutil
+import signal
 import socket
 import sys
 from contextlib import AsyncExitStack
@@ -41,30 +42,29 @@ async def _attend(engine: Engine, key: str, reader: asyncio.StreamReader, writer
             writer.write(msgspec.json.encode(answer) + b"\n")
 
 
-async def _serve(arguments: EngineArguments) -> None:
+async def _serve(arguments: EngineArguments, listener: socket.socket) -> None:
     keep_model_secrets(arguments.settings.model)
-    loop = asyncio.get_running_loop()
-    parent_gone = asyncio.Event()
-    loop.add_reader(sys.stdin.fileno(), parent_gone.set)
+    ended = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, ended.set)
     try:
         async with AsyncExitStack() as stack:
             engine = Engine(arguments.settings, Path(arguments.address.scratch), stack)
             attend = partial(_attend, engine, arguments.address.key)
-            await asyncio.start_unix_server(attend, sock=socket.socket(fileno=arguments.listener), limit=_LINE_LIMIT)
-            await parent_gone.wait()
-            loop.remove_reader(sys.stdin.fileno())
+            await asyncio.start_unix_server(attend, sock=listener, limit=_LINE_LIMIT)
+            await ended.wait()
             engine.stop()
             # Nothing that is still under way may start a process or write a result while the rest is taken down.
             for task in asyncio.all_tasks() - {asyncio.current_task()}:
                 if task.get_name() != OUTLASTS_WORK:
                     task.cancel()
     finally:
-        for folder in (arguments.address.scratch, Path(arguments.address.socket).parent):
-            shutil.rmtree(folder, ignore_errors=True)
         # Threads that are hashing or decoding have nothing worth waiting for.
         os._exit(0)
 
 
 if __name__ == "__main__":
     gc.set_threshold(50_000)  # Records live to the end of the run, so scanning them often finds nothing.
-    asyncio.run(_serve(msgspec.json.decode(sys.stdin.buffer.readline(), type=EngineArguments)))
+    faulthandler.register(signal.SIGUSR1)
+    os.set_inheritable(descriptor := int(sys.argv.pop()), False)
+    given = msgspec.json.decode(sys.stdin.buffer.read(), type=EngineArguments)
+    asyncio.run(_serve(given, socket.socket(fileno=descriptor)))

@@ -9,12 +9,12 @@ import os
 import socket
 import sys
 import traceback
-from functools import cache
 from typing import Any
 
 from pytest_spokenbench.core.errors import InputError, SpokenbenchError, StopRun, Unscored
 from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.core.gpu import is_out_of_memory, set_up_fault, why_torch_is_on_the_cpu
+from pytest_spokenbench.core.plugins import users_code
 from pytest_spokenbench.measure import hardware
 from pytest_spokenbench.measure.base import MeasuringModel, Request
 from pytest_spokenbench.measure.service.messages import (
@@ -38,6 +38,7 @@ _NO_CUDA_IN_CTRANSLATE2 = (
     "CTranslate2 finds no GPU. Its wheel for ARM has no CUDA, so build it from source there, and elsewhere update the "
     "driver"
 )
+_runners: "dict[tuple[str, str], MeasuringRunner]" = {}
 
 
 def serve(channel: socket.socket) -> None:
@@ -47,7 +48,8 @@ def serve(channel: socket.socket) -> None:
         request: MeasuringRequest = json.loads(line)
         answer: MeasuringAnswer | MeasuringError
         try:
-            answer = _runner(request["kind"], request["spec"]).answer(request)
+            with users_code():
+                answer = _runner(request["kind"], request["spec"]).answer(request)
         except SpokenbenchError as error:
             answer = {"error": str(error)}
         except Exception:
@@ -90,6 +92,8 @@ class MeasuringRunner:
 
     def _load(self) -> None:
         """Load the model and, on a GPU, run it once: a library may see a GPU that it has no code for."""
+        if self._device:
+            return
         _return_free_memory()
         on_torch, device = self._model.library == "torch", "cpu"
         if self._is_meant_for_gpu:
@@ -110,7 +114,8 @@ class MeasuringRunner:
     def _measure(self, batch: list[Request]) -> list[Measurement | MeasuringError]:
         """Measure the batch. If that raises, each request is measured alone, so that one cannot fail the others."""
         try:
-            results = self._model.measure(batch)
+            with users_code():
+                results = self._model.measure(batch)
         except StopRun:
             raise
         except Exception as error:
@@ -131,9 +136,18 @@ class MeasuringRunner:
                 self._identity = identity
 
 
-@cache
 def _runner(kind: str, spec: str) -> MeasuringRunner:
-    return MeasuringRunner(importlib.import_module(_BUILDERS[kind]).build(spec))
+    if (kind, spec) not in _runners:
+        _runners[kind, spec] = MeasuringRunner(importlib.import_module(_BUILDERS[kind]).build(spec))
+    return _runners[kind, spec]
+
+
+def has_other_weights() -> bool:
+    """Whether a model's weights on disk are no longer those that it was loaded from."""
+    try:
+        return any(each._device and each._model.name() != each._name for each in _runners.values())
+    except SpokenbenchError:
+        return True
 
 
 def _gpu_problem(error: str) -> str:

@@ -1,8 +1,7 @@
 """The first screen of both HTML views: whether the run can ship, what fell and why, and which samples to hear."""
 
-import argparse
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
@@ -11,14 +10,11 @@ from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted, number
 from pytest_spokenbench.core.metrics import SCORE_DEFINITION
 from pytest_spokenbench.core.records import Record
-from pytest_spokenbench.core.settings import GateSettings
-from pytest_spokenbench.gate.gate import Gate
-from pytest_spokenbench.gate.result import Check, GateResult, GateVerdict, SampleDrop
-from pytest_spokenbench.gate.settings_file import typed_thresholds, with_stored_settings
-from pytest_spokenbench.gate.thresholds import parse_thresholds
+from pytest_spokenbench.gate.result import Check, GateVerdict, SampleDrop
 from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.terminal.gate import WORST_FIRST
 from pytest_spokenbench.runs.folder import Run
+from pytest_spokenbench.session.verdict import StoredGate, verdict_to_show
 
 _MOST_EXAMPLES = 3
 
@@ -57,10 +53,10 @@ class ReleaseVerdict:
         return list(found.values())
 
 
-def verdict_of(result: GateResult | None, run: Run | None, *, has_baseline: bool) -> ReleaseVerdict:
+def verdict_of(stored: StoredGate, run: Run | None) -> ReleaseVerdict:
     """The verdict of a gate that has run, or that there was none."""
-    if not result:
-        return _without_gate("No baseline was given, so no drop was checked.", run)
+    if not (result := stored.result):
+        return _without_gate("No baseline was given, so no drop was checked.", run, stored.failed_tests)
     checks = sorted(result.checks, key=_importance)
     pressing = [check for check in checks if check.verdict == result.verdict != "passed"]
     count = f"{len(pressing):,} of {counted(len(checks), 'check')}"
@@ -69,36 +65,31 @@ def verdict_of(result: GateResult | None, run: Run | None, *, has_baseline: bool
         "inconclusive": f"This run is not shown to be safe to ship: {count} could not be settled.",
         "passed": "No check found a reason to hold this run back.",
     }[result.verdict]
-    if not has_baseline:
+    if not stored.baseline:
         answer += " No baseline was given, so no drop was checked."
     examples = _examples(pressing, run) if run else []
-    return ReleaseVerdict(result.verdict, answer, examples, result.lead, checks, result.notes, _warning(run))
+    warning = _warning(run, 0 if result.verdict == "failed" else stored.failed_tests)
+    return ReleaseVerdict(result.verdict, answer, examples, result.lead, checks, result.notes, warning)
 
 
 def verdict_between(baseline: Run | None, candidate: SummarisedRun) -> ReleaseVerdict:
-    """Gates a finished run with the thresholds in pytest's settings file and on the run's own command line."""
+    """The verdict on the last run of a static report."""
     run = candidate.run
     if unfit := baseline and _why_unfit(baseline):
         return _without_gate(f"The first run cannot be a baseline, because {unfit}.", run)
     try:
-        settings = _settings(run.manifest.command)
-        gate = Gate(parse_thresholds(settings), baseline)
+        return verdict_of(verdict_to_show(baseline, run, candidate.summary), run)
     except InputError as error:
         return _without_gate(f"The gate could not be run. {error}", run)
-    result = gate.check(run, candidate.summary) if baseline or settings.min_score else None
-    # The run may have failed against a baseline in pytest, so meeting its floors does not make it pass here.
-    if not result or (not baseline and result.verdict == "passed"):
-        floors = "The run meets its floors, but no" if result else "No"
-        return _without_gate(f"{floors} drop was checked. To check it, name a baseline before this run.", run)
-    verdict = verdict_of(result, run, has_baseline=bool(baseline))
-    return replace(verdict, notes=(*verdict.notes, *_about(settings, run.manifest.command)))
 
 
-def _without_gate(answer: str, run: Run | None) -> ReleaseVerdict:
+def _without_gate(answer: str, run: Run | None, failed_tests: int = 0) -> ReleaseVerdict:
     records = run.records.values() if run else ()
     lost = sorted((each for each in records if each.score is not None and each.score < 100), key=lambda r: r.score or 0)
     lead = ["The lowest scores"] if lost else []
-    return ReleaseVerdict("none", answer, [*map(_lost, lost[:_MOST_EXAMPLES])], lead, warning=_warning(run))
+    return ReleaseVerdict(
+        "none", answer, [*map(_lost, lost[:_MOST_EXAMPLES])], lead, warning=_warning(run, failed_tests)
+    )
 
 
 def _why_unfit(baseline: Run) -> str:
@@ -107,32 +98,12 @@ def _why_unfit(baseline: Run) -> str:
     return "" if any(record.status == "scored" for record in baseline.records.values()) else "it has no scored sample"
 
 
-def _settings(command: Sequence[str]) -> GateSettings:
-    try:
-        typed = typed_thresholds(command)
-    except argparse.ArgumentError as error:
-        raise InputError(f"The command in run.json has a threshold that cannot be read: {error}.") from error
-    return with_stored_settings(typed.max_drop, typed.min_score, typed.allow_lost, typed.strict_gate)[1]
-
-
-def _about(settings: GateSettings, command: Sequence[str]) -> Iterator[str]:
-    options = [
-        *(f"--max-drop={each}" for each in settings.max_drop),
-        *(f"--min-score={each}" for each in settings.min_score),
-        *[f"--allow-lost={settings.allow_lost}"] * bool(settings.allow_lost),
-        *["--strict-gate"] * settings.strict,
-    ]
-    yield f"The gate used its default thresholds{', with ' * bool(options)}{' '.join(options)}."
-    if any(word.startswith("--override-ini") for word in command):
-        yield "The run's command had -o, whose value is not stored. A threshold that it set is not applied here."
-
-
-def _warning(run: Run | None) -> str:
+def _warning(run: Run | None, failed_tests: int) -> str:
     if run and (stop := run.manifest.stopped_early):
         return f"The run stopped early, with {counted(stop.left, 'sample')} left. Finish it with --resume."
     if run and (left := sum(record.pending for record in run.records.values())):
         return f"The run is not finished: {counted(left, 'sample')} never ran. Finish it with --resume."
-    return ""
+    return f"{counted(failed_tests, 'test')} failed, so pytest fails." if failed_tests else ""
 
 
 def _importance(check: Check) -> tuple[int, bool, bool, int]:

@@ -12,8 +12,9 @@ from pytest_spokenbench import InputError
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites
 from pytest_spokenbench.core.samples import Cue, Response, Variant
-from pytest_spokenbench.core.settings import MeasureSettings, Selection
-from pytest_spokenbench.engine.plan import Plan, write_plan
+from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings, Settings
+from pytest_spokenbench.engine.plan import Plan
+from pytest_spokenbench.session.plan import write_plan
 from tests.benchmarks.duplex.test_timing import conversation
 from tests.support.live import TALKERS, speech_file
 from tests.support.project import SCRIPTED
@@ -113,7 +114,7 @@ def test_a_live_case_is_left_out_of_a_suites_conditions(load, tmp_path):
     samples = load(f"{SUITE}  - {{id: plain, say: Hello., must_say: hello}}")
 
     ways = {"": Variant(), "phone": Variant(condition="phone")}
-    write_plan(tmp_path, samples, Selection(), {}, lambda *_: ways)
+    write_plan(tmp_path, samples, Settings(model=ModelSettings(spec="")), lambda *_: ways)
 
     with closing(Plan(tmp_path)) as plan:
         clean, phone = plan.listings

@@ -1,20 +1,19 @@
-"""Checks the options and turns them into Settings."""
+"""Checks the options and turns them into Settings, once for each run, wherever they came from."""
 
 import math
 import os
 import re
 import shutil
+import sys
 import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
-import pytest
+import msgspec
 
 from pytest_spokenbench.benchmarks import benchmarks
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.plugins import located
 from pytest_spokenbench.core.settings import (
-    GateSettings,
     MeasureSettings,
     ModelSettings,
     Preset,
@@ -23,119 +22,74 @@ from pytest_spokenbench.core.settings import (
     Settings,
     StopSettings,
 )
-from pytest_spokenbench.plugin import options
+from pytest_spokenbench.files.text import storable
+from pytest_spokenbench.session.option_reader import OptionReader
+from pytest_spokenbench.session.options import Options
+from pytest_spokenbench.session.thresholds import read_thresholds
 
 _SCORING_OPTIONS = (
     "data", "conditions", "voices", "repeats", "preset", "judge", "audio-judge", "votes", "rubrics", "asr", "mos",
     "emotion", "voice-reference", "metric",
 )  # fmt: skip
 _MOST_REPEATS = 100
+_STALL_S = 1800.0
 
 
-class _OptionReader:
-    """Reads each option's value. The command line wins over the ini file, whose paths are relative to that file."""
+def read_settings(options: Options, tests: Sequence[str] = ("bench/",), *, needs_judge: bool = True) -> Settings:
+    """Raises InputError for an option that is wrong. `tests` are the paths that pytest was given.
 
-    def __init__(self, config: pytest.Config) -> None:
-        self._config = config
-
-    def value(self, name: str) -> Any:
-        typed = options.from_command_line(self._config, name)
-        if any(isinstance(each, str) and not each.strip() for each in (typed if isinstance(typed, list) else [typed])):
-            raise InputError(f"--{name} is empty, perhaps from an unset variable. Give it a value, or leave it out.")
-        stored = options.from_ini(self._config, name)
-        return typed if typed is not None else None if stored in ("", []) else stored
-
-    def is_typed(self, name: str) -> bool:
-        return options.from_command_line(self._config, name) is not None
-
-    def merged(self, name: str) -> tuple[str, ...]:
-        self.value(name)
-        return (*(options.from_ini(self._config, name) or ()), *(options.from_command_line(self._config, name) or ()))
-
-    def pairs(self, name: str) -> dict[str, str]:
-        pairs = [entry.partition("=") for entry in self.merged(name)]
-        if not all(key.strip() and equals for key, equals, _ in pairs):
-            raise InputError(f"--{name} takes KEY=VALUE, and one of its entries has no key or no `=`.")
-        return {key.strip(): value.strip() if key != key.strip() else value for key, _, value in pairs}
-
-    def count(self, name: str, least: int = 1) -> int | None:
-        if (value := self.value(name)) is None:
-            return None
-        if not re.fullmatch(r"\d{1,18}", str(value).strip()) or int(value) < least:
-            raise InputError(f"--{name}={value}: give a whole number of at least {least}.")
-        return int(value)
-
-    def seconds(self, name: str, default: float) -> float:
-        value = self.value(name)
-        try:
-            seconds = default if value is None else float(value)
-        except ValueError:
-            seconds = math.nan
-        if not 0 < seconds < math.inf:
-            raise InputError(f"--{name}={value}: give a number of seconds above 0.")
-        return seconds
-
-    def choice(self, name: str, *choices: str) -> str:
-        """The first of the choices is the default."""
-        if (value := (self.value(name) or choices[0]).strip().lower()) not in choices:
-            raise InputError(f"--{name}={self.value(name)}: choose {' or '.join(choices)}.")
-        return str(value)
-
-    def names(self, name: str) -> tuple[str, ...]:
-        """The values of an option that may be repeated, or given with commas."""
-        return tuple(part.strip() for entry in self.value(name) or () for part in entry.split(",") if part.strip())
-
-    def folder(self, name: str) -> Path:
-        """What the option's paths are relative to."""
-        ini = options.settings_file(self._config)
-        return self._config.invocation_params.dir if self.is_typed(name) or ini is None else ini.parent
-
-    def path(self, name: str, written: str | None = None) -> str | None:
-        if (written := written or self.value(name)) is None:
-            return None
-        return os.path.normpath(self.folder(name) / Path(written).expanduser())
-
-    def path_or_id(self, name: str) -> str | None:
-        """A checkpoint may be a hub id, or lie in the model's own working folder."""
-        path = self.path(name)
-        return path if path and os.path.lexists(path) else self.value(name)
-
-    def plugin(self, spec: str | None) -> str | None:
-        """`module:attribute` with the module's path, if it lies in the working folder or beside the ini file."""
-        ini = options.settings_file(self._config)
-        for folder in (self._config.invocation_params.dir, *([ini.parent] if ini else [])):
-            spec = spec and located(spec, folder)
-        return spec
-
-
-def read_settings(config: pytest.Config) -> Settings:
-    read = _OptionReader(config)
+    Without `needs_judge`, a preset that asks for an LLM judge may still lack one, as while its models are downloaded.
+    """
+    read = OptionReader(options)
     if read.value("diagnose") and read.value("unload-model"):
         raise InputError("--diagnose asks the model again after scoring, and --unload-model frees it before. Drop one.")
-    return Settings(
-        model=_model(read),
-        measure=_measure(read),
+    for name in ("max-drop", "strict-gate"):
+        if read.is_typed(name) and not read.value("baseline"):
+            raise InputError(f"--{name} needs something to compare with. Add --baseline.")
+    model = _model(read)
+    settings = Settings(
+        model=model,
+        measure=_measure(read, needs_judge=needs_judge),
         selection=_selection(read),
         questions=_questions(read),
-        gate=GateSettings(
-            baseline=read.path("baseline"),
-            max_drop=read.merged("max-drop"),
-            min_score=read.merged("min-score"),
-            allow_lost=read.count("allow-lost", 0) or 0,
-            strict=bool(read.value("strict-gate")),
-        ),
+        baseline=read.path("baseline"),
+        thresholds=read_thresholds(options),
+        gate_is_typed=read.is_typed("baseline") or read.is_typed("min-score"),
         stop=_stop(read),
+        stall_s=read.seconds("stall-timeout", max(_STALL_S, 2 * model.timeout_s)),
         data=tuple(str(read.path("data", entry)) for entry in read.value("data") or ()),
         out=read.path("out"),
+        runs=str(options.folder / "runs"),
         name=read.value("name"),
         resume=bool(read.value("resume")),
         ray=_ray(read.value("ray")),
-        arguments=tuple(map(str, config.invocation_params.args)),
-        scoring_arguments=(*config.args, *options.as_typed(config, _SCORING_OPTIONS)),
+        arguments=options.arguments,
+        scoring_arguments=(*tests, *_scoring_arguments(options)),
     )
+    _require_text(settings)
+    return settings
 
 
-def _selection(read: _OptionReader) -> Selection:
+def _scoring_arguments(options: Options) -> Iterator[str]:
+    """The options that decide how replies are scored, as they were typed."""
+    for name in _SCORING_OPTIONS:
+        has_prefix = any(word.partition("=")[0] == f"--spokenbench-{name}" for word in options.arguments)
+        typed = options.typed.get(name, [])
+        for value in typed if isinstance(typed, list) else [typed]:
+            yield f"--{'spokenbench-' if has_prefix else ''}{name}={value}"
+
+
+def _require_text(settings: Settings) -> None:
+    """Refuses a name that Python could not decode, since no run could store it."""
+    try:
+        msgspec.json.encode(settings)
+    except UnicodeEncodeError as error:
+        shown = f"The path {storable(error.object)}" if error.object.startswith(os.sep) else "An option"
+        fix = "Rename it in UTF-8" if sys.getfilesystemencoding() == "utf-8" else "Set PYTHONUTF8=1"
+        raise InputError(f"{shown} is not text in this locale. {fix}.") from None
+
+
+def _selection(read: OptionReader) -> Selection:
     if (repeats := read.count("repeats") or 1) > _MOST_REPEATS:
         raise InputError(f"--repeats={repeats}: the limit is {_MOST_REPEATS}.")
     return Selection(
@@ -143,7 +97,7 @@ def _selection(read: _OptionReader) -> Selection:
     )
 
 
-def _stop(read: _OptionReader) -> StopSettings:
+def _stop(read: OptionReader) -> StopSettings:
     """An `early_stop` in a settings file waits for a gate, so that the run which makes the baseline can share it."""
     gated = bool(read.value("baseline") or read.merged("min-score"))
     if read.is_typed("early-stop") and not gated:
@@ -160,7 +114,7 @@ def _stop(read: _OptionReader) -> StopSettings:
     return StopSettings(early=gated and bool(read.value("early-stop")), deadline=deadline)
 
 
-def _questions(read: _OptionReader) -> QuestionSettings:
+def _questions(read: OptionReader) -> QuestionSettings:
     voices = (str(read.path("voices", each)) if each.endswith(".onnx") else each for each in read.names("voices"))
     return QuestionSettings(
         voices=tuple(dict.fromkeys(voices)), conditions=read.names("conditions"), folder=str(read.folder("conditions"))
@@ -173,7 +127,7 @@ def _ray(address: str | None) -> str | None:
     return address
 
 
-def _model(read: _OptionReader) -> ModelSettings:
+def _model(read: OptionReader) -> ModelSettings:
     model_options, cwd = read.pairs("model-option"), read.path("model-cwd")
     if "checkpoint" in model_options:
         raise InputError("--model-option=checkpoint=...: pass --checkpoint=PATH instead, so that the run records it.")
@@ -206,11 +160,12 @@ def _model(read: _OptionReader) -> ModelSettings:
     )
 
 
-def _measure(read: _OptionReader) -> MeasureSettings:
+def _measure(read: OptionReader, *, needs_judge: bool) -> MeasureSettings:
     presets = {"quick": Preset()} | {name: each for b in benchmarks().values() for name, each in b.presets.items()}
     name, device = read.value("preset") or "quick", read.value("measure-device")
     if name not in presets:
         raise InputError(f"--preset={name}: choose {' or '.join(presets)}.")
+    hosted = "anthropic" if presets[name].needs_llm_judge else None  # It has no weights.
     return presets[name].resolve(
         name,
         asr=read.plugin(read.path_or_id("asr")),
@@ -219,7 +174,7 @@ def _measure(read: _OptionReader) -> MeasureSettings:
         voice_reference=read.path("voice-reference"),
         diagnose=read.value("diagnose"),
         metrics=tuple(read.plugin(spec.strip()) for entry in read.merged("metric") for spec in entry.split(",")),
-        judge=read.plugin(read.value("judge")),
+        judge=read.plugin(read.value("judge")) or (hosted if not needs_judge else None),
         audio_judge=read.plugin(read.value("audio-judge")),
         votes=read.count("votes"),
         rubrics=read.path("rubrics"),
@@ -234,7 +189,7 @@ def _device(device: str, option: str) -> str:
     return device
 
 
-def _python(read: _OptionReader) -> str | None:
+def _python(read: OptionReader) -> str | None:
     """Links are left as they are: following a virtual environment's `python` would leave the environment."""
     if (path := read.path("model-python")) is None:
         return None

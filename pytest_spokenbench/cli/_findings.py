@@ -1,0 +1,32 @@
+"""Prints what `doctor` and `download models` find."""
+
+import asyncio
+from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import Literal
+
+import typer
+
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.formatting import counted, one_line
+
+TAKES_RUN_OPTIONS = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+
+def report_findings(job: Literal["examine", "download"], arguments: Sequence[str]) -> None:
+    """Prints each finding as it comes, and exits with 1 if any is a problem."""
+    if not find_spec("torch"):
+        raise InputError("This command needs the full install, and not the light one. Install without --no-deps.")
+    from pytest_spokenbench.session.doctor import findings
+
+    async def count_problems() -> int:
+        problems = 0
+        async for subject, ok, text in findings(job, arguments):
+            problems += not ok
+            first, *rest = (one_line(line, 1000) for line in f"{subject}: {text}".splitlines())
+            print("ok      " if ok else "PROBLEM ", first, *(f"\n         {line}" for line in rest), flush=True)
+        return problems
+
+    problems = asyncio.run(count_problems())
+    print(f"{counted(problems, 'problem')} found." if problems else "All is ready.")
+    raise typer.Exit(1 if problems else 0)

@@ -1,0 +1,88 @@
+"""Makes a run's verdict, stores it with its thresholds in `gate.json`, and finds the one that a report is to show."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from pytest_spokenbench.core.records import FORMAT, Manifest
+from pytest_spokenbench.core.settings import Thresholds
+from pytest_spokenbench.gate.gate import Gate
+from pytest_spokenbench.gate.result import GateResult
+from pytest_spokenbench.runs.folder import Run, read_stored, write_stored
+from pytest_spokenbench.runs.summary import Summary
+from pytest_spokenbench.session.sources import from_arguments
+from pytest_spokenbench.session.thresholds import read_thresholds
+
+GATE_FILE = "gate.json"
+
+
+class RunName(Struct, frozen=True):
+    """Names a run wherever it lies, and whether as a folder or as a baseline file."""
+
+    name: str
+    created: str
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> "RunName":
+        return cls(manifest.name, manifest.created)
+
+
+class StoredGate(Struct, frozen=True, kw_only=True):
+    """`gate.json`. It is written as the run starts, and again with the result as it ends."""
+
+    format: int = FORMAT
+    thresholds: Thresholds = Thresholds()
+    baseline: RunName | None = None
+    result: GateResult | None = None
+    """None if the run had no gate, or has not ended."""
+    failed_tests: int = 0
+    """How many tests pytest failed, beside the gate's checks."""
+
+    def write(self, folder: Path) -> None:
+        write_stored(folder / GATE_FILE, _with_infinities(msgspec.to_builtins(self, enc_hook=lambda n: n.item())))
+
+    @classmethod
+    def read(cls, folder: Path) -> "StoredGate | None":
+        """None for a run that stored none, as one of version 0.2 or earlier did not."""
+        return read_stored(folder / GATE_FILE, cls) if (folder / GATE_FILE).is_file() else None
+
+
+def decide(gate: Gate, run: Run, summary: Summary | None = None, notes: tuple[str, ...] = ()) -> StoredGate:
+    """The verdict on a run that has ended. `notes` go before the gate's own."""
+    result, thresholds = gate.check(run, summary), gate.thresholds
+    if not gate.baseline and (thresholds.by_metric or thresholds.by_key or thresholds.strict):
+        notes += ("No drop was checked, since there is no --baseline.",)
+    baseline = RunName.of(gate.baseline.manifest) if gate.baseline else None
+    return StoredGate(thresholds=thresholds, baseline=baseline, result=replace(result, notes=(*notes, *result.notes)))
+
+
+def verdict_to_show(baseline: Run | None, run: Run, summary: Summary) -> StoredGate:
+    """The verdict that the run stored. Against another baseline than its own, one made with the run's thresholds."""
+    stored = StoredGate.read(run.folder)
+    stored = stored or StoredGate(thresholds=read_thresholds(from_arguments(run.manifest.command)))
+    if stored.result and (baseline is None or stored.baseline == RunName.of(baseline.manifest)):
+        return stored
+    if baseline is None and not stored.thresholds.floors:
+        return stored
+    options = " ".join(stored.thresholds.as_options()) or "the default thresholds"
+    notes = [f"This verdict is not the run's own. It was made with {options}."]
+    if stored.result and stored.baseline:
+        notes.append(f"Against its own baseline, {stored.baseline.name}, the run's gate was {stored.result.verdict}.")
+    made = decide(Gate(stored.thresholds, baseline), run, summary, tuple(notes))
+    # The run may have had a baseline, so meeting its floors does not make it pass here.
+    if baseline is None and made.result and made.result.verdict == "passed":
+        return stored
+    return msgspec.structs.replace(made, failed_tests=stored.failed_tests)
+
+
+def _with_infinities(node: Any) -> Any:
+    """JSON has no infinite number, so one is stored as the text "inf"."""
+    if isinstance(node, dict):
+        return {name: _with_infinities(child) for name, child in node.items()}
+    if isinstance(node, list | tuple):
+        return list(map(_with_infinities, node))
+    return str(node) if isinstance(node, float) and not math.isfinite(node) else node
