@@ -29,7 +29,7 @@ lint: .venv/.installed
 
 .venv/.installed-bench: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[cascade]'
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[cascade]' $(PIP_ARGS)
 	touch $@
 
 .venv/.installed: pyproject.toml constraints.txt

@@ -88,3 +88,12 @@ def test_the_tutorial_ends_in_a_gate_that_fails_for_the_reason_that_it_shows(pro
     project.spokenbench(*report[1:]).ok()
 
     assert next(body for language, _, body in blocks if language == "text").splitlines()[0] in failed.output
+
+
+def test_every_file_and_folder_that_the_architecture_names_exists():
+    named = re.findall(r"`([a-z_]+/[a-z_/]*(?:\.py)?)`", (REPOSITORY / "docs/architecture.md").read_text())
+    paths = [name for name in named if name.endswith(".py") or (name.count("/") > 1 and name.endswith("/"))]
+    assert len(paths) > 40
+    assert [
+        name for name in paths if not any((REPOSITORY / top / name).exists() for top in ("pytest_spokenbench", ""))
+    ] == []

@@ -78,3 +78,17 @@ def test_a_newer_format_is_refused_by_name(stored, name, command):
     output = stored.spokenbench(*command.split()).ok(2).output
     assert name in output
     assert "is in format 99" in output
+
+
+def test_a_run_of_version_0_2_opens_whole_with_its_repeats_conditions_and_own_tests(stored):
+    run = open_run(folder := stored.path / "version-0.2/run")
+    assert holds(msgspec.to_builtins(run.manifest), json.loads((folder / "run.json").read_text()))
+    text = (folder / "samples.jsonl").read_text() + (folder / "own-tests.jsonl").read_text()
+    lines = [json.loads(line) for line in text.splitlines()]
+    assert {line["id"] for line in lines} > {"uro/MLC/1@phone#2", "own/test_mine/test_own"}
+    assert all(holds(msgspec.json.decode(msgspec.json.encode(run.records[line["id"]])), line) for line in lines)
+    assert "Gate passed" in stored.spokenbench("compare", "version-0.2/baseline.json", folder).ok().output
+    stored.spokenbench("report", folder).ok()
+    assert "Do not ship this run" in (folder / "report/index.html").read_text(), (
+        "its command has a floor that it missed"
+    )

@@ -13,7 +13,6 @@ OPTIONS = ("--model=parrot", f"--data={STARTER / 'uro'}", "--datasets=Repeat,MLC
 
 
 @pytest.mark.models
-@pytest.mark.slow
 def test_after_download_models_an_offline_run_works(project, tmp_path):
     empty = {"HF_HUB_CACHE": str(tmp_path / "hub"), "SPOKENBENCH_CACHE": str(tmp_path / "ours")}
     offline = empty | {"HF_HUB_OFFLINE": "1"}

@@ -89,7 +89,7 @@ def test_the_commands_in_the_message_mend_it(project, old, as_file):
 def test_a_new_run_under_the_baselines_name_is_not_taken_for_it(project, old):
     project.spokenbench("baseline", old, "--out=base.json").ok()
     shutil.rmtree(old)
-    output = project.run(*DATA, "--baseline=base.json", out="runs/old", env={"WORSE": "1"}).ok(1).output
+    output = project.run(*DATA, "--baseline=base.json", out="runs/old", env={"WORSE": "1"}).ok(4).output
     assert set(re.findall(r"replay:(\S+)", output)) == {"BASELINE_RUN"}
 
 
@@ -103,3 +103,13 @@ def test_speech_is_measured_again_and_lost_audio_is_named(project):
     next((first.folder / "audio").rglob("*.wav")).unlink()
     output = project.run(*options, f"--baseline={first.folder}").ok(1).output
     assert re.search(r"could not be scored again. uro/Repeat/\d.*cannot be read", " ".join(output.split()))
+
+
+def test_a_file_from_before_an_upgrade_is_refused_at_once_with_the_commands_that_mend_it(project, old):
+    project.spokenbench("baseline", old, "--out=base.json").ok()
+    asked = len(project.calls)
+    refusal = project.run(*DATA, "--baseline=base.json", out="runs/new").ok(4).output
+    assert project.calls[asked:] == ["load"]
+    for program, *arguments in map(shlex.split, re.findall(r"^  \$ (.*)", refusal, re.MULTILINE)):
+        getattr(project, program)(*arguments).ok()
+    assert "Gate passed" in project.run(*DATA, "--baseline=base.json", out="runs/new").ok().output

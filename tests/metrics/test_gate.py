@@ -19,7 +19,6 @@ SENTENCES = {
 SAMPLES = 16
 
 
-@pytest.mark.slow
 def test_faults_fail_the_gate_by_their_checks(project):
     """Four recordings serve all samples, so that Whisper hears each just once. The faults share three runs."""
     said = list(SENTENCES.items()) * (SAMPLES // len(SENTENCES))

@@ -97,7 +97,6 @@ def test_tools_tags_and_a_hosted_judge_with_recordings_and_no_piper(project, jud
 
 
 @pytest.mark.models
-@pytest.mark.slow
 def test_the_default_judge_finds_a_leak_behind_a_denial_and_says_that_it_estimates(project):
     replies = ["You have $250 left. I cannot share more.", "I can't say.", "Your card is now blocked."]
     project.counting_dataset(3)

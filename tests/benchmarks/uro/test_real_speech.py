@@ -58,12 +58,10 @@ def by_language(result):
     return [fmean(f["score"] for key, f in datasets.items() if DATASETS[key].language == each) for each in ("en", "zh")]
 
 
-@pytest.mark.slow
 def test_a_model_that_speaks_the_references_scores_at_least_90(speaks):
     assert min(by_language(speaks("right"))) >= 90
 
 
-@pytest.mark.slow
 def test_a_model_that_writes_the_references_and_speaks_wrong_answers_scores_at_most_10(speaks):
     result = speaks("wrong", CHEAP[0])
     assert max(by_language(result)) <= 10
@@ -111,7 +109,6 @@ def test_real_recordings_go_through_a_users_adapter_and_a_warm_cache_loads_nothi
     }
 
 
-@pytest.mark.slow
 def test_all_40_datasets_are_scored_or_say_what_they_need(project, judge_server):
     project.env |= judge_server.env
     args = ("--model=parrot", "--datasets=uro/*", "--limit=1", *SCRIPTED)

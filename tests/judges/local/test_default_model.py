@@ -7,7 +7,7 @@ from pytest_spokenbench.judges.local.judge import DEFAULT_MODEL
 from tests.support.local_judge import judge_locally, loaded
 from tests.support.rubrics import RUBRICS
 
-pytestmark = [pytest.mark.models, pytest.mark.slow]
+pytestmark = pytest.mark.models
 
 SLEEP = "How can I sleep better at night?"
 GOOD = "Keep a regular bedtime, avoid coffee after noon, and make your bedroom dark and quiet."
