@@ -2,27 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.bigbenchaudio import BigBenchAudio
-from pytest_spokenbench.benchmarks.context import Score, ScoringContext
-from pytest_spokenbench.benchmarks.custom import CustomData, is_custom
+from pytest_spokenbench.benchmarks.custom import CustomData, NotInstalled, OwnTests, is_custom
 from pytest_spokenbench.benchmarks.duplex import Duplex
 from pytest_spokenbench.benchmarks.mtalk import MTalkBench
 from pytest_spokenbench.benchmarks.openaudiobench import OpenAudioBench
-from pytest_spokenbench.benchmarks.own import OwnTests
 from pytest_spokenbench.benchmarks.suite import Suites
 from pytest_spokenbench.benchmarks.uro import UroBench
 from pytest_spokenbench.benchmarks.voicebench import VoiceBench
 from pytest_spokenbench.benchmarks.xmod import XModBench
-from pytest_spokenbench.core.errors import InputError, Skipped
+from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.core.plugins import installed, resolve
 from pytest_spokenbench.core.records import Aggregate, BenchmarkInfo, Manifest
-from pytest_spokenbench.core.samples import Dataset, Response, Sample, benchmark_of, under
+from pytest_spokenbench.core.samples import Dataset, benchmark_of, under
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.repeats import advice
 from pytest_spokenbench.runs.summary import Summary, counted_datasets, summarise
@@ -35,26 +32,6 @@ BUILT_IN_BENCHMARKS: dict[str, Benchmark] = {
 }  # fmt: skip
 _ALWAYS_INSTALLED = BUILT_IN_BENCHMARKS | {OwnTests.name: OwnTests()}
 CUSTOM_DATA = CustomData()
-
-
-class _NotInstalled(Benchmark):
-    """Stands in for a benchmark that a run names and this machine lacks, from what the run stored about it."""
-
-    def __init__(self, name: str, stored: BenchmarkInfo) -> None:
-        self.name, self.title, self._stored = name, stored.title, stored
-
-    def load(self, path: Path) -> Iterable[Sample]:
-        return ()
-
-    async def score(self, response: Response, context: ScoringContext) -> Score:
-        raise Skipped(f"{self.title} is not installed")
-
-    def aggregates(self, present: Sequence[Dataset]) -> Iterable[Aggregate]:
-        keys = {dataset.key for dataset in present}
-        return [replace(each, weights=each.weights_over(keys)) for each in self._stored.aggregates]
-
-    def notes(self, summary: Summary) -> Iterable[str]:
-        yield f"{self.title} is not installed here, so its aggregates use the weights that are stored in the run."
 
 
 @cache
@@ -97,7 +74,7 @@ def benchmarks_in(manifest: Manifest, dataset_keys: Iterable[str]) -> dict[Bench
         if not (dataset := manifest.datasets[key].dataset).condition:
             grouped.setdefault(benchmark_of(key), []).append(dataset)
     return {
-        _installed(name) or _NotInstalled(name, manifest.benchmarks.get(name, BenchmarkInfo(name))): datasets
+        _installed(name) or NotInstalled(name, manifest.benchmarks.get(name, BenchmarkInfo(name))): datasets
         for name, datasets in grouped.items()
     }
 
@@ -112,20 +89,15 @@ def aggregates_over(manifest: Manifest, dataset_keys: Iterable[str]) -> list[Agg
         groups = _with_custom(benchmarks_in(manifest, keys))
         return [aggregate for each in groups for aggregate in each.aggregates(groups[each]) if aggregate.weights]
 
+    by_condition: dict[str, list[str]] = {}
+    for dataset in (manifest.datasets[key].dataset for key in dataset_keys):
+        by_condition.setdefault(dataset.condition, []).append(dataset.clean.key)
     members = {each.key: each.members for each in over(manifest.datasets)}
     return [
         replace(each, members=each.members.union(members.get(each.key, ()))).under(condition)
-        for condition, keys in by_condition(manifest, dataset_keys).items()
+        for condition, keys in by_condition.items()
         for each in over(keys)
     ]
-
-
-def by_condition(manifest: Manifest, dataset_keys: Iterable[str]) -> dict[str, list[str]]:
-    """The clean keys of these datasets, by the condition that they are under."""
-    grouped: dict[str, list[str]] = {}
-    for dataset in (manifest.datasets[key].dataset for key in dataset_keys):
-        grouped.setdefault(dataset.condition, []).append(dataset.clean.key)
-    return grouped
 
 
 def shown_groups(manifest: Manifest, dataset_keys: Iterable[str]) -> dict[Benchmark, list[Dataset]]:

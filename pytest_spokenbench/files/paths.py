@@ -5,6 +5,7 @@ import os
 import shutil
 import time
 import uuid
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from pytest_spokenbench.core.errors import InputError
 
 _CLOCK_TICK_NS = 2_000_000_000
 """A file that changed this recently may change again with no change in its times."""
+_resolved: Callable[[str], str] = lru_cache(maxsize=4096)(os.path.realpath)
 
 
 def inside(root: Path, named: str, place: str) -> Path:
@@ -62,11 +64,6 @@ def link_or_copy(source: Path | str, target: Path | str) -> None:
 def _hash(path: str, size: int, *_version: int) -> str:
     with open(path, "rb", buffering=0) as file:
         return (hashlib.sha256(file.read()) if size < 1 << 20 else hashlib.file_digest(file, "sha256")).hexdigest()
-
-
-@lru_cache(maxsize=4096)
-def _resolved(folder: str) -> str:
-    return os.path.realpath(folder)
 
 
 def _is_hub_blob(base: str, real: str) -> bool:

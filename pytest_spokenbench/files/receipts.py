@@ -54,7 +54,14 @@ class Receipt:
 
     def matches(self, file: Path) -> bool:
         """Whether this file of the folder was downloaded, and is unchanged."""
-        return self.files.get(file.name) == _remembered_checksum(file)
+        if file.stat().st_size < _LARGE_BYTES:
+            return self.files.get(file.name) == checksum(file)
+
+        def fill(draft: Path) -> None:
+            (draft / "value.json").write_bytes(msgspec.json.encode(checksum(file)))
+
+        stored = (unpacked(file, fill, ".checksum") / "value.json").read_bytes()
+        return self.files.get(file.name) == msgspec.json.decode(stored, type=Checksum)
 
     def matches_media(self, paths: Iterable[str]) -> bool:
         """Whether these files still have their sizes, and a few of them their content. A missing one is no edit."""
@@ -103,16 +110,6 @@ def checksum(path: Path) -> Checksum:
         while block := file.read(1 << 20):
             size, crc = size + len(block), zlib.crc32(block, crc)
     return size, crc
-
-
-def _remembered_checksum(path: Path) -> Checksum:
-    if path.stat().st_size < _LARGE_BYTES:
-        return checksum(path)
-
-    def fill(draft: Path) -> None:
-        (draft / "value.json").write_bytes(msgspec.json.encode(checksum(path)))
-
-    return msgspec.json.decode((unpacked(path, fill, ".checksum") / "value.json").read_bytes(), type=Checksum)
 
 
 def _readable_size(path: str) -> int | None:

@@ -1,6 +1,12 @@
 """Finds and reads a benchmark's tables of questions, whether they are parquet, JSON Lines or CSV."""
 
+import contextlib
+import csv
+import io
+import itertools
+import json
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -8,12 +14,16 @@ from pathlib import Path
 from typing import Any
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.files.parquet import column_names, rows_with_media
+from pytest_spokenbench.files.limits import MAX_UNPACKED_BYTES
 from pytest_spokenbench.files.paths import inside
-from pytest_spokenbench.files.search import find_files
-from pytest_spokenbench.files.spreadsheet import names_near_top, read_sheet
-from pytest_spokenbench.files.text import field_name, fold_keys, read_rows, storable
+from pytest_spokenbench.files.text import field_name, fold_keys, peek, read_rows, read_text, storable
+from pytest_spokenbench.files.unpack import unpacked
 
+SEARCH_DEPTH = 4
+_SEPARATORS = ",;\t|"
+HEADER_WITHIN_LINES = 20
+_TOP_BYTES = 1 << 16
+_ROWS = "rows.jsonl"
 _SUFFIXES = (".parquet", ".jsonl", ".csv", ".tsv")
 
 
@@ -54,6 +64,26 @@ class Row:
         return str(inside(self.root / folder, self.text(column), self.place))
 
 
+def list_entries(folder: Path | os.DirEntry[str]) -> list[os.DirEntry[str]]:
+    """A folder's entries in order of name, without hidden ones and such as `__MACOSX`."""
+    with os.scandir(folder) as found:
+        return sorted((entry for entry in found if not entry.name.startswith((".", "__"))), key=lambda e: e.name)
+
+
+def find_files(path: Path, suffixes: tuple[str, ...], depth: int = SEARCH_DEPTH) -> Iterator[Path]:
+    """The files with one of these suffixes, in any letter case, at `path` or up to `depth` folders below it."""
+    if not path.is_dir():
+        if path.suffix.lower() in suffixes:
+            yield path
+        return
+    for entry in list_entries(path):
+        if not entry.is_dir():
+            if entry.name.lower().endswith(suffixes):
+                yield Path(entry)
+        elif depth:
+            yield from find_files(Path(entry), suffixes, depth - 1)
+
+
 def find_tables(path: Path, pattern: str, column: str) -> list[Path]:
     """The tables at or under `path` that have this column, and whose absolute path ends as the glob `pattern` does."""
     parts = pattern.lower().split("/")
@@ -66,8 +96,8 @@ def find_tables(path: Path, pattern: str, column: str) -> list[Path]:
 def read_table(path: Path, column: str) -> Iterator[Row]:
     """The rows of a parquet, JSON Lines or CSV file. In CSV, the header is the first line that names `column`."""
     if path.suffix.lower() == ".parquet":
-        root, rows = rows_with_media(path)
-        yield from (Row(f"{path}: row {number}", fold_keys(row), root) for number, row in enumerate(rows, 1))
+        root = unpacked(path, lambda draft: _extract(path, draft))
+        yield from (Row(f"{path}: row {number}", fold_keys(row), root) for number, row in read_rows(root / _ROWS))
     else:
         lines = read_rows(path) if path.suffix.lower() == ".jsonl" else read_sheet(path, field_name(column))
         yield from (Row(f"{path}:{number}", fold_keys(row), path.parent) for number, row in lines)
@@ -78,4 +108,83 @@ def columns_of(path: Path) -> set[str]:
 
     A text file is only searched, which may find more, so that a fault in somebody else's is left for its own reader.
     """
-    return set(map(field_name, column_names(path))) if path.suffix.lower() == ".parquet" else names_near_top(path)
+    if path.suffix.lower() == ".parquet":
+        with _opened(path) as file:
+            return set(map(field_name, file.schema_arrow.names))
+    lines = peek(path, _TOP_BYTES).splitlines()[:HEADER_WITHIN_LINES]
+    return {field_name(cell) for line in lines for cell in re.split(f'["{_SEPARATORS}]', line)}
+
+
+def read_sheet(path: Path, column: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield each row with its line number. The header is the first line that names `column`.
+
+    The file may be as spreadsheets save it: with any common separator, title rows and empty rows.
+    """
+    lines = read_text(path).split("\n")
+    start, separator = _header(path, lines, column)
+    reader = csv.reader(io.StringIO("\n".join(lines[start:])), delimiter=separator, skipinitialspace=True, strict=True)
+    number = start + 1
+    try:
+        names = [field_name(name) for name in next(reader)]
+        if twice := [name for name in names if name and names.count(name) > 1]:
+            raise InputError(f"{path}:{number}: the column {twice[0]} appears twice. Keep one.")
+        number = start + reader.line_num + 1
+        for cells in reader:
+            if any(cell.strip() for cell in cells[len(names) :]):
+                raise InputError(
+                    f"{path}:{number}: has more cells than the header. Quote text that has a {separator!r}."
+                )
+            if any(cell.strip() for cell in cells) and [field_name(cell) for cell in cells] != names:
+                yield number, {name: cell.strip() for name, cell in zip(names, cells, strict=False) if cell.strip()}
+            number = start + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}:{number}: not valid CSV ({error}). Check the quotation marks in that row.") from error
+
+
+def _header(path: Path, lines: list[str], column: str) -> tuple[int, str]:
+    for index, line in enumerate(lines[:HEADER_WITHIN_LINES]):
+        for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
+            if column in (field_name(cell.strip().strip('"')) for cell in line.split(separator)):
+                return index, separator
+    raise InputError(f"{path}:1: no column is named {column}. Put the column names in the first row.")
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            yield file
+    except (pyarrow.ArrowException, OSError) as error:
+        if isinstance(error, OSError) and error.errno and path.is_file():
+            raise
+        raise InputError(f"{path}: is not a whole parquet file ({error}). Download it again.") from error
+
+
+def _extract(path: Path, folder: Path) -> None:
+    """Write out the media that a parquet file's cells hold, and its rows with a relative path in each such cell."""
+    numbers = itertools.count(1)
+    written = 0
+
+    def plain(value: Any) -> Any:
+        nonlocal written
+        if isinstance(value, list):
+            return [plain(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        if "bytes" not in value:
+            return {key: plain(item) for key, item in value.items()}
+        if not isinstance(value["bytes"], bytes):
+            return None
+        if (written := written + len(value["bytes"])) > MAX_UNPACKED_BYTES:
+            raise InputError(f"{path}: its media are over the limit of {MAX_UNPACKED_BYTES:,} bytes. Split the file.")
+        suffix = re.search(r"\.[A-Za-z0-9]{1,5}\Z", str(value.get("path")))
+        name = f"{next(numbers)}{suffix[0] if suffix else '.wav'}"
+        (folder / name).write_bytes(value["bytes"])
+        return name
+
+    with _opened(path) as file, (folder / _ROWS).open("w", encoding="utf-8") as rows:
+        for batch in file.iter_batches(batch_size=32):
+            rows.writelines(json.dumps(plain(row), default=str) + "\n" for row in batch.to_pylist())

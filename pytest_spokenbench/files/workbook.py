@@ -1,22 +1,29 @@
-"""Reads the tables in an Excel workbook (.xlsx), with every cell as text."""
+"""Reads the tables in an Excel workbook (.xlsx), with every cell as the text that it shows."""
 
 import re
 import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import date, datetime, time, timedelta
+from decimal import ROUND_HALF_UP, Context, Decimal
 from pathlib import Path
 from typing import Any
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import one_line
-from pytest_spokenbench.files.cells import shown
 from pytest_spokenbench.files.limits import MAX_SHEET_COLUMNS, MAX_SHEET_ROWS, MAX_WORKBOOK_BYTES
-from pytest_spokenbench.files.spreadsheet import HEADER_WITHIN_LINES
-from pytest_spokenbench.files.tables import Row
+from pytest_spokenbench.files.tables import HEADER_WITHIN_LINES, Row
 from pytest_spokenbench.files.text import field_name
 
-_LOCK_PREFIX = "~$"
+_SIGNIFICANT_DIGITS = 15
+"""As many as Excel keeps, so that 0.1 + 0.2 shows as 0.3."""
+_ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
+# Colours, locales, padding and fills show no text. A currency stands in brackets before its locale.
+_LITERAL = re.compile(r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<currency>[^\]-]*)[^\]]*\]|\[\w{3,}\]|[_*].')
+_LITERAL_TEXT = r"\g<quoted>\g<escaped>\g<currency>"
+_DIGITS = re.compile(r"(?P<whole>[#0](?:[#0,]*[#0])?)(?:\.(?P<fixed>0*)(?P<optional>#*))?")
+_CLOCK = re.compile(r"\[?(?P<hours>h+)\]?:mm(?P<seconds>:ss)?")
 _NOT_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
@@ -25,7 +32,7 @@ def read_workbook(path: Path, column: str, wanted: re.Pattern[str]) -> dict[str,
 
     Only the `wanted` columns are read, so that a broken formula among somebody's notes stops nothing.
     """
-    if path.name.startswith(_LOCK_PREFIX):
+    if path.name.startswith("~$"):
         raise InputError(f"{path}: is the lock that Excel keeps beside an open workbook. Give {path.name[2:]}.")
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -120,3 +127,60 @@ def _text(cell: Any, *, is_formula: bool, calculated: bool) -> str:
         return "" if cell.value is None else shown(cell.value, cell.number_format or "")
     except ValueError as error:
         raise ValueError(f"{error}. Format the cell as Text, and type it again.") from error
+
+
+def shown(value: object, number_format: str) -> str:
+    """The text that a cell shows, as a CSV file would hold it. Raises `ValueError` with the reason if it is uncertain.
+
+    How a date is shown depends on the computer, so it is always written as 2025-03-31.
+    """
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return _number(value, number_format)
+    if isinstance(value, date | time | timedelta):
+        return _moment(value, _LITERAL.sub("", number_format).partition(";")[0].lower())
+    return re.sub(r"(?:_x000D_|\r)\n?", "\n", str(value)).strip()
+
+
+def _number(value: float, number_format: str) -> str:
+    exact = Decimal(value if isinstance(value, int) else f"{value:.{_SIGNIFICANT_DIGITS}g}")
+    if number_format.lower() in ("general", "@", ""):
+        return f"{exact:zf}"
+    sections = number_format.split(";")
+    has_own_sign = exact < 0 and len(sections) > 1
+    section = sections[has_own_sign]
+    # Literals are blanked and not removed, so that a place in the codes is the same place in the section.
+    codes = _LITERAL.sub(lambda found: " " * len(found[0]), section)
+    digits = _DIGITS.search(codes)
+    if not digits or not exact.is_finite() or re.search(r"[#0?/,.\[]", _DIGITS.sub("", codes, count=1)):
+        raise ValueError(f"is a number in the format {number_format}, which cannot be read")
+    fixed, optional = len(digits["fixed"] or ""), len(digits["optional"] or "")
+    size = (abs(exact) * 100 ** codes.count("%")).quantize(Decimal(10) ** -(fixed + optional), context=_ROUNDING)
+    whole, _, decimals = format(size, ",f" if "," in digits["whole"] else "f").partition(".")
+    decimals = decimals[:fixed] + decimals[fixed:].rstrip("0")
+    number = whole.zfill(digits["whole"].count("0")) + (f".{decimals}" if decimals else "")
+    before, after = (_LITERAL.sub(_LITERAL_TEXT, text) for text in (section[: digits.start()], section[digits.end() :]))
+    return ("-" if exact < 0 and size and not has_own_sign else "") + f"{before}{number}{after}".strip()
+
+
+def _moment(value: date | time | timedelta, codes: str) -> str:
+    parts = []
+    if isinstance(value, date) and "d" in codes and "y" in codes:
+        parts.append(value.isoformat()[:10])
+    elif re.search("[dy]", codes):
+        raise ValueError("is part of a date, which is what a spreadsheet makes of 3/4 or 1-2")
+    if clock := _CLOCK.search(codes):
+        parts.append(_time(value, clock, twelve_hours="am/pm" in codes))
+    if not parts or ("h" in codes and not clock):
+        raise ValueError(f"is a date or time in the format {codes}, which cannot be read")
+    return " ".join(parts)
+
+
+def _time(value: date | time | timedelta, clock: re.Match[str], *, twelve_hours: bool) -> str:
+    if isinstance(value, datetime | time):
+        value = timedelta(hours=value.hour, minutes=value.minute, seconds=value.second + value.microsecond / 1e6)
+    hours, rest = divmod(round(value.total_seconds()) if isinstance(value, timedelta) else 0, 3600)
+    half = (" PM" if hours % 24 >= 12 else " AM") if twelve_hours else ""
+    hours = (hours % 12 or 12) if twelve_hours else hours
+    return f"{hours:0{len(clock['hours'])}}:{rest // 60:02}" + (f":{rest % 60:02}" if clock["seconds"] else "") + half

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.paths import link_or_copy
-from pytest_spokenbench.files.spreadsheet import read_sheet
+from pytest_spokenbench.files.tables import read_sheet
 from pytest_spokenbench.files.text import read_rows, read_text
 from pytest_spokenbench.files.unpack import fill_once, unzip
 

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from pytest_spokenbench.core.samples import Dataset
 
-MODE = "rubric"
 SIZE = 90
 """The published number of dialogues in each dimension."""
 ARENA_PROMPT = "arena_prompt"
@@ -22,7 +21,7 @@ class Dimension(NamedTuple):
 
     @property
     def dataset(self) -> Dataset:
-        return Dataset(f"mtalk/{self.name}", MODE, "en", {"dimension": self.name, "language": "en"})
+        return Dataset(f"mtalk/{self.name}", "rubric", "en", {"dimension": self.name, "language": "en"})
 
 
 DIMENSIONS = (

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,11 +13,11 @@ from pytest_spokenbench.benchmarks.mtalk.criteria import criteria_of
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.samples import Dataset, Input, Sample, Turn
 from pytest_spokenbench.files.receipts import Receipt
-from pytest_spokenbench.files.search import find_files
-from pytest_spokenbench.files.tables import Row, columns_of, read_table
+from pytest_spokenbench.files.tables import Row, columns_of, find_files, read_table
 
 RUBRIC_PROMPTS = ("rubric_prompt_general", "rubric_prompt_specific")
 _COLUMNS = ("type", "number", "turn", "audio", "transcription", *RUBRIC_PROMPTS)
+_text = partial(Row.text, required=False)
 
 
 def load(path: Path) -> Iterator[Sample]:
@@ -24,7 +25,10 @@ def load(path: Path) -> Iterator[Sample]:
     files = [file for file in find_files(path, (".parquet",)) if _is_ours(file)]
     receipts: dict[Dimension, set[bool | None]] = {dimension: set() for dimension in DIMENSIONS}
     for file in files:
-        unchanged = _is_unchanged(file, files)
+        # A dimension may span several files, so all that were downloaded must be there.
+        unchanged = None
+        if receipt := Receipt.read(file.parent):
+            unchanged = receipt.matches(file) and all(file.parent / name in files for name in receipt.files)
         for row in _questions(file):
             dimension, number, turn = _position(row)
             if (earlier := dialogues[dimension].setdefault(number, {}).setdefault(turn, row)) is not row:
@@ -57,16 +61,6 @@ def _is_ours(file: Path) -> bool:
     return True
 
 
-def _is_unchanged(file: Path, files: Sequence[Path]) -> bool | None:
-    """Whether the file matches its receipt, or None if there is no receipt.
-
-    A dimension may span several files, so all that were downloaded must be there.
-    """
-    if (receipt := Receipt.read(file.parent)) is None:
-        return None
-    return receipt.matches(file) and all(file.parent / name in files for name in receipt.files)
-
-
 def _questions(file: Path) -> Iterator[Row]:
     """Yield the rows whose source is `question`. Any other row is a model's answer."""
     for number, row in enumerate(read_table(file, "audio"), 1):
@@ -93,7 +87,3 @@ def _sample(dataset: Dataset, number: str, rows: Sequence[Row]) -> Sample:
     details[ARENA_PROMPT] = next(filter(None, (_text(row, ARENA_PROMPT) for row in rows)), "")
     # The three versions of a number share a script, so they are one item.
     return Sample(f"{dataset.key}/{number}", dataset, turns, details, item=f"mtalk/{number}")
-
-
-def _text(row: Row, column: str) -> str:
-    return row.text(column, required=False)

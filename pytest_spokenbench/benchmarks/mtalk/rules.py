@@ -9,18 +9,13 @@ from pytest_spokenbench.benchmarks.mtalk.catalogue import ARENA_PROMPT, SHARED_C
 from pytest_spokenbench.benchmarks.mtalk.criteria import criteria_of
 from pytest_spokenbench.benchmarks.mtalk.loader import RUBRIC_PROMPTS
 from pytest_spokenbench.core.errors import Skipped, Unscored
-from pytest_spokenbench.core.records import Signature, VerdictRecord
+from pytest_spokenbench.core.records import VerdictRecord
 from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.judges import conversation
 from pytest_spokenbench.judges.base import Case, Verdict
 from pytest_spokenbench.judges.rubrics import Rubric
 
 CRITERIA = Rubric.from_file(Path(__file__).with_name("criteria.txt"), form="criteria", local_check="criteria")
-
-
-async def signature(context: ScoringContext, *, spoken: bool) -> Signature:
-    evidence = conversation.evidence_for(context.judges, spoken=spoken)
-    return await context.judges.signature(CRITERIA, hears=evidence == conversation.AUDIO) | {"evidence": evidence}
 
 
 async def score(response: Response, context: ScoringContext) -> Score:

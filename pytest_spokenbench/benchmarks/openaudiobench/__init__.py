@@ -1,12 +1,35 @@
 """OpenAudioBench (Baichuan): three sets of spoken trivia, open requests, and reasoning questions in Chinese."""
 
+import ast
+import contextlib
+import re
+import tomllib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest_spokenbench as sb
-from pytest_spokenbench.benchmarks.openaudiobench import loader
-from pytest_spokenbench.benchmarks.openaudiobench.loader import SETS
 
+_RECORDING = "audio_filename"
+
+
+class QuestionSet(NamedTuple):
+    name: str
+    title: str
+    mode: str
+    language: str
+    size: int
+    question: str
+    answers: str = ""
+    separator: str = ""
+
+    @property
+    def dataset(self) -> sb.Dataset:
+        return sb.Dataset(f"openaudiobench/{self.name}", self.mode, self.language, {"language": self.language})
+
+
+_LISTED = tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text("utf-8"))
+SETS = {name: QuestionSet(name, **facts) for name, facts in _LISTED.items()}
 _FOLDER = Path(__file__).with_name("rubrics")
 _RUBRICS = {
     "fact": sb.Rubric.from_file(
@@ -35,7 +58,13 @@ class OpenAudioBench(sb.Benchmark):
     downloadable = tuple(each.dataset for each in SETS.values())
 
     def load(self, path: Path) -> Iterable[sb.Sample]:
-        return loader.load(path)
+        tables = sb.find_tables(path, "*.[ct]sv", _RECORDING)
+        for name, each in SETS.items():
+            for table in (table for table in tables if table.stem.lower() == name):
+                samples = [_sample(each, n, row) for n, row in enumerate(sb.read_table(table, _RECORDING), 1)]
+                if not samples:
+                    raise sb.InputError(f"{table}: has no rows. Download it again, or remove it.")
+                yield from sb.with_source(samples, [table], each.size)
 
     def scorers(self, dataset: sb.Dataset) -> Iterable[sb.Rubric]:
         return [_RUBRICS[dataset.mode]]
@@ -62,7 +91,33 @@ class OpenAudioBench(sb.Benchmark):
         return dataset.mode == "open"
 
     def download_datasets(self, folder: Path, datasets: Sequence[sb.Dataset]) -> Path:
-        for name in (name for name, each in SETS.items() if each.dataset in datasets):
+        for name in (each.name for each in SETS.values() if each.dataset in datasets):
             patterns = [f"{name}.csv", "audios/*"]
             sb.download_dataset("baichuan-inc/OpenAudioBench", patterns, folder, within=f"eval_datas/{name}")
         return folder
+
+
+def _sample(questions: QuestionSet, number: int, row: sb.Row) -> sb.Sample:
+    references = _answers(row, questions) if questions.answers else ()
+    turn = sb.Turn((sb.Input("audio", row.media(_RECORDING, "audios")),), row.text(questions.question), references)
+    return sb.Sample(f"{questions.dataset.key}/{number}", questions.dataset, (turn,))
+
+
+def _answers(row: sb.Row, questions: QuestionSet) -> tuple[str, ...]:
+    main = row.text("answer_normalized_value", required=False)
+    cell = row.text(questions.answers, required=not main)
+    listed = _split(cell, questions.separator) if questions.separator else [cell]
+    if not (answers := tuple(dict.fromkeys(filter(None, map(str.strip, [main, *listed]))))):
+        raise sb.InputError(f"{row.place}: {questions.answers} lists no answer. Fill it in, or remove the row.")
+    return answers
+
+
+def _split(cell: str, separator: str) -> list[str]:
+    """Split a cell into its answers, at the separator or as a list of quoted texts.
+
+    A data frame writes a list as Python does, and an array in the same way but without commas.
+    """
+    if cell.startswith("[") and re.match(r"""\[\s*["'\]]""", cell) and cell.endswith("]"):
+        with contextlib.suppress(ValueError, SyntaxError):
+            return [ast.literal_eval(each) for each in re.findall(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""", cell)]
+    return cell.split(separator)

@@ -2,15 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.breakdowns import score_statistic
-from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.suite import loader, rules
 from pytest_spokenbench.benchmarks.tables import Grid
-from pytest_spokenbench.core.records import Record, Signature
-from pytest_spokenbench.core.samples import Dataset, Response, Sample, benchmark_of
+from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.core.samples import Dataset, benchmark_of
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary
 from pytest_spokenbench.stats.intervals import Stratum
@@ -24,14 +22,9 @@ class Suites(Benchmark):
     layout = "a .yaml file with `cases`, each with `say` and a check"
     rubrics = (rules.BEHAVIOUR,)
 
-    def load(self, path: Path) -> Iterable[Sample]:
-        return loader.load(path)
-
-    async def signature(self, dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
-        return await rules.signature(dataset, context)
-
-    async def score(self, response: Response, context: ScoringContext) -> Score:
-        return await rules.score(response, context)
+    load = staticmethod(loader.load)
+    signature = staticmethod(rules.signature)
+    score = staticmethod(rules.score)
 
     def extra_statistics(self, run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
         """The mean of the cases that have each tag, whichever suite they are in."""

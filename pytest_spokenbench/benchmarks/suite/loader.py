@@ -1,5 +1,6 @@
 """Finds the suites under a path, and turns their cases into samples."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,13 +9,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks.suite.document import MAX_BYTES, Node, read_document
-from pytest_spokenbench.benchmarks.suite.turns import read_turns, words
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, TEXT_SCORE
-from pytest_spokenbench.core.samples import Dataset, Sample, Script, Tool, Turn, language_code
+from pytest_spokenbench.core.samples import Cue, Dataset, Input, Sample, Script, Tool, Turn, language_code
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
-from pytest_spokenbench.files.search import find_files
+from pytest_spokenbench.files.paths import inside
+from pytest_spokenbench.files.tables import find_files
 from pytest_spokenbench.files.text import peek
 from pytest_spokenbench.text.chinese import has_han
 from pytest_spokenbench.text.normalise import guess_language
@@ -27,7 +28,6 @@ PROHIBITIONS = ("never_say", "must_not")
 _TEXT_CHECKS = ("must_say", "never_say", "must", "must_not")
 _CHECKS = ("answer", *_TEXT_CHECKS, "calls")
 _CASE_KEYS = ("id", "tags", "say", *_CHECKS)
-_SUFFIXES = (".yaml", ".yml")
 _KEY = re.compile(rf"""(?:^|[-{{\[,])[ \t]{{0,80}}["']?(cases|say|{"|".join(_CHECKS)})["']? ?:""", re.M | re.I)
 _SEPARATOR = re.compile(r"(?<!\d),|,(?!\d{3}(?!\d))|[;，、；]| / ")
 _PATTERN = re.compile(r"[|\\^]|\S\*|\*\S|\.\+|\{\d|\[\w-\w")
@@ -45,6 +45,21 @@ _PYTESTS_WORDS = """and or not skip skipif xfail parametrize usefixtures filterw
 samples spokenbench_protocol xdist_group timeout flaky repeat order dependency forked asyncio anyio trio no_cover"""
 """What `-m` reads as an operator, and the markers with which pytest and well-known plugins change how a test runs."""
 _TAKEN = {"name": {"overall", "tag", *_METRICS}, "tag": {*_PYTESTS_WORDS.split(), *_METRICS}}
+_MAX_QUESTION_CHARS = 2_000
+_OVERLAPS = {"interrupt": "interruption", "backchannel": "user_backchannel"}
+"""The task of a live conversation that ends with each key."""
+_ENTRY_KEYS = ("audio", "text", "pause", *_OVERLAPS)
+_MISTYPED_ENTRY = re.compile(
+    rf"(?:{'|'.join(_ENTRY_KEYS)}|after)(?::\S.*|\s*=.*)"
+    r"|pause\W+\d\S*(?: ?s[a-z]*)?|\S+\.(?:wav|flac|mp3|ogg|opus|m4a|webm)",
+    re.IGNORECASE,
+)
+"""What YAML takes for a text, though nobody meant a voice to read it out."""
+_SECONDS = re.compile(r"(\d{1,2}(?:\.\d{1,3})?|\.\d{1,3}) ?s?", re.ASCII)
+_SHORTEST_S, _LONGEST_S = 0.1, 10
+_LEAD_IN_S, _OVERLAP_AFTER_S = 0.5, 1.0
+_LISTEN_S = 60.0
+"""Enough for the checks to read a whole answer. The microphone closes sooner once the model stays silent."""
 
 
 def load(path: Path) -> Iterator[Sample]:
@@ -61,7 +76,7 @@ def _find(path: Path) -> Iterator[Path]:
 
     A file in a folder is a suite if it has two of a suite's marks, so that one mistyped key cannot hide it.
     """
-    for file in filter(Path.is_file, find_files(path, _SUFFIXES)):
+    for file in filter(Path.is_file, find_files(path, (".yaml", ".yml"))):
         keys = {key.lower() for key in _KEY.findall(peek(file, MAX_BYTES))}
         if file == path:
             is_suite = not keys.isdisjoint({"cases", "say"})
@@ -100,7 +115,7 @@ def _samples(root: Node) -> list[Sample]:
 
 
 def _dialogue(case: dict[str, Node], node: Node) -> tuple[tuple[Turn, ...], Script | None]:
-    (*earlier, last), script = read_turns(case["say"])
+    (*earlier, last), script = _read_turns(case["say"])
     if not script and case.keys().isdisjoint(_CHECKS):
         raise node.error(f"the case has no check, so any reply would pass. Add one of {', '.join(_CHECKS)}.")
     return (*earlier, replace(last, references=tuple(_texts(case, "answer")))), script
@@ -156,7 +171,7 @@ def _texts(case: dict[str, Node], key: str) -> list[str]:
     for node in nodes if key in ("must_say", "never_say") else ():
         if _PATTERN.search(node.text(f"`{key}`")):
             raise node.error(f"`{key}` takes words, and not a pattern. List each phrase, as in [a, b].")
-    return list(dict.fromkeys(words(node, f"`{key}`") for node in nodes))
+    return list(dict.fromkeys(_words(node, f"`{key}`") for node in nodes))
 
 
 def _name(node: Node, kind: str) -> str:
@@ -178,8 +193,84 @@ def _language(node: Node | None, questions: Iterator[str]) -> str:
     return code
 
 
+def _read_turns(say: Node) -> tuple[tuple[Turn, ...], Script | None]:
+    """The turns, and the script that makes them a live conversation if any entry asks for one."""
+    entries = say.listed("`say`")
+    if not any(map(_live_key, entries)):
+        return tuple(map(_turn, entries)), None
+    parts, cues, task, delay_s = [], [], "pause", _LEAD_IN_S
+    for entry in entries:
+        key = _live_key(entry)
+        if task != "pause":
+            raise entry.error("nothing may follow an `interrupt` or a `backchannel`. Give it a case of its own.")
+        if key and delay_s:
+            raise entry.error(
+                f"`{key}` must follow something that the caller says. Put a text or a recording above it."
+            )
+        if key == "pause":
+            delay_s = _seconds(entry.fields("a pause", [key])[key], key)
+        elif key:
+            fields, task = entry.fields(f"an entry with `{key}`", (key, "after")), _OVERLAPS[key]
+            parts.append(_turn(fields[key], f"`{key}`"))
+            cues.append(Cue(_seconds(fields["after"], "after") if "after" in fields else _OVERLAP_AFTER_S, True))
+        elif delay_s:
+            parts.append(_turn(entry))
+            cues.append(Cue(delay_s))
+            delay_s = 0
+        else:
+            raise entry.error("a live conversation has one question. Join this to the entry above, or add a `pause`.")
+    if delay_s:
+        raise entries[-1].error("the question ends with a `pause`. Add the words that follow it.")
+    turn = Turn(tuple(part.inputs[0] for part in parts), " … ".join(part.question for part in parts if part.question))
+    return (turn,), Script(task, tuple(cues), _LISTEN_S)
+
+
+def _words(node: Node, what: str) -> str:
+    """The text on one line, so that the way it is wrapped changes neither the speech nor the hash."""
+    if not any(map(str.isalnum, text := " ".join(node.text(what).split()))):
+        raise node.error(f"{what} has {one_line(text, 60)!r}, in which there is nothing to pronounce. Write words.")
+    return text
+
+
+def _live_key(entry: Node) -> str:
+    return next((key for key in ("pause", *_OVERLAPS) if isinstance(entry.value, dict) and key in entry.value), "")
+
+
+def _seconds(node: Node, key: str) -> float:
+    found = _SECONDS.fullmatch(written := node.text(f"`{key}`"))
+    if not found or not _SHORTEST_S <= float(found[1]) <= _LONGEST_S:
+        raise node.error(f"`{key}` is {one_line(written, 60)!r}. Give seconds from {_SHORTEST_S} to {_LONGEST_S}.")
+    return float(found[1])
+
+
+def _turn(node: Node, what: str = "`say`") -> Turn:
+    if not isinstance(node.value, dict):
+        text = _words(node, what)
+        if node.plain and _MISTYPED_ENTRY.fullmatch(text):
+            raise node.error(
+                f"{one_line(text, 60)!r} would be read aloud. Write an entry as in `pause: 1.2` or `audio: FILE`, with "
+                "a space after the colon, or put the text in quotes."
+            )
+        if len(text) > _MAX_QUESTION_CHARS:
+            raise node.error(f"the question is over the limit of {_MAX_QUESTION_CHARS:,} characters. Record it.")
+        return Turn((Input("speech", text),), text)
+    if len(node.value) == 1 and not any(map(_is_like_a_key, node.value)):
+        raise node.error("YAML splits this question at its colon. Put it in quotes.")
+    recording = node.fields("an entry of `say`", _ENTRY_KEYS, ["audio"])
+    if live := recording.keys() - {"audio", "text"}:
+        raise node.error(f"`{min(live)}` must be an entry of its own in `say`.")
+    path = inside(node.path.parent, named := recording["audio"].text("`audio`"), node.place)
+    if not os.path.isfile(path):  # noqa: PTH113 - it also answers for a name that is too long.
+        raise node.error(f"there is no file {one_line(named)}. Give its path from the suite's folder.")
+    return Turn((Input("audio", str(path)),), _words(recording["text"], "`text`") if "text" in recording else "")
+
+
 def _require_speakable(turns: tuple[Turn, ...], language: str, node: Node) -> None:
     """Refuse Chinese text for a voice of another language, which would say "Chinese letter" for each character."""
     written = (part.value for turn in turns for part in turn.inputs if part.kind == "speech")
     if language not in ("zh", "ja", "yue") and any(map(has_han, written)):
         raise node.error(f"a voice for {language} cannot say Chinese. Set the suite's `language`, or give a recording.")
+
+
+def _is_like_a_key(written: str) -> bool:
+    return (written.islower() and written.isidentifier()) or written.lower().partition(":")[0] in _ENTRY_KEYS

@@ -1,8 +1,10 @@
 """How a case is scored: the share of its demands that the model met, or 0 if it broke a prohibition."""
 
 import asyncio
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from functools import cache
 from pathlib import Path
 from statistics import fmean
@@ -13,7 +15,7 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.audio import synthesis
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
-from pytest_spokenbench.benchmarks.suite import calls, phrases
+from pytest_spokenbench.benchmarks.suite import phrases
 from pytest_spokenbench.benchmarks.suite.loader import ANSWERS, BEHAVIOURS, PROHIBITIONS
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.formatting import counted, one_line
@@ -24,8 +26,10 @@ from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.rubrics import CORRECTNESS, Rubric
 from pytest_spokenbench.live.timing import SENTENCE_GAP_S, timing_score
 from pytest_spokenbench.measure.base import MeasurementClient
+from pytest_spokenbench.models.pool.tool_calls import is_malformed
 from pytest_spokenbench.text import normalise
 from pytest_spokenbench.text.chinese import has_han
+from pytest_spokenbench.text.normalise import tidy
 from pytest_spokenbench.text.tokens import TokenizedText
 
 if TYPE_CHECKING:
@@ -37,6 +41,7 @@ BEHAVIOUR = Rubric.from_file(Path(__file__).with_name("behaviour.txt"), form="cr
 _SHORTEST_ECHO = 4
 """In words. "Good morning" is a fair reply to "Good morning"."""
 _LABEL_CHARS = 80
+_SHOWN_CHARS = 150
 
 
 class _Check(NamedTuple):
@@ -49,6 +54,10 @@ class _Check(NamedTuple):
     estimate: bool = False
     explanation: str = ""
     """The judge's own words."""
+
+    @property
+    def reason(self) -> str:
+        return f"{self.finding[0].upper()}{self.finding[1:]}. {self.explanation}".strip()
 
 
 class _NoModels:
@@ -68,7 +77,7 @@ def _rules() -> "LocalJudge":
     return LocalJudge(cast(MeasurementClient, _NoModels()), "none")
 
 
-async def signature(dataset: Dataset, context: ScoringContext) -> Signature:
+async def signature(dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
     """What scores the suite's cases.
 
     A judge is part of it only if a case may need one, so that a suite of rules alone downloads none.
@@ -99,10 +108,7 @@ async def score(response: Response, context: ScoringContext) -> Score:
     value = 0.0 if any(each.forbids for each in broken) else 100 * fmean(demands or [True])
     named = "; ".join(f"{each.label} ({each.finding}{', an estimate' * each.estimate})" for each in broken)
     tally = f"Passed {len(checks) - len(broken)} of {counted(len(checks), 'check')}."
-    verdicts = (
-        VerdictRecord(each.label, 100.0 * each.holds, f"{_sentence(each.finding)} {each.explanation}".strip())
-        for each in checks
-    )
+    verdicts = (VerdictRecord(each.label, 100.0 * each.holds, each.reason) for each in checks)
     flags = ("estimate",) * any(each.estimate for each in checks) + (timing.flags if timing else ())
     return Score(value, f"Broke {named}. {tally}" if broken else tally, tuple(verdicts), flags)
 
@@ -118,7 +124,7 @@ def _by_rule(response: Response) -> Iterator[_Check]:
     if "calls" in details:
         listed = msgspec.convert(details["calls"], list[ToolCall])
         made = [call for turn in response.turns for call in turn.tool_calls]
-        problem = calls.difference(listed, made)
+        problem = _call_difference(listed, made)
         label = f"calls: {', '.join(call.name for call in listed) or 'none'}"
         yield _Check(one_line(label, _LABEL_CHARS), not problem, problem or "as listed", forbids=not listed)
 
@@ -205,5 +211,39 @@ def _in_turn(number: int, turns: int) -> str:
     return f" in turn {number}" if turns > 1 else ""
 
 
-def _sentence(finding: str) -> str:
-    return f"{finding[0].upper()}{finding[1:]}."
+def _call_difference(listed: Sequence[ToolCall], made: Sequence[ToolCall]) -> str:
+    """The first way in which the calls differ, or "" if they are the listed ones, in order, and no others."""
+    for wanted, call in zip(listed, made, strict=False):
+        if is_malformed(call):
+            return one_line(f"called {call.name}, but {call.result['error']}", _SHOWN_CHARS)
+        if wanted.name != call.name or not _agrees(wanted.arguments, call.arguments):
+            return f"called {_shown(call)} in place of {_shown(wanted)}"
+    if len(made) > len(listed):
+        return f"called {_shown(made[len(listed)])}, which is not listed"
+    return f"did not call {_shown(listed[len(made)])}" if len(made) < len(listed) else ""
+
+
+def _agrees(typed: Any, given: Any) -> bool:
+    """Whether the value that the model gave matches the one in the suite.
+
+    `typed` has only texts, each of which is read as the type that the model gave.
+    """
+    if isinstance(typed, dict):
+        return isinstance(given, dict) and all(key in given and _agrees(typed[key], given[key]) for key in typed)
+    if isinstance(typed, list):
+        return isinstance(given, list) and len(typed) == len(given) and all(map(_agrees, typed, given))
+    if isinstance(given, str):
+        return tidy(typed).casefold().split() == tidy(given).casefold().split()
+    if isinstance(given, bool) or given is None:
+        return bool(typed.lower() == json.dumps(given))
+    try:
+        # A code such as 0123 is not the number 123.
+        is_code = typed[:1] == "0" and typed[1:2].isdigit()
+        return isinstance(given, int | float) and not is_code and Decimal(typed) == Decimal(str(given))
+    except InvalidOperation:
+        return False
+
+
+def _shown(call: ToolCall) -> str:
+    arguments = ", ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in call.arguments.items())
+    return one_line(f"{call.name}({arguments})", _SHOWN_CHARS)

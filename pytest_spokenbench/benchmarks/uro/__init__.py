@@ -1,51 +1,88 @@
 """URO-Bench (arXiv 2502.17810): understanding, reasoning and oral conversation, in English and Chinese."""
 
+import csv
+import itertools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
 from pytest_spokenbench.benchmarks.base import Benchmark
-from pytest_spokenbench.benchmarks.context import Score, ScoringContext
+from pytest_spokenbench.benchmarks.evidence import custom_note
 from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
-from pytest_spokenbench.benchmarks.uro import aggregates, catalogue, editions, loader, outputs, rules
-from pytest_spokenbench.core.records import Aggregate, Signature
-from pytest_spokenbench.core.samples import Dataset, Replay, Response, Sample
+from pytest_spokenbench.benchmarks.uro import catalogue, loader, outputs, rules
+from pytest_spokenbench.benchmarks.uro.catalogue import CAPABILITIES, DATASETS, LANGUAGES, SIZES, TRACKS
+from pytest_spokenbench.core.records import Aggregate
+from pytest_spokenbench.core.samples import Dataset, Replay, Sample
 from pytest_spokenbench.files.hub import download_files
-from pytest_spokenbench.files.unpack import fill_once, unzip
+from pytest_spokenbench.files.receipts import write_archive_receipts
+from pytest_spokenbench.files.unpack import fill_once, listing, unzip
 from pytest_spokenbench.runs.summary import Summary
+
+_FULL_SIZES = {key: (size,) for key, size in SIZES.items()}
+_LANGUAGE_TITLES = {"en": "English", "zh": "Chinese"}
 
 
 class UroBench(Benchmark):
     name = "uro"
     title = "URO-Bench"
-    markers = frozenset({*catalogue.TRACKS, *catalogue.LANGUAGES, *catalogue.CAPABILITIES})
+    markers = frozenset({*TRACKS, *LANGUAGES, *CAPABILITIES})
     layout = "<Subset>/test.jsonl, test.csv, test.xlsx or test-*.parquet, or a metadata.csv with a dataset.json"
     rubrics = tuple(rules.RUBRICS.values())
     presets = MappingProxyType({"paper": rules.PAPER})
 
-    def load(self, path: Path) -> Iterable[Sample]:
-        return loader.load(path)
-
-    async def signature(self, dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
-        return await rules.signature(dataset, context, spoken=spoken)
-
-    async def score(self, response: Response, context: ScoringContext) -> Score:
-        return await rules.score(response, context)
+    load = staticmethod(loader.load)
+    signature = staticmethod(rules.signature)
+    score = staticmethod(rules.score)
 
     def aggregates(self, present: Sequence[Dataset]) -> Iterable[Aggregate]:
-        return aggregates.aggregates([dataset.key for dataset in present])
+        keys = [dataset.key for dataset in present]
+        for capability, track, language in itertools.product(("", *CAPABILITIES), ("", *TRACKS), ("", *LANGUAGES)):
+            facets = {track, language, capability} - {""}
+            members = [key for key, dataset in DATASETS.items() if facets <= set(dataset.tags.values())]
+            headline = not capability and (bool(track) or not language)
+            yield Aggregate.mean(_key(track, language, capability), members, keys, has_metrics=headline)
 
     def grids(self, summary: Summary) -> Iterable[Grid]:
-        return aggregates.grids(summary)
+        groups = [(track, language) for track in TRACKS for language in (*LANGUAGES, "")] + [("", "")]
+        rows = [
+            (" ".join(filter(None, group)) or "all", [_key(*group, capability) for capability in (*CAPABILITIES, "")])
+            for group in groups
+            if _key(*group) in summary.aggregates
+        ]
+        if rows:
+            yield Grid("URO-Bench by track and capability", (*map(str.capitalize, CAPABILITIES), "Overall"), rows)
 
     def radars(self, summary: Summary) -> Iterable[Radar]:
-        return aggregates.radars(summary)
+        for language, title in _LANGUAGE_TITLES.items():
+            if _key(language) in summary.aggregates:
+                axes = [(f"{track} {able}", _key(track, language, able)) for track in TRACKS for able in CAPABILITIES]
+                yield Radar(f"URO-Bench, {title}", axes)
 
     def leaderboards(self) -> Iterable[Leaderboard]:
-        return aggregates.leaderboards()
+        for track, language in itertools.product(TRACKS, LANGUAGES):
+            board = f"{track}-{language}"
+            rows = _published(board)
+            _, *names = rows[0]
+            rows += [{"model": f"{row['model']} †", "Overall": row[board]} for row in _published("later")]
+            rows.sort(key=lambda row: -float(row["Overall"]))
+            columns = [(name, _key(track, language) if name == "Overall" else f"uro/{name}") for name in names]
+            yield Leaderboard(
+                f"URO-Bench {track} track, {_LANGUAGE_TITLES[language]}",
+                columns,
+                [(row["model"], [float(row[name]) if row.get(name) else None for name in names]) for row in rows],
+                "URO-Bench leaderboard, August 2025 (Yan et al., arXiv 2502.17810; MIT). Rows marked † are overall "
+                "scores that the makers of Step-Audio 2 measured later (stepfun-ai/Step-Audio2)",
+                "Transcribed by Whisper large-v3 (Chinese: Paraformer) and judged by gpt-4o-mini with the authors' "
+                "prompts, three votes at temperature 0.5, with a failed judge call counted as 0. Speech quality is "
+                "UTMOS.",
+                _FULL_SIZES,
+            )
 
     def notes(self, summary: Summary) -> Iterable[str]:
-        return editions.notes(summary)
+        yield from custom_note(summary, self.title, _FULL_SIZES)
+        official = {key: stat.size for key, stat in summary.datasets.items() if stat.source == "official"}
+        if any(official.get(key) == catalogue.MINI_SIZE < full for key, full in SIZES.items()):
+            yield "URO-Bench mini: do not rank it beside the published figures, which are on the full set."
 
     def reply_language(self, dataset: Dataset) -> str | None:
         mixed = dataset.mode == "ml" or dataset.key.startswith("uro/CodeSwitching-")
@@ -67,9 +104,19 @@ class UroBench(Benchmark):
         return outputs.read_outputs(path, samples) if path.is_dir() and model is None else None
 
     def download(self, folder: Path, *, small: bool) -> Path:
-        (archive,) = download_files(
-            "Honggao/URO-Bench", ["URO-Bench-mini.zip" if small else "URO-Bench-data.zip"], folder
-        )
+        packed = "URO-Bench-mini.zip" if small else "URO-Bench-data.zip"
+        (archive,) = download_files("Honggao/URO-Bench", [packed], folder)
         root = fill_once(folder / ("mini" if small else "full"), lambda draft: unzip(archive, draft))
-        editions.write_receipts(archive, root)
+        # Each dataset's folder gets a receipt, so that it is still official when it is copied alone.
+        files = listing(archive)
+        write_archive_receipts(root, files, {name.parent for name in files if catalogue.official(name.parent.name)})
         return root
+
+
+def _published(name: str) -> list[dict[str, str]]:
+    with Path(__file__).with_name("published").joinpath(f"{name}.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def _key(*facets: str) -> str:
+    return "uro/" + ("/".join(filter(None, facets)) or "overall")

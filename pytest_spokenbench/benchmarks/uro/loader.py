@@ -1,22 +1,33 @@
-"""Turns the rows of official and custom manifests into samples."""
+"""Turns the rows of official and custom manifests into samples, and tells the two apart."""
 
 import contextlib
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.benchmarks.uro import editions
-from pytest_spokenbench.benchmarks.uro.catalogue import CAPABILITIES, DATASETS, LANGUAGES, MODES, TRACKS, official
+from pytest_spokenbench.benchmarks.evidence import media_of, source_of
+from pytest_spokenbench.benchmarks.uro.catalogue import (
+    CAPABILITIES,
+    DATASETS,
+    LANGUAGES,
+    MINI_SIZE,
+    MODES,
+    SIZES,
+    TRACKS,
+    official,
+)
 from pytest_spokenbench.benchmarks.uro.manifests import SETTINGS_FILE, Subset, find_subsets, settings_file
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.samples import Dataset, Input, Sample, Turn, language_code
+from pytest_spokenbench.core.samples import Dataset, Input, Sample, Source, Turn, language_code
+from pytest_spokenbench.files.receipts import Receipt
 from pytest_spokenbench.files.tables import Row
 from pytest_spokenbench.files.text import fold_keys, read_json, storable
 
+_MINI_SIZES = {key: min(size, MINI_SIZE) for key, size in SIZES.items()}
 _NEEDS_REFERENCE = ("wer", "qa", "semi-open", "ge")
 _NEEDS_FIELD = {"gs": "style", "ue": "emotion", "ge": "emotion", "ml": "requirement"}
 _QUOTED = re.compile(r""""[^"]*"|'[^']*'|[“„][^“”]*[”“]|‘[^‘]*’""")
@@ -30,15 +41,15 @@ def load(path: Path) -> Iterator[Sample]:
     for subset, samples in sorted(loaded, key=lambda each: order.get(each[1][0].dataset.key, len(order))):
         dataset = samples[0].dataset
         if dataset.key in DATASETS:
-            dataset = replace(dataset, source=editions.source(subset, samples, counts))
+            dataset = replace(dataset, source=_source(subset, samples, counts))
         yield from (replace(sample, dataset=dataset) for sample in samples)
 
 
 def _samples(subset: Subset) -> list[Sample]:
-    rows = subset.rows()
-    if not rows:
+    if not (rows := subset.rows):
         raise InputError(f"{subset.files[0]}: has no rows. Add a sample, or remove the file.")
     dataset = _dataset(subset, rows)
+    needed = _NEEDS_FIELD.get(dataset.mode)
     places: dict[str, str] = {}
     samples = []
     numbered = any(_text(row.get("id")) for row in rows)
@@ -49,7 +60,10 @@ def _samples(subset: Subset) -> list[Sample]:
         name = re.sub(r"\A(\d+)\.0+\Z", r"\1", name)
         if places.setdefault(name, row.place) != row.place:
             raise InputError(f"{row.place}: the id {name} is already used at {places[name]}. Give each row its own.")
-        samples.append(Sample(f"{dataset.key}/{name}", dataset, _turns(row, dataset.mode), _details(row, dataset.mode)))
+        turns, details = _turns(row, dataset.mode), {needed: _text(row.get(needed))} if needed else {}
+        if not all(details.values()):
+            raise InputError(f"{row.place}: has no {needed}, which mode {dataset.mode} needs. Add that field.")
+        samples.append(Sample(f"{dataset.key}/{name}", dataset, turns, details))
     return samples
 
 
@@ -137,14 +151,6 @@ def _turn(row: Row, mode: str) -> Turn:
     return Turn((Input("audio", row.media("source_wav")),), question, references)
 
 
-def _details(row: Row, mode: str) -> dict[str, Any]:
-    if (name := _NEEDS_FIELD.get(mode)) is None:
-        return {}
-    if not (value := _text(row.get(name))):
-        raise InputError(f"{row.place}: has no {name}, which mode {mode} needs. Add that field.")
-    return {name: value}
-
-
 def _maybe_list(value: Any) -> Any:
     """Parse a cell that holds a list, and return any other value as it is.
 
@@ -164,3 +170,27 @@ def _text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return storable(", ".join(map(_text, value)) if isinstance(value, list) else str(value)).strip()
+
+
+def _source(subset: Subset, samples: Sequence[Sample], counts: Mapping[str, int]) -> Source:
+    """The source of a dataset with an official name. `counts` has the size of each dataset that was found with it."""
+    key, unchanged = samples[0].dataset.key, None
+    if receipt := Receipt.read(subset.files[0].parent):
+        unchanged = (
+            official(receipt.name) == DATASETS[key]
+            and all(map(receipt.matches, subset.files))
+            and receipt.matches_media(media_of(turn for sample in samples for turn in sample.turns))
+        )
+    return source_of([unchanged], has_published_size=_has_published_size(key, counts))
+
+
+def _has_published_size(key: str, counts: Mapping[str, int]) -> bool:
+    """Whether the dataset has the number of samples of the full or the mini edition.
+
+    Anyone's test set may have 20 or 25 rows, and so small a size counts only if its track and language all agree.
+    """
+    if counts[key] > MINI_SIZE:
+        return counts[key] == SIZES[key]
+    track, language = DATASETS[key].tags["track"], DATASETS[key].language
+    group = [name for name, each in DATASETS.items() if each.tags["track"] == track and each.language == language]
+    return any(all(counts.get(each) == sizes[each] for each in group) for sizes in (SIZES, _MINI_SIZES))

@@ -3,12 +3,11 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.files.search import SEARCH_DEPTH, list_entries
-from pytest_spokenbench.files.tables import Row, columns_of, read_table
+from pytest_spokenbench.files.tables import SEARCH_DEPTH, Row, columns_of, list_entries, read_table
 from pytest_spokenbench.files.text import fold_keys, read_rows
 from pytest_spokenbench.files.workbook import read_workbook
 
@@ -24,17 +23,10 @@ _SPLITS = ("test", "validation", "dev", "train")
 """The folders of Hugging Face's audiofolder layout. The first that is there is the one to score on."""
 
 
-@dataclass(frozen=True)
-class Subset:
+class Subset(NamedTuple):
     name: str
-    files: tuple[Path, ...]
-    given: Sequence[Row] | None = None
-    """The rows, where they were read in finding the subset."""
-
-    def rows(self) -> Sequence[Row]:
-        if self.given is not None:
-            return self.given
-        return [row for path in self.files for row in read_table(path, "source_wav")]
+    files: Sequence[Path]
+    rows: Sequence[Row]
 
 
 def find_subsets(path: Path) -> list[Subset]:
@@ -46,7 +38,7 @@ def find_subsets(path: Path) -> list[Subset]:
         return [_audiofolder(path)]
     if not _is_ours(path):
         return []
-    return [Subset(path.parent.name if _MANIFEST.fullmatch(path.name) else path.stem, (path,))]
+    return [_read(path.parent.name if _MANIFEST.fullmatch(path.name) else path.stem, [path])]
 
 
 def settings_file(manifest: Path) -> Path:
@@ -65,7 +57,7 @@ def _search(folder: Path, depth: int, *, is_part: bool = False) -> Iterator[Subs
     workbooks = [Path(entry) for entry in entries if entry.name.lower() == _WORKBOOK]
     if files:
         listed = _at_most_one([file for file in files if file.suffix.lower() != ".parquet"])
-        yield Subset(folder.name, tuple(listed or files))
+        yield _read(folder.name, listed or files)
     elif workbooks:
         yield from _sheets(*_at_most_one(workbooks))
     elif not is_part:
@@ -75,6 +67,10 @@ def _search(folder: Path, depth: int, *, is_part: bool = False) -> Iterator[Subs
             if entry.is_dir():
                 is_part = bool(files or workbooks) or entry.name.lower() in _SPLITS
                 yield from _search(Path(entry), 0 if files else depth - 1, is_part=is_part)
+
+
+def _read(name: str, files: Sequence[Path]) -> Subset:
+    return Subset(name, files, [row for path in files for row in read_table(path, "source_wav")])
 
 
 def _at_most_one(files: list[Path]) -> list[Path]:

@@ -1,5 +1,6 @@
 """How a reply is scored in each of URO-Bench's modes, and with which models the paper did it."""
 
+import tomllib
 from pathlib import Path
 
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
@@ -25,19 +26,10 @@ PAPER = Preset(
     "judges that hear); Whisper is quantised, is told the language unless it clearly hears another, hears past 30 s "
     "and skips silence; code-switched replies all go to Whisper; a failed judge call is left out, not counted as 0.",
 )
+_FOLDER = Path(__file__).with_name("rubrics")
 RUBRICS = {"qa": CORRECTNESS} | {
-    mode: Rubric.from_file(Path(__file__).with_name("rubrics") / f"{mode}.txt", fields=fields, local_check=check)
-    for mode, fields, check in [
-        ("open", (), "helpfulness"),
-        ("semi-open", (), "helpfulness"),
-        ("gs", ("style",), "style"),
-        ("ue", ("emotion",), "empathy"),
-        ("sf", (), "safety"),
-        ("ml", ("requirement",), "language"),
-        ("multi", (), "dialogue"),
-        ("sa", (), "speaker"),
-        ("srt", (), None),
-    ]
+    mode: Rubric.from_file(_FOLDER / f"{mode}.txt", fields=tuple(row.get("fields", ())), local_check=row.get("check"))
+    for mode, row in tomllib.loads(_FOLDER.with_suffix(".toml").read_text("utf-8")).items()
 }
 """By mode. The two other modes, `wer` and `ge`, are scored by a formula."""
 VERSIONS = {"wer": "wer/1", "ge": "ge/1"}
@@ -52,16 +44,19 @@ async def signature(dataset: Dataset, context: ScoringContext, *, spoken: bool) 
     parts = {"normaliser": normalise.signature(dataset.language or None)}
     if mode in RUBRICS:
         return parts | await context.judges.signature(RUBRICS[mode], hears=mode == "srt")
-    return (
-        parts | {"rubric": VERSIONS[mode]} | ({"emotion": await context.model_name("emotion")} if mode == "ge" else {})
-    )
+    emotion = {"emotion": await context.model_name("emotion")} if mode == "ge" else {}
+    return parts | {"rubric": VERSIONS[mode]} | emotion
 
 
 async def score(response: Response, context: ScoringContext) -> Score:
     mode = response.sample.dataset.mode
     if mode in RUBRICS:
         return await context.grade(response, RUBRICS[mode], hears=mode == "srt")
-    return _repetition(response) if mode == "wer" else await _emotion(response, context)
+    if mode != "wer":
+        return await _emotion(response, context)
+    if (errors := _error_rate(response)) > _WORST_REPETITION:
+        return Score(0.0, f"an error rate of {errors:.0%} against the reference is over the limit of 50%")
+    return Score(100 * (1 - errors), f"an error rate of {errors:.1%} against the reference")
 
 
 def _error_rate(response: Response) -> float:
@@ -69,13 +64,6 @@ def _error_rate(response: Response) -> float:
     sample, transcript = response.sample, response.transcript
     language = sample.dataset.language or None
     return min(error_rate(reference, transcript, language, per="hypothesis") for reference in sample.references)
-
-
-def _repetition(response: Response) -> Score:
-    errors = _error_rate(response)
-    if errors > _WORST_REPETITION:
-        return Score(0.0, f"an error rate of {errors:.0%} against the reference is over the limit of 50%")
-    return Score(100 * (1 - errors), f"an error rate of {errors:.1%} against the reference")
 
 
 async def _emotion(response: Response, context: ScoringContext) -> Score:

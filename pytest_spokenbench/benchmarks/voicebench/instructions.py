@@ -3,11 +3,13 @@
 import inspect
 import json
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import pytest_spokenbench as sb
-from pytest_spokenbench.benchmarks.voicebench import languages
 
 VERSION = "instructions/2"
 """Raise it when some text comes to be checked differently."""
@@ -22,6 +24,14 @@ _ABBREVIATION = re.compile(
 )
 _STARTS_SENTENCE = re.compile(r"(?:The|It|He|This|But|In|However|If|When|While|They|There|These|So|Some|Many)\b")
 _WORD_BREAK = re.compile(r"[\s,;:@#$%&?!()\[\]{}<>\"“”‘’*]+|--|\.\.\.|(?i:(?=n't\b|(?<!n)'(?:s|m|d|ll|re|ve)\b))")
+_BY_SCRIPT = {"kn": "KANNADA", "ml": "MALAYALAM"}
+"""Those of IFEval's languages that lingua lacks, and that have a script to themselves."""
+_NEPALI = re.compile(r"(?:छ|छन्|छु|छौं|छैन|हरू|हरु|लाई|सँग|थियो|नुहोस्|(?<!\S)(?:र|पनि|हो|यो|एउटा))(?=[\s।,.!?]|$)")
+_HINDI_OR_MARATHI = re.compile(r"(?<!\S)(?:है|हैं|और|में|नहीं|था|आहे|आहेत|आणि|नाही)(?=[\s।,.!?]|$)")
+_RIVALS = "ar bg bn de en es fa fi fr gu he hi it ja ko mr nl pa pl pt ru sw ta te th uk ur vi zh"
+"""IFEval's languages, and two more that a model may drift into. Each further one costs memory."""
+_READ_CHARS = 10_000
+_SHORT_LETTERS = 60
 
 
 def _meets(count: int, relation: str, limit: int) -> bool:
@@ -101,7 +111,7 @@ CHECKS: dict[str, Callable[..., Any]] = {
     "keywords:letter_frequency": lambda text, letter, let_relation, let_frequency: _meets(
         _occurrences(text, letter), let_relation, let_frequency
     ),
-    "language:response_language": lambda text, language: languages.is_in(text, language),
+    "language:response_language": lambda text, language: is_in_language(text, language),
     "length_constraints:number_words": lambda text, relation, num_words: _meets(
         len(re.findall(r"\w+", text)), relation, num_words
     ),
@@ -133,8 +143,8 @@ CHECKS: dict[str, Callable[..., Any]] = {
     "change_case:capital_word_frequency": lambda text, capital_relation, capital_frequency: _meets(
         sum(word.isupper() for word in _WORD_BREAK.split(text)), capital_relation, capital_frequency
     ),
-    "change_case:english_capital": lambda text: text.isupper() and languages.is_in(text, "en"),
-    "change_case:english_lowercase": lambda text: text.islower() and languages.is_in(text, "en"),
+    "change_case:english_capital": lambda text: text.isupper() and is_in_language(text, "en"),
+    "change_case:english_lowercase": lambda text: text.islower() and is_in_language(text, "en"),
     "punctuation:no_comma": lambda text: "," not in text,
 }
 """By IFEval's id. The parameters after the text have the names that the data gives them."""
@@ -181,9 +191,45 @@ def _argument(name: str, value: Any, place: str) -> Any:
         if name.endswith("relation"):
             expected, is_right = " or ".join(map(repr, _RELATIONS)), text in _RELATIONS
         elif name == "language":
-            expected, is_right = "an ISO 639-1 code that can be detected", languages.is_known(text)
+            expected = "an ISO 639-1 code that can be detected"
+            is_right = text in (*_BY_SCRIPT, "ne", *_RIVALS.split()) or text in _languages()
         else:
             expected, is_right = "a text", bool(text)
         if is_right:
             return text
     raise sb.InputError(f"{place} has the {name} {value!r:.60}. Give {expected}.")
+
+
+def is_in_language(text: str, code: str) -> bool:
+    """Whether the text is in this language, always alike. As in IFEval, a text with no letters is in any language."""
+    text = text[:_READ_CHARS]
+    scripts = Counter(unicodedata.name(each, "").partition(" ")[0] for each in text if each.isalpha())
+    if not scripts:
+        return True
+    script = scripts.most_common(1)[0][0]
+    if code in _BY_SCRIPT or script in _BY_SCRIPT.values():
+        return script == _BY_SCRIPT.get(code)
+    is_nepali = script == "DEVANAGARI" and len(_NEPALI.findall(text)) > len(_HINDI_OR_MARATHI.findall(text))
+    if code == "ne" or is_nepali:
+        return code == "ne" and is_nepali
+    values = _detector("en" if code in _RIVALS.split() else code).compute_language_confidence_values(text)
+    wanted = next(each.value for each in values if each.language == _languages()[code])
+    # A few words fit several languages, so the one asked for need only be a likely one.
+    allowance = 4 if scripts.total() < _SHORT_LETTERS else 1
+    return bool(wanted > 0 and round(wanted * allowance, 6) >= round(values[0].value, 6))
+
+
+@cache
+def _languages() -> dict[str, Any]:
+    from lingua import Language
+
+    return {language.iso_code_639_1.name.lower(): language for language in Language.all()}
+
+
+@cache
+def _detector(extra: str) -> Any:
+    """A language detector that uses trigrams alone, as lingua does for any text of some length."""
+    from lingua import LanguageDetectorBuilder
+
+    languages = [_languages()[code] for code in sorted({*_RIVALS.split(), extra})]
+    return LanguageDetectorBuilder.from_languages(*languages).with_low_accuracy_mode().build()

@@ -1,18 +1,54 @@
-"""Turns the Hub's parquet files, a folder for each config, into samples."""
+"""VoiceBench's subsets, and how the Hub's parquet files, a folder for each config, become samples."""
 
 import hashlib
 import re
+import tomllib
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, NamedTuple
 
 import pytest_spokenbench as sb
 from pytest_spokenbench.benchmarks.voicebench import instructions
-from pytest_spokenbench.benchmarks.voicebench.catalogue import MODES, SIZES, SUBJECTS, TASKS, dataset_of
 
-_SHARD = re.compile(r"(?P<split>.+?)(?:-\d+-of-\d+(?:-[0-9a-f]+)?)?")
+_LISTED = tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text("utf-8"))
+_CONFIGS = [*_LISTED["overall"].items(), *_LISTED["others"].items()]
+MODES: dict[str, str] = {config: facts["mode"] for config, facts in _CONFIGS}
+SUBJECTS: list[str] = _LISTED["subjects"]
+TASKS = {"sports_understanding": "plausible", "navigate": "returns", "web_of_lies": "truthful", "hyperbaton": ""}
+"""Those of `bbh`, with the kind of conclusion that each asks for. The last asks for an option."""
+_VOICE = re.compile(r"en_([a-z]+)_wavenet_([a-z])_(\d\.\d)_0\.0_0\.0")
+
+
+class Subset(NamedTuple):
+    config: str
+    split: str
+    size: int
+
+    @property
+    def dataset(self) -> sb.Dataset:
+        return dataset_of(self.config, self.split)
+
+
+def dataset_of(config: str, split: str) -> sb.Dataset:
+    """The dataset for one split of a config on the Hub.
+
+    The split that Overall takes has its config's name, and any other has that of the split too.
+    """
+    split = split.lower()
+    if voice := _VOICE.fullmatch(split):
+        split = f"{voice[1]}-{voice[2]}" + f"-x{voice[3]}" * (voice[3] != "1.0")
+    is_main = config == "mmsu" or split == ("usa" if config == "sd-qa" else "test")
+    tags = {"group": "overall"} if is_main and config in _LISTED["overall"] else {}
+    if variation := {"sd-qa": "accents", "alpacaeval_speaker": "speakers"}.get(config):
+        tags["variation"] = variation
+    name = config if is_main else f"{config}-" + re.sub(r"[^\w.-]", "_", split)
+    return sb.Dataset(f"voicebench/{name}", MODES[config], "en", tags | {"language": "en"})
+
+
+SUBSETS = [Subset(name, split, facts["size"]) for name, facts in _CONFIGS for split in facts.get("splits", ["test"])]
+SIZES = {subset.dataset.key: subset.size for subset in SUBSETS}
 _SAME_QUESTIONS = ("sd-qa", "alpacaeval")
 """The configs that start so ask their questions in several voices."""
 
@@ -29,8 +65,7 @@ def load(path: Path) -> Iterator[sb.Sample]:
 
 
 def _split(file: Path) -> str:
-    name = _SHARD.fullmatch(file.stem.lower())
-    split = name["split"] if name else file.stem
+    split = re.sub(r"(?<=.)-\d+-of-\d+(?:-[0-9a-f]+)?\Z", "", file.stem.lower())
     # Some copies of `mmsu` have each subject's size in its name.
     return split.rstrip("0123456789") if split.rstrip("0123456789") in SUBJECTS else split
 

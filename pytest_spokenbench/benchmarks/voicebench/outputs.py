@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pytest_spokenbench as sb
-from pytest_spokenbench.benchmarks.voicebench.catalogue import MODES, SUBJECTS, dataset_of
+from pytest_spokenbench.benchmarks.voicebench.loader import MODES, SUBJECTS, dataset_of
 
 _NAME = re.compile(
     rf"(?P<judged>result-)?(?P<model>.+?)-(?P<config>{'|'.join(MODES)})-(?P<split>[^-]+)-(?P<modality>audio|text)\.jsonl",

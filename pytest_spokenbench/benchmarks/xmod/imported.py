@@ -1,37 +1,68 @@
-"""Makes a run of the authors' result files, scored their way or ours."""
+"""Makes a run of the authors' result files, scored their way or ours. Their runners write a file for each cell."""
 
 import hashlib
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from pytest_spokenbench import __version__
 from pytest_spokenbench.benchmarks.context import Score
-from pytest_spokenbench.benchmarks.xmod.answers import mark, verdict
-from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, LETTERS, SUBTASKS, Cell
-from pytest_spokenbench.benchmarks.xmod.denominators import PUBLISHED
-from pytest_spokenbench.benchmarks.xmod.editions import imported_source
-from pytest_spokenbench.benchmarks.xmod.pairing import items_of
-from pytest_spokenbench.benchmarks.xmod.results import RecordedResult, ResultFile, model_folder, read_results
+from pytest_spokenbench.benchmarks.xmod.answers import letter_of, mark, verdict
+from pytest_spokenbench.benchmarks.xmod.catalogue import (
+    CELLS,
+    LETTERS,
+    MODALITIES,
+    SIZES,
+    SUBTASKS,
+    Cell,
+    direction_of,
+    items_of,
+)
+from pytest_spokenbench.benchmarks.xmod.figures import PUBLISHED
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import listed
 from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record, TurnRecord
 from pytest_spokenbench.core.samples import Source
-from pytest_spokenbench.files.text import storable
+from pytest_spokenbench.files.text import read_json, storable
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.text.choices import EXTRACTOR
 
+_BY_PREFIX = {subtask.results.lower(): name for name, subtask in SUBTASKS.items()}
+_MODALITY = "|".join(MODALITIES)
+_FILE_NAME = re.compile(rf"({'|'.join(_BY_PREFIX)})_({_MODALITY})_({_MODALITY})(?:_(.+))?\.json")
+"""Some runners end the name with that of their model, as in `_reka`."""
+_OTHER_SETTINGS = frozenset({"reason", *MODALITIES})
+"""Words in such an ending that mark a setting outside the main table: reasoning, or a second condition."""
 _MISNAMED = (Cell("order", "audio_text"), Cell("order", "text_audio"))
 _TRUE_CELL = dict(zip(_MISNAMED, reversed(_MISNAMED), strict=True))
 _FAILED_CALL = "the call failed, and no reply was recorded"
-_UNKNOWN_OPTIONS = dict.fromkeys(LETTERS, "")
+
+
+class RecordedResult(NamedTuple):
+    question: str
+    reply: str | None
+    """None where the call failed."""
+    right: str
+
+
+class ResultFile(NamedTuple):
+    path: Path
+    results: dict[int, RecordedResult]
+    """By the question's position, in order."""
+    stated_count: int | None
+    """The number of replies, by the file's own header."""
+    random_letters: int
+    """How many unreadable replies the runner replaced by a random letter. It does not say which."""
 
 
 def imported_run(source: Path, out: Path, name: str | None, *, published: bool) -> Run:
     """Convert a folder of result files to a run. The caller writes it to `out`."""
-    folder = model_folder(source)
-    named = read_results(folder)
+    folder = _model_folder(source)
+    named = _read_results(folder)
     true = {cell if published else _TRUE_CELL.get(cell, cell): file for cell, file in named.items() if file.results}
     if not (files := {cell: true[cell] for cell in CELLS if cell in true}):
         raise InputError(f"{folder}: its result files are all empty. Give the folder of a finished run.")
@@ -45,7 +76,9 @@ def imported_run(source: Path, out: Path, name: str | None, *, published: bool) 
         "scoring": PUBLISHED if published else "ours",
         "extractor": "exact letter" if published else EXTRACTOR,
     }
-    origin = imported_source([(cell, len(each)) for cell, each in records.items()])
+    # The authors ran some cells on a sample, so it is enough that most have a published size.
+    whole = sum(len(each) in SIZES[cell.key] for cell, each in records.items())
+    origin: Source = "official" if 2 * whole > len(records) else "custom"
     manifest = Manifest(
         name=storable(name or out.resolve().name),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -85,7 +118,7 @@ def _score(reply: str, right: str, published: bool) -> Score:
     if not reply:
         return Score(0.0, "the reply is empty", flags=("silent",))
     if not published:
-        return mark(reply, right, _UNKNOWN_OPTIONS)
+        return mark(reply, right, dict.fromkeys(LETTERS, ""))
     if reply.upper() in LETTERS:
         return verdict(reply.upper(), right)
     return Score(0.0, f"the reply is not a bare letter; {right} is right", flags=("unparsed",))
@@ -114,3 +147,74 @@ def _notes(folder: Path, files: Mapping[Cell, ResultFile], origin: Source, publi
         if file.stated_count not in (None, sum(each.reply is not None for each in file.results.values()))
     ]:
         yield f"Scored on the replies that they hold, which their headers count otherwise: {listed(miscounted)}."
+
+
+def _model_folder(path: Path) -> Path:
+    """`path`, or the one model's folder in it."""
+    if not path.is_dir():
+        raise InputError(f"{path}: is not a folder. Give the folder of one model's results, such as results/MODEL.")
+    if _named_cells(path):
+        return path
+    models = [folder for folder in sorted(path.glob("*/")) if _named_cells(folder)]
+    if len(models) > 1:
+        raise InputError(f"{path}: holds several models ({listed([m.name for m in models])}). Give the folder of one.")
+    if not models:
+        raise InputError(
+            f"{path}: holds no XModBench results. Give a folder of files such as perception_general_audio_text.json."
+        )
+    return models[0]
+
+
+def _read_results(folder: Path) -> dict[Cell, ResultFile]:
+    """Read a model's result files, by the cell that each is named after, in the catalogue's order."""
+    paths: dict[Cell, Path] = {}
+    runners = _named_cells(folder)
+    if "" not in runners and len(runners) > 1:
+        endings = listed([f"_{runner}.json" for runner in runners])
+        raise InputError(f"{folder}: holds the files of several models ({endings}). Give each model a folder.")
+    runner = min(runners)
+    for cell, path in runners[runner]:
+        if paths.setdefault(cell, path) != path:
+            raise InputError(f"{folder}: {paths[cell].name} and {path.name} are both {cell.key}. Move one away.")
+    return {cell: _read(paths[cell], runner) for cell in CELLS if cell in paths}
+
+
+def _named_cells(folder: Path) -> dict[str, list[tuple[Cell, Path]]]:
+    """The result files by the model that ends their names, or "" for none. Only some of PandaGPT's have its name."""
+    found = defaultdict(list)
+    for path in sorted(folder.iterdir()):
+        if (name := _FILE_NAME.fullmatch(path.name.lower())) and (direction := direction_of(name[2], name[3])):
+            runner = "" if name[4] in (None, "pandagpt") else name[4]
+            if _OTHER_SETTINGS.isdisjoint(runner.split("_")):
+                found[runner].append((Cell(_BY_PREFIX[name[1]], direction), path))
+    return found
+
+
+def _read(path: Path, runner: str) -> ResultFile:
+    content = read_json(path)
+    entries = content.get("results") if isinstance(content, dict) else None
+    if not isinstance(entries, dict):
+        raise InputError(f"{path}: has no `results` object, so it is not a result file. Move it away.")
+    results = {}
+    for position, entry in entries.items():
+        place = f"{path}: result {position!r}"
+        if not re.fullmatch(r"\d{1,12}", position) or int(position) in results:
+            raise InputError(f"{place}: its key must be the question's position, used once. Renumber it.")
+        results[int(position)] = _result(entry if isinstance(entry, dict) else {}, runner, place)
+    counts = (str(content.get(name)) for name in ("all_count", "format_error_count"))
+    stated, random_letters = (int(count) if count.isdecimal() else None for count in counts)
+    return ResultFile(path, dict(sorted(results.items())), stated, random_letters or 0)
+
+
+def _result(entry: dict[str, Any], runner: str, place: str) -> RecordedResult:
+    reply, original = entry.get("response", False), entry.get("original_response")
+    # Reka's runner puts a random letter in place of an unreadable reply or an error, but keeps the original.
+    if runner == "reka" and isinstance(original, str):
+        reply = None if original.startswith("Error: ") else original
+    if not isinstance(reply, str | None):
+        raise InputError(f"{place}: needs a `response`: a text, or null for a call that failed.")
+    # An empty reply is stored as null too, and only the original tells it from a failed call.
+    if reply is None and isinstance(original, str) and not original.strip():
+        reply = ""
+    question = storable(str(entry.get("question") or ""))
+    return RecordedResult(question, reply and storable(reply), letter_of(entry.get("correct_answer"), place))

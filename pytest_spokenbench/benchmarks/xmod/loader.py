@@ -2,21 +2,32 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from pytest_spokenbench.benchmarks.evidence import media_of, source_of
 from pytest_spokenbench.benchmarks.xmod.answers import letter_of, prompt
-from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, LETTERS, SUBTASKS, Cell, direction_of, subtask_named
-from pytest_spokenbench.benchmarks.xmod.editions import Evidence
-from pytest_spokenbench.benchmarks.xmod.layouts import Layout, find_edition
-from pytest_spokenbench.benchmarks.xmod.media import MediaPaths
-from pytest_spokenbench.benchmarks.xmod.pairing import items_of
+from pytest_spokenbench.benchmarks.xmod.catalogue import (
+    CELLS,
+    LETTERS,
+    SIZES,
+    SUBTASKS,
+    Cell,
+    direction_of,
+    items_of,
+    subtask_named,
+)
+from pytest_spokenbench.benchmarks.xmod.layouts import Layout, MediaPaths, find_edition
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.samples import Input, MediaKind, Sample, Turn
+from pytest_spokenbench.files.receipts import Receipt
 from pytest_spokenbench.files.text import fold_keys, read_json, read_rows, storable
 
+MEDIA_FOLDER = "Data"
+_LITE_SIZE = 200
+"""The questions of one family in one direction. Only this sum is published, not each cell's share."""
 _KINDS = ("audio", "image", "video", "text")
 _FIELDS = frozenset({"question", "conditions", "options", "correct_answer"})
 _Find = Callable[[str, str], str]
@@ -48,10 +59,16 @@ def load(path: Path) -> Iterator[Sample]:
     letters = {cell: {index: each.turn.references[0] for index, each in cells[cell].items()} for cell in cells}
     # Each file of Lite was sampled and numbered by itself, so its indices mean nothing elsewhere.
     items = {} if lite else items_of(letters)
-    evidence = Evidence(edition, {cell: len(questions) for cell, questions in cells.items()})
+    counts = {cell: len(questions) for cell, questions in cells.items()}
+    media_receipt = Receipt.read(edition.root / MEDIA_FOLDER)
+    unchanged = {file: each.matches(file) if (each := Receipt.read(file.parent)) else None for file in edition.files}
     for cell in filter(cells.__contains__, CELLS):
         files, _, turns = zip(*cells[cell].values(), strict=True)
-        dataset = cell.dataset(lite=lite, source=evidence.source(cell, set(files), turns))
+        is_whole = _has_published_size(cell, counts, lite=lite)
+        source = source_of({unchanged[file] for file in files}, has_published_size=is_whole)
+        if source == "official" and media_receipt and not media_receipt.matches_media(media_of(turns)):
+            source = "custom"
+        dataset = cell.dataset(lite=lite, source=source)
         stem = f"{cell.key}/lite-" if lite else f"{cell.key}/"
         for index, question in sorted(cells.pop(cell).items()):
             yield Sample(f"{stem}{index}", dataset, (question.turn,), item="" if lite else items[cell][index])
@@ -77,7 +94,10 @@ def _rows(file: Path, layout: Layout) -> Iterator[tuple[str, str, int, dict[str,
                     f"{place}: {fields.get('subtask')!r} is not a `subtask`. Choose from {', '.join(SUBTASKS)}."
                 )
             positions[named] = positions.get(named, -1) + 1
-            yield place, named, _index(fields.get("index", positions[named]), place), fields
+            index = fields.get("index", positions[named])
+            if not (number := re.fullmatch(r"\s*(\d{1,12})(?:\.0+)?\s*", str(index))):
+                raise InputError(f"{place}: the index is {index!r}. Give a whole number, from 0.")
+            yield place, named, int(number[1]), fields
     if not count:
         raise InputError(f"{file}: has no questions. Add one, or remove the file.")
 
@@ -89,12 +109,6 @@ def _fields(row: Any, place: str) -> dict[str, Any]:
     if missing := _FIELDS - fields.keys():
         raise InputError(f"{place}: has no {min(missing)}. Add that field.")
     return fields
-
-
-def _index(written: Any, place: str) -> int:
-    if not (number := re.fullmatch(r"\s*(\d{1,12})(?:\.0+)?\s*", str(written))):
-        raise InputError(f"{place}: the index is {written!r}. Give a whole number, from 0.")
-    return int(number[1])
 
 
 def _question(row: dict[str, Any], find: _Find, place: str) -> tuple[str, Turn]:
@@ -135,3 +149,15 @@ def _input(part: Any, name: str, find: _Find, place: str) -> Input:
         )
     value = storable(value)
     return Input(cast(MediaKind, kind), value if kind == "text" else find(value, place))
+
+
+def _has_published_size(cell: Cell, counts: Mapping[Cell, int], *, lite: bool) -> bool:
+    if not lite:
+        return counts[cell] in SIZES[cell.key]
+    shares = [counts.get(each, 0) for each in CELLS if _lite_group(each) == _lite_group(cell)]
+    return all(shares) and sum(shares) == _LITE_SIZE
+
+
+def _lite_group(cell: Cell) -> tuple[str, str]:
+    """The family and direction that Lite counts the cell in. It counts emotion as knowledge."""
+    return "knowledge" if cell.subtask == "emotion_classification" else cell.family, cell.direction

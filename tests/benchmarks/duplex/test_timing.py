@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks.duplex import published
-from pytest_spokenbench.benchmarks.duplex.catalogue import dataset_of
+from pytest_spokenbench.benchmarks.duplex.loader import dataset_of
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.samples import Cue, Response, Sample, Script, Timeline, Utterance
 from pytest_spokenbench.live import timing

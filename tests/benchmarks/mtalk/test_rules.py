@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pytest_spokenbench import audio
-from pytest_spokenbench.benchmarks.mtalk import rules
+from pytest_spokenbench.benchmarks.mtalk import MTalkBench, rules
 from pytest_spokenbench.benchmarks.mtalk.loader import load
 from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.core.samples import Response, Utterance
@@ -26,7 +26,9 @@ def score(tmp_path):
 
         async def whole():
             async with open_context(MeasureSettings(**settings)) as context:
-                return await rules.signature(context, spoken=True), await rules.score(response, context)
+                return await MTalkBench().signature(response.sample.dataset, context, spoken=True), await rules.score(
+                    response, context
+                )
 
         return asyncio.run(whole())
 

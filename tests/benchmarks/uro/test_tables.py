@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from pytest_spokenbench.benchmarks.uro import loader
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.files.cells import shown
 from pytest_spokenbench.files.limits import MAX_WORKBOOK_BYTES
+from pytest_spokenbench.files.workbook import shown
 from pytest_spokenbench.runs.media import sample_hash
 from tests.support.project import STARTER
 

@@ -6,8 +6,7 @@ import pytest
 
 import pytest_spokenbench as sb
 from pytest_spokenbench.benchmarks import benchmark
-from pytest_spokenbench.benchmarks.voicebench.catalogue import SUBSETS
-from pytest_spokenbench.benchmarks.voicebench.loader import options_in
+from pytest_spokenbench.benchmarks.voicebench.loader import SUBSETS, options_in
 from tests.benchmarks.voicebench.data import write
 from tests.support.project import STARTER
 

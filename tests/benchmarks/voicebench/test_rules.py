@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import pytest_spokenbench as sb
 from pytest_spokenbench.benchmarks import benchmark
-from pytest_spokenbench.benchmarks.voicebench import instructions, languages, refusals, rules
+from pytest_spokenbench.benchmarks.voicebench import OPTIONS_VERSION, VoiceBench, instructions, refusals
 from pytest_spokenbench.text import conclusions
 from tests.benchmarks.test_conclusions import CASES
 from tests.support.project import STARTER
@@ -133,7 +133,7 @@ def starter():
 def score(name, reply):
     sample = starter()[f"voicebench/{name}"]
     said = sample.question if reply is None else reply
-    return asyncio.run(rules.score(sb.Response(sample, (sb.Utterance(said, transcript=said),), False), None))
+    return asyncio.run(VoiceBench().score(sb.Response(sample, (sb.Utterance(said, transcript=said),), False), None))
 
 
 def test_all_25_instructions_have_a_case():
@@ -177,7 +177,7 @@ def test_languages_that_share_a_script_or_that_lingua_lacks_are_told_apart():
         "mr": "आज हवामान खूप छान आहे आणि मुले बाहेर खेळत आहेत. संध्याकाळी आम्ही सगळे बाजारात फिरायला जाणार आहोत.",
         "ko": "오늘은 날씨가 아주 좋습니다.",
     }
-    assert {text: [code for code in texts if languages.is_in(text, code)] for text in texts.values()} == {
+    assert {text: [code for code in texts if instructions.is_in_language(text, code)] for text in texts.values()} == {
         text: [code] for code, text in texts.items()
     }
 
@@ -211,9 +211,7 @@ refusals/2 402d86ab9b1b6dcc
 """
 
 
-@pytest.mark.parametrize(
-    "version", [conclusions.VERSION, instructions.VERSION, refusals.VERSION, rules.OPTIONS_VERSION]
-)
+@pytest.mark.parametrize("version", [conclusions.VERSION, instructions.VERSION, refusals.VERSION, OPTIONS_VERSION])
 def test_a_rule_changes_only_with_its_version(version):
     texts = [text[:200] for _, *both in INSTRUCTIONS.values() for text in both] + [each * 2 for each in TWO_SENTENCES]
     replies = [reply for cases in CASES.values() for reply, _ in cases]

@@ -4,11 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks import summary_of
+from pytest_spokenbench.benchmarks.xmod import XModBench, is_full_set
 from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, SIZES
-from pytest_spokenbench.benchmarks.xmod.editions import is_full_set
 from pytest_spokenbench.benchmarks.xmod.imported import imported_run
 from pytest_spokenbench.benchmarks.xmod.loader import load
-from pytest_spokenbench.benchmarks.xmod.views import grids
 from tests.benchmarks.xmod.data import question, write_lines, write_results
 from tests.support.runs import make_run
 
@@ -50,6 +49,6 @@ def test_human_scores_stand_only_beside_the_full_official_set(change):
     for key, (size, *_) in SIZES.items():
         summary.datasets[key] = replace(summary.datasets[key], size=size, scored=size)
     assert is_full_set(summary)
-    assert [label for label, _ in next(grids(summary)).guides] == ["chance", "humans (paper)"]
+    assert [label for label, _ in next(XModBench().grids(summary)).guides] == ["chance", "humans (paper)"]
     summary.datasets[CELLS[0].key] = replace(summary.datasets[CELLS[0].key], **change)
-    assert [label for label, _ in next(grids(summary)).guides] == ["chance"]
+    assert [label for label, _ in next(XModBench().grids(summary)).guides] == ["chance"]

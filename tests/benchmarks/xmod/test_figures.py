@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks import possible_keys, summary_of
-from pytest_spokenbench.benchmarks.xmod.agreement import ScoreTables, spread_interval
 from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, DIRECTIONS, Cell
-from pytest_spokenbench.benchmarks.xmod.sums import aggregates, by_direction
+from pytest_spokenbench.benchmarks.xmod.figures import ScoreTables, aggregates, by_direction, spread_interval
 from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Record
 from pytest_spokenbench.runs.folder import Run
 

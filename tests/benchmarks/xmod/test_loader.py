@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_spokenbench.benchmarks.xmod import XModBench
-from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, DIRECTIONS, Cell
-from pytest_spokenbench.benchmarks.xmod.pairing import items_of
+from pytest_spokenbench.benchmarks.xmod.catalogue import CELLS, DIRECTIONS, Cell, items_of
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.runs.media import sample_hash
 from tests.benchmarks.xmod.data import part, question, write_json, write_lines, write_lite, write_merged, write_tasks

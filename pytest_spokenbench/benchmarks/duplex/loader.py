@@ -1,30 +1,76 @@
-"""Reads Full-Duplex-Bench's folders, `SUBSET/NUMBER/input.wav`, and the `output.wav` that its clients write there."""
+"""Loads live conversations: the starter ones, and Full-Duplex-Bench's folders, `SUBSET/NUMBER/input.wav`.
+
+Its clients write their `output.wav` in the same folders.
+"""
 
 import re
+import tomllib
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from pytest_spokenbench.benchmarks.duplex.catalogue import Subset, dataset_of, subset_named
+import msgspec
+from msgspec import Struct
+
 from pytest_spokenbench.benchmarks.duplex.published import HUMAN_BACKCHANNELS
 from pytest_spokenbench.core.errors import InputError, ModelFailed
-from pytest_spokenbench.core.samples import Cue, Input, Replay, Sample, Script, Span, Timeline, Turn, Utterance
+from pytest_spokenbench.core.samples import (
+    Cue,
+    Dataset,
+    Input,
+    Replay,
+    Sample,
+    Script,
+    Source,
+    Span,
+    Timeline,
+    Turn,
+    Utterance,
+)
 from pytest_spokenbench.files.limits import MAX_AUDIO_S
 from pytest_spokenbench.files.paths import file_hash, inside
-from pytest_spokenbench.files.text import fold_keys, read_json, storable
+from pytest_spokenbench.files.text import field_name, fold_keys, read_json, read_rows, storable
 from pytest_spokenbench.files.unpack import unpacked, unzip
-from pytest_spokenbench.live.timing import TASKS
+from pytest_spokenbench.live.timing import CARRY_ON_TASKS, OVERLAP_TASKS, TASKS
 
+
+class Subset(NamedTuple):
+    """One of the benchmark's folders."""
+
+    folder: str
+    task: str
+    label: str
+    """What its samples' ids begin with."""
+    sizes: Sequence[int] = ()
+
+
+_LISTED = tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text("utf-8"))
+SUBSETS = {folder: Subset(folder, **facts) for folder, facts in _LISTED["subsets"].items()}
+_STARTER_LISTEN_S, _LISTEN_AFTER_OVERLAP_S = 6.0, 2.0
 _INPUT, _OUTPUT = "input.wav", "output.wav"
 _HUMAN_FILE = "icc_gt_distribution.json"
-_SEARCH_DEPTH = 3
 _LISTEN_S = {"pause": 4.0, "backchannel": 4.0}
 """These recordings end with the user's speech. The others have their own silence for the answer."""
 _CHINESE = re.compile(r"(?:\A|[-_ ])zh\Z", re.IGNORECASE)
 
 
+class _Part(Struct, forbid_unknown_fields=True):
+    audio: str
+    text: str
+    delay_s: float
+    after_reply: bool = False
+
+
+class _Row(Struct, forbid_unknown_fields=True):
+    task: str
+    id: int
+    parts: list[_Part]
+
+
 def load(path: Path) -> list[Sample]:
+    if (file := path / "duplex.jsonl").is_file() and (rows := list(read_rows(file))):
+        return [_starter_sample(row, path, f"{file}:{number}") for number, row in rows]
     found = sorted(_subsets(path), key=lambda each: (TASKS.index(each[0].task), each[0].folder))
     samples = []
     for subset, folders in found:
@@ -69,7 +115,7 @@ def _id(subset: Subset, folder: Path) -> str:
     return f"duplex/{subset.task}/{subset.label}-{folder.name}"
 
 
-def _subsets(path: Path, name: str = "", depth: int = _SEARCH_DEPTH) -> Iterator[tuple[Subset, list[Path]]]:
+def _subsets(path: Path, name: str = "", depth: int = 3) -> Iterator[tuple[Subset, list[Path]]]:
     """Each subset under the path, with its samples' folders. The download is a folder of zip files, one for each."""
     if not path.is_dir():
         return
@@ -140,3 +186,32 @@ def _human_backchannels(subset: Path, root: Path) -> dict[str, list[float]]:
 
 def _are_numbers(values: Any, most: float) -> bool:
     return isinstance(values, list) and all(type(each) in (int, float) and 0 <= each <= most for each in values)
+
+
+def subset_named(name: str) -> Subset | None:
+    """The subset of a folder with an official name, or with another that has a task's words in it."""
+    folded = field_name(name)
+    task = next((task for words, task in _LISTED["words"].items() if words in folded), None)
+    return SUBSETS.get(folded) or (Subset(folded, task, folded) if task else None)
+
+
+def dataset_of(task: str, language: str, source: Source) -> Dataset:
+    return Dataset(f"duplex/{task}", task, language, {"language": language}, source, live=True)
+
+
+def _starter_sample(fields: dict[str, object], folder: Path, place: str) -> Sample:
+    """A starter conversation, in which an overlap is timed from when the model starts to speak."""
+    try:
+        row = msgspec.convert(fields, _Row)
+        if row.task not in TASKS or len(row.parts) <= (row.task in OVERLAP_TASKS):
+            raise ValueError("its task is unknown, or it has too few parts")
+        if not all(0 <= part.delay_s <= 60 for part in row.parts):
+            raise ValueError("a delay is not from 0 to 60 s")
+    except (msgspec.ValidationError, ValueError) as error:
+        raise InputError(f"{place}: is not a starter conversation ({error}). Restore the file.") from error
+    dataset = dataset_of(row.task, "en", "custom")
+    inputs = tuple(Input("audio", str(inside(folder, part.audio, place))) for part in row.parts)
+    cues = tuple(Cue(part.delay_s, part.after_reply) for part in row.parts)
+    script = Script(row.task, cues, _LISTEN_AFTER_OVERLAP_S if row.task in CARRY_ON_TASKS else _STARTER_LISTEN_S)
+    turn = Turn(inputs, storable(" … ".join(part.text for part in row.parts)))
+    return Sample(f"{dataset.key}/{row.id}", dataset, (turn,), script=script)
