@@ -20,7 +20,7 @@ from pytest_spokenbench.models.host.messages import ReplyFields
 from pytest_spokenbench.models.lookup import Adapter, find_adapter
 from pytest_spokenbench.placement.local import ThisMachine
 from pytest_spokenbench.placement.ray import file_transfer
-from pytest_spokenbench.placement.ray.messages import ChildReport, ChildRequest, ModelSetup, StartRequest
+from pytest_spokenbench.placement.ray.messages import ChildRequest, ModelSetup, Report, StartRequest
 from pytest_spokenbench.processes.child import ChildProcess, ProcessDied
 
 # Ray may kill an actor's direct children, the child's watchdog among them, so this script detaches itself at once.
@@ -73,7 +73,7 @@ class NodeActor:
         os.write(cleanup_pipe, b"%d\n" % self._child.pid)
         return None, weights_hash
 
-    async def call(self, request: ChildRequest, files: file_transfer.Files) -> tuple[ChildReport, bytes | None]:
+    async def call(self, request: ChildRequest, files: file_transfer.Files) -> tuple[Report, bytes | None]:
         """Pass a request on. Returns the child's answer or death with what it printed, and the audio of a reply."""
         number, keep_folder, audio = next(self._calls), False, None
         folder = self._scratch / f"call-{number}"
@@ -104,10 +104,10 @@ class NodeActor:
             if not keep_folder:
                 shutil.rmtree(folder, ignore_errors=True)
 
-    async def last_line(self) -> ChildReport:
+    async def last_line(self) -> Report:
         return {"last_line": self._child.last_line()}
 
-    async def kill(self, hung: bool) -> ChildReport:
+    async def kill(self, hung: bool) -> Report:
         """Kill the child. If it was thought `hung` but this node's clock disagrees, it is reported as lost instead."""
         network_stalled = hung and not await self._overdue()
         self._killed = True
@@ -125,10 +125,8 @@ class NodeActor:
 
     def _local_settings(self, setup: ModelSetup, code: file_transfer.Files) -> ModelSettings:
         """Put the adapter in place, and find the model's folder and Python on this node."""
-        settings, adapter = (
-            msgspec.convert(setup["settings"], ModelSettings),
-            msgspec.convert(setup["adapter"], Adapter),
-        )
+        settings = msgspec.convert(setup["settings"], ModelSettings)
+        adapter = msgspec.convert(setup["adapter"], Adapter)
         cwd = settings.cwd or setup["cwd"]
         if settings.cwd and not Path(cwd).is_dir():
             raise InputError(f"--model-cwd: {cwd} is not a folder there. Put it on every node, at the same path.")

@@ -1,6 +1,7 @@
-"""The Placement that `--ray` chooses. Ray itself is imported only by the driver process."""
+"""The Placement that `--ray` chooses, and the GPUs that it asks for. Only the driver process imports Ray itself."""
 
 import asyncio
+import math
 import os
 import sys
 from collections import Counter
@@ -13,18 +14,17 @@ import msgspec
 from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings
 from pytest_spokenbench.models.fingerprint import fingerprint
-from pytest_spokenbench.models.lookup import Adapter
+from pytest_spokenbench.models.lookup import REPLAY, SERVED, Adapter
 from pytest_spokenbench.models.pool.replicas import replica_count
-from pytest_spokenbench.placement.ray.messages import ModelSetup, NoRoom, ProcessLost, StartedActor
-from pytest_spokenbench.placement.ray.recovery import RayMeasuringSupervisor, RayReplicaPool
-from pytest_spokenbench.placement.ray.remote import RemoteProcess, ask
-from pytest_spokenbench.placement.ray.resources import measuring_gpus, replica_gpus
+from pytest_spokenbench.placement.ray.messages import ClusterSize, ModelSetup, NoRoom, ProcessLost, StartedActor
+from pytest_spokenbench.placement.ray.remote import RayMeasuringSupervisor, RayReplicaPool, RemoteProcess, ask
 from pytest_spokenbench.processes.child import ChildProcess, ProcessDied
 
 _CONNECT_S = 120
 _MAX_LOSSES = 8
 """How often one process may be lost with no result in between. By then it is not bad luck, so the run stops."""
 _MEASURING = "the measuring models"
+_NEED_NO_GPU = (*SERVED, REPLAY)
 
 
 class Cluster:
@@ -54,7 +54,8 @@ class Cluster:
         env = {**os.environ, "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_AUTO_CONNECT": "0"}
         self._driver = await ChildProcess.start(argv, env, str(self._scratch), self._scratch)
         try:
-            size = await asyncio.wait_for(ask(self._driver, {"op": "connect", "address": self._address}), _CONNECT_S)
+            async with asyncio.timeout(_CONNECT_S):
+                size: ClusterSize = await ask(self._driver, {"op": "connect", "address": self._address})
         except TimeoutError:
             raise InputError(f"--ray={self._address}: Ray gave no answer in {_CONNECT_S} s. Check it.") from None
         except (ProcessLost, ProcessDied):
@@ -135,7 +136,7 @@ class Cluster:
             self._losses[role] += 1
         while self._losses[role] < _MAX_LOSSES:
             try:
-                started = await ask(self._driver, {"op": "start", "gpus": gpus, "model": model})
+                started: StartedActor = await ask(self._driver, {"op": "start", "gpus": gpus, "model": model})
             except NoRoom as reason:
                 raise NoRoom(f"The Ray cluster has no place for {role}: {reason}. Add or free a node.") from None
             except (ProcessLost, ProcessDied):
@@ -146,3 +147,27 @@ class Cluster:
                 self._processes[role] = RemoteProcess(self._driver, started["actor"], lambda: self._losses.pop(role, 0))
                 return self._processes[role], started
         raise StopRun(f"Ray lost {role} {_MAX_LOSSES} times in a row. Look for the cause in the nodes' logs.")
+
+
+def replica_gpus(settings: ModelSettings, replica: int, cluster_gpus: float) -> float:
+    """The GPUs of one replica, which Ray picks. It is a fraction if several replicas name the same device."""
+    if devices := settings.devices:
+        device = devices[replica % len(devices)]
+        sharing = sum(devices[each % len(devices)] == device for each in range(replica_count(settings)))
+        # Ray counts in steps of 0.0001, and the shares must fit into one GPU.
+        return 0 if device == "cpu" else math.floor(10_000 / sharing) / 10_000
+    if (visible := settings.env.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return sum(name.strip() not in ("", "-1") for name in visible.split(","))
+    return int(cluster_gpus > 0 and settings.spec != "parrot" and not settings.spec.startswith(_NEED_NO_GPU))
+
+
+def measuring_gpus(model: ModelSettings, measure: MeasureSettings, cluster_gpus: float) -> int:
+    """The GPUs for measuring: by default one, if the replicas leave one. Raises InputError if there are too few."""
+    taken = math.ceil(sum(replica_gpus(model, each, cluster_gpus) for each in range(replica_count(model))) - 1e-6)
+    gpus = int(taken < cluster_gpus if measure.device is None else measure.device != "cpu")
+    if taken + gpus > cluster_gpus:
+        raise InputError(
+            f"--ray: the run needs {taken + gpus} GPUs ({taken} for the model, {gpus} for measuring), and the cluster "
+            f"has {cluster_gpus:g}. Add nodes, lower --replicas, or pass --devices=cpu or --measure-device=cpu."
+        )
+    return gpus

@@ -1,6 +1,6 @@
 """The messages between the engine, the Ray driver and the actors, and the errors that only a cluster can cause."""
 
-from typing import Any, Literal, TypedDict, final
+from typing import Any, Literal, TypedDict
 
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.measure.service.messages import MeasuringRequest
@@ -77,8 +77,11 @@ class StartedActor(TypedDict):
     weights_hash: str | None
 
 
-class ChildReport(TypedDict, total=False):
-    """The answer to an ActorRequest. `died` and `from_outside` describe a ProcessDied, and `lost` a ProcessLost."""
+class Report(TypedDict, total=False):
+    """The answer to an ActorRequest, or to any request that failed.
+
+    `died` and `from_outside` describe a ProcessDied, `lost` a ProcessLost, `no_room` a NoRoom and `stop` a StopRun.
+    """
 
     answer: Any
     printed: str
@@ -86,11 +89,5 @@ class ChildReport(TypedDict, total=False):
     died: str
     from_outside: bool
     lost: bool
-
-
-@final
-class DriverError(TypedDict):
-    """The answer to any request that the driver could not carry out."""
-
-    error: Literal["stop", "no_room", "lost", "killed"]
-    message: str
+    no_room: str
+    stop: str

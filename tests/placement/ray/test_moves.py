@@ -10,7 +10,7 @@ from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings
 from pytest_spokenbench.measure.service.cache import Cache
 from pytest_spokenbench.measure.service.queue import MeasurementQueue
 from pytest_spokenbench.models.lookup import Adapter
-from pytest_spokenbench.placement.ray import recovery
+from pytest_spokenbench.placement.ray import remote
 from pytest_spokenbench.placement.ray.cluster import Cluster
 from pytest_spokenbench.placement.ray.messages import NoRoom, ProcessLost
 
@@ -51,7 +51,7 @@ class Nodes:
         return self.left.pop(0)
 
     def measuring_supervisor(self, settings):
-        return recovery.RayMeasuringSupervisor(self.start)
+        return remote.RayMeasuringSupervisor(self.start)
 
 
 def measure(folder, *nodes):
@@ -87,7 +87,7 @@ async def replying_host(pool):
 def test_a_replica_with_no_place_gets_no_work_until_a_node_joins(monkeypatch):
     async def main():
         nodes = Nodes(Node(lost_at="load"), Node(lost_at="load"), Node(lost_at="respond"), second := Node())
-        pool = recovery.RayReplicaPool(ModelSettings(spec="mine", replicas=2), Adapter(), nodes.start)
+        pool = remote.RayReplicaPool(ModelSettings(spec="mine", replicas=2), Adapter(), nodes.start)
         await pool.load()
         assert await replying_host(pool) is second
 
@@ -101,14 +101,14 @@ def test_a_replica_with_no_place_gets_no_work_until_a_node_joins(monkeypatch):
 
         await pool.run(keep_busy)
 
-    monkeypatch.setattr(recovery, "_LOOK_FOR_ROOM_S", 0.01)
+    monkeypatch.setattr(remote, "_LOOK_FOR_ROOM_S", 0.01)
     asyncio.run(main())
 
 
 def test_the_run_stops_when_no_replica_has_a_place():
     async def main():
         nodes = Nodes(Node(lost_at="respond"), Node(lost_at="respond"))
-        pool = recovery.RayReplicaPool(ModelSettings(spec="mine", replicas=2), Adapter(), nodes.start)
+        pool = remote.RayReplicaPool(ModelSettings(spec="mine", replicas=2), Adapter(), nodes.start)
         await pool.load()
         await replying_host(pool)
 
@@ -118,7 +118,7 @@ def test_the_run_stops_when_no_replica_has_a_place():
 
 def test_a_node_that_is_lost_while_the_model_closes_is_no_error():
     async def main():
-        pool = recovery.RayReplicaPool(ModelSettings(spec="mine"), Adapter(), Nodes(node).start)
+        pool = remote.RayReplicaPool(ModelSettings(spec="mine"), Adapter(), Nodes(node).start)
         await pool.load()
         await pool.close()
 
@@ -142,7 +142,7 @@ class Driver:
         if request["op"] == "last_line":
             return {"last_line": ""}
         if self.actors % self.works_every or self.actors in self.answered:
-            return {"error": "lost", "message": "was lost"}
+            return {"lost": True}
         self.answered.add(self.actors)
         return {"answer": {}}
 

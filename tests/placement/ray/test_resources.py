@@ -3,7 +3,7 @@ import pytest
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings
 from pytest_spokenbench.models.pool.replicas import replica_count
-from pytest_spokenbench.placement.ray.resources import measuring_gpus, replica_gpus
+from pytest_spokenbench.placement.ray.cluster import measuring_gpus, replica_gpus
 
 
 @pytest.mark.parametrize(
