@@ -52,7 +52,7 @@ def load() -> Punctual:
 async def _timelines(samples: list[Sample], clock: str, folder: Path) -> list[Timeline | None]:
     """None for a conversation in which this machine fell behind."""
     from pytest_spokenbench.engine.interactions import interaction_of
-    from pytest_spokenbench.live.timelines import with_speech
+    from pytest_spokenbench.live.interaction import with_speech
     from pytest_spokenbench.models.lookup import find_adapter
     from pytest_spokenbench.models.pool.running_model import RunningModel
     from pytest_spokenbench.placement.local import ThisMachine

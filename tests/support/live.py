@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from pytest_spokenbench import audio
 from pytest_spokenbench.benchmarks.duplex import Duplex
 from pytest_spokenbench.core.settings import ModelSettings
-from pytest_spokenbench.live.timelines import with_speech
+from pytest_spokenbench.live.interaction import with_speech
 from tests.support.hosting import responses
 from tests.support.project import STARTER
 

@@ -69,7 +69,7 @@ class ServedModel(ABC):
         """How many requests the service has rejected, or None once it has answered one."""
         self._has_spoken = False
         self._speech_probe: asyncio.Task[None] | None = None
-        self._closing: set[asyncio.Task[None]] = set()
+        self._closing: set[asyncio.Future[Any]] = set()
 
     @abstractmethod
     async def attempt(self, conversation: Sequence[Message], tools: Tools, emit: Emit, cleanup: AsyncExitStack) -> None:
@@ -103,7 +103,8 @@ class ServedModel(ABC):
         await self.close_client()
 
     def close_later(self, cleanup: AsyncExitStack) -> None:
-        closing = asyncio.create_task(_release(cleanup))
+        """Close an attempt's connections. Errors are ignored, since the reply is settled by now."""
+        closing = asyncio.gather(cleanup.aclose(), return_exceptions=True)
         self._closing.add(closing)
         closing.add_done_callback(self._closing.discard)
 
@@ -192,11 +193,6 @@ class ServedModel(ABC):
             raise Transient(str(error) or f"nothing came for {self._timeout_s:g} s; see the option timeout") from None
         finally:
             self.close_later(cleanup)
-
-
-async def _release(cleanup: AsyncExitStack) -> None:
-    """Close an attempt's connections. Errors are ignored, since the reply is settled by now."""
-    await asyncio.gather(cleanup.aclose(), return_exceptions=True)
 
 
 def time_from_sending(http_client: Any) -> None:

@@ -59,10 +59,7 @@ class ModelCaller:
         if not hasattr(self.model, "respond") or not self._can_take("respond", pending):
             self.respond_batch([pending])
             return
-        conversation = self._conversation(pending.request)
-        seed_everything(pending.request["seed"])
-        tools = self._tools_argument("respond", [pending])
-        pending.begin()
+        (conversation,), tools = self._begin("respond", [pending])
         self._collect(self.resolve(self.model.respond(conversation, **tools)), pending)
 
     def split(self, batch: Sequence[PendingReply]) -> list[list[PendingReply]]:
@@ -74,11 +71,7 @@ class ModelCaller:
         return list(groups.values())
 
     def respond_batch(self, batch: Sequence[PendingReply]) -> None:
-        conversations = [self._conversation(pending.request) for pending in batch]
-        seed_everything(batch[0].request["seed"])
-        tools = self._tools_argument("respond_batch", batch)
-        for pending in batch:
-            pending.begin()
+        conversations, tools = self._begin("respond_batch", batch)
         replies = list(self.resolve(self.model.respond_batch(conversations, **tools)))
         if len(replies) != len(batch):
             raise ModelFailed(f"respond_batch gave {len(replies)} replies to {len(batch)} conversations")
@@ -99,12 +92,19 @@ class ModelCaller:
     def _can_take(self, method: str, pending: PendingReply) -> bool:
         return not pending.request.get("tools") or takes_tools(self.model, method)
 
-    def _tools_argument(self, method: str, batch: Sequence[PendingReply]) -> dict[str, Any]:
-        """`tools=` for a method that takes it. It is a copy, since a batch that fails is asked again."""
+    def _begin(self, method: str, batch: Sequence[PendingReply]) -> tuple[list[list[Message]], dict[str, Any]]:
+        """Seed the model and start the replies' clocks. Returns the conversations, and `tools=` if the method takes it.
+
+        The tools are a copy, since a batch that fails is asked again.
+        """
+        conversations = [self._conversation(pending.request) for pending in batch]
+        seed_everything(batch[0].request["seed"])
         takes = takes_tools(self.model, method)
+        tools = {"tools": copy.deepcopy(batch[0].request.get("tools", []))} if takes else {}
         for pending in batch:
             pending.takes_calls = takes
-        return {"tools": copy.deepcopy(batch[0].request.get("tools", []))} if takes else {}
+            pending.begin()
+        return conversations, tools
 
     def _collect(self, answer: Any, pending: PendingReply) -> None:
         if hasattr(answer, "__aiter__"):
@@ -122,7 +122,7 @@ class ModelCaller:
         messages = []
         for message in request["messages"]:
             parts = [Part(part["kind"], text=part["text"], path=part["path"]) for part in message["parts"]]
-            calls = [copy.deepcopy(dict(call)) for call in message.get("calls", ())]
+            calls = copy.deepcopy(message.get("calls", []))
             if message["role"] == "assistant":
                 messages.append(Message("assistant", parts, state=next(states), tool_calls=calls))
             elif message["role"] == "tool":

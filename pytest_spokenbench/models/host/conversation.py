@@ -108,8 +108,8 @@ class Conversation(PendingReply):
             await asyncio.sleep(0)
             frame = self._advance()
         self._taken += 1
-        if frame is None:
-            self._close_soon()
+        if frame is None and self._closing is None and self._task is not None and not self._stop_pacing.is_set():
+            self._closing = self._loop.call_later(_GRACE_S, self._task.cancel)
         return frame
 
     def add(self, reply: Any) -> None:
@@ -149,10 +149,6 @@ class Conversation(PendingReply):
 
     def _is_long_over(self) -> bool:
         return self._cueing.is_over and self.now_s > self._cueing.now_s + _GRACE_S
-
-    def _close_soon(self) -> None:
-        if self._closing is None and self._task is not None and not self._stop_pacing.is_set():
-            self._closing = self._loop.call_later(_GRACE_S, self._task.cancel)
 
     def _start_clock(self) -> None:
         if self._on_wall_clock and self._began is None:

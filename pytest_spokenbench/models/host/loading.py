@@ -13,13 +13,13 @@ from typing import Any
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.models.contract import Message, Reply
-from pytest_spokenbench.models.host.messages import AdapterFields, CapabilityFields, LoadRequest
+from pytest_spokenbench.models.host.messages import LoadRequest
 
 _KINDS = ("text", "audio", "image", "video")
 _SERVED = "pytest_spokenbench.models.builtin._served"
 
 
-def import_loader(adapter: AdapterFields) -> Any:
+def import_loader(adapter: dict[str, str | None]) -> Any:
     """Import the adapter and return its `load`, or an equivalent if it follows URO-Bench's template."""
     if adapter["folder"]:
         sys.path.insert(0, adapter["folder"])
@@ -59,16 +59,16 @@ def bind_arguments(loader: Callable[..., Any], request: LoadRequest) -> inspect.
         raise InputError(f"The model's loader cannot be called: {error}. Pass --model-option=KEY=VALUE.") from None
 
 
-def read_capabilities(model: Any) -> CapabilityFields:
+def read_capabilities(model: Any) -> dict[str, Any]:
     """Read the attributes that the model declares. Raises InputError for one that makes no sense."""
-    responds = callable(getattr(model, "respond", None)) or callable(getattr(model, "respond_batch", None))
+    batched = callable(getattr(model, "respond_batch", None))
+    responds = batched or callable(getattr(model, "respond", None))
     converses = callable(getattr(model, "converse", None))
     if not responds and not converses:
         raise InputError(f"`load` returned {type(model).__name__}. Return an object with respond(conversation).")
     inputs = _names(model, "inputs")
     if inputs and not set(inputs) <= set(_KINDS):
         raise InputError(f"The model declares inputs = {inputs}. Choose from {', '.join(_KINDS)}.")
-    batched = callable(getattr(model, "respond_batch", None))
     return {
         "languages": _names(model, "languages"),
         "inputs": inputs,

@@ -2,42 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, TypedDict, Union, final
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Union, final
+
+if TYPE_CHECKING:
+    from typing_extensions import NotRequired
 
 
 class NumberedRequest(TypedDict, total=False):
     """A request to any child process. `call` is added when it is sent, and the answer repeats it."""
 
     call: int
-
-
-class AdapterFields(TypedDict):
-    """The fields of `lookup.Adapter` that the host reads."""
-
-    module: str | None
-    file: str | None
-    folder: str | None
-    attribute: str | None
-    target: str | None
-
-
-@final
-class CapabilityFields(TypedDict):
-    """The answer to a LoadRequest: the fields of `ModelCapabilities`."""
-
-    languages: list[str] | None
-    inputs: list[str] | None
-    input_rate: int | None
-    input_channels: int | None
-    single_turn: bool
-    text_only: bool
-    concurrency: int | None
-    batch_size: int | None
-    device: str | None
-    tools: bool
-    responds: bool
-    converses: bool
-    served: bool
 
 
 class PartFields(TypedDict):
@@ -48,14 +22,6 @@ class PartFields(TypedDict):
     path: str | None
 
 
-class ToolFields(TypedDict):
-    """What a model is told of a tool."""
-
-    name: str
-    description: str
-    parameters: dict[str, Any]
-
-
 class RawCall(TypedDict):
     """A tool call as the model made it. Its `arguments` ought to be a JSON object, and its `id` may be empty."""
 
@@ -64,31 +30,21 @@ class RawCall(TypedDict):
     arguments: str
 
 
-class CallFields(TypedDict):
-    """A tool call as the model finds it in the conversation."""
-
-    id: str
-    name: str
-    arguments: dict[str, Any]
-
-
-class _WithCalls(TypedDict, total=False):
-    calls: list[CallFields]
-    """Those that the assistant made, or the one that a tool answers."""
-
-
-class MessageFields(_WithCalls):
+class MessageFields(TypedDict):
     """The fields of a `contract.Message`, without the state, which stays in the host."""
 
     role: Literal["user", "assistant", "tool"]
     parts: list[PartFields]
+    calls: NotRequired[list[dict[str, Any]]]
+    """Those that the assistant made, or the one that a tool answers, as the model finds them."""
 
 
 class LoadRequest(NumberedRequest):
-    """Import the adapter and load its model."""
+    """Import the adapter and load its model. The answer has the fields of `ModelCapabilities`."""
 
     op: Literal["load"]
-    adapter: AdapterFields
+    adapter: dict[str, str | None]
+    """The fields of `lookup.Adapter`."""
     checkpoint: str | None
     options: dict[str, str]
     concurrency: int | None
@@ -114,13 +70,7 @@ class ScriptFields(TypedDict):
     listen_s: float
 
 
-class _WithExtras(NumberedRequest, total=False):
-    tools: list[ToolFields]
-    script: ScriptFields
-    """Makes it a live conversation."""
-
-
-class RespondRequest(_WithExtras):
+class RespondRequest(NumberedRequest):
     """Reply to a user's turn or to the results of tools, and write the reply's audio to `audio_file`."""
 
     op: Literal["respond"]
@@ -130,6 +80,9 @@ class RespondRequest(_WithExtras):
     seed: int
     limit_s: float
     audio_file: str
+    tools: NotRequired[list[dict[str, Any]]]
+    script: NotRequired[ScriptFields]
+    """Makes it a live conversation."""
 
 
 class CloseRequest(NumberedRequest):
@@ -151,14 +104,8 @@ class AudioChunk(TypedDict):
     shape: list[int]
 
 
-class _WithTimes(TypedDict, total=False):
-    starts: list[float]
-    """In a live conversation, when each input began. The one chunk is then the model's whole track."""
-    cuts: list[float]
-
-
 @final
-class ReplyFields(_WithTimes):
+class ReplyFields(TypedDict):
     """The answer to a RespondRequest. `printed` has the model's output if several replies were in progress."""
 
     text: str | None
@@ -166,6 +113,9 @@ class ReplyFields(_WithTimes):
     calls: list[RawCall]
     total_s: float
     printed: str
+    starts: NotRequired[list[float]]
+    """In a live conversation, when each input began. The one chunk is then the model's whole track."""
+    cuts: NotRequired[list[float]]
 
 
 @final

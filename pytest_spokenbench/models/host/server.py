@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TextIO
@@ -86,9 +86,8 @@ class HostServer:
                 break
         return batch
 
-    def _loader(self, request: LoadRequest) -> Callable[..., Any]:
-        loader: Callable[..., Any] = loading.import_loader(request["adapter"])
-        return loader
+    def _loader(self, request: LoadRequest) -> Any:
+        return loading.import_loader(request["adapter"])
 
     def _load(self, request: LoadRequest) -> None:
         try:

@@ -1,7 +1,8 @@
 """Joins the chunks of a reply into one clip, and works out when its first sound would be heard."""
 
+import contextlib
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,24 @@ from numpy.typing import NDArray
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.audio.decode import as_frames
+from pytest_spokenbench.core.errors import ModelFailed
 from pytest_spokenbench.models.host.messages import AudioChunk
 
 Arrivals = list[tuple[float, float]]
 """When each chunk came and how long it plays, in seconds."""
 
 
+@contextlib.contextmanager
+def _blaming_the_model() -> Iterator[None]:
+    try:
+        yield
+    except audio.AudioError as error:
+        raise ModelFailed(f"the reply's audio is unusable: {error}") from error
+
+
+@_blaming_the_model()
 def decode_chunks(chunks: Sequence[AudioChunk], file: Path, start_s: float = 0.0) -> tuple[audio.Clip, Arrivals]:
-    """The audio of one call of the model, which began `start_s` into its turn. Raises AudioError."""
+    """The audio of one call of the model, which began `start_s` into its turn. Raises ModelFailed."""
     content = file.read_bytes()
     ends = itertools.accumulate(chunk["size"] for chunk in chunks)
     pieces = [
@@ -40,8 +51,9 @@ def decode_chunks(chunks: Sequence[AudioChunk], file: Path, start_s: float = 0.0
     return audio.join(clips), arrivals
 
 
+@_blaming_the_model()
 def assemble(rounds: Sequence[tuple[audio.Clip, Arrivals]]) -> tuple[audio.Clip, float | None]:
-    """Return a turn's whole reply, and the seconds from the request to its first sound. Raises AudioError."""
+    """Return a turn's whole reply, and the seconds from the request to its first sound. Raises ModelFailed."""
     if not (arrivals := [arrival for _, each in rounds for arrival in each]):
         return rounds[0][0], None
     whole = audio.join([clip for clip, each in rounds if each])

@@ -1,13 +1,13 @@
 """Keeps the messages of a dialogue in progress, and joins the rounds of a turn into one reply."""
 
 import asyncio
-import contextlib
 import hashlib
 import itertools
-from collections.abc import Awaitable, Callable, Iterator
+import json
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from pytest_spokenbench.audio import AudioError, Clip
+from pytest_spokenbench.audio import Clip
 from pytest_spokenbench.core.errors import ModelFailed
 from pytest_spokenbench.core.samples import Input, Sample, ToolCall, Utterance
 from pytest_spokenbench.core.settings import ModelSettings
@@ -55,13 +55,16 @@ class Dialogue:
         self._turns += 1
 
     def request(self, messages: list[MessageFields], round_number: int = 0, *, last_turn: bool) -> RespondRequest:
+        name = f"{self._settings.seed}/{self._sample.seed_name}/{self._turns}"
+        if round_number:
+            name += f".{round_number}"
         return RespondRequest(
             op="respond",
             dialogue=self._id,
             messages=messages,
             tools=tool_calls.offered(self._sample.tools),
             last_turn=last_turn,
-            seed=_turn_seed(self._settings.seed, self._sample.seed_name, self._turns, round_number),
+            seed=int.from_bytes(hashlib.sha256(name.encode()).digest()[:4]),
             limit_s=self._settings.timeout_s,
             audio_file=self.stager.new_path(".chunks"),
         )
@@ -98,9 +101,11 @@ class Dialogue:
         self.messages.append(said)
         for raw in reply["calls"]:
             self.calls.append(call := tool_calls.answer(raw, self._sample.tools))
-            result = tool_calls.result_message(call, storable(raw["id"]) or f"call_{len(self.messages)}")
-            said.setdefault("calls", []).extend(result["calls"])
-            self.messages.append(result)
+            call_id = storable(raw["id"]) or f"call_{len(self.messages)}"
+            made = {"id": call_id, "name": call.name, "arguments": call.arguments}
+            said.setdefault("calls", []).append(made)
+            result = self.stager.stage(Input("text", json.dumps(call.result, ensure_ascii=False)))
+            self.messages.append({"role": "tool", "parts": [result], "calls": [made]})
 
     async def end_turn(self, path: Path) -> Utterance:
         """All that the model said and called in this turn, with its audio as a WAV file at `path`."""
@@ -115,28 +120,13 @@ class Dialogue:
             raise ModelFailed(f"the reply's text is over the limit of {MAX_REPLY_CHARS:,} characters")
 
     def _add_audio(self, reply: ReplyFields, file: Path) -> Clip:
-        with blaming_the_model():
-            self.sounds.append(decode_chunks(reply["chunks"], file, self._total_s))
+        self.sounds.append(decode_chunks(reply["chunks"], file, self._total_s))
         if sum(clip.duration_s for clip, _ in self.sounds) > MAX_AUDIO_S:
             raise ModelFailed(f"the reply's audio is over the limit of {MAX_AUDIO_S:,} s")
         return self.sounds[-1][0]
 
     def _store(self, path: Path) -> Utterance:
-        with blaming_the_model():
-            clip, first_audio_s = assemble(self.sounds)
+        clip, first_audio_s = assemble(self.sounds)
         clip.save(path)
         calls = tuple(self.calls)
         return Utterance(self.text, str(path), clip.duration_s, first_audio_s, self._total_s, tool_calls=calls)
-
-
-@contextlib.contextmanager
-def blaming_the_model() -> Iterator[None]:
-    try:
-        yield
-    except AudioError as error:
-        raise ModelFailed(f"the reply's audio is unusable: {error}") from error
-
-
-def _turn_seed(seed: int, sample_id: str, turn: int, round_number: int = 0) -> int:
-    name = f"{seed}/{sample_id}/{turn}" + (f".{round_number}" if round_number else "")
-    return int.from_bytes(hashlib.sha256(name.encode()).digest()[:4])

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
-from typing import Protocol, TypeVar, overload
+from typing import Any, Protocol, TypeVar, overload
 
 import msgspec
 
@@ -24,11 +24,9 @@ class ModelHost(Process, Protocol):
     """A Process that runs `models.host` around one copy of the model."""
 
     @overload
-    async def call(self, request: messages.LoadRequest) -> messages.CapabilityFields | messages.HostError: ...
+    async def call(self, request: messages.LoadRequest | messages.CloseRequest) -> dict[str, Any]: ...
     @overload
     async def call(self, request: messages.RespondRequest) -> messages.ReplyFields | messages.HostError: ...
-    @overload
-    async def call(self, request: messages.CloseRequest) -> object: ...
 
 
 def replica_count(settings: ModelSettings) -> int:
@@ -69,8 +67,8 @@ class Replica:
         """Import the adapter in its own environment, without loading the model. Raises StopRun if that fails."""
         await (await self._load(only_import=True)).kill()
 
-    def last_line(self) -> str:
-        return self._host.last_line() if self._host else ""
+    def activity(self) -> str:
+        return f"loading {self._settings.spec}  {self._host.last_line() if self._host else ''}".strip()
 
     async def close(self) -> None:
         """End its host. A model that is idle gets to run its own `close` first."""
@@ -101,7 +99,7 @@ class Replica:
         except ProcessDied as death:
             if death.from_outside and tries > 1:
                 return await self._load(tries - 1, only_import=only_import)
-            answer = messages.HostError(error="ProcessDied", message=f"Its process {death}.", traceback="", printed="")
+            answer = {"error": "ProcessDied", "message": f"Its process {death}.", "traceback": ""}
         printed = host.take_output().strip()
         if "error" in answer:
             await host.kill()
@@ -145,8 +143,7 @@ class ReplicaPool:
             return await dialogue(await replica.running())
 
     def activity(self) -> str:
-        loading = next((replica for replica in self._replicas if replica.loading), None)
-        return f"loading {self._settings.spec}  {loading.last_line()}".strip() if loading else ""
+        return next((replica.activity() for replica in self._replicas if replica.loading), "")
 
     async def close(self) -> None:
         await asyncio.gather(*(replica.close() for replica in self._replicas))

@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_spokenbench.core.samples import Tool, ToolCall
 from pytest_spokenbench.files.text import storable
-from pytest_spokenbench.models.host.messages import CallFields, MessageFields, RawCall, ToolFields
+from pytest_spokenbench.models.host.messages import RawCall
 from pytest_spokenbench.providers.secrets import redact_reply
 
 _MALFORMED = "the arguments are not a JSON object"
@@ -15,7 +15,7 @@ _MAX_DEPTH = 32
 _QUOTED_CHARS = 200
 
 
-def offered(tools: Sequence[Tool]) -> list[ToolFields]:
+def offered(tools: Sequence[Tool]) -> list[dict[str, Any]]:
     """The tools as the model sees them, without their results."""
     nothing = {"type": "object", "properties": {}}
     return [{"name": t.name, "description": t.description, "parameters": t.parameters or nothing} for t in tools]
@@ -36,13 +36,6 @@ def answer(call: RawCall, tools: Sequence[Tool]) -> ToolCall:
 def is_malformed(call: ToolCall) -> bool:
     """Whether the call's arguments could not be read, so that its empty `arguments` say nothing."""
     return isinstance(call.result, dict) and str(call.result.get("error")).startswith(_MALFORMED)
-
-
-def result_message(call: ToolCall, call_id: str) -> MessageFields:
-    """The message that gives the model the result of a call."""
-    fields = CallFields(id=call_id, name=call.name, arguments=call.arguments)
-    text = json.dumps(call.result, ensure_ascii=False)
-    return {"role": "tool", "parts": [{"kind": "text", "text": text, "path": None}], "calls": [fields]}
 
 
 def redacted(call: ToolCall, sample_text: str) -> ToolCall:

@@ -1,24 +1,26 @@
-"""`--turn-detection=silero`: holds a live conversation with a model that takes finished recordings.
-
-The user's audio is known in advance, so nothing has to wait for real time. The detector hears it in order, the model is
-asked where a turn ends, and its reply is placed as late as it really came. On the `steps` clock it comes at once.
-"""
+"""Holds a live conversation, through a model's `converse` or by detecting turns for its `respond`."""
 
 import asyncio
 from array import array
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 
 from pytest_spokenbench import audio
-from pytest_spokenbench.core.samples import Span, ToolCall, Utterance
-from pytest_spokenbench.live.sides import UserSide, store_track
+from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.core.samples import Sample, Span, Timeline, ToolCall, Utterance
+from pytest_spokenbench.files.limits import MAX_AUDIO_S
+from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.measure.voice_activity import heard_as_speech, joined
 from pytest_spokenbench.models.host.cueing import FRAME_S, Cueing, longest_s
+from pytest_spokenbench.models.host.messages import CueFields, ScriptFields
 from pytest_spokenbench.models.host.playback import Playback
+from pytest_spokenbench.models.pool.chunks import decode_chunks
 from pytest_spokenbench.models.pool.dialogue import Dialogue
 
+_DEFAULT_RATE = 16_000
 _SPEECH_S = 0.2
 """After this much speech, the user has the turn and the playback stops."""
 _SILENCE_S = 0.5
@@ -26,8 +28,60 @@ _SILENCE_S = 0.5
 _MARGIN_S = 0.3
 
 
+@dataclass(frozen=True)
+class UserSide:
+    """A live sample's inputs as mono clips at the microphone's rate, with their cues."""
+
+    clips: list[audio.Clip]
+    script: ScriptFields
+
+    @classmethod
+    def of(cls, sample: Sample, rate: int | None, clock: str) -> "UserSide":
+        """Read a live sample's inputs and time their cues. Raises Unscored for a file that is unusable."""
+        assert sample.script is not None
+        rate = rate or _DEFAULT_RATE
+        clips = [audio.read_data(part.value).converted(rate, 1) for part in sample.turns[0].inputs]
+        cues = []
+        for place, (cue, clip) in enumerate(zip(sample.script.cues, clips, strict=True)):
+            # A delay is between sounds, so the silence at the files' edges is part of it.
+            edges_s = (clip.onset_s() or 0.0) if place else 0.0
+            if place and not cue.after_reply:
+                edges_s += audio.Clip(clips[place - 1].frames[::-1], rate).onset_s() or 0.0
+            delay_s = max(0.0, cue.delay_s - edges_s)
+            cues.append(CueFields(delay_s=delay_s, after_reply=cue.after_reply, duration_s=clip.duration_s))
+        script = ScriptFields(clock=clock, rate=rate, cues=cues, listen_s=sample.script.listen_s)
+        if longest_s(script) > MAX_AUDIO_S:
+            raise Unscored(f"the conversation could last longer than the limit of {MAX_AUDIO_S:,} s")
+        return cls(clips, script)
+
+
+async def converse(user: UserSide, talk: Dialogue, path: Path) -> Utterance:
+    """Have the host play the user's side to the model's `converse`. The model's track becomes a WAV file at `path`."""
+    parts = await asyncio.to_thread(lambda: [talk.stager.write("audio", clip.wav()) for clip in user.clips])
+    request = talk.request([{"role": "user", "parts": parts}], last_turn=True)
+    request["script"] = user.script
+    if user.script["clock"] == "wall":
+        request["limit_s"] += longest_s(user.script)
+    reply = await talk.ask(request)
+    track, _ = await asyncio.to_thread(decode_chunks, reply["chunks"], Path(request["audio_file"]))
+    text = storable(reply["text"] or "").strip() or None
+    return await asyncio.to_thread(_store_track, track, reply["starts"], reply["cuts"], text, path)
+
+
+def _store_track(track: audio.Clip, starts: list[float], cuts: list[float], text: str | None, path: Path) -> Utterance:
+    """The model's side as an utterance, with its track as a WAV file at `path`."""
+    track.save(path)
+    timeline = Timeline(tuple(round(each, 3) for each in starts), cuts=tuple(sorted({round(each, 2) for each in cuts})))
+    return Utterance(text, str(path), track.duration_s, timeline=timeline)
+
+
 class DetectedTurns:
-    """One conversation. With `remembers`, the model gets the earlier turns too."""
+    """`--turn-detection=silero`: one conversation with a model that takes finished recordings.
+
+    The user's audio is known in advance, so nothing has to wait for real time. The detector hears it in order, the
+    model is asked where a turn ends, and its reply is placed as late as it really came. On the `steps` clock it comes
+    at once. With `remembers`, the model gets the earlier turns too.
+    """
 
     def __init__(self, user: UserSide, talk: Dialogue, *, remembers: bool) -> None:
         self._user = user
@@ -60,7 +114,7 @@ class DetectedTurns:
         playback.end(cueing.now_s)
         track = audio.from_array(np.asarray(playback.track), playback.rate)
         text = " ".join(filter(None, self._texts)) or None
-        reply = await asyncio.to_thread(store_track, track, cueing.starts, playback.cuts, text, path)
+        reply = await asyncio.to_thread(_store_track, track, cueing.starts, playback.cuts, text, path)
         return replace(reply, tool_calls=tuple(self._calls))
 
     def _turns(self, speech: list[list[Span]]) -> list[Span]:
