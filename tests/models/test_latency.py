@@ -19,12 +19,13 @@ SILENCE, SOUND = np.zeros(8000, np.float32), tone(0.5)
         ([(0.1, SILENCE)], None),
     ],
 )
-def test_first_audio_is_when_a_listener_would_hear_it(arrivals, expected_s):
+def test_first_audio_is_when_a_listener_would_hear_it(tmp_path, arrivals, expected_s):
     chunks = [
         AudioChunk(at_s=at_s, size=frames.nbytes, rate=16_000, dtype="<f4", shape=list(frames.shape))
         for at_s, frames in arrivals
     ]
-    _, first_audio_s = assemble([decode_chunks(chunks, b"".join(frames.tobytes() for _, frames in arrivals))])
+    (file := tmp_path / "reply.chunks").write_bytes(b"".join(frames.tobytes() for _, frames in arrivals))
+    _, first_audio_s = assemble([decode_chunks(chunks, file)])
     assert first_audio_s == pytest.approx(expected_s)
 
 
