@@ -51,9 +51,6 @@ _UNITS = (
     ("°", "degree", "度"),
 )
 _PUNCTUATION = str.maketrans("’‘ʼ`−–⁄", "''''--/", "\u200b\u200c\u200d\ufeff\u00ad")
-# Latin-1 characters and punctuation whose UTF-8 was once read as Windows-1252, as in many scraped references.
-_MOJIBAKE = re.compile("[ÂÃ][\xa0-\xbf]|â€.")
-_REPAIRS = {chr(n).encode().decode("cp1252", "ignore"): chr(n) for n in (*range(0xA0, 0x100), *range(0x2000, 0x2040))}
 
 
 def _rules(*rules: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
@@ -140,10 +137,9 @@ def guess_language(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """Repair mojibake, and replace full-width letters, curly apostrophes and unusual spaces with plain ones."""
+    """Replace full-width letters, curly apostrophes and unusual spaces with plain ones."""
     if text.isascii():
         return text
-    text = _MOJIBAKE.sub(lambda match: _REPAIRS.get(match[0], match[0]), text)
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
     # A full-width comma never separates thousands.
     text = re.sub(r"(?<=\d)，(?=\d)", ", ", text)

@@ -62,7 +62,7 @@ BY_RULE = [
     ("When does it end?", "5:30", ["Five thirty.", "At 5.30 pm", "五点半"], ["5:00", "6:30"]),
     ("吃了4个，还剩几个苹果？", "6个", ["还剩六个。这是一道简单的题。"], ["还剩一个苹果。"]),
     ("四川的省会是哪里？", "成都", ["四川的省会是成都。"], ["重庆成为了省会。"]),
-    ("How long do they live?", "10â€“12 years", ["Eleven years.", "10 to 12 years"], ["Nine years.", "5 to 11 years"]),
+    ("How long do they live?", "10–12 years", ["Eleven years.", "10 to 12 years"], ["Nine years.", "5 to 11 years"]),
     ("How far is it?", "about 380 km", ["384 kilometers"], ["300 km"]),
     ("When was it built?", "the 18th century", ["In 1760."], ["In 1860."]),
     ("Which body tracks epidemics?", "World Health Organization", ["The WHO."], ["The FBI."]),
