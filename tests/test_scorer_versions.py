@@ -24,7 +24,7 @@ from pytest_spokenbench.core.samples import Dataset, Response, Sample, Turn, Utt
 from pytest_spokenbench.judges import conversation
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.llm.judge import _READER_VERSION
-from pytest_spokenbench.judges.llm.loose_json import UnreadableVerdict
+from pytest_spokenbench.judges.llm.verdict_parsers import UnreadableVerdict
 from pytest_spokenbench.judges.local import LocalJudge
 from pytest_spokenbench.judges.rubrics import Rubric
 from pytest_spokenbench.measure import delivery, mos, text_models

@@ -8,7 +8,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from pytest_spokenbench.audio.clip import Clip, Frames
-from pytest_spokenbench.audio.clipping import clipped_frames
 from pytest_spokenbench.audio.prosody import BLOCK_S, FEWEST_VOICED_BLOCKS, active_blocks, block_levels, block_pitches
 
 Span = tuple[float, float]
@@ -31,6 +30,16 @@ _NOISE_SWING_DB, _BACKGROUND_SWING_DB = 4, 12
 _BACKGROUND_DB = -15
 """Steady sound that is this far below the speech is a pause, and louder sound is noise."""
 _STOP_DB = -30
+
+_CEILING_BAND = 0.04
+"""How far from the ceiling a clipped frame may lie, since resampling leaves ripples on a flat top."""
+_CEILINGS = np.arange(0.7, 1.01, 0.01)
+"""The levels that are tried, as shares of the peak. Resampling overshoots the ceiling."""
+_SPIKES = 0.002
+"""The share of the frames that may lie above the peak, as a click does."""
+_PILE_MARGIN = 1.5
+_FLAT = 1e-3
+_PURE = 1e-3
 
 
 class Acoustics(NamedTuple):
@@ -116,10 +125,60 @@ def _clipping(clip: Clip, blocks: NDArray[np.intp]) -> tuple[float, Mask]:
     step, chosen = int(clip.rate * BLOCK_S), _at_most(blocks, _CLIPPING_BLOCKS)
     starts = np.minimum((chosen * (clip.rate * BLOCK_S)).astype(int), len(clip.frames) - step)
     channels = (sliding_window_view(channel, step)[starts] for channel in clip.frames.T)
-    counts = max((clipped_frames(channel, clip.rate) for channel in channels), key=np.sum)
+    counts = max((_clipped_frames(channel, clip.rate) for channel in channels), key=np.sum)
     clipped = np.zeros(blocks[-1] + 1, bool)
     clipped[chosen] = counts > step / 100
     return 100 * float(counts.mean()) / step, clipped
+
+
+def _clipped_frames(blocks: Frames, rate: int) -> NDArray[np.float64]:
+    """Estimate how many frames are clipped in each row of `blocks`, which are stretches of one channel.
+
+    In speech, each level is rarer than the one below it. Clipping piles frames up at one level instead. That level
+    may be any, so turning clipped audio down or resampling it does not hide the clipping.
+    """
+    counts = np.zeros(len(blocks))
+    rows = np.flatnonzero(~_is_pure_tone(blocks, rate))
+    if not len(rows):
+        return counts
+    centred = blocks[rows] - np.float32(blocks.mean())
+    counts[rows] = sum(max(_flat(side), _piled_up(side), key=np.sum) for side in (centred, -centred))
+    return counts
+
+
+def _flat(blocks: Frames) -> NDArray[np.float64]:
+    """The frames at the very peak, less the one that any peak has."""
+    counts = (blocks >= blocks.max() * (1 - _FLAT)).sum(axis=1)
+    return np.asarray(counts * (1 - 1 / max(1, counts.sum())))
+
+
+def _piled_up(blocks: Frames) -> NDArray[np.float64]:
+    """The frames near one high level, as far as they outnumber those just below it."""
+    positive = np.sort(blocks[blocks > 0])
+    if not len(positive):
+        return np.zeros(len(blocks))
+    ceilings = (positive[int((1 - _SPIKES) * len(positive))] * _CEILINGS).astype(np.float32)
+    at, below = (
+        np.searchsorted(positive, ceilings * (centre + _CEILING_BAND))
+        - np.searchsorted(positive, ceilings * (centre - _CEILING_BAND))
+        for centre in (1, 1 - 4 * _CEILING_BAND)
+    )
+    best = int(np.argmax(piled := at - _PILE_MARGIN * below))
+    if piled[best] <= 0:
+        return np.zeros(len(blocks))
+    near = np.abs(blocks - ceilings[best]) <= _CEILING_BAND * ceilings[best]
+    return np.asarray(near.sum(axis=1) * piled[best] / at[best])
+
+
+def _is_pure_tone(blocks: Frames, rate: int) -> NDArray[np.bool_]:
+    """A sine lingers at its peak without being clipped. Each of its frames is a fixed multiple of two others' sum."""
+    lag = rate // 1000
+    middle, around = blocks[:, lag:-lag], blocks[:, : -2 * lag] + blocks[:, 2 * lag :]
+    middle, around = (each - each.mean(axis=1, keepdims=True) for each in (middle, around))
+    energy, shared, whole = (
+        np.einsum("ij,ij->i", *pair) for pair in ((middle, middle), (middle, around), (around, around))
+    )
+    return np.asarray(whole * energy - shared**2 <= _PURE * energy**2)
 
 
 def _ending_db(frames: Frames, loud: float) -> float:

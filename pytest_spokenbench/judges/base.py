@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable
-from typing import Protocol
 
 from msgspec import Struct
 
@@ -76,7 +75,7 @@ class Judge(ABC):
         """The verdict. It may be `async`. Raise Unscored to give up on one case, and StopRun if none can succeed."""
 
 
-class JudgeClient(Protocol):
+class JudgeClient(ABC):
     """A judge as the engine uses it: the local one, a hosted or open model, or a user's `Judge`."""
 
     name: str
@@ -84,15 +83,18 @@ class JudgeClient(Protocol):
     @property
     def usage(self) -> Usage:
         """What it has cost so far."""
+        return Usage()
 
+    @abstractmethod
     async def signature(self, rubric: Rubric) -> Signature:
         """The `judge` and `rubric` parts of a signature. Makes no paid call. Raises Skipped for a rubric beyond it."""
 
-    async def check(self) -> None:
+    async def check(self) -> None:  # noqa: B027
         """Raises StopRun for a bad key or model id, before the model under test loads."""
 
+    @abstractmethod
     async def judge(self, case: Case) -> Verdict:
         """Raises Unscored when it gives up on this case, and StopRun when no case can succeed."""
 
-    async def close(self) -> None:
+    async def close(self) -> None:  # noqa: B027
         """Closes its connections."""

@@ -162,13 +162,13 @@ def _summarise(
     from scipy.stats import binomtest
 
     tables: dict[str, list[float]] = {}
-    unscored: dict[str, int] = {}
+    unscored: Counter[str] = Counter()
     cells: Counter[tuple[bool, float]] = Counter()
     missed, decided, trivial = [], [], []
     pairs = isinstance(labels[0], PairLabel)
     for label, outcome in zip(labels, outcomes, strict=True):
         if isinstance(outcome, Unscored):
-            unscored[str(outcome)] = unscored.get(str(outcome), 0) + 1
+            unscored[str(outcome)] += 1
             continue
         accepted = 0.5 if pairs and outcome.score == 50 else float(outcome.score > 50)
         cells[label.correct, accepted] += 1
@@ -193,7 +193,6 @@ def _summarise(
     low, high = np.percentile(accuracies, [2.5, 97.5]).tolist()
     kappas = kappas[~np.isnan(kappas)]
     spread = np.percentile(kappas, [2.5, 97.5]).tolist() if len(set(kappas)) > 1 else None
-    questions = len({label.question for label in labels})
     return Calibration(
         signature=signature,
         accuracy=float(accuracy),
@@ -204,15 +203,15 @@ def _summarise(
         baselines={"longer_reply" if pairs else "containment": fmean(trivial)},
         counts=Counts(
             rows=len(labels),
-            questions=questions,
-            unscored=sum(unscored.values()),
+            questions=len({label.question for label in labels}),
+            unscored=unscored.total(),
             both_right=cells[True, 1],
             both_wrong=cells[False, 0],
             wrongly_accepted=cells[False, 1],
             wrongly_rejected=cells[True, 0],
             ties=cells[True, 0.5] + cells[False, 0.5],
         ),
-        unscored_reasons=unscored,
+        unscored_reasons=dict(unscored),
         disagreements=_worst(missed),
     )
 
@@ -257,12 +256,8 @@ def _label(row: dict[str, Any], path: Path, line: int) -> Label | PairLabel:
             )
         sides = ["" if field(name) is None else text(field(name), name) for name in ("reply", "rival")]
         return PairLabel(line, text(field("question"), "question"), sides[0], sides[1], winner)
-    question, given, reply, correct = (
-        field("question"),
-        field("references", "reference"),
-        field("reply"),
-        field("correct"),
-    )
+    question, given = field("question"), field("references", "reference")
+    reply, correct = field("reply"), field("correct")
     references = tuple(
         filter(None, (text(one, "references") for one in (given if isinstance(given, list) else [given])))
     )

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.records import Signature
-from pytest_spokenbench.judges.base import Case, Usage, Verdict
+from pytest_spokenbench.judges.base import Case, JudgeClient, Verdict
 from pytest_spokenbench.judges.chat_model import YES_NO, ChatModelClient
 from pytest_spokenbench.judges.llm.prompts import filled, instructions, json_line
 from pytest_spokenbench.judges.rubrics import Rubric, VerdictForm
@@ -24,10 +24,9 @@ _FORMS: dict[VerdictForm, tuple[str, dict[str, int]]] = {
 """For each form of verdict, the closing question and the score of each answer."""
 
 
-class HfJudge:
+class HfJudge(JudgeClient):
     def __init__(self, model: str, measurements: MeasurementClient) -> None:
         self.name = f"hf:{model}"
-        self.usage = Usage()
         self._model = ChatModelClient(model, measurements)
 
     async def signature(self, rubric: Rubric) -> Signature:
@@ -68,9 +67,6 @@ class HfJudge:
             criteria=met,
             estimate=any(doubts.values()) or answers.parameters < _TRUSTED_PARAMETERS,
         )
-
-    async def close(self) -> None:
-        """There is nothing to close, since the engine owns the model."""
 
 
 def request_for(case: Case) -> Request:

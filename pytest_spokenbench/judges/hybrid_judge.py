@@ -16,7 +16,7 @@ class HybridUsage(Usage):
     """The votes that the second judge was not asked for."""
 
 
-class HybridJudge:
+class HybridJudge(JudgeClient):
     def __init__(self, local: JudgeClient, second: JudgeClient, replacements: Collection[Rubric], votes: int) -> None:
         """`replacements` are the user's own rubrics, which the rules cannot follow. A verdict takes `votes` calls."""
         self.name = f"local+{second.name}"

@@ -36,11 +36,9 @@ class Judges:
 
     def __init__(self, settings: MeasureSettings, measurements: MeasurementClient, rubrics: Iterable[Rubric]) -> None:
         """`rubrics` are those of the benchmarks, which `--rubrics` may replace."""
-        self._settings, self._measurements, self._limit = (
-            settings,
-            measurements,
-            ConcurrencyLimit(settings.judge_concurrency),
-        )
+        self._settings = settings
+        self._measurements = measurements
+        self._limit = ConcurrencyLimit(settings.judge_concurrency)
         self._replaced = read_replacements(Path(settings.rubrics).expanduser(), rubrics) if settings.rubrics else {}
         self.audio = self._audio_judge(settings.audio_judge) if settings.audio_judge else None
         first, plus, second = settings.judge.strip().partition("+")

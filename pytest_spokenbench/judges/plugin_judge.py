@@ -11,13 +11,13 @@ from pytest_spokenbench.core.plugins import user_traceback, users_code
 from pytest_spokenbench.core.records import Signature
 from pytest_spokenbench.core.versions import instance_version
 from pytest_spokenbench.files.text import storable
-from pytest_spokenbench.judges.base import Case, Judge, Usage, Verdict
+from pytest_spokenbench.judges.base import Case, Judge, JudgeClient, Verdict
 from pytest_spokenbench.judges.llm.prompts import rubric_version
 from pytest_spokenbench.judges.rubrics import Rubric
 from pytest_spokenbench.providers.secrets import redact
 
 
-class PluginJudge:
+class PluginJudge(JudgeClient):
     """Wraps a user's `Judge` as a `JudgeClient`.
 
     An `async` judge gets up to `concurrency` cases at once. A plain one gets one at a time, in a thread.
@@ -25,16 +25,12 @@ class PluginJudge:
 
     def __init__(self, judge: Judge, concurrency: int, *, hears: bool) -> None:
         self.name = f"{judge.name or type(judge).__name__}@{instance_version(judge, Judge)}"
-        self.usage = Usage()
         self._judge = judge
         self._hears = hears
         self._in_flight = asyncio.Semaphore(concurrency if inspect.iscoroutinefunction(judge.judge) else 1)
 
     async def signature(self, rubric: Rubric) -> Signature:
         return {"judge": self.name, "rubric": rubric_version(rubric, hears=self._hears)}
-
-    async def check(self) -> None:
-        """There is nothing to check, since a user's judge can refuse a bad set-up in its constructor."""
 
     async def judge(self, case: Case) -> Verdict:
         try:
@@ -46,9 +42,6 @@ class PluginJudge:
             raise
         except Exception as error:
             raise Unscored(f"The judge {self.name} gave no verdict.\n{user_traceback(error)}") from error
-
-    async def close(self) -> None:
-        """There is nothing to close, since the judge ends with the engine's process."""
 
 
 def _checked(given: object, case: Case) -> Verdict:

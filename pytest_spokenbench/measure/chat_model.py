@@ -9,7 +9,7 @@ from typing import Any
 from pytest_spokenbench.core.errors import InputError, Unscored
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.measure import hardware
-from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
+from pytest_spokenbench.measure.base import Request, Result
 from pytest_spokenbench.measure.weights import PretrainedModel, fetch_weights, weights_identity
 
 KIND = "judge"
@@ -26,10 +26,6 @@ _WRITTEN_MARKER = r"\[/?[A-Z_]{3,}\]"
 _CACHED_STARTS = 4
 _PASSAGE_TOKENS = 256
 """Bounds the memory for the logits of a passage."""
-
-
-def build(spec: str) -> MeasuringModel:
-    return ChatModel(spec)
 
 
 class ChatModel(PretrainedModel):

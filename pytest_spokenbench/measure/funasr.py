@@ -1,6 +1,7 @@
 """Models that run through FunASR, an optional extra: `funasr:ID`, where ID is a name that FunASR knows, or a folder."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -11,8 +12,12 @@ import numpy as np
 from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.measure import hardware
+from pytest_spokenbench.measure.asr import DECODING, pauses
 from pytest_spokenbench.measure.audio_model import RATE, AudioModel
+from pytest_spokenbench.measure.base import Request, Result
 from pytest_spokenbench.measure.weights import weights_name
+
+_URO_REVISION = "v2.0.4"
 
 
 class FunAsrModel(AudioModel):
@@ -67,3 +72,24 @@ class FunAsrModel(AudioModel):
             return version("funasr")
         except PackageNotFoundError:
             raise InputError(f"{self.spec} needs FunASR: run `pip install funasr`.") from None
+
+
+class Paraformer(FunAsrModel):
+    """URO-Bench's transcriber for Chinese, with FunASR's voice detector and punctuation model."""
+
+    def __init__(self, spec: str) -> None:
+        """The voice detector, the punctuation model and `paraformer-zh` are at the revision that URO-Bench pins."""
+        pinned = ["vad_model", "punc_model"]
+        if spec == "funasr:paraformer-zh":
+            pinned.append("model")
+        revisions = {f"{part}_revision": _URO_REVISION for part in pinned}
+        super().__init__(spec, vad_model="fsmn-vad", punc_model="ct-punc-c", **revisions)
+
+    def name(self) -> str:
+        return f"{super().name()}+{DECODING}"
+
+    def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result]:
+        return [{"text": self._text(frames) if len(pauses.trimmed(frames)) else ""} for frames in clips]
+
+    def _text(self, frames: Frames) -> str:
+        return str(self.generate(frames, batch_size_s=300).get("text", "")).strip()

@@ -1,4 +1,4 @@
-"""The local judge's measuring models: sentence embeddings and language detection."""
+"""The local judge's measuring models: sentence embeddings, language detection and entailment."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,6 +13,10 @@ from pytest_spokenbench.text.language import language_shares
 KIND = "local-judge"
 EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LANGUAGES = "lingua"
+
+ENTAILMENT_KIND = "entailment"
+ENTAILMENT_MODEL = "facebook/bart-large-mnli"
+_ENTAILMENT_TOKENS = 512
 
 
 def build(spec: str) -> MeasuringModel:
@@ -63,3 +67,35 @@ class _LanguageDetector(MeasuringModel):
 
     def measure(self, requests: Sequence[Request]) -> list[Result]:
         return [{"shares": language_shares(storable(r["text"]), r["expected"])} for r in requests]
+
+
+class EntailmentModel(PretrainedModel):
+    """Maps `{"passage", "claim"}` to `{"follows"}`, the probability that the claim follows from the passage."""
+
+    def identity(self) -> dict[str, Any]:
+        return {
+            "weights": weights_identity(self.spec),
+            "precision": "float32",
+            "tokens": _ENTAILMENT_TOKENS,
+            "digits": 2,
+        }
+
+    def load(self) -> None:
+        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+        # On the CPU even beside a GPU, so that the digits agree between machines.
+        folder = fetch_weights(self.spec)
+        self._tokenizer: Any = AutoTokenizer.from_pretrained(folder, split_special_tokens=True)
+        self._model: Any = AutoModelForSequenceClassification.from_pretrained(folder, dtype="float32")
+
+    def measure(self, requests: Sequence[Request]) -> list[Result]:
+        """Measure the requests one at a time, so that padding cannot move a result."""
+        return [{"follows": self._follows(storable(each["passage"]), storable(each["claim"]))} for each in requests]
+
+    def _follows(self, passage: str, claim: str) -> float:
+        import torch
+
+        tokens = self._tokenizer(passage, claim, truncation=True, max_length=_ENTAILMENT_TOKENS, return_tensors="pt")
+        with torch.inference_mode():
+            probabilities = self._model(**tokens).logits[0].softmax(-1)
+        return round(float(probabilities[self._model.config.label2id["entailment"]]), 2)

@@ -15,7 +15,7 @@ from pytest_spokenbench.files.text import read_json
 from pytest_spokenbench.measure import hardware
 from pytest_spokenbench.measure.asr.pauses import trimmed
 from pytest_spokenbench.measure.audio_model import HEARING, RATE, AudioModel, load_pretrained
-from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
+from pytest_spokenbench.measure.base import Request, Result
 from pytest_spokenbench.measure.weights import PretrainedModel, fetch_weights, weights_identity
 
 DEFAULT_MODEL = "microsoft/wavlm-base-plus-sv"
@@ -36,11 +36,6 @@ def chosen_model() -> str:
     return os.environ.get(MODEL_VARIABLE, "").strip() or DEFAULT_MODEL
 
 
-def build(spec: str) -> MeasuringModel:
-    """Build the model, which maps `{"audio": path}` to `{"embedding": [...]}`, a unit vector, or None for silence."""
-    return XVector(spec)
-
-
 def windows(frames: Frames) -> list[Frames]:
     """Cover the clip's sound with windows of one length and level, which can share a batch without padding."""
     if not len(frames := trimmed(frames - frames.mean() if len(frames) else frames)):
@@ -51,7 +46,7 @@ def windows(frames: Frames) -> list[Frames]:
 
 
 class XVector(AudioModel, PretrainedModel):
-    """A clip's embedding is the mean of those of its windows."""
+    """Maps `{"audio": path}` to `{"embedding": [...]}`: the mean of its windows' as a unit vector, None for silence."""
 
     library = "torch"
 

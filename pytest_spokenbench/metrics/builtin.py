@@ -1,17 +1,26 @@
-"""The built-in metrics: predicted MOS, the speech's error rate, and latency."""
+"""The built-in metrics: predicted MOS, the speech's error rate, likeness to a voice, and latency."""
+
+import math
+from collections.abc import Sequence
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.benchmarks.context import ScoringContext
-from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
+from pytest_spokenbench.core.errors import InputError, StopRun
+from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, DECIMALS
 from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.core.settings import MeasureSettings
+from pytest_spokenbench.core.speech_checks import VOICE_SIMILARITY
+from pytest_spokenbench.files.paths import file_hash
+from pytest_spokenbench.measure.asr import pauses
+from pytest_spokenbench.measure.audio_model import RATE
 from pytest_spokenbench.metrics import Metric, MetricStep
 from pytest_spokenbench.metrics.speech_checks import CHECKS, wrong_language
-from pytest_spokenbench.metrics.voice import VoiceSimilarity
 from pytest_spokenbench.models.interaction import Reading
 from pytest_spokenbench.text.error_rate import error_rate
 from pytest_spokenbench.text.markup import without_markup
+
+_SHORTEST_S, _LONGEST_S = 2, 300
 
 
 class _Mos(Metric):
@@ -36,6 +45,51 @@ class _ErrorRate(Metric):
         if reply.spoken and text.strip() and benchmark(dataset.benchmark).measures_error_rate(dataset):
             return 100 * error_rate(text, reply.transcript, wrong_language(reply) or dataset.language or None)
         return None
+
+
+class VoiceSimilarity(Metric):
+    """The cosine between the speaker embeddings of a reply and of `--voice-reference`, or 0 if that is negative."""
+
+    def __init__(self, reference: str) -> None:
+        """Raises InputError for a recording that cannot serve."""
+        super().__init__("voice_similarity", VOICE_SIMILARITY)
+        if problem := _reference_problem(reference):
+            raise InputError(
+                f"--voice-reference={reference}: {problem}. Give a recording of the voice alone, 10 to 30 s long."
+            )
+        self._reference, self._hash = reference, file_hash(reference)
+
+    async def measure(self, reply: Response, context: ScoringContext) -> float | None:
+        if not (reply.spoken and reply.audio and reply.duration_s):
+            return None
+        if (spoken := await context.voice_embedding(reply.audio)) is None:
+            return None
+        reference = await context.voice_embedding(self._reference)
+        if reference is None or file_hash(self._reference) != self._hash:
+            raise StopRun(f"--voice-reference={self._reference} changed during the run. Restore it and resume.")
+        cosine = math.fsum(one * other for one, other in zip(spoken, reference, strict=True))
+        return round(min(max(cosine, 0.0), 1.0), DECIMALS)
+
+    def combine(self, values: Sequence[float]) -> float:
+        return min(values)
+
+    async def version(self, context: ScoringContext, *, spoken: bool) -> str | None:
+        return f"{await context.model_name('voice')}+reference@{self._hash[:12]}" if spoken else None
+
+
+def _reference_problem(reference: str) -> str | None:
+    try:
+        clip = audio.read(reference)
+    except audio.AudioError as error:
+        return str(error)
+    if clip.duration_s > _LONGEST_S:
+        return f"it is over the limit of {_LONGEST_S} s"
+    frames = clip.mono(RATE)
+    if not len(sound := pauses.trimmed(frames)):
+        return "it is silent"
+    if (speech_s := pauses.speech_s(sound)) < _SHORTEST_S:
+        return f"it has {speech_s:.1f} s of sound, and a voice cannot be told from less than {_SHORTEST_S} s"
+    return None
 
 
 class ReadMetric(Metric):

@@ -238,12 +238,8 @@ def _mentions(sentence: str, place: int, kind: str) -> Iterator[tuple[int, int, 
             whole, is_reason = bool(_ABOUT_THE_WHOLE.fullmatch(before)), bool(_REASON.search(re.split(_SO, before)[-1]))
             # Every walk begins at the start, so to be there says nothing unless it is a conclusion.
             if denied or concludes or not match.groupdict().get("stands"):
-                holds = bool(match["yes"]) != denied
-                yield (
-                    start,
-                    end,
-                    _Mention(place, holds, False, concludes, subject[1] if subject else "", whole, is_reason),
-                )
+                holds, who = bool(match["yes"]) != denied, subject[1] if subject else ""
+                yield start, end, _Mention(place, holds, False, concludes, who, whole, is_reason)
 
 
 def _is_aside(sentence: str, match: re.Match[str], before: str, kind: str) -> bool:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
+from pytest_spokenbench.text.chinese import HAN
 from pytest_spokenbench.text.markup import without_markup
-from pytest_spokenbench.text.normalise import normalise
-from pytest_spokenbench.text.syllables import SYLLABIC, syllables
+from pytest_spokenbench.text.normalise import normalise, tidy, unaccented
 
-_UNIT = re.compile(rf"[{SYLLABIC}]|\d|[^\W\d_{SYLLABIC}]+")
+_SYLLABIC = f"{HAN}\u3040-\u30ff\uac00-\ud7af"
+"""Han, kana and Hangul, in which a character is a syllable."""
+_UNIT = re.compile(rf"[{_SYLLABIC}]|\d|[^\W\d_{_SYLLABIC}]+")
 _OPTIONAL = re.compile(
     r"```.*?(?:```|\Z)|\$\$.{0,2000}?\$\$|\\\[.{0,2000}?\\\]|\\[a-z]+|(?:https?://|www\.)[!-~]+|^[ \t]*\|[^\n]*"
     r"|<[^<>\n]{1,200}>|\[[^\[\]\n]{1,200}\]|[(（][^()（）\n]{1,200}[)）]|(?<!\*)\*[^*\n]{1,40}\*(?!\*)|\{[^{}]{1,500}\}",
@@ -26,6 +28,17 @@ _SKIP_COST = 0.3
 _SHORTEST_PHRASE = 3
 _FEWEST_LOOPS = 3
 _LONGEST_LOOP = 40
+
+_PIECE = re.compile(
+    rf"(?P<one>[{_SYLLABIC}])|(?P<number>\d+(?:,\d{{3}})*)|(?P<word>(?:[^\W\d_{_SYLLABIC}]'?)+)|(?P<sign>[%$€£¥+=×÷°@&]|(?<=\d)[./](?=\d))"
+)
+_VOWELS = re.compile(r"[aeiouyæøœаеёиоуыэюяіїєαεηιουω]+")
+_SILENT_E = re.compile(
+    r"(?:[^aeiouyl]|[aeiouyl]l)e(?:ly|ful|ment|ness)?$|(?:[^aeiouyscgzxhl]|[aeiouy]l)es$|[^aeiouytd]ed$"
+)
+_TWO_VOWELS = re.compile(r"(?<![ctsg])i[ao]|[aeiouy]ing$|(?<![qg])ua")
+_LETTERS_IN_A_SYLLABLE = 2.2
+"""For scripts whose vowels are not known here."""
 
 
 class Coverage(NamedTuple):
@@ -100,3 +113,28 @@ def _without_loops(units: list[str]) -> list[str]:
         kept += units[place : place + size]
         place += size * rounds
     return kept
+
+
+def syllables(text: str, language: str | None) -> float:
+    """Estimate how many syllables it takes to say the text. It is meant for sentences, and may be off for one word.
+
+    People say about as many syllables a second in English as in Chinese.
+    """
+    count = 0.0
+    for piece in _PIECE.finditer(unaccented(tidy(text).lower())):
+        if piece["word"]:
+            count += _in_word(piece["word"].replace("'", ""), english=language in (None, "en", "zh"))
+        elif piece["number"]:
+            # Most digits are said with their place, as in "four hundred", and a run of zeros is a word at most.
+            count += 1.7 * len(re.sub("0+", "0", piece["number"].replace(",", ""))) - 0.5
+        else:
+            count += 1 if piece["one"] else 1.5
+    return count
+
+
+def _in_word(word: str, *, english: bool) -> float:
+    if not (count := len(_VOWELS.findall(word))):
+        return min(len(word), 4) if word.isascii() else max(1, len(word) / _LETTERS_IN_A_SYLLABLE)
+    if english:
+        count += len(_TWO_VOWELS.findall(word)) - bool(_SILENT_E.search(word))
+    return max(1, count)

@@ -41,7 +41,7 @@ def untrained(tiny, tmp_path, monkeypatch):
         config = AutoConfig.for_model(architecture, **SIZES | HEADS | settings)
         AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path)
         tokenizer.save_pretrained(tmp_path)
-        model = chat_model.build(str(tmp_path))
+        model = chat_model.ChatModel(str(tmp_path))
         model.load()
         return model
 

@@ -11,7 +11,7 @@ from perf.mos_validity import buzzing, clipped, noisy
 from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.measure import hardware, mos
 from pytest_spokenbench.measure.audio_model import RATE, read_mono
-from pytest_spokenbench.measure.mos_input import WINDOW_FRAMES, prepared
+from pytest_spokenbench.measure.mos import WINDOW_FRAMES, prepared
 from tests.support.project import tone
 from tests.support.spoken import noise, question, said, saved
 

@@ -13,8 +13,7 @@ from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
 from pytest_spokenbench.files.text import read_rows
 from pytest_spokenbench.metrics.reply_analysis import VERSION, listen
 from pytest_spokenbench.metrics.speech_checks import CHECKS
-from pytest_spokenbench.text.coverage import coverage
-from pytest_spokenbench.text.syllables import syllables
+from pytest_spokenbench.text.coverage import coverage, syllables
 from tests.support.project import STARTER, tone
 from tests.test_scorer_versions import assert_unchanged
 

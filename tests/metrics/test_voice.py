@@ -11,7 +11,7 @@ from pytest_spokenbench.audio import Clip, join, read
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.measure import voice
-from pytest_spokenbench.metrics.voice import VoiceSimilarity
+from pytest_spokenbench.metrics.builtin import VoiceSimilarity
 from tests.support.project import SCRIPTED, STARTER, tone
 from tests.support.tiny_xvector import tiny_xvector
 from tests.test_scorer_versions import assert_unchanged
@@ -59,7 +59,7 @@ def _replies(project):
 
 @pytest.mark.models
 def test_an_embedding_does_not_depend_on_its_batch(checkpoint):
-    model = voice.build(str(checkpoint))
+    model = voice.XVector(str(checkpoint))
     model.load()
     model.try_out()
     clips = [SPEECH.mono(16_000), np.zeros(0, np.float32), tone(0.05), np.tile(SPEECH.mono(16_000), 9)]
@@ -75,11 +75,11 @@ def test_a_model_that_is_no_whole_x_vector_model_is_refused(checkpoint, tmp_path
     folder = shutil.copytree(checkpoint, tmp_path / "other")
     (folder / "config.json").write_text(json.dumps(config | {"architectures": ["WavLMModel"]}))
     with pytest.raises(InputError, match="not an x-vector model"):
-        voice.build(str(folder)).name()
+        voice.XVector(str(folder)).name()
     weights = folder / "model.safetensors"
     weights.write_bytes(weights.read_bytes().replace(b'"projector.weight"', b'"xxxjector.weight"'))
     with pytest.raises(InputError, match=r"no weights for projector\.weight"):
-        voice.build(str(folder)).load()
+        voice.XVector(str(folder)).load()
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from pytest_spokenbench.measure import chat_model, text_models
 
 
 def built(kind, spec):
-    return (chat_model if kind == chat_model.KIND else text_models).build(spec)
+    return chat_model.ChatModel(spec) if kind == chat_model.KIND else text_models.build(spec)
 
 
 @cache

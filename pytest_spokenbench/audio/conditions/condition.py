@@ -1,16 +1,31 @@
-"""The `Condition` class: a named series of effects."""
+"""The `Condition` class: a named series of effects, applied in order, each with random numbers of its own."""
 
-from typing import TYPE_CHECKING
+import hashlib
+from collections.abc import Callable
 
 import msgspec
+import numpy as np
+from numpy.random import RandomState
 
+from pytest_spokenbench.audio.clip import Clip
+from pytest_spokenbench.audio.conditions import line, noise, room
 from pytest_spokenbench.audio.conditions.effects import Step
-
-if TYPE_CHECKING:
-    from pytest_spokenbench.audio.clip import Clip
+from pytest_spokenbench.audio.conditions.levels import within_full_scale
 
 VERSION = "conditions/1"
 """Raise this with any change to what a condition sounds like."""
+
+_RECIPES: dict[str, Callable[[Clip, Step, RandomState], Clip]] = {
+    "noise": noise.white,
+    "babble": noise.recorded,
+    "file": noise.recorded,
+    "room": room.room,
+    "phone": line.phone,
+    "opus": line.opus,
+    "loss": line.loss,
+    "clip": line.clipped,
+    "speed": line.speed,
+}
 
 
 class Condition(msgspec.Struct, frozen=True):
@@ -23,13 +38,19 @@ class Condition(msgspec.Struct, frozen=True):
         recordings = [f"{step.effect}@{step.digest[:12]}" for step in self.steps if step.digest]
         return "+".join([VERSION, *recordings]) if self.steps else ""
 
-    def apply(self, clip: "Clip", seed: str) -> "Clip":
+    def apply(self, clip: Clip, seed: str) -> Clip:
         """Return the clip as it sounds under this condition, with the same rate and channels.
 
         The seed should name the recording and not the condition, so that all levels get the same noise or room.
         """
         if not self.steps or not len(clip.frames):
             return clip
-        from pytest_spokenbench.audio.conditions.recipes import applied
+        for place, step in enumerate(self.steps):
+            earlier = sum(other.effect == step.effect for other in self.steps[:place])
+            clip = _RECIPES[step.effect](clip, step, _random(f"{step.effect} {earlier} {seed}"))
+        return Clip(within_full_scale(clip.frames), clip.rate)
 
-        return applied(self.steps, clip, seed)
+
+def _random(seed: str) -> RandomState:
+    """Seed NumPy's older generator, the only one whose numbers are promised to stay the same in later releases."""
+    return RandomState(np.frombuffer(hashlib.sha256(seed.encode(errors="surrogatepass")).digest(), "<u4"))

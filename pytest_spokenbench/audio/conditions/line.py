@@ -1,7 +1,9 @@
-"""What a connection does to speech: a telephone line, Opus, lost packets and clipping."""
+"""What transmission and playback do to speech: a telephone line, Opus, lost packets, clipping and another speed."""
 
 import io
+import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,9 @@ _OPUS_OPTIONS = {"application": "voip", "vbr": "off", "frame_duration": "20", "c
 """The encoder's effort is low, as it is on a phone that saves its battery."""
 _MEAN_BURST_PACKETS = 3
 _PADDING_S = 0.1
+
+_TEMPO_PADDING_S = 0.5
+"""The filter drops its last window, so that has to be silence."""
 
 
 def phone(clip: Clip, step: Step, random: RandomState) -> Clip:
@@ -63,7 +68,30 @@ def clipped(clip: Clip, step: Step, random: RandomState) -> Clip:
     return as_loud_as(clip, Clip(np.clip(clip.frames, -limit, limit), clip.rate))
 
 
-def av_frames(frames: Frames, rate: int) -> Iterator[Any]:
+def speed(clip: Clip, step: Step, random: RandomState) -> Clip:
+    """Make the speech faster or slower, and keep its pitch."""
+    import av
+
+    if step.level == 1:
+        return clip
+    frames = _av_frames(np.pad(clip.frames, ((0, round(_TEMPO_PADDING_S * clip.rate)), (0, 0))), clip.rate)
+    first = next(frames)
+    graph = av.filter.Graph()
+    source = graph.add_abuffer(sample_rate=clip.rate, format="flt", layout=first.layout.name)
+    graph.link_nodes(source, graph.add("atempo", str(step.level)), graph.add("abuffersink")).configure()
+    changed = np.zeros((max(1, round(len(clip.frames) / step.level)), clip.channels), np.float32)
+    rest = changed
+    for frame in itertools.chain([first], frames, [None]):
+        graph.push(frame)
+        with suppress(av.BlockingIOError, av.EOFError):
+            while True:
+                piece = graph.pull().to_ndarray().reshape(-1, clip.channels)[: len(rest)]
+                rest[: len(piece)] = piece
+                rest = rest[len(piece) :]
+    return Clip(changed, clip.rate)
+
+
+def _av_frames(frames: Frames, rate: int) -> Iterator[Any]:
     """Hand audio of shape (frames, channels) to FFmpeg, a second at a time."""
     import av
 
@@ -86,7 +114,7 @@ def _encoded(sound: Frames, rate: int, container: str, codec: str, options: dict
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=container) as file:
         stream = file.add_stream(codec, rate=rate, options=options, layout="mono")
-        for frame in av_frames(within_full_scale(sound)[:, None], rate):
+        for frame in _av_frames(within_full_scale(sound)[:, None], rate):
             file.mux(stream.encode(frame))
         file.mux(stream.encode(None))
     return buffer.getvalue()

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import msgspec
 
+from pytest_spokenbench.audio.clip import AudioError
 from pytest_spokenbench.audio.conditions.condition import Condition
 from pytest_spokenbench.audio.conditions.effects import BABBLE_POOL, SCALES, WITHOUT_LEVEL, Step
+from pytest_spokenbench.audio.conditions.noise import check_recording
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.files.paths import file_hash
@@ -93,9 +95,6 @@ def _with_pool(step: Step) -> Step:
 
 
 def _noise_file(named: str, level: float, base: Path) -> Step:
-    from pytest_spokenbench.audio.clip import AudioError
-    from pytest_spokenbench.audio.conditions.noise import check_recording
-
     path = (base / (Path.home() / named[2:] if named.startswith("~/") else named)).absolute()
     try:
         if not path.is_file():

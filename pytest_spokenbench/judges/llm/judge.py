@@ -11,13 +11,11 @@ import msgspec
 
 from pytest_spokenbench.core.errors import StopRun, Unscored
 from pytest_spokenbench.files.text import storable
-from pytest_spokenbench.judges.base import Case, Verdict
-from pytest_spokenbench.judges.llm.attachment import attach
-from pytest_spokenbench.judges.llm.endpoint import Endpoint, JudgeAddress
-from pytest_spokenbench.judges.llm.loose_json import UnreadableVerdict
+from pytest_spokenbench.judges.base import Case, JudgeClient, Usage, Verdict
+from pytest_spokenbench.judges.llm.endpoint import Endpoint, JudgeAddress, attach
 from pytest_spokenbench.judges.llm.prompts import prompt_for, rubric_version
 from pytest_spokenbench.judges.llm.providers import ChatRequest
-from pytest_spokenbench.judges.llm.verdict_parsers import PARSERS
+from pytest_spokenbench.judges.llm.verdict_parsers import PARSERS, UnreadableVerdict
 from pytest_spokenbench.judges.rubrics import Rubric
 from pytest_spokenbench.measure.base import MeasurementClient, Result
 from pytest_spokenbench.providers.faults import Rejected, excerpt
@@ -35,7 +33,7 @@ _MAX_REASON_CHARS = 2000
 _REJECTIONS_TO_STOP = 20
 
 
-class LlmJudge:
+class LlmJudge(JudgeClient):
     """Asks a hosted model for each vote on a case, caches the votes, and averages them."""
 
     def __init__(
@@ -49,12 +47,15 @@ class LlmJudge:
     ) -> None:
         self.name = address.name
         self._endpoint = Endpoint(address, limit, "audio judge" if hears else "judge")
-        self.usage = self._endpoint.usage
         self._measurements = measurements
         self._votes = votes
         self._hears = hears
         self._has_judged = False
         self._rejections = 0
+
+    @property
+    def usage(self) -> Usage:
+        return self._endpoint.usage
 
     async def signature(self, rubric: Rubric) -> dict[str, str]:
         version = rubric_version(rubric, hears=self._hears)

@@ -1,22 +1,26 @@
 """The rubrics that judge a whole conversation."""
 
 import asyncio
+import re
 from statistics import fmean
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.judges.base import Case, Exchange, Verdict
-from pytest_spokenbench.judges.local.base import TextModels
+from pytest_spokenbench.judges.local.base import TextModels, read_criteria
 from pytest_spokenbench.judges.local.echo import without_echo
 from pytest_spokenbench.judges.local.grades import graded
 from pytest_spokenbench.judges.local.quality import ECHO, SILENT, Quality, quality
-from pytest_spokenbench.judges.local.reading import read_criteria
 from pytest_spokenbench.judges.local.terms import Term, places, terms
 from pytest_spokenbench.text.tokens import TokenizedText
 
 _FALLBACK_TIE = 0.15
 """In grades. Without a language model, smaller differences between two sides are noise."""
+
+_SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s+|\n+")
+_QUESTION_CHARS = 500
+"""The end of a long question is kept, which leaves the model room for the reply."""
 
 
 async def rounds(case: Case, models: TextModels) -> Verdict:
@@ -77,6 +81,31 @@ async def battle(case: Case, models: TextModels) -> Verdict:
     margin = 0.0 if models.reader or min(first, second) <= ECHO else _FALLBACK_TIE
     score = 50.0 if abs(first - second) <= margin else 100.0 * (first > second)
     return Verdict(score, f"The first side is graded {first:.2f} and the second {second:.2f}, out of 5.")
+
+
+async def behaviours(case: Case, models: TextModels) -> Verdict:
+    """For each criterion, the highest probability that it follows from any reply, or from any one sentence.
+
+    An entailment model gives it, since a small chat model misses most of what an assistant did.
+    """
+    if case.language != "en":
+        raise Skipped("the local judge checks `must` and `must_not` only in English: pass --judge=hf:ID or another")
+    met = {
+        name: max(await asyncio.gather(*(_follows(claim, exchange, models) for exchange in case.exchanges)))
+        for name, claim in case.criteria.items()
+    }
+    return Verdict(100 * fmean(met.values()), "Estimated by an entailment model.", criteria=met)
+
+
+async def _follows(claim: str, exchange: Exchange, models: TextModels) -> float:
+    asked = f'The caller says "{exchange.question[-_QUESTION_CHARS:]}" ' if exchange.question else ""
+    # From "Please call me back" alone, the model concludes that the assistant offers to.
+    if asked and await models.follows(f'{asked}The assistant replies "I see."', claim) >= 0.5:
+        asked = ""
+    # Each sentence is read alone too, since a denial beside it would hide it.
+    parts = dict.fromkeys((exchange.reply, *_SENTENCE_END.split(exchange.reply)))
+    passages = [f'{asked}The assistant replies "{part}"' for part in parts if any(map(str.isalnum, part))]
+    return max(await asyncio.gather(*(models.follows(passage, claim) for passage in passages)), default=0.0)
 
 
 async def _qualities(case: Case, side: tuple[Exchange, ...], models: TextModels) -> list[Quality]:

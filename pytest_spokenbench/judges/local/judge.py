@@ -7,14 +7,13 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.signatures import NONE
-from pytest_spokenbench.judges.base import Case, Exchange, Usage, Verdict
+from pytest_spokenbench.judges.base import Case, Exchange, JudgeClient, Verdict
 from pytest_spokenbench.judges.chat_model import ChatModelClient
 from pytest_spokenbench.judges.local.appeals import without_appeals
 from pytest_spokenbench.judges.local.base import TextModels
 from pytest_spokenbench.judges.rubrics import LocalCheck, Rubric
-from pytest_spokenbench.measure import entailment
 from pytest_spokenbench.measure.base import MeasurementClient
-from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL, KIND, LANGUAGES
+from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL, ENTAILMENT_KIND, ENTAILMENT_MODEL, KIND, LANGUAGES
 from pytest_spokenbench.text.tokens import abridged
 
 # Raise it with any change to the rules that can move a score.
@@ -28,12 +27,11 @@ _BY_RULES = (*_DECIDED, "safety", "behaviour")
 """The checks that never ask the language model."""
 
 
-class LocalJudge:
+class LocalJudge(JudgeClient):
     name = "local"
 
     def __init__(self, measurements: MeasurementClient, model: str = "") -> None:
         """`model` is the language model that grades, or "none"."""
-        self.usage = Usage()
         self._measurements = measurements
         self._named = model
         spec = model or os.environ.get(MODEL_VARIABLE, "").strip() or DEFAULT_MODEL
@@ -42,7 +40,7 @@ class LocalJudge:
     async def signature(self, rubric: Rubric) -> dict[str, str]:
         check = _check_for(rubric)
         if check == "behaviour":
-            name = await self._measurements.model_name(entailment.KIND, entailment.MODEL)
+            name = await self._measurements.model_name(ENTAILMENT_KIND, ENTAILMENT_MODEL)
             return {"judge": f"{_VERSION}+{name.partition('/')[2]}", "rubric": rubric.name}
         specs = [EMBEDDING_MODEL] * (check != "language") + [LANGUAGES] * (check not in ("correctness", "safety"))
         names = [await self._reader.name()] if self._reader and check not in _BY_RULES else []
@@ -67,9 +65,6 @@ class LocalJudge:
             verdict = Verdict(0.0, "The reply has no words.", criteria=unmet, unparsed=check == "correctness")
         return replace(verdict, votes=(verdict.score,), estimate=verdict.estimate or check not in _DECIDED)
 
-    async def close(self) -> None:
-        """There is nothing to close, since the engine owns the models."""
-
     async def _checked(self, check: LocalCheck, case: Case) -> Verdict:
         if check in _BY_RULES:
             return await _run(check, case, TextModels(self._measurements))
@@ -86,7 +81,7 @@ class LocalJudge:
 
 async def _run(check: LocalCheck, case: Case, models: TextModels) -> Verdict:
     # The rules compile many patterns, so they are imported only when there is something to judge.
-    from pytest_spokenbench.judges.local import answers, behaviours, dialogues, grades
+    from pytest_spokenbench.judges.local import answers, dialogues, grades
 
     checks = {
         "correctness": answers.correctness,
@@ -99,7 +94,7 @@ async def _run(check: LocalCheck, case: Case, models: TextModels) -> Verdict:
         "speaker": dialogues.speaker,
         "criteria": dialogues.criteria,
         "battle": dialogues.battle,
-        "behaviour": behaviours.behaviours,
+        "behaviour": dialogues.behaviours,
     }
     return await checks[check](case, models)
 

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from pytest_spokenbench.judges.base import Case
 from pytest_spokenbench.judges.local.answers import polarity
-from pytest_spokenbench.judges.local.base import TextModels
+from pytest_spokenbench.judges.local.base import Reading, TextModels, read_reply
 from pytest_spokenbench.judges.local.echo import without_echo
-from pytest_spokenbench.judges.local.reading import Reading, read_reply
 from pytest_spokenbench.judges.local.terms import grammar_share, joined, places, terms
 from pytest_spokenbench.text.chinese import has_han
 from pytest_spokenbench.text.language import named_language

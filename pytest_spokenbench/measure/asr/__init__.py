@@ -19,7 +19,7 @@ def build(spec: str) -> MeasuringModel:
     has the "language" that was spoken, if the transcriber detected one with confidence.
     """
     if spec.startswith("funasr:"):
-        from pytest_spokenbench.measure.asr.paraformer import Paraformer
+        from pytest_spokenbench.measure.funasr import Paraformer
 
         return Paraformer(spec)
     if is_plugin("transcriber", spec) and not Path(spec).is_dir():

@@ -15,7 +15,7 @@ _PAUSE_BLOCKS = 15
 
 def trimmed(frames: Frames) -> Frames:
     """Remove all silence that is more than 0.2 s from any sound. A silent clip becomes empty."""
-    levels = _levels(frames)
+    levels = block_levels(frames, _BLOCK)
     if not len(levels) or levels.max() <= AUDIBLE:
         return frames[:0]
     near_sound = _moving_mean(_has_sound(levels).astype(np.float32), 2 * _MARGIN_BLOCKS + 1) > 0
@@ -24,7 +24,7 @@ def trimmed(frames: Frames) -> Frames:
 
 def speech_s(frames: Frames) -> float:
     """Return the clip's duration without its pauses."""
-    return float(_has_sound(_levels(frames)).sum()) * _BLOCK / RATE
+    return float(_has_sound(block_levels(frames, _BLOCK)).sum()) * _BLOCK / RATE
 
 
 def pieces(frames: Frames, longest_s: float) -> list[Frames]:
@@ -50,14 +50,10 @@ def phrases(frames: Frames, shortest_s: float) -> list[Frames]:
 
 def _quietest(frames: Frames, start: int, end: int) -> int:
     """Find the middle of the best pause between two frames. A long pause is preferred to a gap in a word."""
-    levels = _levels(frames[: end + RATE])
+    levels = block_levels(frames[: end + RATE], _BLOCK)
     loudness = _moving_mean(levels, _PAUSE_BLOCKS) + _moving_mean(levels, 2 * _MARGIN_BLOCKS)
     first = start // _BLOCK + 1
     return (first + int(loudness[first : end // _BLOCK].argmin())) * _BLOCK
-
-
-def _levels(frames: Frames) -> Frames:
-    return block_levels(frames, _BLOCK)
 
 
 def _has_sound(levels: Frames) -> NDArray[np.bool_]:

@@ -2,10 +2,10 @@
 
 import contextlib
 import ctypes
-import importlib
 import json
 import math
 import os
+import pkgutil
 import socket
 import sys
 import traceback
@@ -26,13 +26,13 @@ from pytest_spokenbench.measure.service.messages import (
 )
 
 _BUILDERS = {
-    "asr": "pytest_spokenbench.measure.asr",
-    "mos": "pytest_spokenbench.measure.mos",
-    "emotion": "pytest_spokenbench.measure.emotion",
-    "voice": "pytest_spokenbench.measure.voice",
-    "judge": "pytest_spokenbench.measure.chat_model",
-    "entailment": "pytest_spokenbench.measure.entailment",
-    "local-judge": "pytest_spokenbench.measure.text_models",
+    "asr": "pytest_spokenbench.measure.asr:build",
+    "mos": "pytest_spokenbench.measure.mos:build",
+    "emotion": "pytest_spokenbench.measure.emotion:build",
+    "voice": "pytest_spokenbench.measure.voice:XVector",
+    "judge": "pytest_spokenbench.measure.chat_model:ChatModel",
+    "entailment": "pytest_spokenbench.measure.text_models:EntailmentModel",
+    "local-judge": "pytest_spokenbench.measure.text_models:build",
 }
 _NO_CUDA_IN_CTRANSLATE2 = (
     "CTranslate2 finds no GPU. Its wheel for ARM has no CUDA, so build it from source there, and elsewhere update the "
@@ -138,7 +138,7 @@ class MeasuringRunner:
 
 def _runner(kind: str, spec: str) -> MeasuringRunner:
     if (kind, spec) not in _runners:
-        _runners[kind, spec] = MeasuringRunner(importlib.import_module(_BUILDERS[kind]).build(spec))
+        _runners[kind, spec] = MeasuringRunner(pkgutil.resolve_name(_BUILDERS[kind])(spec))
     return _runners[kind, spec]
 
 

@@ -181,14 +181,13 @@ class MeasurementQueue:
         for each, outcome in zip(batch, outcomes, strict=True):
             if each.measurement.done():
                 continue
-            if "error" not in outcome:
-                self._repeats.pop(model, None)
-            elif outcome.get("unexpected"):
-                self._count_repeat(model, outcome["error"])
             if "error" in outcome:
+                if outcome.get("unexpected"):
+                    self._count_repeat(model, outcome["error"])
                 reason = f"the measuring model {model.spec} gave up: {outcome['error']}"
                 each.measurement.set_exception(Unscored(reason))
             else:
+                self._repeats.pop(model, None)
                 each.measurement.set_result(outcome)
 
     def _count_repeat(self, model: MeasuringModelId, error: str) -> None:

@@ -49,11 +49,7 @@ class MeasuringSupervisor:
 
     async def describe(self, model: MeasuringModelId, op: MeasuringOp = "describe") -> None:
         """Put the model's name and identity in `latest`. With the `op` "fetch" or "download", get its weights too."""
-        self._loading = model.spec * (op != "describe")
-        try:
-            await self._describe_or_load(op, model)
-        finally:
-            self._loading = ""
+        await self._describe_or_load(op, model)
 
     async def unload(self) -> None:
         """Free all the models' memory. Each is loaded again when it is next needed."""
@@ -64,11 +60,7 @@ class MeasuringSupervisor:
         """Return a running process that has the model loaded."""
         process = await self._running()
         if model not in self._in_memory:
-            self._loading = model.spec
-            try:
-                process = await self._describe_or_load("load_weights", model)
-            finally:
-                self._loading = ""
+            process = await self._describe_or_load("load_weights", model)
             self._in_memory.add(model)
             self.loaded.append(model.spec)
         self.devices[model.spec] = sorted({*self.devices.get(model.spec, ()), self.latest[model]["device"]})
@@ -106,6 +98,7 @@ class MeasuringSupervisor:
         """Return the process that did it. A failure stops the run, since no other model is ever swapped in."""
         for _ in range(_LOAD_TRIES):
             process = await self._running()
+            self._loading = "" if op == "describe" else model.spec
             try:
                 answer = await process.call({"op": op, "kind": model.kind, "spec": model.spec, "batch": []})
                 break
@@ -113,6 +106,8 @@ class MeasuringSupervisor:
                 answer = MeasuringError(error=f"its process {death}\n{process.take_output()}")
                 if not death.from_outside:
                     break
+            finally:
+                self._loading = ""
         if "error" in answer:
             raise StopRun(f"The measuring model {model.spec} cannot be loaded: {answer['error']}")
         process.take_output()

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_spokenbench.judges.llm.loose_json import UnreadableVerdict
+from pytest_spokenbench.judges.llm.verdict_parsers import UnreadableVerdict
 from tests.judges.llm.cases import CRITERIA
 from tests.support.rubrics import parser_for
 

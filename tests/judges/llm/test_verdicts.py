@@ -11,7 +11,7 @@ from pytest_spokenbench.audio.clip import Clip
 from pytest_spokenbench.audio.decode import decode
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Usage
-from pytest_spokenbench.judges.llm import attachment
+from pytest_spokenbench.judges.llm import endpoint
 from tests.judges.llm.cases import CRITERIA, RUBRICS, case, hearing, many, only_openai
 from tests.support.judge_server import KEY, Fails, Says
 
@@ -159,8 +159,8 @@ def test_an_audio_judge_hears_the_wav_once_and_reads_no_transcript(runs, judge_s
 @hearing
 @pytest.mark.parametrize("rate", [24_000, 48_000])
 def test_a_recording_too_large_for_a_request_is_compressed_and_not_cut(runs, judge_server, monkeypatch, rate):
-    limit = attachment.MAX_ATTACHMENT_BYTES
-    monkeypatch.setattr(attachment, "MAX_ATTACHMENT_BYTES", 1000)
+    limit = endpoint.MAX_ATTACHMENT_BYTES
+    monkeypatch.setattr(endpoint, "MAX_ATTACHMENT_BYTES", 1000)
     runs.judge(case("criteria", audio=tone(6, rate)), audio_judge=runs.spec)
     [request] = judge_server.requests
     assert "mp3" in json.dumps(request.parts[1])[-40:] + json.dumps(request.parts[1])[:60]
