@@ -17,7 +17,7 @@ from pytest_spokenbench.measure.asr.conversion import ctranslate2_folder
 from pytest_spokenbench.measure.asr.ctranslate2 import precision
 from pytest_spokenbench.measure.audio_model import RATE
 from pytest_spokenbench.measure.base import MeasuringModel
-from pytest_spokenbench.measure.mos_input import prepared
+from pytest_spokenbench.measure.mos import prepared
 from pytest_spokenbench.measure.weights import fetch_weights
 from pytest_spokenbench.metrics.reply_analysis import listen
 from pytest_spokenbench.text.error_rate import error_rate
