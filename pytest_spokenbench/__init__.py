@@ -1,10 +1,10 @@
 """Score spoken dialogue models with pytest. The names here are the whole Python interface.
 
 This module also loads in every pytest run and inside a model's own environment. So it needs only Python 3.9 and its
-standard library, and imports each name's module only when that name is used.
+standard library. A name's module is imported only when that name is used, and is found in the imports below.
 """
 
-import importlib
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_spokenbench.models.contract import Message, Part, Reply
@@ -48,37 +48,18 @@ __all__ = [
 ]  # fmt: skip
 __version__ = "0.2.0"
 
-_MODULES = {
-    "api": ("Comparison", "Results", "compare", "evaluate", "load_run"),
-    "benchmarks.base": ("Benchmark",),
-    "benchmarks.context": ("Score", "ScoringContext"),
-    "benchmarks.evidence": ("with_source",),
-    "benchmarks.tables": ("Grid", "Leaderboard"),
-    "core.errors": ("InputError", "Skipped", "StopRun", "Unscored"),
-    "core.records": ("Aggregate", "Record"),
-    "core.samples": ("Dataset", "Input", "Replay", "Response", "Sample", "Tool", "ToolCall", "Turn", "Utterance"),
-    "files.hub": ("download_dataset",),
-    "files.tables": ("Row", "find_tables", "read_table"),
-    "judges.base": ("Case", "Judge", "Verdict"),
-    "judges.rubrics": ("Rubric",),
-    "measure.asr.plugin": ("Transcriber",),
-    "metrics": ("metric",),
-    "runs.summary": ("Summary",),
-    "text.choices": ("extract_choice",),
-    "text.conclusions": ("extract_conclusion",),
-    "text.markup": ("without_markup",),
-}
-
 if not TYPE_CHECKING:  # A type checker would take every mistyped name for one that this supplies.
 
     def __getattr__(name):
+        import ast
+        import importlib
         import random
 
-        for module, names in _MODULES.items():
-            if name in names:
+        for node in ast.walk(ast.parse(Path(__file__).read_bytes())) if name in __all__ else ():
+            if isinstance(node, ast.ImportFrom) and any(alias.name == name for alias in node.names):
                 # Importing rich draws a random number, which would shift the seeded training run that calls us.
                 state = random.getstate()
-                found = globals()[name] = getattr(importlib.import_module(f"{__name__}.{module}"), name)
+                found = globals()[name] = getattr(importlib.import_module(node.module), name)
                 random.setstate(state)
                 return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
