@@ -4,12 +4,15 @@ import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
+
+from msgspec.structs import asdict
 
 from pytest_spokenbench.arena.pairs import Arena, Pair
 from pytest_spokenbench.core.errors import InputError, Unscored
 from pytest_spokenbench.core.signatures import NONE
 from pytest_spokenbench.judges import conversation
-from pytest_spokenbench.judges.base import Case, Usage
+from pytest_spokenbench.judges.base import Case
 from pytest_spokenbench.judges.lookup import Judges
 from pytest_spokenbench.judges.rubrics import BATTLE
 from pytest_spokenbench.stats.ratings import Game
@@ -37,72 +40,66 @@ class Battle:
         return Game(first.name, second.name, self.result, first.record.item or first.record.id)
 
 
-@dataclass(frozen=True)
-class BattleJudge:
-    """Asks the audio judge if there is one, and else the text judge."""
+class Judged(NamedTuple):
+    """A judge's battles, with its signature and what it cost. The default stands for no judge."""
 
-    judges: Judges
-    evidence: str
+    battles: Sequence[Battle] = ()
+    signature: dict[str, str] = {}  # noqa: RUF012
+    usage: dict[str, int] = {}  # noqa: RUF012
 
-    @classmethod
-    def of(cls, arena: Arena, judges: Judges) -> "BattleJudge":
-        """Choose what the judge is given of each battle in this arena.
 
-        Raises InputError where the two sides of a pair cannot be presented in the same way.
-        """
-        mute = [run.folder for run in arena.runs.values() if not run.manifest.spoken]
-        if mute and judges.audio:
-            raise InputError(f"{mute[0]}: is text-only, so --audio-judge has nothing to hear. Use --judge.")
-        for pair in () if judges.audio else arena.pairs:
-            for part, one, other in pair.differences():
-                if part == "asr" and NONE not in (one, other):
-                    raise InputError(
-                        f"{pair.first.run.folder} was transcribed by {one}, and {pair.second.run.folder} by {other}, "
-                        "which would favour one. Score one again, with --model=replay:RUN and the other's --asr."
-                    )
-        return cls(judges, conversation.evidence_for(judges, spoken=not mute))
+async def judge_pairs(arena: Arena, pairs: Sequence[Pair], judges: Judges, advance: Callable[[], None]) -> Judged:
+    """Has the audio judge, or else the text judge, decide these pairs. `advance` is called as each is decided."""
+    judge, evidence = judges.audio or judges.text, _evidence(arena, judges)
+    await judge.check()
+    waiting, battles = iter(pairs), {}
 
-    @property
-    def usage(self) -> Usage:
-        return (self.judges.audio or self.judges.text).usage
+    async def work() -> None:
+        for pair in waiting:
+            try:
+                battles[pair.key] = await _decide(pair, judges, evidence)
+            except Unscored as error:
+                battles[pair.key] = Battle(pair, None, reasons=(str(error),))
+            advance()
 
-    async def signature(self) -> dict[str, str]:
-        return await self.judges.signature(BATTLE, hears=bool(self.judges.audio)) | {"evidence": self.evidence}
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(_IN_FLIGHT):
+                group.create_task(work())
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    signature = await judges.signature(BATTLE, hears=bool(judges.audio)) | {"evidence": evidence}
+    return Judged([battles[pair.key] for pair in pairs], signature, asdict(judge.usage))
 
-    async def decide_all(self, pairs: Sequence[Pair], advance: Callable[[], None]) -> list[Battle]:
-        """A battle for each pair, in their order. `advance` is called as each is decided."""
-        await (self.judges.audio or self.judges.text).check()
-        waiting, battles = iter(enumerate(pairs)), {}
 
-        async def work() -> None:
-            for place, pair in waiting:
-                try:
-                    battles[place] = await self._decide(pair)
-                except Unscored as error:
-                    battles[place] = Battle(pair, None, reasons=(str(error),))
-                advance()
+def _evidence(arena: Arena, judges: Judges) -> str:
+    """What the judge is given of each battle. Raises InputError where two sides cannot be presented alike."""
+    mute = [run.folder for run in arena.runs.values() if not run.manifest.spoken]
+    if mute and judges.audio:
+        raise InputError(f"{mute[0]}: is text-only, so --audio-judge has nothing to hear. Use --judge.")
+    for pair in () if judges.audio else arena.pairs:
+        for part, one, other in pair.differences():
+            if part == "asr" and NONE not in (one, other):
+                raise InputError(
+                    f"{pair.first.run.folder} was transcribed by {one}, and {pair.second.run.folder} by {other}, "
+                    "which would favour one. Score one again, with --model=replay:RUN and the other's --asr."
+                )
+    return conversation.evidence_for(judges, spoken=not mute)
 
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(_IN_FLIGHT):
-                    group.create_task(work())
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
-        return [battles[place] for place in range(len(pairs))]
 
-    async def _decide(self, pair: Pair) -> Battle:
-        first, second = pair.sides
-        if absent := [side.name for side in pair.sides if not side.answered]:
-            result = 0.5 + (first.answered - second.answered) / 2
-            return Battle(pair, result, reasons=(f"{' and '.join(absent)} failed or said nothing.",))
-        rounds = [side.rounds() for side in pair.sides]
-        texts = [await conversation.exchanges(each, self.evidence) for each in rounds]
-        notes, verdicts = {"instructions": pair.instructions}, []
-        for a, b in ((0, 1), (1, 0)):
-            audio = await conversation.recording(self.evidence, rounds[a], rounds[b])
-            case = Case(BATTLE, texts[a], pair.dataset.language or "en", notes, rival=texts[b], audio=audio)
-            verdicts.append(await self.judges.judge(case))
-        leads = tuple(verdict.score / 100 for verdict in verdicts)
-        share = fmean([leads[0], 1 - leads[1]])
-        result = 0.5 if share == 0.5 else float(share > 0.5)
-        return Battle(pair, result, leads, tuple(verdict.reason for verdict in verdicts))
+async def _decide(pair: Pair, judges: Judges, evidence: str) -> Battle:
+    first, second = pair.sides
+    if absent := [side.name for side in pair.sides if not side.answered]:
+        result = 0.5 + (first.answered - second.answered) / 2
+        return Battle(pair, result, reasons=(f"{' and '.join(absent)} failed or said nothing.",))
+    rounds = [side.rounds() for side in pair.sides]
+    texts = [await conversation.exchanges(each, evidence) for each in rounds]
+    notes, verdicts = {"instructions": pair.instructions}, []
+    for a, b in ((0, 1), (1, 0)):
+        audio = await conversation.recording(evidence, rounds[a], rounds[b])
+        case = Case(BATTLE, texts[a], pair.dataset.language or "en", notes, rival=texts[b], audio=audio)
+        verdicts.append(await judges.judge(case))
+    leads = tuple(verdict.score / 100 for verdict in verdicts)
+    share = fmean([leads[0], 1 - leads[1]])
+    result = 0.5 if share == 0.5 else float(share > 0.5)
+    return Battle(pair, result, leads, tuple(verdict.reason for verdict in verdicts))

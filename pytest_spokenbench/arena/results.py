@@ -1,19 +1,146 @@
-"""What an arena found. `spokenbench arena --json` prints an `ArenaResults`, so its shape is a released format."""
+"""What an arena found: the ratings, the verdicts' bias, and their agreement with the rubric and with people.
+
+`spokenbench arena --json` prints an `ArenaResults`, so its shape is a released format.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
 from msgspec import Struct
 
-from pytest_spokenbench.arena import reliability
-from pytest_spokenbench.arena.battles import Battle
-from pytest_spokenbench.arena.pairs import Arena
+from pytest_spokenbench.arena.battles import Battle, Judged
+from pytest_spokenbench.arena.pairs import Arena, Pair
 from pytest_spokenbench.core.errors import InputError, Unscored
 from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.core.records import FORMAT
+from pytest_spokenbench.runs.pairing import shared_rows
 from pytest_spokenbench.stats import ratings
 from pytest_spokenbench.stats.intervals import Interval
+
+_SIGNIFICANT = 0.05
+
+
+class Bias(Struct, frozen=True):
+    share: float
+    """Of the verdicts with a winner, the share for the first side, or for the longer one."""
+    bias: float
+    """That share less the other side's, in points, as the paper gives it."""
+    verdicts: int
+    p_value: float
+    flagged: bool
+
+
+class RubricAgreement(Struct, frozen=True):
+    scores: dict[str, float]
+    """Each run's mean score on the samples that all of them were compared on."""
+    spearman: float | None
+    """Between those and the ratings. None if either is the same for every run."""
+    agreement: float | None
+    """Of the battles with a winner and unequal scores, the share that the higher score won."""
+    battles: int
+
+
+class PeopleAgreement(Struct, frozen=True):
+    """How well the judge's verdicts agree with people's votes.
+
+    The labels are the side heard first, the side heard second, and a tie.
+    """
+
+    votes: int
+    accuracy: float
+    f1: float
+    """The mean over the labels that occur."""
+    kappa: float | None
+    """Cohen's. None when only one label occurs."""
+
+
+def _position_bias(battles: Sequence[Battle]) -> Bias | None:
+    """How much the verdicts favour the side that is presented first.
+
+    The two orders of one battle are not independent, so the sign test counts battles and not verdicts.
+    """
+    leads = [lead for battle in battles for lead in battle.leads if lead != 0.5]
+    leans = [fmean(battle.leads) for battle in battles if battle.leads]
+    if not leads:
+        return None
+    p_value = _sign_test([lean > 0.5 for lean in leans if lean != 0.5])
+    # Too few battles for the test still show a judge that has only ever picked one position.
+    always = len(leads) > len(leans) and set(leans) in ({0.0}, {1.0})
+    return Bias(fmean(leads), 200 * fmean(leads) - 100, len(leads), p_value, always or p_value < _SIGNIFICANT)
+
+
+def _length_bias(battles: Sequence[Battle]) -> Bias | None:
+    longer_won = [
+        (excess > 0) == (battle.result == 1)
+        for battle in battles
+        if battle.result in (0, 1) and all(side.answered for side in battle.pair.sides)
+        if (excess := _excess_length(battle.pair))
+    ]
+    if not longer_won:
+        return None
+    share, p_value = fmean(longer_won), _sign_test(longer_won)
+    return Bias(share, 200 * share - 100, len(longer_won), p_value, p_value < _SIGNIFICANT)
+
+
+def _rubric_agreement(battles: Sequence[Battle], ratings: Mapping[str, float]) -> RubricAgreement | None:
+    """How well the battles and ratings agree with the runs' own scores.
+
+    None where the runs were scored in different ways, since their scores cannot then be compared.
+    """
+    from scipy.stats import spearmanr
+
+    if any(battle.pair.differences() for battle in battles):
+        return None
+    sampled = {battle.pair.first.record.id for battle in battles}
+    runs = {side.name: side.run for battle in battles for side in battle.pair.sides}
+    rows = [row for row in shared_rows(*(runs[name] for name in ratings), exact=True) if row[0].id in sampled]
+    means = {name: fmean(row[n].score or 0.0 for row in rows) for n, name in enumerate(ratings)} if rows else {}
+    columns = [list(means.values()), [ratings[name] for name in means]]
+    agreed = [
+        (gap > 0) == (battle.result == 1)
+        for battle in battles
+        if battle.result in (0, 1)
+        if (gap := (battle.pair.first.record.score or 0) - (battle.pair.second.record.score or 0))
+    ]
+    spearman = float(spearmanr(columns[0], columns[1]).statistic) if all(len(set(c)) > 1 for c in columns) else None
+    return RubricAgreement(means, spearman, fmean(agreed) if agreed else None, len(agreed))
+
+
+def _people_agreement(votes: Sequence[Battle], judged: Sequence[Battle]) -> PeopleAgreement | None:
+    """Accuracy, F1 and Cohen's kappa of the judge against people's votes.
+
+    A pair that was decided without the judge, because one side was silent or failed, is left out.
+    """
+    verdicts = {battle.pair.key: battle.result for battle in judged if battle.leads}
+    people, judge = [], []
+    for vote in votes:
+        if (verdict := verdicts.get(vote.pair.key)) is not None:
+            people.append(round(2 * vote.leads[0]))
+            judge.append(round(2 * (1 - verdict if vote.swapped else verdict)))
+    if not people:
+        return None
+    from sklearn.metrics import accuracy_score, cohen_kappa_score, f1_score
+
+    kappa = float(cohen_kappa_score(people, judge)) if len({*people, *judge}) > 1 else None
+    f1 = float(f1_score(people, judge, average="macro", zero_division=0))
+    return PeopleAgreement(len(people), float(accuracy_score(people, judge)), f1, kappa)
+
+
+def _excess_length(pair: Pair) -> float:
+    """By how much the first side is longer: in seconds, or in characters if a side is text-only."""
+    spoken = all(side.run.manifest.spoken for side in pair.sides)
+    first, second = (
+        sum((turn.duration_s or 0) if spoken else len(turn.transcript or "") for turn in side.record.turns)
+        for side in pair.sides
+    )
+    return first - second
+
+
+def _sign_test(outcomes: Sequence[bool]) -> float:
+    from scipy.stats import binomtest
+
+    return float(binomtest(sum(outcomes), len(outcomes)).pvalue) if outcomes else 1.0
 
 
 class RunRating(Struct, frozen=True):
@@ -44,11 +171,11 @@ class Rankings(Struct, frozen=True):
 
     runs: dict[str, RunRating]
     """The best first."""
-    position_bias: reliability.Bias | None
+    position_bias: Bias | None
     order_disagreements: int
     """Battles whose verdict changed with the order of the sides."""
-    length_bias: reliability.Bias | None
-    rubric: reliability.RubricAgreement | None
+    length_bias: Bias | None
+    rubric: RubricAgreement | None
     unscored: int
     battles: list[Outcome]
 
@@ -61,19 +188,12 @@ class ArenaResults(Struct, frozen=True, kw_only=True):
     usage: dict[str, int]
     judge: Rankings | None
     people: Rankings | None
-    agreement: reliability.PeopleAgreement | None
+    agreement: PeopleAgreement | None
     notes: list[str]
 
 
-def results_of(
-    arena: Arena,
-    judged: Sequence[Battle],
-    voted: Sequence[Battle],
-    *,
-    signature: dict[str, str],
-    usage: dict[str, int],
-    seed: int,
-) -> ArenaResults:
+def results_of(arena: Arena, by_judge: Judged, voted: Sequence[Battle], seed: int) -> ArenaResults:
+    judged, signature, usage = by_judge
     if judged and not any(battle.leads for battle in judged):
         for battle in judged:
             if battle.result is None:
@@ -89,7 +209,7 @@ def results_of(
         usage=usage,
         judge=judge,
         people=people,
-        agreement=reliability.people_agreement(voted, judged),
+        agreement=_people_agreement(voted, judged),
         notes=[
             *_judge_notes(arena, judged, judge, signature),
             *(["The votes do not yet link the runs, so people have no ratings."] if voted and not people else []),
@@ -111,10 +231,10 @@ def _table(battles: Sequence[Battle], seed: int) -> Rankings | None:
     standings = {name: _standing(name, rating, games, elos) for name, rating in fitted.items()}
     return Rankings(
         dict(sorted(standings.items(), key=lambda entry: -entry[1].rating)),
-        reliability.position_bias(decided),
+        _position_bias(decided),
         sum(len(battle.leads) == 2 and sum(battle.leads) != 1 for battle in decided),
-        reliability.length_bias(decided),
-        reliability.rubric_agreement(decided, {name: standing.rating for name, standing in standings.items()}),
+        _length_bias(decided),
+        _rubric_agreement(decided, {name: standing.rating for name, standing in standings.items()}),
         len(battles) - len(decided),
         [Outcome(b.pair.key[0], b.pair.key[1:], b.result, b.reasons) for b in battles],
     )

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from pytest_spokenbench.arena.reliability import Bias
-from pytest_spokenbench.arena.results import ArenaResults, Rankings
+from pytest_spokenbench.arena.results import ArenaResults, Bias, Rankings
 from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.report.terminal import console
 from pytest_spokenbench.report.terminal.console import line
@@ -13,11 +12,7 @@ from pytest_spokenbench.report.terminal.console import line
 _MOST_DATASET_COLUMNS = 4
 
 
-def render(results: ArenaResults, *, colour: bool) -> str:
-    return console.render(_blocks(results), colour=colour)
-
-
-def _blocks(results: ArenaResults) -> Iterator[console.Block]:
+def blocks(results: ArenaResults) -> Iterator[console.Block]:
     if table := results.judge:
         decided = counted(len(table.battles) - table.unscored, "battle")
         yield line(f"By the judge: {decided}, each in both orders", "bold")

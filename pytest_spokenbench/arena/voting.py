@@ -1,21 +1,87 @@
-"""One person's blind listening test: what plays next, and what becomes of a vote. Not thread-safe."""
+"""People's votes: the vote file, with a line for each choice, and the blind listening test that fills it."""
 
 import secrets
 import sys
 from collections import Counter, deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+from msgspec import Struct
 
 from pytest_spokenbench import audio
+from pytest_spokenbench.arena.battles import Battle
 from pytest_spokenbench.arena.pairs import Arena, Pair
-from pytest_spokenbench.arena.votes import Choice, Vote, VotedSide, battles_of, open_for_votes, read_votes
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted
+from pytest_spokenbench.core.records import FORMAT
+from pytest_spokenbench.files.text import parse_row, read_text
 from pytest_spokenbench.measure.delivery import levelled
+from pytest_spokenbench.runs.folder import convert_stored
+from pytest_spokenbench.runs.journal import Journal, complete_lines
 
+Choice = Literal["a", "b", "tie"]
+_LEADS = {"a": 1.0, "b": 0.0, "tie": 0.5}
 _MOST_NAMED = 5
+
+
+class VotedSide(Struct, frozen=True):
+    run: str
+    replies: str
+    """The fingerprint of the replies that the voter was given."""
+
+
+class Vote(Struct, frozen=True, kw_only=True):
+    """One line of the vote file. The format is released, so add fields with defaults and never change one."""
+
+    format: int = FORMAT
+    sample: str
+    hash: str
+    a: VotedSide
+    """The side that was presented first."""
+    b: VotedSide
+    winner: Choice
+    voter: str = ""
+    time: str = ""
+    """ISO 8601, in UTC."""
+
+
+def read_votes(path: Path) -> list[Vote]:
+    """Read each voter's last vote on each pair, in the order cast."""
+    rows = (parse_row(line.decode(), path, number) for number, line in complete_lines(path))
+    votes = [convert_stored(row, Vote, f"{path}: vote {number}") for number, row in enumerate(rows, 1)]
+    # Opening the journal would take someone else's one-line file for a half-written vote, and empty it.
+    if not votes and path.exists() and not '{"format"'.startswith(read_text(path).strip()[:9]):
+        raise InputError(f"{path}:1: not valid JSON, so this is not a vote file. Give --vote-file another path.")
+    return list({(vote.voter, vote.sample, vote.hash, frozenset((vote.a, vote.b))): vote for vote in votes}.values())
+
+
+def voted_battles(path: Path, arena: Arena) -> list[Battle]:
+    """The battles in a vote file. Votes on other replies are left out, with a note in the arena."""
+    if not (votes := read_votes(path)):
+        raise InputError(f"{path}: there are no votes here. Check the path, or cast some with `spokenbench vote`.")
+    if not (battles := _battles_of(votes, arena.pairs)):
+        raise InputError(f"{path}: no vote is on these replies. Give the runs that were heard, under the same names.")
+    if others := len(votes) - len(battles):
+        arena.notes.append(f"Left out: {counted(others, 'vote')} on other runs, samples or replies.")
+    return battles
+
+
+def _battles_of(votes: Sequence[Vote], pairs: Sequence[Pair]) -> list[Battle]:
+    """Convert votes to battles, leaving out those that were cast on other samples or replies."""
+    by_key = {pair.key: pair for pair in pairs}
+    battles = []
+    for vote in votes:
+        first, second = sorted((vote.a, vote.b), key=lambda side: side.run)
+        pair = by_key.get((vote.sample, first.run, second.run))
+        if pair is None or pair.first.record.hash != vote.hash:
+            continue
+        if [side.fingerprint() for side in pair.sides] == [first.replies, second.replies]:
+            lead, swapped = _LEADS[vote.winner], first is vote.b
+            battles.append(Battle(pair, 1 - lead if swapped else lead, (lead,), swapped=swapped))
+    return battles
 
 
 @dataclass
@@ -32,7 +98,7 @@ class Ballot:
 
 
 class VotingSession:
-    """Presents one pair after another to one voter, and stores the votes."""
+    """Presents one pair after another to one voter, and stores the votes. Not thread-safe."""
 
     def __init__(self, arena: Arena, path: Path, voter: str) -> None:
         if len({run.manifest.spoken for run in arena.runs.values()}) > 1:
@@ -44,12 +110,14 @@ class VotingSession:
             print(f"Left out {counted(count, 'pair')}: {problem!r}", file=sys.stderr)
         playable = [pair for pair in answered if pair.key not in problems]
         self._unplayable = len(problems)
-        self._voted = {battle.pair.key for battle in battles_of(own, playable)}
+        self._voted = {battle.pair.key for battle in _battles_of(own, playable)}
         self._waiting = deque(pair for pair in playable if pair.key not in self._voted)
         self._voter = voter
         self._ballot: Ballot | None = None
         self._last: Ballot | None = None
-        self._journal = open_for_votes(path)
+        # Only now, since `read_votes` has refused a file of any other kind.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._journal = Journal(path, sync=True)
 
     def state(self) -> dict[str, Any]:
         """The current ballot and the counts, as the page gets them."""

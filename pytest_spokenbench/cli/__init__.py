@@ -1,15 +1,14 @@
 """The `spokenbench` command: everything that is not a test run.
 
-Each public module here is one subcommand, whose function `command` Typer reads. They import what is heavy inside it.
+Each subcommand is a function that Typer reads, and that imports what is heavy only when it is called.
 """
 
-import importlib
 import io
-import pkgutil
 import sys
 
 import typer
 
+from pytest_spokenbench.cli import arena, calibrate, compare, doctor, download, init, runs
 from pytest_spokenbench.core.errors import SpokenbenchError
 from pytest_spokenbench.core.formatting import printable
 
@@ -21,12 +20,18 @@ def build_app() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
-    app.callback()(lambda: None)
-    for module in pkgutil.iter_modules(__path__):
-        if not module.name.startswith("_"):
-            loaded = importlib.import_module(f"{__name__}.{module.name}")
-            settings = getattr(loaded, "CONTEXT_SETTINGS", None)
-            app.command(module.name.rstrip("_"), context_settings=settings)(loaded.command)
+    app.command("arena")(arena.command)
+    app.command("baseline")(runs.make_baseline)
+    app.command("calibrate")(calibrate.command)
+    app.command("compare")(compare.command)
+    app.command("doctor", context_settings=doctor.CONTEXT_SETTINGS)(doctor.command)
+    app.command("download", context_settings=download.CONTEXT_SETTINGS)(download.command)
+    app.command("import")(runs.import_results)
+    app.command("init")(init.command)
+    app.command("merge")(runs.merge_runs)
+    app.command("rank")(runs.rank_runs)
+    app.command("report")(runs.report_runs)
+    app.command("vote")(arena.vote)
     return app
 
 

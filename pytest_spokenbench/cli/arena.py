@@ -1,17 +1,18 @@
-"""`spokenbench arena`."""
+"""`spokenbench arena` and `spokenbench vote`, which have a judge or a person compare runs' replies in pairs."""
 
-from __future__ import annotations
-
+import asyncio
+import contextlib
+import json
+import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import msgspec
 import typer
 
-if TYPE_CHECKING:
-    from pytest_spokenbench.arena.battles import Battle
-    from pytest_spokenbench.arena.pairs import Arena
-    from pytest_spokenbench.core.settings import MeasureSettings
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.settings import MeasureSettings
 
 Runs = Annotated[
     list[str], typer.Argument(metavar="RUN RUN...", help="Run folders. NAME=FOLDER renames one.", show_default=False)
@@ -43,67 +44,56 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
 ) -> None:
     """Rate runs by pairwise battles. Run it again to resume. Exits 1 if a battle is left with no verdict."""
-    import asyncio
-
-    import msgspec
-
     from pytest_spokenbench.arena import terminal
+    from pytest_spokenbench.arena.battles import Judged, judge_pairs
     from pytest_spokenbench.arena.pairs import open_arena
     from pytest_spokenbench.arena.results import results_of
-    from pytest_spokenbench.core.errors import InputError
-    from pytest_spokenbench.core.settings import MeasureSettings
+    from pytest_spokenbench.arena.voting import voted_battles
+    from pytest_spokenbench.report.terminal import console
 
     judgeless = judge.strip().lower() == "none"
     if judgeless and not vote_file and not audio_judge:
         raise InputError("--judge=none leaves nothing to rate by. Add --vote-file=PATH.")
     arena = open_arena(runs, datasets or (), seed)
-    voted = _voted(vote_file, arena) if vote_file else []
-    judged: list[Battle] = []
-    signature: dict[str, str] = {}
-    usage: dict[str, int] = {}
-    if audio_judge or not judgeless:
-        settings = MeasureSettings(judge="local" if judgeless else judge, audio_judge=audio_judge, rubrics=rubrics)
-        judged, signature, usage = asyncio.run(_judged(arena, settings, budget))
-    results = results_of(arena, judged, voted, signature=signature, usage=usage, seed=seed)
-    if as_json:
-        import json
+    voted = voted_battles(vote_file, arena) if vote_file else []
 
+    async def ask_judge() -> Judged:
+        from pytest_spokenbench.engine.measuring import open_context
+
+        pairs = arena.pairs[:budget]
+        settings = MeasureSettings(judge="local" if judgeless else judge, audio_judge=audio_judge, rubrics=rubrics)
+        async with open_context(settings) as context:
+            with console.progress("Battles", len(pairs)) as advance:
+                return await judge_pairs(arena, pairs, context.judges, advance)
+
+    results = results_of(arena, asyncio.run(ask_judge()) if audio_judge or not judgeless else Judged(), voted, seed)
+    if as_json:
         print(json.dumps(msgspec.to_builtins(results), indent=2))
     else:
-        print(terminal.render(results, colour=sys.stdout.isatty()), end="")
+        print(console.render(terminal.blocks(results), colour=sys.stdout.isatty()), end="")
     if results.judge and results.judge.unscored:
         raise typer.Exit(1)
 
 
-def _voted(path: Path, arena: Arena) -> list[Battle]:
-    from pytest_spokenbench.arena.votes import battles_of, read_votes
-    from pytest_spokenbench.core.errors import InputError
-    from pytest_spokenbench.core.formatting import counted
+def vote(
+    runs: Runs,
+    vote_file: Annotated[Path, typer.Option(help="Where votes are added, a line each.")] = Path("votes.jsonl"),
+    voter: Annotated[str, typer.Option(metavar="NAME", help="Who listens, where several people share a file.")] = "",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1. With 0, any free one.")] = 0,
+    datasets: Datasets = None,
+    seed: Seed = 0,
+) -> None:
+    """Serve a blind listening test on this machine. Run it again to continue where you stopped."""
+    from pytest_spokenbench.arena.pairs import open_arena
+    from pytest_spokenbench.arena.server import VoteServer
+    from pytest_spokenbench.arena.voting import VotingSession
 
-    if not (votes := read_votes(path)):
-        raise InputError(f"{path}: there are no votes here. Check the path, or cast some with `spokenbench vote`.")
-    if not (battles := battles_of(votes, arena.pairs)):
-        raise InputError(f"{path}: no vote is on these replies. Give the runs that were heard, under the same names.")
-    if others := len(votes) - len(battles):
-        arena.notes.append(f"Left out: {counted(others, 'vote')} on other runs, samples or replies.")
-    return battles
-
-
-async def _judged(
-    arena: Arena, settings: MeasureSettings, budget: int | None
-) -> tuple[list[Battle], dict[str, str], dict[str, int]]:
-    import msgspec
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    from pytest_spokenbench.arena.battles import BattleJudge
-    from pytest_spokenbench.engine.measuring import open_context
-
-    pairs = arena.pairs[:budget]
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    async with open_context(settings) as context:
-        battle_judge = BattleJudge.of(arena, context.judges)
-        with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-            task = bar.add_task("Battles", total=len(pairs))
-            battles = await battle_judge.decide_all(pairs, lambda: bar.advance(task))
-        return battles, await battle_judge.signature(), msgspec.to_builtins(battle_judge.usage)
+    arena = open_arena(runs, datasets or (), seed)
+    with contextlib.closing(VotingSession(arena, vote_file, voter)) as session, VoteServer(session, port) as server:
+        state = session.state()
+        print(f"Open {server.url} to listen: {state['voted']} voted, {state['left']} to go. Ctrl-C stops.")
+        options = ["--judge=none", f"--vote-file={vote_file}", *(f"--datasets={each}" for each in datasets or ())]
+        rate = shlex.join(["spokenbench", "arena", *runs, *options, *([f"--seed={seed}"] if seed else [])])
+        print(*arena.notes, f"For the ratings: {rate}", sep="\n", flush=True)
+        with contextlib.suppress(KeyboardInterrupt):
+            server.serve_forever()

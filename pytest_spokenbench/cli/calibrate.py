@@ -1,16 +1,22 @@
+"""`spokenbench calibrate`."""
+
 from __future__ import annotations
 
+import asyncio
+import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import msgspec
 import typer
 
 from pytest_spokenbench.core.formatting import one_line
+from pytest_spokenbench.core.settings import MeasureSettings
 
 if TYPE_CHECKING:
-    from pytest_spokenbench.judges.calibration import Calibration, Label, PairLabel
+    from pytest_spokenbench.judges.calibration import Calibration
 
 _BASELINES = {
     "containment": "accepting any reply that contains a reference",
@@ -32,29 +38,19 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Measure how often a judge agrees with answers labelled right or wrong, or pairs labelled with a winner."""
-    import asyncio
-    import json
-
-    import msgspec
-
-    from pytest_spokenbench.judges.calibration import read_labels
-
-    result = asyncio.run(_measure(read_labels(labels), judge))
-    print(json.dumps(msgspec.to_builtins(result), indent=2) if as_json else "\n".join(_lines(result)))
-
-
-async def _measure(labels: list[Label | PairLabel], spec: str) -> Calibration:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from pytest_spokenbench.core.settings import MeasureSettings
     from pytest_spokenbench.engine.measuring import open_context
-    from pytest_spokenbench.judges.calibration import calibrate
+    from pytest_spokenbench.judges.calibration import calibrate, read_labels
+    from pytest_spokenbench.report.terminal.console import progress
 
-    async with open_context(MeasureSettings(judge=spec)) as context:
-        with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
-            task = progress.add_task("Judging", total=len(labels))
-            return await calibrate(labels, context.judges.text, lambda: progress.advance(task))
+    rows = read_labels(labels)
+
+    async def measure() -> Calibration:
+        async with open_context(MeasureSettings(judge=judge)) as context:
+            with progress("Judging", len(rows)) as advance:
+                return await calibrate(rows, context.judges.text, advance)
+
+    result = asyncio.run(measure())
+    print(json.dumps(msgspec.to_builtins(result), indent=2) if as_json else "\n".join(_lines(result)))
 
 
 def _lines(result: Calibration) -> Iterator[str]:

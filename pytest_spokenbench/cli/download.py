@@ -3,15 +3,15 @@
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from pytest_spokenbench.cli._findings import TAKES_RUN_OPTIONS, report_findings
 from pytest_spokenbench.core.errors import InputError
-
-if TYPE_CHECKING:
-    from pytest_spokenbench.core.samples import Dataset
+from pytest_spokenbench.core.samples import Dataset
+from pytest_spokenbench.core.selection import matches
+from pytest_spokenbench.core.settings import cache_dir
 
 CONTEXT_SETTINGS = TAKES_RUN_OPTIONS
 
@@ -40,7 +40,6 @@ def command(
     if context.args:
         raise typer.BadParameter(f"{context.args[0]} is only for `download models`, if it is an option at all.")
     from pytest_spokenbench.benchmarks import benchmark
-    from pytest_spokenbench.core.settings import cache_dir
 
     chosen = benchmark(name.lower())
     folder = (out or cache_dir() / "data" / chosen.name).absolute()
@@ -54,11 +53,10 @@ def command(
     print(f"{chosen.title} is ready. Run: pytest bench/ --model=NAME --data={shlex.quote(str(data))}")
 
 
-def _named(available: "Sequence[Dataset]", patterns: Sequence[str]) -> "list[Dataset]":
+def _named(available: Sequence[Dataset], patterns: Sequence[str]) -> list[Dataset]:
     """The datasets that match the patterns, which need not start with the benchmark's name."""
-    from pytest_spokenbench.core.selection import matches
 
-    def fits(dataset: "Dataset", pattern: str) -> bool:
+    def fits(dataset: Dataset, pattern: str) -> bool:
         return bool(pattern) and (matches(dataset, pattern) or matches(dataset, f"{dataset.benchmark}/{pattern}"))
 
     for pattern in patterns if available else ():

@@ -42,9 +42,8 @@ def require_matches(patterns: Iterable[str], datasets: Collection[Dataset]) -> N
 def choose(selection: Selection, samples: Sequence[tuple[str, str]]) -> set[str]:
     """The ids to run among one dataset's samples, each given as its id and its item."""
     if selection.limit is not None:
-        samples = sorted(samples, key=lambda sample: (_rank("limit", sample[1] or sample[0]), sample[0]))[
-            : selection.limit
-        ]
+        ranked = sorted(samples, key=lambda sample: (_rank("limit", sample[1] or sample[0]), sample[0]))
+        samples = ranked[: selection.limit]
     index, count = selection.shard or (1, 1)
     return {sample_id for sample_id, _ in samples if count == 1 or _rank("shard", sample_id) % count == index - 1}
 

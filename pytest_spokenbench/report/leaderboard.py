@@ -95,7 +95,9 @@ def _standing(board: Leaderboard, entries: Sequence[SummarisedRun], *, of_text: 
     stats = [last.summary.datasets[dataset] for dataset in behind]
     alike = [e for e in entries if all(e.same_samples(last, key) and not e.measured_unlike(last, key) for key in keys)]
     apart = list(dict.fromkeys(label for stat in stats for label in labels_of(stat)))
-    protocol = _protocol(stats)
+    samples = counted(sum(stat.scored + stat.failed for stat in stats), "sample")
+    parts = [f"{part}: {values}" for part, values in signature_parts(stats).items()]
+    protocol = "; ".join([f"{samples} in {counted(len(stats), 'dataset')}", *parts]) + "."
     if by_text := of_text and _has_text(last, keys):
         alike = [entry for entry in alike if _has_text(entry, keys)]
         protocol = f"Scores of the model's written text, not of its speech. {protocol}"
@@ -103,7 +105,9 @@ def _standing(board: Leaderboard, entries: Sequence[SummarisedRun], *, of_text: 
             apart.append("text scores that could not be measured")
     elif of_text:
         apart.append("scores of speech, where the published ones are of written text")
-    rows = [_row(board, entry, by_text=by_text) for entry in alike]
+    label, suffix = (" (text)", f"/{TEXT_SCORE}") if by_text else ("", "")
+    scales = [board.scales.get(key, 1) for key in keys]
+    rows = [TableRow.of(e.name + label, [e.summary.statistic(key + suffix) for key in keys], scales) for e in alike]
     if any("estimate" in entry.summary.datasets[dataset].flags for entry in alike for dataset in behind):
         apart.append("estimated scores")
     if rows[-1].partial or any(stat.scored + stat.failed < stat.size for stat in stats):
@@ -129,14 +133,6 @@ def _has_text(entry: SummarisedRun, keys: Sequence[str]) -> bool:
     return any(entry.summary.statistic(f"{key}/{TEXT_SCORE}") for key in keys)
 
 
-def _row(board: Leaderboard, entry: SummarisedRun, *, by_text: bool) -> TableRow:
-    """The run's figures, in the units of the board's columns."""
-    keys = [key for _, key in board.columns]
-    stats = [entry.summary.statistic(f"{key}/{TEXT_SCORE}" if by_text else key) for key in keys]
-    label = f"{entry.name} (text)" if by_text else entry.name
-    return TableRow.of(label, stats, [board.scales.get(key, 1) for key in keys])
-
-
 def signature_parts(stats: Sequence[DatasetSummary]) -> dict[str, str]:
     """Each part of the datasets' signatures, with the values that it takes."""
     found: dict[str, dict[str, None]] = defaultdict(dict)
@@ -147,9 +143,3 @@ def signature_parts(stats: Sequence[DatasetSummary]) -> dict[str, str]:
         part: ", ".join(values) if len(values) <= _MOST_VALUES_NAMED else f"{len(values)}, by dataset"
         for part, values in found.items()
     }
-
-
-def _protocol(stats: Sequence[DatasetSummary]) -> str:
-    samples = counted(sum(stat.scored + stat.failed for stat in stats), "sample")
-    parts = [f"{part}: {values}" for part, values in signature_parts(stats).items()]
-    return "; ".join([f"{samples} in {counted(len(stats), 'dataset')}", *parts]) + "."

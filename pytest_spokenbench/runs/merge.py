@@ -73,7 +73,9 @@ def write_merged(merged: Run, runs: Sequence[Run], summary: Summary) -> list[Pat
     sources: dict[Path, Path] = {}
     absent = []
     for run in _own_tests_once(runs):
-        for relative in _media(run):
+        turns = [turn for record in run.records.values() for turn in record.turns]
+        named = [*(turn.audio for turn in turns), *(each.path for turn in turns for each in turn.inputs)]
+        for relative in dict.fromkeys(filter(None, named)):
             source, target = run.media(relative), merged.media(relative)
             if not source.is_file():
                 absent.append(source)
@@ -94,7 +96,7 @@ def _dataset(key: str, holders: Sequence[Run], runs: Sequence[Run]) -> DatasetIn
     first = next((run for run in holders if run.manifest.datasets[key].signature), holders[0])
     for run in holders:
         mixed = f"{key} is split between {first.folder} and {run.folder}, which"
-        if difference := _difference(_identity(first), _identity(run)):
+        if difference := _difference(first, run):
             raise InputError(f"{mixed} evaluated different models: {difference}. Run all of it with one.")
         if run.manifest.datasets[key].signature and (found := differences(first.manifest, run.manifest, key, None)):
             difference = "; ".join(f"{each.part} is {each.before} and {each.after}" for each in found)
@@ -158,9 +160,10 @@ def _identity(run: Run) -> dict[str, object]:
     return asdict(replace(model, checkpoint=None) if model.checkpoint_hash else model)
 
 
-def _difference(ours: Mapping[str, object], theirs: Mapping[str, object]) -> str:
-    names = [name for name in dict.fromkeys([*ours, *theirs]) if ours.get(name) != theirs.get(name)]
-    return "; ".join(f"{name} is {ours.get(name)} and {theirs.get(name)}" for name in names)
+def _difference(one: Run, other: Run) -> str:
+    """How the two runs' models differ, or "" if they are the same."""
+    ours, theirs = _identity(one), _identity(other)
+    return "; ".join(f"{name} is {ours[name]} and {theirs[name]}" for name in ours if ours[name] != theirs[name])
 
 
 def _require_every_shard(runs: Sequence[Run]) -> None:
@@ -213,7 +216,7 @@ def _model(runs: Sequence[Run], name: str | None) -> ModelInfo:
     if not name:
         raise InputError(
             f"{firsts[0].folder} and {firsts[1].folder} evaluated different models: "
-            f"{_difference(_identity(firsts[0]), _identity(firsts[1]))}. To join their datasets, give --name."
+            f"{_difference(firsts[0], firsts[1])}. To join their datasets, give --name."
         )
 
     def joined(field: str) -> str:
@@ -255,9 +258,3 @@ def _selection(selections: Sequence[Selection]) -> Selection:
 def _in_order(ids: Iterable[str]) -> list[str]:
     """Sort ids in natural order, with sample 10 after sample 9."""
     return sorted(ids, key=lambda name: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name))
-
-
-def _media(run: Run) -> list[str]:
-    turns = [turn for record in run.records.values() for turn in record.turns]
-    named = [*(turn.audio for turn in turns), *(each.path for turn in turns for each in turn.inputs)]
-    return list(dict.fromkeys(filter(None, named)))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
 
 import numpy as np
 from msgspec.structs import replace
@@ -54,10 +55,6 @@ def _mean(group: Sequence[Record]) -> Record:
     counted = [record for record in group if record.counts] or group
     scores = [record.score for record in counted if record.score is not None]
     names = sorted({name for record in group for name in record.metrics})
-    metrics = {name: _average([each.metrics[name] for each in group if name in each.metrics]) for name in names}
+    metrics = {name: fmean([each.metrics[name] for each in group if name in each.metrics]) for name in names}
     first = counted[0]
-    return replace(first, id=first.first_id, repeat=1, score=_average(scores) if scores else None, metrics=metrics)
-
-
-def _average(values: Sequence[float]) -> float:
-    return math.fsum(values) / len(values)
+    return replace(first, id=first.first_id, repeat=1, score=fmean(scores) if scores else None, metrics=metrics)

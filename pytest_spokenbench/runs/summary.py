@@ -142,7 +142,7 @@ def summarise(run: Run, aggregates: Iterable[Aggregate]) -> Summary:
     metrics = {name: definition for name, definition in manifest.metrics.items() if name in measured}
     datasets = {key: _summarise_dataset(manifest.datasets[key], records, metrics) for key, records in grouped.items()}
     with_score = {key for key, dataset in datasets.items() if dataset.score is not None}
-    scores = {key: _scores(grouped[key], 1.0) for key in with_score}
+    scores = {key: _scores(grouped[key]) for key in with_score}
     changes = {key: _changes(grouped, key, each.condition) for key, each in datasets.items() if each.condition}
     for key in changes:
         datasets[key] = replace(datasets[key], change=_change({key: 1.0}, changes))
@@ -191,7 +191,7 @@ def _summarise_dataset(
     info: DatasetInfo, records: Sequence[Record], metrics: Mapping[str, MetricDefinition]
 ) -> DatasetSummary:
     counts = Counter(record.status for record in records)
-    scores = _scores(records, 1.0)
+    scores = _scores(records)
     # A user's own test that asks for no score has none, rather than the 0 of its failed replies alone.
     has_score = any(each.score is not None and (each.status == "scored" or not counts["scored"]) for each in records)
     reasons = Counter(sorted(record.reason for record in records if not record.counts))
@@ -216,7 +216,7 @@ def _summarise_dataset(
     )
 
 
-def _scores(records: Sequence[Record], weight: float) -> Stratum:
+def _scores(records: Sequence[Record], weight: float = 1.0) -> Stratum:
     counted = [(record.score, record.item) for record in without_repeats(records) if record.score is not None]
     items = [item for _, item in counted]
     return Stratum(weight, [score for score, _ in counted], items if any(items) else ())

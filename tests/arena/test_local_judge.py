@@ -4,7 +4,7 @@ from statistics import fmean
 
 import pytest
 
-from pytest_spokenbench.arena.battles import BattleJudge
+from pytest_spokenbench.arena.battles import judge_pairs
 from pytest_spokenbench.arena.pairs import open_arena
 from pytest_spokenbench.arena.results import results_of
 from pytest_spokenbench.benchmarks.mtalk.loader import load
@@ -53,9 +53,8 @@ def test_on_topic_replies_beat_a_parrot_which_beats_silence(tmp_path):
                 write_dialogues(tmp_path / name, records, spoken=False)
                 scores[name] = fmean(each["score"] for each in records)
             arena = open_arena([str(tmp_path / name) for name in MODELS])
-            battle_judge = BattleJudge.of(arena, context.judges)
-            battles = await battle_judge.decide_all(arena.pairs, lambda: None)
-            return scores, results_of(arena, battles, [], signature=await battle_judge.signature(), usage={}, seed=0)
+            judged = await judge_pairs(arena, arena.pairs, context.judges, lambda: None)
+            return scores, results_of(arena, judged, [], seed=0)
 
     scores, results = asyncio.run(whole())
     assert scores["on-topic"] > scores["parrot"] > scores["silence"] == 0

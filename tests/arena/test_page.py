@@ -11,8 +11,7 @@ import pytest
 
 from pytest_spokenbench.arena.pairs import open_arena
 from pytest_spokenbench.arena.server import VoteServer
-from pytest_spokenbench.arena.votes import read_votes
-from pytest_spokenbench.arena.voting import VotingSession
+from pytest_spokenbench.arena.voting import VotingSession, read_votes
 from tests.support.browser import PHONE, browser, click_play, page  # noqa: F401
 from tests.support.dialogues import dialogue_run
 

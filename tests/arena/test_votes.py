@@ -4,8 +4,7 @@ import shutil
 import pytest
 
 from pytest_spokenbench.arena.pairs import open_arena
-from pytest_spokenbench.arena.votes import read_votes
-from pytest_spokenbench.arena.voting import VotingSession
+from pytest_spokenbench.arena.voting import VotingSession, read_votes
 from pytest_spokenbench.core.errors import InputError
 from tests.support.dialogues import dialogue_run
 

@@ -3,12 +3,11 @@ from pathlib import Path
 import pytest
 
 from pytest_spokenbench.benchmarks import summary_of
-from pytest_spokenbench.report.comparison import RunChanges
+from pytest_spokenbench.report.comparison import RunChanges, trends
 from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.html.listing import SampleList
 from pytest_spokenbench.report.leaderboard import standings
 from pytest_spokenbench.report.overview import sections
-from pytest_spokenbench.report.trend import trends
 from tests.report.toy import LLM_JUDGED, everywhere
 from tests.support.runs import DESELECTED, make_run
 

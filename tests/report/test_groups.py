@@ -6,7 +6,7 @@ from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.benchmarks.mtalk.catalogue import SHARED_CRITERIA
 from pytest_spokenbench.core.records import VerdictRecord
 from pytest_spokenbench.report.entry import SummarisedRun
-from pytest_spokenbench.report.html.groups import sample_groups
+from pytest_spokenbench.report.html.listing import sample_groups
 from pytest_spokenbench.report.overview import sections
 from tests.report.toy import Toy
 from tests.support.runs import make_run

@@ -16,10 +16,9 @@ from matplotlib.figure import Figure
 from pytest_spokenbench.benchmarks.tables import Grid, Radar
 from pytest_spokenbench.core.formatting import number, one_line
 from pytest_spokenbench.report.charts import Mark
-from pytest_spokenbench.report.comparison import Change
+from pytest_spokenbench.report.comparison import Change, Trend
 from pytest_spokenbench.report.conditions import ConditionTable, Curve
 from pytest_spokenbench.report.overview import Section, labels_of
-from pytest_spokenbench.report.trend import Trend
 from pytest_spokenbench.runs.summary import Statistic
 
 _COLUMN_INCHES = 3.4
@@ -29,14 +28,8 @@ _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _MOST_TICKS = 12
 
 
-def figure_files(
-    shown: Sequence[Section],
-    trends: Sequence[Trend],
-    conditions: Sequence[ConditionTable],
-    changes: Mapping[str, Change],
-    names: Sequence[str],
-) -> dict[str, bytes]:
-    """Every chart in both formats, by file name. `names` are those of the runs, oldest first."""
+def figure_files(figures: Iterator[tuple[str, Figure]]) -> dict[str, bytes]:
+    """Each figure in both formats, by file name. The iterator draws them, so that they are drawn in our style."""
     installed = font_manager.get_font_names()
     style: dict[Any, Any] = {
         "font.family": ["DejaVu Sans", *(name for name in _CHINESE_FONTS if name in installed)],
@@ -53,7 +46,7 @@ def figure_files(
     }
     files: dict[str, bytes] = {}
     with mpl.rc_context(style):
-        for title, figure in _figures(shown, trends, conditions, changes, [one_line(name, 40) for name in names]):
+        for title, figure in figures:
             stem = re.sub(r"[^a-z0-9]+", "-", title.lower())[:80].strip("-")
             while f"{stem}.svg" in files:
                 stem += "_"
@@ -63,13 +56,15 @@ def figure_files(
     return files
 
 
-def _figures(
+def draw_figures(
     shown: Sequence[Section],
     trends: Sequence[Trend],
     conditions: Sequence[ConditionTable],
     changes: Mapping[str, Change],
     names: Sequence[str],
 ) -> Iterator[tuple[str, Figure]]:
+    """Every chart with its title. `names` are those of the runs, oldest first."""
+    names = [one_line(name, 40) for name in names]
     for section in shown:
         for radar in section.radars:
             yield f"radar {radar.title}", _radar(radar, section, changes, names)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pytest_spokenbench.core.formatting import printable
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
-from pytest_spokenbench.core.records import STATUSES
+from pytest_spokenbench.core.records import STATUSES, Record
 from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.overview import labels_of
 from pytest_spokenbench.runs.summary import Statistic
@@ -26,7 +26,7 @@ def sample_table(entries: Sequence[SummarisedRun]) -> tuple[list[str], Iterator[
     # The metrics that differ between runs come last, so that no other column depends on them for its place.
     own = [name for name in metrics if name not in BUILT_IN_METRICS]
     header = ["run", "id", "dataset", "status", "score", *BUILT_IN_METRICS, *texts, "cause", *own]
-    return header, _sample_rows(entries, own)
+    return header, (_sample_row(entry.name, record, own) for entry in entries for record in entry.run.records.values())
 
 
 def score_table(entries: Sequence[SummarisedRun]) -> tuple[list[str], Iterator[list[Cell]]]:
@@ -35,47 +35,37 @@ def score_table(entries: Sequence[SummarisedRun]) -> tuple[list[str], Iterator[l
     return header, (row for entry in entries for row in _score_rows(entry))
 
 
-def _sample_rows(entries: Sequence[SummarisedRun], own_metrics: Sequence[str]) -> Iterator[list[Cell]]:
-    for entry in entries:
-        for record in entry.run.records.values():
-            turns = record.turns
-            yield [
-                *(entry.name, record.id, record.dataset, record.status, record.score),
-                *map(record.metrics.get, BUILT_IN_METRICS),
-                " ".join(record.flags),
-                "\n".join(turn.question for turn in turns),
-                "\n".join(" | ".join(turn.references) for turn in turns),
-                "\n".join(turn.transcript or "" for turn in turns) if turns else record.transcript,
-                "\n".join(turn.text or "" for turn in turns),
-                record.reason,
-                record.cause,
-                *map(record.metrics.get, own_metrics),
-            ]
+def _sample_row(run: str, record: Record, own_metrics: Sequence[str]) -> list[Cell]:
+    turns = record.turns
+    return [
+        *(run, record.id, record.dataset, record.status, record.score),
+        *map(record.metrics.get, BUILT_IN_METRICS),
+        " ".join(record.flags),
+        "\n".join(turn.question for turn in turns),
+        "\n".join(" | ".join(turn.references) for turn in turns),
+        "\n".join(turn.transcript or "" for turn in turns) if turns else record.transcript,
+        "\n".join(turn.text or "" for turn in turns),
+        record.reason,
+        record.cause,
+        *map(record.metrics.get, own_metrics),
+    ]
 
 
 def _score_rows(entry: SummarisedRun) -> Iterator[list[Cell]]:
-    datasets = entry.summary.datasets
+    datasets, no_counts = entry.summary.datasets, [None] * len(STATUSES)
 
     def start(key: str, stat: Statistic) -> list[Cell]:
         return [entry.name, key, stat.score, *(stat.ci95 or (None, None)), stat.unit]
 
     for key, aggregate in entry.summary.aggregates.items():
         labels = dict.fromkeys(label for each in entry.datasets_behind(key) for label in labels_of(datasets[each]))
-        yield [
-            *start(key, aggregate),
-            "yes" if aggregate.partial else "no",
-            *[None] * len(STATUSES),
-            ", ".join(labels),
-            None,
-        ]
+        yield [*start(key, aggregate), "yes" if aggregate.partial else "no", *no_counts, ", ".join(labels), None]
     for key, dataset in datasets.items():
-        about = [
-            ", ".join(labels_of(dataset)),
-            " | ".join(f"{part}:{value}" for part, value in dataset.signature.items()),
-        ]
+        signature = " | ".join(f"{part}:{value}" for part, value in dataset.signature.items())
+        about = [", ".join(labels_of(dataset)), signature]
         yield [*start(key, dataset), None, *(getattr(dataset, status) for status in STATUSES), *about]
         for name, measure in dataset.metrics.items():
-            yield [*start(f"{key}/{name}", measure), None, *[None] * len(STATUSES), *about]
+            yield [*start(f"{key}/{name}", measure), None, *no_counts, *about]
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:

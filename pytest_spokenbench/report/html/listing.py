@@ -1,24 +1,86 @@
-"""The page's samples: a small index that filters and sorts them all, and scripts with the details, loaded on demand.
+"""The page's samples: an index that filters and sorts them and knows those behind each figure, and their details.
 
-Scripts, because a page opened from a file may not fetch.
+The details are scripts that load on demand, because a page opened from a file may not fetch.
 """
 
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 import msgspec
 
+from pytest_spokenbench.benchmarks import benchmarks_in
+from pytest_spokenbench.benchmarks.breakdowns import PART
 from pytest_spokenbench.core.causes import WORDS
+from pytest_spokenbench.core.formatting import interval, number
+from pytest_spokenbench.core.metrics import split_key
 from pytest_spokenbench.core.records import STATUSES, Record
-from pytest_spokenbench.report.comparison import RunChanges
+from pytest_spokenbench.core.samples import benchmark_of
+from pytest_spokenbench.report.comparison import Change, RunChanges
+from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.html.diff import word_diff
-from pytest_spokenbench.report.html.groups import SampleGroup
 from pytest_spokenbench.report.html.media import MediaAddress, for_page
 from pytest_spokenbench.runs.folder import Run
+from pytest_spokenbench.runs.summary import by_dataset
 
 SAMPLES_PER_SCRIPT = 250
 _FIRST = {"failed": 0, "unscored": 1, "scored": 2, "skipped": 3}
+
+
+class SampleGroup(NamedTuple):
+    """The samples behind one key."""
+
+    about: str
+    """The figure, with its interval and its change."""
+    link: str
+    datasets: Sequence[str]
+    ids: Sequence[str]
+    """Empty where it is every sample of those datasets."""
+
+
+def sample_groups(entry: SummarisedRun, keys: Iterable[str], changes: Mapping[str, Change]) -> dict[str, SampleGroup]:
+    """A group for each of these keys that has a value."""
+    grouped = by_dataset(entry.run.records.values())
+    groups = {}
+    for key in keys:
+        if not (stat := entry.summary.statistic(key)):
+            continue
+        about = f"{key} is {number(stat.score, stat.unit)}"
+        if stat.ci95:
+            about += f", with a 95% interval of {interval(stat.ci95, stat.unit)}"
+        if change := changes.get(key):
+            about += f". {'Not compared' if change.amount is None else 'From the baseline'}: {change.detail}"
+        parent, metric = split_key(key, entry.summary.metrics)
+        whole = next((each for each in _wider(parent) if entry.weights(each)), "")
+        datasets, ids = list(entry.weights(whole)), []
+        if whole != parent:
+            ids = _narrowed(entry, parent, [record for each in datasets for record in grouped[each]])
+            about += "" if ids else f". These are all the samples of {whole}"
+        link = urlencode({"in": key} | ({"sort": metric} if metric else {}))
+        if datasets:
+            groups[key] = SampleGroup(f"{about}.", f"#{link}", datasets, ids)
+    return groups
+
+
+def _wider(key: str) -> list[str]:
+    """The key, and those that contain it, narrowest first."""
+    parts = key.split("/")
+    return [*("/".join(parts[:end]) for end in range(len(parts), 1, -1)), f"{benchmark_of(key)}/overall"]
+
+
+def _narrowed(entry: SummarisedRun, key: str, records: Sequence[Record]) -> list[str]:
+    """The samples of a figure that is not a sum of datasets: a part, a criterion, a tag, or the start of their ids."""
+    dataset, is_part, part = key.partition(f"/{PART}/")
+    if is_part and dataset in entry.summary.datasets:
+        scored = [record for record in records if record.score is not None]
+        for benchmark, (described,) in benchmarks_in(entry.run.manifest, [dataset]).items():
+            return list(dict.fromkeys(r.id for name, r, _ in benchmark.parts(described, scored) if name == part))
+    if criterion := getattr(entry.summary.statistic(key), "criterion", ""):
+        return [each.id for each in records if any(verdict.label.endswith(criterion) for verdict in each.verdicts)]
+    name = key.rpartition("/")[2]
+    return [each.id for each in records if name in each.tags or each.id.rpartition("/")[2].startswith(f"{name}-")]
 
 
 class SampleList:
@@ -33,24 +95,23 @@ class SampleList:
 
     def numbers(self, ids: Collection[str]) -> dict[str, int]:
         """The place of each of these samples in the list."""
-        return {record.id: number for number, record in enumerate(self._records) if record.id in ids}
+        return {record.id: row for row, record in enumerate(self._records) if record.id in ids}
 
     def index(self, groups: Mapping[str, SampleGroup] = {}) -> dict[str, Any]:
         """A column for each thing that the page filters or sorts by, and the samples behind each figure."""
         records, numbers = self._records, self.numbers(self._places)
         datasets = {key: n for n, key in enumerate(dict.fromkeys(r.dataset for r in sorted(records, key=self._place)))}
-        flags: dict[str, list[int]] = {}
-        causes: dict[str, list[int]] = {}
-        outside: dict[str, list[int]] = {}
-        checks = {name: each for name, each in self._metrics.items() if each.normal}
-        for number, record in enumerate(records):
+        flags: dict[str, list[int]] = defaultdict(list)
+        causes: dict[str, list[int]] = defaultdict(list)
+        outside: dict[str, list[int]] = defaultdict(list)
+        for row, record in enumerate(records):
             for flag in record.flags:
-                flags.setdefault(flag, []).append(number)
+                flags[flag].append(row)
             if record.cause:
-                causes.setdefault(record.cause, []).append(number)
-            for name in checks.keys() & record.metrics.keys():
-                if checks[name].is_outside(record.metrics[name]):
-                    outside.setdefault(name, []).append(number)
+                causes[record.cause].append(row)
+            for name, value in record.metrics.items():
+                if name in self._metrics and self._metrics[name].is_outside(value):
+                    outside[name].append(row)
         return {
             "per_script": SAMPLES_PER_SCRIPT,
             "datasets": list(datasets),
@@ -79,10 +140,10 @@ class SampleList:
         }
 
     def scripts(self, address: MediaAddress, baseline_address: MediaAddress) -> Iterator[bytes]:
-        for number, start in enumerate(range(0, len(self._records), SAMPLES_PER_SCRIPT)):
+        for row, start in enumerate(range(0, len(self._records), SAMPLES_PER_SCRIPT)):
             records = self._records[start : start + SAMPLES_PER_SCRIPT]
             samples = [self._sample(record, address, baseline_address) for record in records]
-            yield b"Spokenbench.loaded(%d,%s);\n" % (number, msgspec.json.encode(samples))
+            yield b"Spokenbench.loaded(%d,%s);\n" % (row, msgspec.json.encode(samples))
 
     def search_script(self) -> bytes:
         """Each sample's id and words, so that a search need not load the details, which are many times larger."""
@@ -131,11 +192,9 @@ class SampleList:
 
 
 def _texts(record: Record) -> list[str | None]:
-    texts = [
-        record.transcript,
-        record.reason,
-        *(text for each in record.verdicts for text in (each.label, each.reason)),
-    ]
+    texts = [record.transcript, record.reason]
+    for verdict in record.verdicts:
+        texts += [verdict.label, verdict.reason]
     for turn in record.turns:
         texts += [turn.question, *turn.references, turn.transcript, turn.text, *(part.text for part in turn.inputs)]
         texts += [call.name for call in turn.tool_calls]

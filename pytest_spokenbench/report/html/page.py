@@ -14,19 +14,17 @@ from pytest_spokenbench import __version__
 from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.paths import inside, write_atomically
-from pytest_spokenbench.report.comparison import RunChanges
+from pytest_spokenbench.report.comparison import RunChanges, trends
 from pytest_spokenbench.report.conditions import condition_tables
 from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.export import spreadsheet, typeset
 from pytest_spokenbench.report.findings import findings
-from pytest_spokenbench.report.html.groups import sample_groups
-from pytest_spokenbench.report.html.listing import SampleList
+from pytest_spokenbench.report.html.listing import SampleList, sample_groups
 from pytest_spokenbench.report.html.media import LinkedMedia
 from pytest_spokenbench.report.html.templating import assets, render
 from pytest_spokenbench.report.html.verdict import verdict_between
 from pytest_spokenbench.report.leaderboard import signature_parts, standings
 from pytest_spokenbench.report.overview import as_shown, sections
-from pytest_spokenbench.report.trend import trends
 from pytest_spokenbench.runs.folder import Run
 
 PAGE = "index.html"
@@ -49,7 +47,11 @@ def write_report(runs: Sequence[Run], out: Path | None = None, *, figures: bool 
         raise InputError("--figures needs Matplotlib. Install it with: pip install matplotlib")
     folder = out or inside(runs[-1].folder, "report", str(runs[-1].folder))
     _require_ours(folder)
-    entries = _entries(runs)
+    uses = Counter(run.manifest.name for run in runs)
+    entries = [
+        SummarisedRun(run.manifest.name + (f" ({place})" if uses[run.manifest.name] > 1 else ""), run, summary_of(run))
+        for place, run in enumerate(runs, 1)
+    ]
     comparison = RunChanges(entries[0], entries[-1]) if len(entries) > 1 else None
     listing = SampleList(runs[-1], comparison)
     contents, drawn = _contents(entries, comparison, listing, figures)
@@ -72,14 +74,6 @@ def _require_ours(folder: Path) -> None:
             )
 
 
-def _entries(runs: Sequence[Run]) -> list[SummarisedRun]:
-    uses = Counter(run.manifest.name for run in runs)
-    return [
-        SummarisedRun(run.manifest.name + (f" ({place})" if uses[run.manifest.name] > 1 else ""), run, summary_of(run))
-        for place, run in enumerate(runs, 1)
-    ]
-
-
 def _contents(
     entries: Sequence[SummarisedRun], comparison: RunChanges | None, listing: SampleList, figures: bool
 ) -> tuple[list[bytes], dict[str, bytes]]:
@@ -98,9 +92,9 @@ def _contents(
     groups = sample_groups(last, dict.fromkeys(keys), changes)
     drawn: dict[str, bytes] = {}
     if figures:
-        from pytest_spokenbench.report.export.figures import figure_files
+        from pytest_spokenbench.report.export.figures import draw_figures, figure_files
 
-        drawn = figure_files(shown, charts, conditions, changes, [entry.name for entry in entries])
+        drawn = figure_files(draw_figures(shown, charts, conditions, changes, [entry.name for entry in entries]))
     page = render(
         "page.html",
         entries=entries,

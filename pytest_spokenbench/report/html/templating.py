@@ -1,6 +1,5 @@
 """The templates, styles and scripts of the HTML views."""
 
-from functools import cache
 from importlib.resources import files
 
 import msgspec
@@ -9,11 +8,6 @@ from markupsafe import Markup
 
 from pytest_spokenbench.core.formatting import counted, interval, number, signed
 from pytest_spokenbench.report import charts
-from pytest_spokenbench.runs.summary import Statistic
-
-
-def render(template: str, **values: object) -> str:
-    return _environment().get_template(template).render(values)
 
 
 def assets(*names: str) -> Markup:
@@ -26,25 +20,17 @@ def script_json(value: object) -> Markup:
     return Markup(msgspec.json.encode(value).decode().replace("<", "\\u003c"))
 
 
-def _interval(stat: Statistic) -> str:
-    return interval(stat.ci95, stat.unit)
+_ENVIRONMENT = Environment(
+    loader=PackageLoader(__package__, "assets"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_ENVIRONMENT.globals.update(assets=assets, charts=charts)
+_ENVIRONMENT.filters.update(script_json=script_json, number=number, signed=signed, counted=counted)
+_ENVIRONMENT.filters["interval"] = lambda stat: interval(stat.ci95, stat.unit)
 
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__, "assets"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals.update(assets=assets, charts=charts)
-    environment.filters.update(
-        script_json=script_json,
-        number=number,
-        signed=signed,
-        interval=_interval,
-        counted=counted,
-    )
-    return environment
+def render(template: str, **values: object) -> str:
+    return _ENVIRONMENT.get_template(template).render(values)

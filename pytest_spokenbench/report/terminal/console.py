@@ -2,11 +2,14 @@
 
 import io
 import re
+import sys
 import textwrap
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from rich.cells import cell_len
 from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
@@ -78,3 +81,12 @@ def render(blocks: Iterable[Block], *, colour: bool = False) -> str:
     for block in blocks:
         console.print(block, highlight=False, soft_wrap=isinstance(block, Text))
     return "".join(each.rstrip() + "\n" for each in output.getvalue().splitlines())
+
+
+@contextmanager
+def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
+    """Shows a progress bar on standard error, if that is a terminal, and yields the function that advances it."""
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task(title, total=total)
+        yield lambda: bar.advance(task)

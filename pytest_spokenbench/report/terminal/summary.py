@@ -1,5 +1,6 @@
 """The tables that end a run. By default they keep to about one screen, and `full` shows them all."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
@@ -8,12 +9,12 @@ from rich.text import Text
 from pytest_spokenbench.benchmarks import CUSTOM_DATA, shown_groups
 from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.tables import Grid
-from pytest_spokenbench.core.formatting import number, signed
+from pytest_spokenbench.core.formatting import listed, number, one_line, signed
 from pytest_spokenbench.core.metrics import MetricDefinition, split_key
 from pytest_spokenbench.core.records import STATUSES
 from pytest_spokenbench.core.samples import Dataset
-from pytest_spokenbench.report import findings
 from pytest_spokenbench.report.conditions import ConditionTable, condition_tables
+from pytest_spokenbench.report.findings import REASON_WIDTH, findings
 from pytest_spokenbench.report.terminal import console
 from pytest_spokenbench.report.terminal.console import COLUMNS, Block, line, packed, paragraph, table, width_of
 from pytest_spokenbench.runs.folder import Run
@@ -23,6 +24,14 @@ _MOST_ROWS = 12
 """A longer list of datasets goes into columns, and a longer second table of a benchmark is left out."""
 _MOST_BENCHMARKS = 3
 """With more, each gets one row instead of its tables."""
+_MOST_REASONS = 8
+_FLAGS = {
+    "silent": "silent",
+    "no_audio": "without audio",
+    "unparsed": "unparsed",
+    "wrong_language": "in another language",
+    "estimate": "estimated",
+}
 
 
 def render(run: Run, summary: Summary, *, colour: bool = False, full: bool = False) -> str:
@@ -33,7 +42,7 @@ def _blocks(run: Run, summary: Summary, full: bool) -> Iterator[Block]:
     yield paragraph(f"{summary.name}: {summary.model} {run.manifest.model.checkpoint or ''}", "bold")
     clean, groups = summary.clean(), shown_groups(run.manifest, summary.datasets)
     metrics = {name: each for name, each in summary.metrics.items() if not each.is_check}
-    listed = sum(len(present) for each, present in groups.items() if each.lists_datasets)
+    dataset_rows = sum(len(present) for each, present in groups.items() if each.lists_datasets)
     published = [each for each, present in groups.items() if any(dataset.source != "custom" for dataset in present)]
     shortened = not full and len(published) > _MOST_BENCHMARKS
     if shortened:
@@ -41,7 +50,7 @@ def _blocks(run: Run, summary: Summary, full: bool) -> Iterator[Block]:
     for each, present in groups.items():
         datasets = {dataset.key: summary.datasets[dataset.key] for dataset in present}
         if each.lists_datasets and datasets:
-            brief = not full and listed > _MOST_ROWS and len(datasets) > 2
+            brief = not full and dataset_rows > _MOST_ROWS and len(datasets) > 2
             yield from (line(), line(f"{each.title} by dataset", "bold"))
             yield from [_dataset_columns(datasets)] if brief else _dataset_tables(datasets, metrics)
             shortened |= brief
@@ -51,7 +60,7 @@ def _blocks(run: Run, summary: Summary, full: bool) -> Iterator[Block]:
             else:
                 shortened = True
         if datasets:
-            yield findings.coverage(each.title, list(datasets.values()))
+            yield _coverage(each.title, list(datasets.values()))
     for conditions in condition_tables(summary):
         yield from (line(), line(f"{conditions.key} by condition", "bold"), _condition_table(conditions))
     if rows := _metric_rows(summary if full or not clean.aggregates else clean, metrics, full):
@@ -61,8 +70,8 @@ def _blocks(run: Run, summary: Summary, full: bool) -> Iterator[Block]:
     if full and (rows := _metric_rows(summary, checks, full)):
         yield from (line(), line("Speech checks", "bold"), *_fitted(["", *map(_heading, checks.values())], rows))
     yield line()
-    yield from findings.gaps(summary)
-    yield from (paragraph(each.text) for each in findings.findings(run, summary))
+    yield from _gaps(summary)
+    yield from (paragraph(each.text) for each in findings(run, summary))
     yield from _footnotes(run, summary, shortened)
 
 
@@ -76,7 +85,7 @@ def _benchmark_rows(groups: Mapping[Benchmark, Sequence[Dataset]], summary: Summ
         rows += [[key, mark + _cell(stat, interval=True)] for key in keys if (stat := summary.statistic(key))]
     yield from (line(), table(["", "Score and 95% CI"], rows))
     for each, present in groups.items():
-        yield findings.coverage(each.title, [summary.datasets[dataset.key] for dataset in present])
+        yield _coverage(each.title, [summary.datasets[dataset.key] for dataset in present])
 
 
 def _footnotes(run: Run, summary: Summary, shortened: bool) -> Iterator[Block]:
@@ -228,3 +237,29 @@ def _value(stat: Statistic | None) -> str:
 
 def _interval(stat: Statistic) -> str:
     return f"[{stat.ci95[0]:.1f}, {stat.ci95[1]:.1f}]" if stat.ci95 else ""
+
+
+def _coverage(title: str, datasets: Sequence[DatasetSummary]) -> Text:
+    counts = {status: sum(getattr(dataset, status) for dataset in datasets) for status in STATUSES}
+    parts = [f"{count:,} {name}" for name, count in counts.items()]
+    parts += [f"{n:,} {words}" for flag, words in _FLAGS.items() if (n := sum(d.flags.get(flag, 0) for d in datasets))]
+    parts[0], parts[-1] = f"{title} coverage: {parts[0]}", f"{parts[-1]}."
+    return packed(parts, ", ", "red" if counts["failed"] or counts["unscored"] else "")
+
+
+def _gaps(summary: Summary) -> Iterator[Text]:
+    """A line for each reason why samples have no score or lack a metric, with the datasets that it concerns."""
+    found: dict[tuple[bool, str, str], Counter[str]] = defaultdict(Counter)
+    for key, dataset in summary.datasets.items():
+        found[False, "failed", ""][key] += dataset.failed
+        for status in ("unscored", "skipped"):
+            reason = f": {one_line(dataset.reason, REASON_WIDTH)}"
+            found[status == "skipped", status, reason][key] += getattr(dataset, status)
+        for name, count in dataset.unmeasured.items():
+            found[False, f"without {name}, which could not be measured", ""][key] += count
+    entries = [(*what, +counts) for what, counts in found.items() if counts.total()]
+    entries.sort(key=lambda entry: entry[0])
+    for harmless, what, reason, counts in entries[:_MOST_REASONS]:
+        yield paragraph(f"{listed(list(counts), 2)}: {counts.total():,} {what}{reason}", "" if harmless else "red")
+    if more := entries[_MOST_REASONS:]:
+        yield paragraph(f"{sum(counts.total() for *_, counts in more):,} more samples have other reasons.")
