@@ -46,7 +46,7 @@ __all__ = [
     "Utterance", "Verdict", "compare", "download_dataset", "evaluate", "extract_choice", "extract_conclusion",
     "find_tables", "load_run", "metric", "read_table", "with_source", "without_markup",
 ]  # fmt: skip
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if not TYPE_CHECKING:  # A type checker would take every mistyped name for one that this supplies.
 

@@ -51,7 +51,7 @@ def test_silent_replies_count_against_a_mos_floor():
 
 @pytest.mark.parametrize("entry", ["", "two", "-1", "nan", "inf", "2%", "=2", "toy/a=", "toy/a=1,5", "toy/a:1"])
 def test_a_malformed_drop_is_refused(entry):
-    with pytest.raises(InputError, match="expected an amount"):
+    with pytest.raises(InputError, match="expected an amount" if entry else "is empty"):
         thresholds(max_drop=(entry,))
 
 

@@ -86,9 +86,9 @@ def test_its_rubric_reaches_an_llm_judge_can_be_replaced_and_is_beyond_the_local
     assert set(own.scores.values()) == {80}
     assert all("The user asked a riddle" in request.prompt for request in judge_server.requests)
     extended.write("rubrics/solved.txt", "Be harsh.\n{conversation}\n{references}")
-    harsh = extended.run(*RUN, judge, "--rubrics=rubrics", f"--baseline={own.folder}", env=judge_server.env).ok(1)
+    harsh = extended.run(*RUN, judge, "--rubrics=rubrics", env=judge_server.env).ok()
     assert "Be harsh." in judge_server.requests[-1].prompt
-    assert "rubric: solved@" in harsh.output
+    assert "rubric: solved@" in extended.spokenbench("compare", own.folder, harsh.folder).ok(1).output
     local = extended.run(*RUN).ok()
     assert set(local.statuses.values()) == {"skipped"}
     assert "no rules for the rubric 'solved': pass --judge" in local.output
@@ -154,7 +154,7 @@ def test_numpy_scores_cross_xdist_and_an_edited_rule_changes_the_signature(proje
     assert result.records["mine/all/1"]["details"] == {"length": 8.0}
     assert result.summary["aggregates"]["mine/overall"]["score"] == 8
     add_benchmark(project, "bonus = 1")
-    assert "scorer: mine@" in project.run("--model=counter", "--data=data", f"--baseline={result.folder}").ok(1).output
+    assert "scorer: mine@" in project.run("--model=counter", "--data=data", f"--baseline={result.folder}").ok(4).output
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,7 @@ def test_a_metric_that_falls_vanishes_or_is_rewritten_never_passes(counted):
 
     counted.counting_model()
     counted.write("mymetrics.py", BALANCE.replace("-int(row)", "int(row)"))
-    assert "metric:balance: " in counted.run(*gated, "--metric=mymetrics:balance").ok(1).output
+    assert "metric:balance: " in counted.run(*gated, "--metric=mymetrics:balance").ok(4).output
 
 
 def test_a_metric_that_raises_keeps_the_score_fails_its_test_and_is_retried(counted):
