@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
+from msgspec.structs import replace
+
 from pytest_spokenbench.benchmarks import breakdowns
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.evidence import custom_note, size_note
@@ -55,6 +57,8 @@ class Benchmark(ABC):
     """Whether the samples of one dataset may come from several `--data` paths."""
     published_on_text: bool = False
     """Whether published figures are of the model's written text, so that only text scores may stand beside them."""
+    has_cases: bool = False
+    """Whether a sample is a case, whose test fails if its `Score` has a `broken` check."""
     measures_speech: bool = True
     """Whether its test takes the `speech` fixture. `evaluate` then measures MOS and the error rate too."""
     own_readings: Sequence[Reading] = ()
@@ -75,6 +79,10 @@ class Benchmark(ABC):
 
         A response that is silent in every turn scores 0 without coming here, unless `scores_wordless_sound` holds.
         """
+
+    def essence(self, sample: Sample) -> Sample:
+        """What must stay the same for the sample to be paired with a baseline's. The tools are part of the model."""
+        return replace(sample, tools=()) if sample.tools else sample
 
     def scorers(self, dataset: Dataset) -> Iterable[Rubric | Callable[..., object] | str]:
         """What `score` uses on this dataset, for its signature. The default is every rubric.

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from pytest_spokenbench.core.errors import Skipped
-from pytest_spokenbench.core.records import VerdictRecord
+from pytest_spokenbench.core.records import CheckKind, VerdictRecord
 from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.core.signatures import NONE
@@ -30,6 +30,8 @@ class Score(Struct, frozen=True):
     """Words to count and filter by, such as `unparsed` or `estimate`."""
     details: dict[str, Any] = {}
     """JSON values that the benchmark wants to find in the record later."""
+    broken: dict[str, CheckKind] = {}
+    """For a benchmark whose samples are cases, each check that the reply broke, by a label that is its alone."""
 
 
 class ScoringContext:

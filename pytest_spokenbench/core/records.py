@@ -17,6 +17,10 @@ FORMAT = 1
 Status = Literal["scored", "failed", "unscored", "skipped"]
 STATUSES: tuple[Status, ...] = ("scored", "failed", "unscored", "skipped")
 Cause = Literal["silent", "wrong_language", "cut_off", "spoke_badly", "misheard", "wrong_answer", "bad_timing"]
+CheckKind = Literal["demand", "prohibition"]
+"""A model that samples may miss a demand by chance, so it is asked again. Breaking a prohibition once is enough."""
+NO_REPLY = "replies"
+"""The label of the check that a case breaks when the model gives no reply of its own."""
 TIMING = "timing"
 """The label of the verdict on a live conversation's timing."""
 Signature = dict[str, str]
@@ -134,6 +138,10 @@ class Record(Struct, frozen=True, omit_defaults=True):
     tags: tuple[str, ...] = ()
     repeat: int = 1
     """Which of the sample's `--repeats` this is."""
+    broken: dict[str, CheckKind] | None = None
+    """For a case of a suite, the checks that it broke, by label. None for any other sample."""
+    pairing_hash: str = ""
+    """The hash without what may change between two runs that are compared, such as tools. Empty if it is `hash`."""
 
     @classmethod
     def start(cls, sample_id: str, dataset: str, test: str = "") -> "Record":
