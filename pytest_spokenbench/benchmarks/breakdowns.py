@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.metrics import SCORE_UNIT, TEXT_SCORE
 from pytest_spokenbench.core.records import Aggregate, Record
-from pytest_spokenbench.runs.repeats import without_repeats
+from pytest_spokenbench.runs.repeats import item_of, without_repeats
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary, is_partial
 from pytest_spokenbench.stats.intervals import Stratum, difference_interval, score_interval, weighted_mean
 
@@ -20,7 +20,7 @@ def part_statistics(key: str, values: Iterable[Value], summary: Summary) -> dict
     """The mean of each part of a dataset. The values of one sample count as one in its interval."""
     parts: dict[str, list[tuple[float, str]]] = defaultdict(list)
     for name, record, value in values:
-        parts[name].append((float(value), record.item or record.first_id))
+        parts[name].append((float(value), item_of(record)))
     partial = is_partial([key], summary.datasets)
     return {
         f"{key}/{PART}/{name}": score_statistic([Stratum(1, *zip(*found, strict=True))], partial)
@@ -82,7 +82,7 @@ def _is_mute(record: Record) -> bool:
 
 def _stratum(weight: float, records: Sequence[Record], *, less_score: bool) -> Stratum:
     values = [each.metrics.get(TEXT_SCORE, 0.0) - less_score * (each.score or 0.0) for each in records]
-    return Stratum(weight, values, [each.item for each in records])
+    return Stratum(weight, values, [item_of(each) for each in records])
 
 
 def score_statistic(strata: Sequence[Stratum], partial: bool) -> AggregateStatistic:

@@ -12,6 +12,11 @@ from pytest_spokenbench.core.records import Record
 _WORTH_REPEATING = 0.5
 
 
+def item_of(record: Record) -> str:
+    """The record's cluster in an interval. A sample's repeats and variants share it, as do the replies of one test."""
+    return record.item or record.first_id
+
+
 def repeats_of(records: Iterable[Record]) -> list[list[Record]]:
     """The records of each sample."""
     grouped: dict[str, list[Record]] = {}

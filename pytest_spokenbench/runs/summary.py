@@ -11,7 +11,7 @@ from pytest_spokenbench.core.metrics import SCORE_UNIT, TEXT_SCORE, MetricDefini
 from pytest_spokenbench.core.records import FORMAT, Aggregate, DatasetInfo, Record, Signature
 from pytest_spokenbench.core.samples import Source
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.repeats import randomness, without_repeats
+from pytest_spokenbench.runs.repeats import item_of, randomness, without_repeats
 from pytest_spokenbench.stats.intervals import (
     Interval,
     Stratum,
@@ -217,9 +217,8 @@ def _summarise_dataset(
 
 
 def _scores(records: Sequence[Record], weight: float = 1.0) -> Stratum:
-    counted = [(record.score, record.item) for record in without_repeats(records) if record.score is not None]
-    items = [item for _, item in counted]
-    return Stratum(weight, [score for score, _ in counted], items if any(items) else ())
+    counted = [(record.score, item_of(record)) for record in without_repeats(records) if record.score is not None]
+    return Stratum(weight, [score for score, _ in counted], [item for _, item in counted])
 
 
 def _changes(grouped: Mapping[str, Sequence[Record]], key: str, condition: str) -> Stratum:
@@ -227,7 +226,7 @@ def _changes(grouped: Mapping[str, Sequence[Record]], key: str, condition: str) 
     suffix = f"@{condition}"
     clean = {record.id: record.score for record in without_repeats(grouped.get(key.removesuffix(suffix), ()))}
     found = [
-        (record.score - before, record.item)
+        (record.score - before, item_of(record))
         for record in without_repeats(grouped[key])
         if record.score is not None and (before := clean.get(record.id.removesuffix(suffix))) is not None
     ]
@@ -246,16 +245,21 @@ def _summarise_metric(
 ) -> Statistic | None:
     if name == TEXT_SCORE:
         return _summarise_text_score(datasets, weights)
-    every = [record.metrics[name] for records in datasets for record in records if name in record.metrics]
+    measured = [record for records in datasets for record in records if name in record.metrics]
+    every = [record.metrics[name] for record in measured]
     if not every:
         return None
     p95 = None
     if metric.is_latency:
         centre, p95 = (float(value) for value in np.percentile(every, [50, 95]))
-        interval = median_interval(sorted(every))
+        interval = median_interval(every, [item_of(record) for record in measured])
     else:
-        groups = [[r.metrics[name] for r in without_repeats(records) if name in r.metrics] for records in datasets]
-        strata = [Stratum(1 / sum(map(bool, groups)), values) for values in groups if values]
+        groups = [[r for r in without_repeats(records) if name in r.metrics] for records in datasets]
+        strata = [
+            Stratum(1 / sum(map(bool, groups)), [r.metrics[name] for r in group], [item_of(r) for r in group])
+            for group in groups
+            if group
+        ]
         centre, interval = weighted_mean(strata), mean_interval(strata)
         if interval and metric.minimum is not None:
             interval = max(metric.minimum, interval[0]), interval[1]

@@ -2,10 +2,12 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 Interval = tuple[float, float]
+_Cluster = str | tuple[int, int]
+"""An item, or the place of a value that has none."""
 
 
 class Stratum(NamedTuple):
@@ -14,7 +16,7 @@ class Stratum(NamedTuple):
     weight: float
     values: Sequence[float]
     items: Sequence[str] = ()
-    """Each value's item (its cluster), or "" for none. Values of one item in different strata are correlated."""
+    """Each value's item (its cluster), or "" for none. Values of one item are correlated, in one stratum or several."""
 
 
 def weighted_mean(strata: Sequence[Stratum]) -> float:
@@ -24,23 +26,20 @@ def weighted_mean(strata: Sequence[Stratum]) -> float:
 
 def sampling_variance(strata: Sequence[Stratum]) -> tuple[float, float]:
     """Return the cluster-robust variance of `weighted_mean` and its Welch-Satterthwaite degrees of freedom (or 0)."""
-    by_item: dict[str, list[float]] = defaultdict(list)
-    squares, stratum_variances, welch = [], [], []
-    for weight, values, items in strata:
-        if (n := len(values)) < 2:
+    influences: list[tuple[_Cluster, float]] = []
+    # Strata of the very same items give one estimate of a variance between them.
+    variances: dict[frozenset[_Cluster], float] = defaultdict(float)
+    for (weight, values, _), clusters in zip(strata, _clusters(strata), strict=True):
+        if (count := len(clusters)) < 2:
             continue
-        mean = math.fsum(values) / n
-        influences = [weight * (value - mean) / math.sqrt(n * (n - 1)) for value in values]
-        for influence, item in zip(influences, items or [""] * n, strict=True):
-            if item:
-                by_item[item].append(influence)
-            else:
-                squares.append(influence**2)
-        stratum_variances.append(math.fsum(influence**2 for influence in influences))
-        welch.append(stratum_variances[-1] ** 2 / (n - 1))
-    variance = math.fsum(squares) + math.fsum(math.fsum(shared) ** 2 for shared in by_item.values())
-    dof = math.fsum(stratum_variances) ** 2 / math.fsum(welch) if any(welch) else 0.0
-    return variance, min(dof, len(squares) + len(by_item) - 1) if dof else 0.0
+        mean, scale = math.fsum(values) / len(values), weight / len(values) * math.sqrt(count / (count - 1))
+        own = {name: scale * math.fsum(value - mean for value in members) for name, members in clusters.items()}
+        influences += own.items()
+        if max(values) > min(values):
+            variances[frozenset(own)] += math.fsum(influence**2 for influence in own.values())
+    welch = math.fsum(variance**2 / (len(names) - 1) for names, variance in variances.items())
+    dof = min(math.fsum(variances.values()) ** 2 / welch, len(dict(influences)) - 1) if welch else 0.0
+    return _sum_of_squares(influences), dof
 
 
 def score_interval(strata: Sequence[Stratum]) -> Interval:
@@ -52,20 +51,20 @@ def score_interval(strata: Sequence[Stratum]) -> Interval:
     Equal scores would give V = 0, so V is widened. Each dataset of k scores with the mean m gets half a
     pseudo-observation at 0 and half at 100, as in Jeffreys' prior. These add (m² + (100 - m)²) / 2 to its sum of
     squares. Dividing by k + 1 observations gives a variance of scores, and dividing by k one of their mean. That term,
-    times the dataset's squared weight, is added to V.
+    times the dataset's squared weight, is added to V. Here k counts items, and datasets that share an item count as
+    fully correlated in it.
 
     Right-or-wrong scores vary the most, so n is never less than they would give. That is Kish's effective sample size,
     1 / Σ(weight² / k), divided by the size of the largest cluster.
     """
     share = min(1.0, max(0.0, weighted_mean(strata) / 100))
     sizes = [len(stratum.values) for stratum in strata]
-    means = [math.fsum(stratum.values) / n for stratum, n in zip(strata, sizes, strict=True)]
-    # Datasets of one sample give no covariance estimate, so those that share an item count as fully correlated.
-    prior_errors: dict[str | int, list[float]] = defaultdict(list)
-    for place, ((weight, _, items), mean, n) in enumerate(zip(strata, means, sizes, strict=True)):
-        lone_item = items[0] if items and n == 1 else ""
-        prior_errors[lone_item or place].append(weight * math.sqrt((mean**2 + (100 - mean) ** 2) / 2 / (n * (n + 1))))
-    variance = sampling_variance(strata)[0] + math.fsum(math.fsum(shared) ** 2 for shared in prior_errors.values())
+    prior_errors: list[tuple[_Cluster, float]] = []
+    for (weight, values, _), clusters, n in zip(strata, _clusters(strata), sizes, strict=True):
+        mean, k = math.fsum(values) / n, n**2 / sum(len(members) ** 2 for members in clusters.values())
+        error = weight * math.sqrt((mean**2 + (100 - mean) ** 2) / 2 / (k + 1))
+        prior_errors += [(name, error * len(members) / n) for name, members in clusters.items()]
+    variance = sampling_variance(strata)[0] + _sum_of_squares(prior_errors)
     # At worst, an item's samples in all the datasets are fully correlated, and count as one.
     largest_cluster = max(Counter(item for stratum in strata for item in stratum.items if item).values(), default=1)
     squared_weights = math.fsum(stratum.weight**2 / n for stratum, n in zip(strata, sizes, strict=True))
@@ -96,16 +95,46 @@ def difference_interval(strata: Sequence[Stratum]) -> Interval:
     """
     from scipy.special import stdtrit
 
-    centre, size = weighted_mean(strata), 1 / math.fsum(each.weight**2 / len(each.values) for each in strata)
+    centre, size = weighted_mean(strata), _effective_size(strata)
     variance, dof = sampling_variance(strata)
     half = float(stdtrit(max(dof, size), 0.975)) * math.sqrt(variance + (100**2 + centre**2) / (size * (size + 1)))
     return max(-100.0, centre - half), min(100.0, centre + half)
 
 
-def median_interval(ordered: Sequence[float]) -> Interval | None:
-    """Return a distribution-free 95% interval for the median, from order statistics. None below 6 values."""
-    n = len(ordered)
-    if n < 6:
+def median_interval(values: Sequence[float], items: Sequence[str] = ()) -> Interval | None:
+    """Return a distribution-free 95% interval for the median, from order statistics. None below 6 items.
+
+    The values of one item count as fully correlated, so the ranks are those for Kish's effective sample size.
+    """
+    n = len(values)
+    if not n or (size := round(_effective_size([Stratum(1, values, items)]), 6)) < 6:
         return None
-    low = max(0, math.floor((n - 1.959964 * math.sqrt(n)) / 2) - 1)
+    rank = max(0, math.floor((size - 1.959964 * math.sqrt(size)) / 2) - 1)
+    ordered, low = sorted(values), math.floor(rank * n / size)
     return ordered[low], ordered[n - 1 - low]
+
+
+def _clusters(strata: Sequence[Stratum]) -> Iterator[dict[_Cluster, list[float]]]:
+    """Each stratum's values by cluster."""
+    for place, (_, values, items) in enumerate(strata):
+        clusters: dict[_Cluster, list[float]] = defaultdict(list)
+        for number, (value, item) in enumerate(zip(values, items or [""] * len(values), strict=True)):
+            clusters[item or (place, number)].append(value)
+        yield clusters
+
+
+def _sum_of_squares(terms: Iterable[tuple[_Cluster, float]]) -> float:
+    """Add up the terms of each cluster, and then the squares of those sums."""
+    by_cluster = defaultdict(list)
+    for name, term in terms:
+        by_cluster[name].append(term)
+    return math.fsum(math.fsum(shared) ** 2 for shared in by_cluster.values())
+
+
+def _effective_size(strata: Sequence[Stratum]) -> float:
+    """Kish's effective sample size, in clusters."""
+    return 1 / _sum_of_squares(
+        (name, stratum.weight * len(members) / len(stratum.values))
+        for stratum, clusters in zip(strata, _clusters(strata), strict=True)
+        for name, members in clusters.items()
+    )
