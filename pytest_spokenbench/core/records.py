@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -238,6 +238,24 @@ class ModelInfo(Struct, frozen=True, omit_defaults=True):
     """From `--model-env`, as hashes, without the choice of GPUs."""
     python: str | None = None
     cwd: str | None = None
+    files: dict[str, dict[str, str]] = {}
+    """File hashes from before the model first loaded: by the option or variable that names them, or under `imports`."""
+
+    IMPORTS: ClassVar = "imports"
+    WEIGHTS: ClassVar = (".safetensors", ".pt", ".pth", ".bin", ".ckpt", ".onnx", ".gguf", ".npz", ".h5", ".nemo")
+
+    def differing_file(self, other: "ModelInfo") -> str:
+        """The first file that differs between the two, or "".
+
+        One that only one of them has counts only in a folder of weights, since elsewhere the model may have written it.
+        """
+        for origin in sorted(self.files.keys() & other.files.keys()):
+            ours, theirs = self.files[origin], other.files[origin]
+            has_weights = any(name.endswith(self.WEIGHTS) for name in ours | theirs)
+            for name in sorted(ours | theirs if has_weights else ours.keys() & theirs.keys()):
+                if ours.get(name) != theirs.get(name):
+                    return f"{name} (from {origin})"
+        return ""
 
 
 class EarlyStop(Struct, frozen=True):

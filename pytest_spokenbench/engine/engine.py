@@ -37,7 +37,7 @@ from pytest_spokenbench.gate.preflight import require_known_floors, require_usab
 from pytest_spokenbench.gate.sequential import Watch
 from pytest_spokenbench.measure.service.queue import MeasurementQueue
 from pytest_spokenbench.measure.weights import is_offline
-from pytest_spokenbench.models.fingerprint import fingerprint
+from pytest_spokenbench.models.fingerprint import fingerprint, model_files
 from pytest_spokenbench.models.lookup import REPLAY, find_adapter
 from pytest_spokenbench.models.pool.running_model import RunningModel
 from pytest_spokenbench.placement.caller import WithCaller
@@ -269,9 +269,12 @@ class Engine:
         settings = self._settings.model
         if settings.spec.startswith(REPLAY):
             replay = open_replay(settings, plan, sample_ids)
-            return ReplayedModel(replay, settings), manifests.model_info(settings, replay_hash(replay), None)
+            return ReplayedModel(replay, settings), manifests.model_info(settings, replay_hash(replay), None, {})
         adapter = find_adapter(settings)
         model = manifests.model_info(
-            settings, fingerprint(adapter.source, "*.py"), settings.checkpoint or adapter.target
+            settings,
+            fingerprint(adapter.source, "*.py"),
+            settings.checkpoint or adapter.target,
+            model_files(settings, adapter),
         )
         return RunningModel(settings, placement.replica_pool(settings, adapter), self._scratch, interaction_of), model

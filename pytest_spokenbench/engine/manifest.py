@@ -157,7 +157,9 @@ def with_signatures(manifest: Manifest, signatures: Mapping[str, Signature]) -> 
     return replace(manifest, datasets=datasets)
 
 
-def model_info(settings: ModelSettings, adapter_hash: str | None, weights: str | None) -> ModelInfo:
+def model_info(
+    settings: ModelSettings, adapter_hash: str | None, weights: str | None, files: dict[str, dict[str, str]]
+) -> ModelInfo:
     """What is evaluated. `weights` is the checkpoint, or the ID of a built-in model, which may be a folder too."""
     env = {name: value for name, value in settings.env.items() if name != "CUDA_VISIBLE_DEVICES"}
     model = ModelInfo(
@@ -170,6 +172,7 @@ def model_info(settings: ModelSettings, adapter_hash: str | None, weights: str |
         env=env,
         python=settings.python,
         cwd=settings.cwd,
+        files=files,
     )
     return masked_model(model)[0]
 

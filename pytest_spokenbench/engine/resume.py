@@ -120,6 +120,11 @@ def require_same_model(earlier: Manifest, model: ModelInfo, selection: Selection
             raise InputError(
                 f"{folder}: cannot be resumed, since its {name} changed from {before} to {now}. {_START_ANEW}"
             )
+    if changed := was.differing_file(model):
+        raise InputError(f"{folder}: cannot be resumed, since {changed} has changed. {_START_ANEW}")
+    for origin, hashes in was.files.items():
+        if gone := hashes.keys() - model.files.get(origin, {}).keys():
+            raise InputError(f"{folder}: cannot be resumed, since {min(gone)} (from {origin}) is gone. {_START_ANEW}")
 
 
 def require_same_data(earlier: Manifest, hashes: Mapping[str, str], plan: Plan, folder: Path) -> None:
@@ -177,6 +182,8 @@ def continued(earlier: Manifest, now: Manifest, name: str | None) -> Manifest:
         stopped_early=replace(stop, left=stop.left - taken_up) if stop and taken_up < stop.left else None,
         name=name or earlier.name,
         created=earlier.created,
+        # A file that has appeared since may be the model's own output.
+        model=replace(now.model, files=earlier.model.files),
         concurrency=max(earlier.concurrency, now.concurrency),
         selection=replace(after, datasets=patterns, limit=limit),
         datasets=datasets,

@@ -1,11 +1,32 @@
 """Identifies what is being evaluated by content, so that new weights under an old name are noticed."""
 
 import hashlib
-from collections.abc import Iterator
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
+from pytest_spokenbench.core.records import ModelInfo
+from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.files.paths import file_hash
+from pytest_spokenbench.models.imports import own_modules, search_path
+from pytest_spokenbench.models.lookup import Adapter
+from pytest_spokenbench.providers.masking import masked_model
+from pytest_spokenbench.providers.secrets import is_secret_name, without_keys, without_values, words_in
+
+_MOST_FILES = 2000
+"""A folder with more files is a store of data, and no one model."""
+_PLACE = r"(?:dir|directory|folder|path|file|root|home|to)"
+_NOT_READ = re.compile(
+    r"(?:log|logging|out|output|cache|tmp|temp|scratch|work|save|dump|trace|debug|result|report|offload"
+    rf"|key|token|cred|credential|cookie|hf|torch|cuda|library|pythonpath)s?{_PLACE}?"
+)
+"""The last word of a name, before any word for a place, whose value is an output, a key or installed software."""
+_WRITTEN = re.compile(r"(?:^|/)(?:logs?|cache|tmp)/|\.(?:log|lock|pid|tmp)$")
+_TOKEN = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{14,}|[A-Za-z]{20,}|[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}")
 
 
 def fingerprint(path: str | None, pattern: str = "*") -> str | None:
@@ -23,6 +44,75 @@ def fingerprint(path: str | None, pattern: str = "*") -> str | None:
             f"{file.relative_to(root)} {digest}" for file, digest in zip(files, pool.map(file_hash, files), strict=True)
         ]
     return hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:32]
+
+
+def model_files(settings: ModelSettings, adapter: Adapter) -> dict[str, dict[str, str]]:
+    """The hashes for `ModelInfo.files`: of what the options and variables name, and of what the adapter imports."""
+    cwd = Path(settings.cwd or "").resolve()
+    found: dict[str, dict[str, set[Path]]] = {}
+    for flag, values in (("--model-option", settings.options), ("--model-env", settings.env)):
+        for name, value in values.items():
+            for text in _paths_in(name, value):
+                for label, file in _named_files(cwd / os.path.expanduser(text), cwd).items():  # noqa: PTH111
+                    found.setdefault(f"{flag}={name}", {}).setdefault(label, set()).add(file)
+    if adapter.source:
+        env = os.environ | settings.env
+        folders = search_path(env.get("PYTHONPATH", ""), cwd, same_python=not settings.python)
+        given = env | settings.options | {"checkpoint": settings.checkpoint or ""}
+        found[ModelInfo.IMPORTS] = own_modules(Path(adapter.source), [Path(adapter.folder or ""), *folders], cwd, given)
+    secrets = masked_model(ModelInfo(settings.spec, settings.options, settings.checkpoint, env=settings.env))[1]
+
+    def storable(label: str) -> str:
+        label = without_keys(without_values(label.encode(errors="replace").decode(), secrets.keys | secrets.suspects))
+        return _TOKEN.sub(lambda token: f"[{hashlib.sha256(token[0].encode()).hexdigest()[:5]}]", label)
+
+    hashes: dict[str, dict[str, str]] = {}
+    with ThreadPoolExecutor(8) as pool:
+        for origin, files in found.items():
+            stored: dict[str, set[Path]] = {}
+            for label in sorted(files):
+                stored.setdefault(storable(label), set()).update(files[label])
+            if stored:
+                hashes[origin] = dict(zip(stored, pool.map(_joint_hash, stored.values()), strict=True))
+    return hashes
+
+
+def _joint_hash(files: Iterable[Path]) -> str:
+    digests = sorted({file_hash(file) for file in files if os.access(file, os.R_OK)})
+    return hashlib.sha256(" ".join(digests).encode()).hexdigest()[:16]
+
+
+def _paths_in(name: str, value: object) -> Iterator[str]:
+    """The parts of a value that may name something for the model to read: itself, or those of a list or of JSON."""
+    words = [word for word in words_in(name) if not re.fullmatch(_PLACE, word)]
+    if name in ("PATH", "HOME") or is_secret_name(name) or (words and _NOT_READ.fullmatch(words[-1])):
+        return
+    if isinstance(value, dict):
+        yield from (path for key, each in value.items() for path in _paths_in(key, each))
+    elif isinstance(value, list):
+        yield from (path for each in value for path in _paths_in(name, each))
+    elif isinstance(value, str) and "://" not in value.partition("{")[0]:
+        try:
+            parsed = json.loads(value)
+        except (ValueError, RecursionError):
+            yield from filter(None, {value, *map(str.strip, re.split(r"[,:;=]", value))})
+        else:
+            yield from _paths_in(name, parsed) if isinstance(parsed, dict | list) else [value]
+
+
+def _named_files(path: Path, cwd: Path) -> dict[str, Path]:
+    """The file, or those in the folder, without logs. Of a project's folder or a huge one, only its own weights."""
+    try:
+        if path.is_file():
+            return {} if _WRITTEN.search(path.name) else {path.name: path}
+        is_broad = any(each.is_relative_to(path.resolve()) for each in (cwd, Path.cwd(), Path.home()))
+        files = [] if is_broad else list(islice(_files(path, set()), _MOST_FILES + 1))
+        if is_broad or len(files) > _MOST_FILES:
+            files = [each for each in path.iterdir() if each.name.endswith(ModelInfo.WEIGHTS) and each.is_file()]
+    except (OSError, ValueError):
+        return {}
+    named = {file.relative_to(path).as_posix(): file for file in files}
+    return {name: file for name, file in named.items() if not _WRITTEN.search(name)}
 
 
 def _files(folder: Path, seen: set[Path]) -> Iterator[Path]:

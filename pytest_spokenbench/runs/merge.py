@@ -5,9 +5,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
+from itertools import combinations
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import asdict, replace
 
 from pytest_spokenbench.core.errors import InputError
@@ -94,10 +94,14 @@ def _dataset(key: str, holders: Sequence[Run], runs: Sequence[Run]) -> DatasetIn
         return next(run.manifest.datasets[key] for run in runs if key in run.manifest.datasets)
     # A shard in which nothing could be measured has no signature.
     first = next((run for run in holders if run.manifest.datasets[key].signature), holders[0])
+    for one, other in combinations(holders, 2):
+        if difference := _difference(one, other):
+            raise InputError(
+                f"{key} is split between {one.folder} and {other.folder}, which evaluated different models: "
+                f"{difference}. Run all of it with one."
+            )
     for run in holders:
         mixed = f"{key} is split between {first.folder} and {run.folder}, which"
-        if difference := _difference(first, run):
-            raise InputError(f"{mixed} evaluated different models: {difference}. Run all of it with one.")
         if run.manifest.datasets[key].signature and (found := differences(first.manifest, run.manifest, key, None)):
             difference = "; ".join(f"{each.part} is {each.before} and {each.after}" for each in found)
             raise InputError(f"{mixed} measured it differently: {difference}. Score one again with replay:.")
@@ -154,7 +158,7 @@ def _identity(run: Run) -> dict[str, object]:
 
     Paths may differ from machine to machine, so a hash stands for a checkpoint or an adapter.
     """
-    model = replace(run.manifest.model, python=None, cwd=None)
+    model = replace(run.manifest.model, python=None, cwd=None, files={})
     if model.adapter_hash and model.spec.endswith(".py"):
         model = replace(model, spec=Path(model.spec).name)
     return asdict(replace(model, checkpoint=None) if model.checkpoint_hash else model)
@@ -163,7 +167,10 @@ def _identity(run: Run) -> dict[str, object]:
 def _difference(one: Run, other: Run) -> str:
     """How the two runs' models differ, or "" if they are the same."""
     ours, theirs = _identity(one), _identity(other)
-    return "; ".join(f"{name} is {ours[name]} and {theirs[name]}" for name in ours if ours[name] != theirs[name])
+    found = [f"{name} is {ours[name]} and {theirs[name]}" for name in ours if ours[name] != theirs[name]]
+    if file := one.manifest.model.differing_file(other.manifest.model):
+        found.append(f"{file} differs")
+    return "; ".join(found)
 
 
 def _require_every_shard(runs: Sequence[Run]) -> None:
@@ -186,6 +193,8 @@ def _require_every_shard(runs: Sequence[Run]) -> None:
             if not all(map(made_by_tests, run.manifest.datasets.keys() ^ shards[0][1].manifest.datasets)):
                 problems.append(f"{shards[0][1].folder} and {run.folder} found different datasets in their data.")
     if problems:
+        if pair := next((pair for pair in combinations(runs, 2) if _difference(*pair)), None):
+            problems.append(f"{pair[0].folder} and {pair[1].folder} evaluated different models: {_difference(*pair)}.")
         fix = "Give each shard once, all run with the same model, --data, --datasets and --limit."
         raise InputError(" ".join([*problems, fix]))
 
@@ -200,10 +209,13 @@ def _require_disjoint(runs: Sequence[Run]) -> None:
 
 
 def _by_model(runs: Sequence[Run]) -> list[list[Run]]:
-    groups: dict[bytes, list[Run]] = defaultdict(list)
+    groups: list[list[Run]] = []
     for run in runs:
-        groups[msgspec.json.encode(_identity(run), order="deterministic")].append(run)
-    return list(groups.values())
+        if same := next((group for group in groups if not any(_difference(run, each) for each in group)), None):
+            same.append(run)
+        else:
+            groups.append([run])
+    return groups
 
 
 def _model(runs: Sequence[Run], name: str | None) -> ModelInfo:
@@ -212,11 +224,15 @@ def _model(runs: Sequence[Run], name: str | None) -> ModelInfo:
             raise InputError(f"Of {runs[0].folder} and {run.folder}, only one has a speaking model. Keep them apart.")
     firsts = [group[0] for group in _by_model(runs)]
     if len(firsts) == 1:
-        return firsts[0].manifest.model
+        files: dict[str, dict[str, str]] = {}
+        for origin, found in (entry for run in runs for entry in run.manifest.model.files.items()):
+            files[origin] = files.get(origin, {}) | found
+        return replace(firsts[0].manifest.model, files=files)
     if not name:
+        one, other = next(pair for pair in combinations(runs, 2) if _difference(*pair))
         raise InputError(
-            f"{firsts[0].folder} and {firsts[1].folder} evaluated different models: "
-            f"{_difference(firsts[0], firsts[1])}. To join their datasets, give --name."
+            f"{one.folder} and {other.folder} evaluated different models: "
+            f"{_difference(one, other)}. To join their datasets, give --name."
         )
 
     def joined(field: str) -> str:

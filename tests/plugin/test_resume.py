@@ -135,3 +135,25 @@ def _with_other_judge(project, attempt):
         return attempt()
     finally:
         manifest.write_text(written)
+
+
+def test_changed_weights_and_modules_stop_a_resume_and_a_merge(project):
+    project.counting_dataset(4)
+    project.counting_model("import helper", load="open(options['notes'], 'a').write('loaded')")
+    same = (*RUN, "--model-option=weights=w.txt", "--model-option=notes=notes.txt", "--model-option=root=.")
+    first = (*same, "--shard=1/2")
+    for name in ("w.txt", "helper.py"):
+        project.write(name, "1")
+    project.run(*first, out="one").ok()
+    for name in ("w.txt", "helper.py"):
+        project.write(name, "2")
+        assert f"since {name} (from" in project.run(*first, "--resume", out="one").ok(4).output
+        project.write(name, "1")
+
+    project.path = project.path.rename(project.path.with_name(f"{project.path.name}-moved"))
+    assert "--model-option=notes" not in project.run(*first, "--resume", out="one").ok().manifest["model"]["files"]
+    assert project.calls.count("load") == 1
+
+    project.write("helper.py", "2")
+    project.run(*same, "--shard=2/2", out="two").ok()
+    assert "helper.py (from imports) differs" in project.spokenbench("merge", "one", "two", "--out=both").ok(2).output
