@@ -1,4 +1,4 @@
-"""How often the gate raises a false alarm, and how small a drop it catches, at URO-Bench's sizes and on custom data.
+"""How often the gate raises a false alarm, how small a drop it catches, and how many further replies that costs.
 
     python -m perf.gate_power --runs=2000
     python -m perf.gate_power --runs=200 --early-stop
@@ -12,14 +12,17 @@ Every run draws a new baseline and new candidates from one noise model, and give
   mean 12%.
 - Loudness, pitch and speech rate vary from reply to reply by 2 LU, 15 Hz and 0.7 syllables a second. Each other speech
   check finds a fault in 4% of the replies, at random.
-- In a worse model, each reply of the affected datasets scores 0 with the chance that lowers the expected score by 5.
+- In a worse model, each reply of the affected datasets scores 0 with the chance that lowers the expected score by
+  the true drop.
+- Where the gate asks again, each further reply is a new draw.
 """
 
 import argparse
 import math
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,8 +42,10 @@ from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.sequential import Watch
 from pytest_spokenbench.runs.folder import Run
 
-CUSTOM_SIZES = ((20,), (200,), (4, 20, 50, 200, 500), (30,) * 12)
-"""Sets of a user's own datasets. Within each, right-or-wrong and graded ones alternate."""
+OWN_SIZES = ((4,), (16,), (60,), (200,), (4, 20, 50, 200, 500), (30,) * 12, (1,) * 30)
+"""Sets of a user's own datasets."""
+EDITIONS = {"the starter set": 4, "URO-Bench's mini edition": 25}
+"""The samples in each of their datasets."""
 TRUE_DROP = 5.0
 EARLY_DROPS = (0.0, 1.0, 5.0, 10.0, 20.0)
 WORSENED = ("uro/basic", "uro/pro")
@@ -58,6 +63,14 @@ class Outcome:
     """For each worsened group, the share of runs in which that very key failed."""
     detectable: dict[str, float]
     """The median of what the gate said it could show, by key."""
+
+
+class Asked(NamedTuple):
+    failed: float
+    """The share of runs that failed."""
+    replies: float
+    """The mean number of further replies."""
+    most_replies: int
 
 
 class EarlyOutcome(NamedTuple):
@@ -113,12 +126,14 @@ class _NoisyModel:
         return np.asarray(20 * grades.clip(1, 5), np.float64)
 
 
-def _uro_model(seed: int) -> tuple[_NoisyModel, dict[str, frozenset[str]]]:
-    """A model on URO-Bench's datasets at their published sizes, and the datasets of each aggregate."""
+def _uro_model(seed: int, size: int = 0) -> tuple[_NoisyModel, dict[str, frozenset[str]]]:
+    """A model on URO-Bench's datasets at this size or their published ones, and the datasets of each aggregate."""
     samples = benchmark("uro").load(Path(__file__).parents[1] / "fixtures" / "uro")
     datasets = list({sample.dataset.key: sample.dataset for sample in samples}.values())
     members = {each.key: each.members for each in benchmark("uro").aggregates(datasets)}
-    return _NoisyModel(datasets, {each.key: SIZES[each.key] for each in datasets}, np.random.default_rng(seed)), members
+    return _NoisyModel(
+        datasets, {each.key: size or SIZES[each.key] for each in datasets}, np.random.default_rng(seed)
+    ), members
 
 
 def simulate(runs: int, seed: int = 0) -> Outcome:
@@ -149,12 +164,29 @@ def simulate(runs: int, seed: int = 0) -> Outcome:
     )
 
 
-def custom_false_alarms(counts: Sequence[int], runs: int, seed: int = 0) -> float:
-    """The share of runs in which any check fails an unchanged model, on custom datasets of these sizes."""
-    sizes = {f"uro/Own{place}": count for place, count in enumerate(counts)}
-    datasets = [Dataset(key, ("qa", "open")[place % 2], source="custom") for place, key in enumerate(sizes)]
-    model, thresholds = _NoisyModel(datasets, sizes, np.random.default_rng(seed)), Thresholds()
-    return sum(Gate(thresholds, model.run()).check(model.run()).verdict == "failed" for _ in range(runs)) / runs
+def on_own_data(counts: Sequence[int], modes: Sequence[str], runs: int, drop: float = 0.0, seed: int = 0) -> Asked:
+    """The gate on custom datasets of these sizes, which take these modes in turn. Each run has other samples."""
+    sizes, rng = {f"uro/Own{place}": count for place, count in enumerate(counts)}, np.random.default_rng(seed)
+    datasets = [Dataset(key, mode, source="custom") for key, mode in zip(sizes, cycle(modes))]
+    return _asking_again((_NoisyModel(datasets, sizes, rng) for _ in range(runs)), sizes if drop else (), drop)
+
+
+def on_edition(size: int, runs: int, seed: int = 0) -> Asked:
+    """The gate on an unchanged model, with so many samples of each of URO-Bench's datasets."""
+    return _asking_again([_uro_model(seed, size)[0]] * runs, (), 0.0)
+
+
+def _asking_again(models: Iterable[_NoisyModel], worse: Container[str], drop: float) -> Asked:
+    failures, replies = [], []
+    for model in models:
+        gate, run = Gate(Thresholds(), model.run()), model.run(worse, drop)
+        while wanted := (result := gate.check(run)).to_ask:
+            fresh = model.run(worse, drop).records
+            for name in wanted:
+                run.asked_again.setdefault(name, []).append(fresh[name])
+        failures.append(result.verdict == "failed")
+        replies.append(sum(map(len, run.asked_again.values())))
+    return Asked(float(np.mean(failures)), float(np.mean(replies)), max(replies))
 
 
 def stop_early(drop: float, runs: int, seed: int = 0) -> EarlyOutcome:
@@ -185,11 +217,21 @@ def main() -> None:
             found = stop_early(drop, arguments.runs, arguments.seed)
             print(f"| {drop:g} | {found.stopped:.1%} | {found.failed:.1%} | {found.samples:.1%} |", flush=True)
         return
-    outcome = simulate(arguments.runs, arguments.seed)
-    print(f"False alarms in {arguments.runs:,} runs: {outcome.false_alarms:.2%}")
-    for counts in CUSTOM_SIZES:
-        share = custom_false_alarms(counts, arguments.runs, arguments.seed)
-        print(f"  on custom datasets of {', '.join(map(str, counts))} samples: {share:.2%}")
+    runs, seed = arguments.runs, arguments.seed
+
+    def show(name: str, asked: Asked) -> None:
+        print(f"| {name} | {asked.failed:.1%} | {asked.replies:.0f} | {asked.most_replies} |", flush=True)
+
+    print("| Model and data | The gate fails | Further replies, mean | At most |\n|---|--:|--:|--:|")
+    for counts in OWN_SIZES:
+        for modes in (("qa",), ("open",)) if len(counts) == 1 else (("qa", "open"),):
+            show(f"Unchanged, own {counts}, {' and '.join(modes)}", on_own_data(counts, modes, runs, seed=seed))
+    for mode in ("qa", "open"):
+        show(f"20 points worse, own 60, {mode}", on_own_data((60,), (mode,), runs, 20, seed))
+    for name, size in EDITIONS.items():
+        show(f"Unchanged, {name}", on_edition(size, runs, seed))
+    outcome = simulate(runs, seed)
+    show("Unchanged, all of URO-Bench", Asked(outcome.false_alarms, 0, 0))
     for key, share in outcome.caught.items():
         print(f"A true drop of {TRUE_DROP:g} on {key} is caught: {share:.2%}")
     print("Smallest detectable drop:")

@@ -146,7 +146,7 @@ def test_a_wrong_call_raises_with_the_fix(tmp_path, monkeypatch, model, options,
 
 
 def test_options_in_addopts_apply_as_they_do_in_pytest(speaking, monkeypatch):
-    speaking.write("pytest.ini", "[pytest]\naddopts = -ra --data=data --limit=9 --spokenbench-min-score uro/MLC=1\n")
+    speaking.write("pytest.ini", "[pytest]\naddopts = -ra --data=data --limit=9 --spokenbench-min-score uro/MLC=10\n")
     monkeypatch.chdir(speaking.path)
     model = Mute()
     model.text_only = True

@@ -76,7 +76,8 @@ class Results:
     def _gate(self) -> GateResult | None:
         """Thresholds that wait for a baseline have checked nothing, so they give no verdict."""
         stored = StoredGate.read(self.path)
-        return stored.result if stored and (stored.baseline or stored.thresholds.floors) else None
+        result = stored.result if stored else None
+        return result if result and (len(result.checks) > 1 or result.verdict == "failed") else None
 
     @cached_property
     def _summarised(self) -> SummarisedRun:
@@ -114,17 +115,19 @@ def compare(
     *,
     max_drop: Limits = (),
     min_score: Limits = (),
+    max_value: Limits = (),
     allow_lost: int | None = None,
     strict_gate: bool = False,
 ) -> Comparison:
     """Gates a run against a baseline, as `spokenbench compare` does, on top of the thresholds in pytest's settings.
 
-    `max_drop` and `min_score` take what their options take, or a mapping such as `{"uro/basic": 1, "mos": 0.05}`.
+    The three kinds of limit take what their options take, or a mapping such as `{"uro/basic": 1, "mos": 0.05}`.
     Raises InputError for a path or a threshold that is wrong.
     """
     keywords = {
         "max_drop": max_drop,
         "min_score": min_score,
+        "max_value": max_value,
         "allow_lost": allow_lost,
         "strict_gate": strict_gate or None,
     }

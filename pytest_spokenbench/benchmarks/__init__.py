@@ -181,9 +181,6 @@ def _caveats(run: Run, summary: Summary) -> Iterator[str]:
     if run.manifest.narrowed_by:
         yield f"pytest's {run.manifest.narrowed_by} chose these samples by earlier results, so the scores are biased."
     if run.manifest.shared_hardware:
-        yield (
-            "Latency includes our scoring, which shared the model's processor or GPU. "
-            "A --max-drop on a latency, or --unload-model, keeps the two apart."
-        )
+        yield ("Latency includes our scoring, which shared the model's processor or GPU in version 0.2.")
     if scored and not run.manifest.spoken:
         yield "Text-only model: scored on what it wrote, not on speech."

@@ -15,6 +15,7 @@ def command(
         typer.Option(metavar="AMOUNT|KEY=AMOUNT", help="The worsening allowed; by default 2 points. Repeatable."),
     ] = None,
     min_score: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A floor. Repeatable.")] = None,
+    max_value: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A ceiling. Repeatable.")] = None,
     allow_lost: Annotated[
         int | None, typer.Option(help="How many samples may be newly missing, skipped, failed or unscored.")
     ] = None,
@@ -32,7 +33,13 @@ def command(
     stored = from_keywords({})
     if read_thresholds(stored).as_options():
         print(f"Thresholds from {stored.file or 'PYTEST_ADDOPTS'}")
-    typed = {"max_drop": max_drop, "min_score": min_score, "allow_lost": allow_lost, "strict_gate": strict_gate or None}
+    typed = {
+        "max_drop": max_drop,
+        "min_score": min_score,
+        "max_value": max_value,
+        "allow_lost": allow_lost,
+        "strict_gate": strict_gate or None,
+    }
     gate, later = Gate.open(read_thresholds(from_keywords(typed)), baseline), open_run(run.expanduser())
     assert gate.baseline
     result = gate.check(later)

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import ctypes
+import os
+import platform
 import re
+from pathlib import Path
 
 _NO_MEMORY = re.compile(r"out of memory|ALLOC_FAILED|MemoryAllocation|cudaErrorInvalidDevice\b", re.IGNORECASE)
 """CTranslate2 also reports a lack of memory as an invalid device."""
@@ -37,6 +40,15 @@ def driver_summary() -> str:
     driver.cuDeviceGetCount(ctypes.byref(count))
     driver.cuDriverGetVersion(ctypes.byref(cuda))
     return f"{count.value} visible, with a driver for CUDA {cuda.value // 1000}.{cuda.value % 1000 // 10}"
+
+
+def hardware_name() -> str:
+    """This machine's processor, its usable cores and its GPUs, as far as the system names them."""
+    sources = [Path("/proc/cpuinfo"), *Path("/proc/driver/nvidia/gpus").glob("*/information")]
+    found = (re.search(r"(?m)^(?:model name|Model)\s*:\s*(.+)", each.read_text()) for each in sources if each.exists())
+    names = sorted({name[1].strip() for name in found if name}) or [platform.processor() or platform.machine()]
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return f"{' and '.join(names)} with {cores} cores"
 
 
 def is_out_of_memory(message: str) -> bool:

@@ -14,6 +14,8 @@ DECIMALS = 4
 """What a baseline file keeps of a score or a built-in metric. The gate takes a smaller difference for none."""
 OUTSIDE = ":outside"
 """Follows a speech check's name to name the share of replies outside its range."""
+P95 = ":p95"
+"""Follows a latency's name to name its 95th percentile."""
 _LARGEST = 1e50
 """The statistics raise values to the fourth power, which must not overflow."""
 

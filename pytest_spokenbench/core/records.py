@@ -1,8 +1,11 @@
 """What a run stores. These shapes are a released format: add fields with defaults, and never change one."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
+from fnmatch import fnmatch
+from pathlib import PurePosixPath
 from typing import Any, ClassVar, Literal
 
 from msgspec import Struct, field
@@ -159,6 +162,15 @@ class Record(Struct, frozen=True, omit_defaults=True):
         return self.id.removesuffix(f"#{self.repeat}") if self.repeat > 1 else self.id
 
     @property
+    def test_id(self) -> str:
+        """For a reply in a user's own test, its id without its number, condition and repeat."""
+        return re.sub(r"(:\d+)?(@[^\]/]*)?(#\d+)?$", "", self.id)
+
+    @property
+    def is_silent(self) -> bool:
+        return "silent" in self.flags or "no_audio" in self.flags
+
+    @property
     def counts(self) -> bool:
         """Whether the sample goes into the means, as a `scored` or `failed` one does."""
         return self.status in ("scored", "failed")
@@ -222,6 +234,8 @@ class DatasetInfo(Struct, frozen=True, omit_defaults=True):
     """Empty for a dataset that nothing could measure."""
     size: int = 0
     """Samples in the data, selected or not."""
+    test_files: tuple[str, ...] = ()
+    """The files of the tests that ran it, from pytest's root folder."""
 
 
 class ModelInfo(Struct, frozen=True, omit_defaults=True):
@@ -265,6 +279,27 @@ class EarlyStop(Struct, frozen=True):
     reason: str
     left: int
     """How many samples never ran. They are among the deselected ones."""
+    stuck: tuple[str, ...] = ()
+    """Those of them for which the model had long given no reply when the time ran out."""
+
+
+class Scope(Struct, frozen=True, omit_defaults=True):
+    """Where pytest looked for tests and what it found, which tells a test that is gone from one that is left out."""
+
+    paths: tuple[str, ...] = ()
+    """The folders and whole files that it was given, from its root folder."""
+    ignored: tuple[str, ...] = ()
+    """The paths and patterns that it was told to ignore."""
+    own_tests: tuple[str, ...] = ()
+    """The id of each of the user's own tests that it found, selected or not."""
+    untested: tuple[str, ...] = ()
+    """The chosen samples for which it found no test. They are among the deselected ones."""
+
+    def covers(self, file: str) -> bool:
+        def is_under(paths: Iterable[str]) -> bool:
+            return any(PurePosixPath(file).is_relative_to(path) or fnmatch(file, path) for path in paths)
+
+        return is_under(self.paths) and not is_under(self.ignored)
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -282,7 +317,10 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """Replies in flight while latency was measured."""
     shared_hardware: bool | None = None
     """Whether a measuring model was at work on the model's processor or GPU during a reply. None if it is not known."""
+    hardware: str = ""
+    """What the model ran on. Empty if it is not known."""
     selection: Selection = Selection()
+    scope: Scope = Scope()
     narrowed_by: str = ""
     """The pytest option, such as `--lf`, that chose the samples by their results in an earlier run."""
     watched: bool = False

@@ -138,6 +138,8 @@ class Variant(Struct, frozen=True, omit_defaults=True):
     condition: str = ""
     """The name of what degrades its audio."""
     repeat: int = 1
+    again: int = 0
+    """Which of the extra replies this is, when the gate asks again."""
 
 
 class Sample(Struct, frozen=True, omit_defaults=True):
@@ -173,7 +175,8 @@ class Sample(Struct, frozen=True, omit_defaults=True):
     @property
     def seed_name(self) -> str:
         """What the model's seeds are made from. It is the same under every condition, and differs between repeats."""
-        return repeated(self.variant.original or self.id, self.variant.repeat)
+        name = repeated(self.variant.original or self.id, self.variant.repeat)
+        return f"{name} again {self.variant.again}" if self.variant.again else name
 
     @property
     def question(self) -> str:

@@ -119,16 +119,23 @@ class Thresholds(Struct, frozen=True, kw_only=True):
     """The drops that the user allows on a metric, or on SCORE, wherever no key says otherwise."""
     by_key: dict[str, float] = {}
     floors: dict[str, float] = {}
+    ceilings: dict[str, float] = {}
     allow_lost: int = 0
     """How many samples may be newly missing, skipped, failed or unscored."""
     strict: bool = False
     """Whether an inconclusive comparison fails."""
+
+    @property
+    def has_limits(self) -> bool:
+        """Whether something is checked that needs no baseline."""
+        return bool(self.floors or self.ceilings)
 
     def as_options(self) -> list[str]:
         """The options that give these thresholds."""
         drops = (self.by_metric | self.by_key).items()
         options = [f"--max-drop={f'{key}=' if key else ''}{amount!r}" for key, amount in drops]
         options += [f"--min-score={key}={floor!r}" for key, floor in self.floors.items()]
+        options += [f"--max-value={key}={ceiling!r}" for key, ceiling in self.ceilings.items()]
         options += [f"--allow-lost={self.allow_lost}"] if self.allow_lost else []
         return [*options, "--strict-gate"] if self.strict else options
 

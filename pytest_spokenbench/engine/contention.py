@@ -1,33 +1,25 @@
-"""Keeps our own scoring out of the model's latency, or notices that it got in."""
+"""Keeps our own scoring out of the model's latency."""
 
 import asyncio
 import socket
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from urllib.parse import urlsplit
 
-from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
-from pytest_spokenbench.core.settings import Settings
+from pytest_spokenbench.core.gpu import hardware_name
+from pytest_spokenbench.core.settings import ModelSettings, Settings
 from pytest_spokenbench.measure.service.queue import MeasurementQueue
 from pytest_spokenbench.models.lookup import REPLAY, SERVED
 from pytest_spokenbench.providers.clients import base_url_of
 
 
 class Contention:
-    """Keeps generation and measuring apart where they share hardware and latency matters, or detects their overlap."""
+    """Has generation and scoring take turns, if they are to be kept apart."""
 
-    def __init__(
-        self, settings: Settings, queue: MeasurementQueue, on_overlap: Callable[[], None], *, in_real_time: bool = False
-    ) -> None:
-        """`on_overlap` is called once, when a measuring model has first been at work during a reply.
-
-        Conversations `in_real_time` need this machine's processor at once, wherever the model runs.
-        """
-        self._watched = shares_hardware(settings)
-        self.keeps_apart = in_real_time or (self._watched and gates_latency(settings))
+    def __init__(self, queue: MeasurementQueue, *, keeps_apart: bool) -> None:
+        self.keeps_apart = keeps_apart
         self._queue = queue
-        self._on_overlap = on_overlap
         self._inside = 0
         self._replying = True
         """Whose turn it is."""
@@ -39,15 +31,11 @@ class Contention:
         """Surrounds one step. If the two kinds are kept apart, it first waits until none of the other is under way."""
         if self.keeps_apart:
             await self._enter(replying)
-        rounds = self._queue.rounds - self._queue.is_working
         try:
             yield
         finally:
             if self.keeps_apart:
                 await self._leave()
-        if replying and self._watched and self._queue.rounds > rounds:
-            self._watched = False
-            self._on_overlap()
 
     def without_measuring(self) -> AbstractAsyncContextManager[None]:
         """A context in which no measuring model is loaded."""
@@ -81,27 +69,29 @@ class Contention:
                 self._turn_changed.notify_all()
 
 
-def gates_latency(settings: Settings) -> bool:
-    """Whether a `--max-drop` names a latency. It counts without a baseline too, since this run may become one."""
-    thresholds = settings.thresholds
-    named = {key.rpartition("/")[2] for key in (*thresholds.by_metric, *thresholds.by_key)}
-    return any(each.is_latency and name in named for name, each in BUILT_IN_METRICS.items())
-
-
 def shares_hardware(settings: Settings) -> bool:
     """Whether the model may share a processor or a GPU with the measuring models.
 
     False only where the model is known to run elsewhere than the measuring models: on other GPUs or another host.
     """
     model, device = settings.model, settings.measure.device
-    if model.spec.startswith(REPLAY):
-        return False
-    name, colon, _ = model.spec.partition(":")
-    provider = SERVED.get(name + colon)
-    if provider and not _is_this_machine(base_url_of(provider, model.options.get("base_url"))):
+    if model.spec.startswith(REPLAY) or _is_elsewhere(model):
         return False
     # A model on a GPU needs the processor too, and measuring on the processor takes every core.
     return not model.devices or device in (None, "cpu") or not {device, "cpu"}.isdisjoint(model.devices)
+
+
+def hardware_of(settings: Settings) -> str:
+    """What the model runs on. Empty on a cluster, where that is not known."""
+    if _is_elsewhere(settings.model):
+        return "a service"
+    return "" if settings.ray else hardware_name() + (", without its GPUs" if "cpu" in settings.model.devices else "")
+
+
+def _is_elsewhere(model: ModelSettings) -> bool:
+    name, colon, _ = model.spec.partition(":")
+    provider = SERVED.get(name + colon)
+    return provider is not None and not _is_this_machine(base_url_of(provider, model.options.get("base_url")))
 
 
 def _is_this_machine(url: str | None) -> bool:

@@ -1,6 +1,7 @@
 """The engine's side of a run: it checks what can be checked, loads the model, starts the work and serves requests."""
 
 import asyncio
+import math
 import time
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from pathlib import Path
@@ -13,27 +14,26 @@ from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.records import ModelInfo, made_by_tests, total_usage
 from pytest_spokenbench.core.samples import OWN, Dataset
 from pytest_spokenbench.core.settings import Settings
-from pytest_spokenbench.core.signatures import upgrades
 from pytest_spokenbench.engine import manifest as manifests
 from pytest_spokenbench.engine import resume
 from pytest_spokenbench.engine.causes import Diagnoser
-from pytest_spokenbench.engine.contention import Contention, shares_hardware
+from pytest_spokenbench.engine.contention import Contention, hardware_of, shares_hardware
 from pytest_spokenbench.engine.interactions import interaction_of
 from pytest_spokenbench.engine.measuring import open_measuring
 from pytest_spokenbench.engine.plan import Collection, Plan
 from pytest_spokenbench.engine.provenance import library_versions, storable_command
 from pytest_spokenbench.engine.questions import Questions
-from pytest_spokenbench.engine.readiness import Readiness
+from pytest_spokenbench.engine.readiness import Readiness, require_something_to_ask
 from pytest_spokenbench.engine.redaction import describe, safe_text
 from pytest_spokenbench.engine.replay import ReplayedModel, open_replay, replay_hash
-from pytest_spokenbench.engine.rescoring import Rescored, rescore
 from pytest_spokenbench.engine.responder import Responder
 from pytest_spokenbench.engine.rpc import messages
 from pytest_spokenbench.engine.scheduler import Scheduler
 from pytest_spokenbench.engine.scoring import Scorer
+from pytest_spokenbench.engine.settling import Settler
 from pytest_spokenbench.engine.steps import Steps
 from pytest_spokenbench.gate.gate import Gate
-from pytest_spokenbench.gate.preflight import require_known_floors, require_usable_baseline
+from pytest_spokenbench.gate.preflight import require_known_limits, require_usable_baseline
 from pytest_spokenbench.gate.sequential import Watch
 from pytest_spokenbench.measure.service.queue import MeasurementQueue
 from pytest_spokenbench.measure.weights import is_offline
@@ -43,7 +43,7 @@ from pytest_spokenbench.models.pool.running_model import RunningModel
 from pytest_spokenbench.placement.caller import WithCaller
 from pytest_spokenbench.placement.local import Placement, ThisMachine
 from pytest_spokenbench.placement.ray.cluster import Cluster
-from pytest_spokenbench.runs.folder import is_run, open_run, read_manifest
+from pytest_spokenbench.runs.folder import is_run, read_manifest
 
 _STAGED_AHEAD = 4
 """Samples made ready beyond those that the model is working on, so that it never waits for a file."""
@@ -64,6 +64,7 @@ class Engine:
         self._decided = asyncio.Event()
         """Set once the run has started, or is known not to."""
         self._why_not = ""
+        self._is_selection_final = False
         self._warnings: list[str] = []
         self._scheduler: Scheduler | None = None
 
@@ -95,10 +96,14 @@ class Engine:
                 return None
             case messages.Admit(record_id):
                 return await self._scheduler.admits(record_id)
-            case messages.RescoreBaseline():
-                return await self._rescore_baseline(self._scheduler)
+            case messages.SettleCase(record_id):
+                return await self._settler.case(record_id)
+            case messages.SettleFalls():
+                await self._end_selection(self._scheduler)
+                self._stage = "comparing with the baseline"
+                return await self._settler.falls(has_time=time.time() < (self._settings.stop.deadline or math.inf))
             case messages.Finish():
-                return self._finish(self._scheduler)
+                return await self._finish(self._scheduler)
             case messages.Respond() | messages.RunStep() | messages.Attach() | messages.EndTest():
                 return await self._scheduler.handle(request)
         assert_never(request)
@@ -118,10 +123,8 @@ class Engine:
         sample_ids = [test.sample_id for test in tests if test.sample_id]
         datasets = plan.datasets_of(sample_ids)
         metrics = manifests.run_metrics(settings.measure, datasets)
-        manifest = manifests.new_manifest(settings, folder, plan, tests, metrics)
-        require_known_floors(
-            settings.thresholds.floors, manifest, lambda key: collection.customised or made_by_tests(key)
-        )
+        manifest = manifests.new_manifest(settings, folder, plan, collection, metrics)
+        require_known_limits(settings.thresholds, manifest, lambda key: collection.customised or made_by_tests(key))
         placement = await self._placement()
         self._context, self._queue = await self._stack.enter_async_context(open_measuring(settings.measure, placement))
         self._stage = "reading the model's files"
@@ -137,7 +140,7 @@ class Engine:
             self._stage = "checking the data against the stored samples"
             await asyncio.to_thread(resume.require_same_data, before, store.hashes(), plan, folder)
         self._stage = "checking the judges and measuring models"
-        self._scorer = scorer = Scorer(self._context, metrics, Questions(settings.questions), responder.timed_by)
+        scorer = Scorer(self._context, metrics, Questions(settings.questions), responder.timed_by)
         own = [_OWN_DATASET] if any(test.steps and not test.sample_id for test in tests) else []
         readiness = Readiness(self._queue, scorer, [*datasets, *own])
         generates = not before or not all(store.covers(test.sample_id or test.record.id) for test in tests)
@@ -170,6 +173,8 @@ class Engine:
         signatures, unmeasurable = await scorer.signatures(datasets, spoken=spoken)
         if isinstance(responder, ReplayedModel):
             responder.require_same_conditions(signatures)
+        if generates:
+            await require_something_to_ask(plan, sample_ids, responder, unmeasurable)
         manifest = manifests.with_signatures(manifest, signatures)
         selected = benchmarks_in(manifest, manifest.selected)
         notes = [note for each in selected for note in each.model_notes(selected[each], responder.capabilities)]
@@ -180,6 +185,7 @@ class Engine:
             spoken=spoken,
             concurrency=concurrency,
             shared_hardware=responder.shared_hardware if isinstance(responder, ReplayedModel) else False,
+            hardware=responder.hardware if isinstance(responder, ReplayedModel) else hardware_of(settings),
             narrowed_by=narrowed_by,
             scoring_arguments=tuple(map(safe_text, settings.scoring_arguments)),
             command=storable_command(settings.arguments, model),
@@ -192,6 +198,7 @@ class Engine:
             manifest = replace(
                 resume.continued(before, manifest, settings.name),
                 shared_hardware=before.shared_hardware,
+                hardware=before.hardware if before.hardware == manifest.hardware or not generates else "",
                 narrowed_by=before.narrowed_by and narrowed_by,
             )
         # A run that the gate has stopped would only stop there again.
@@ -200,7 +207,7 @@ class Engine:
         self._stage = "checking the baseline"
         gate = await asyncio.to_thread(Gate.open, settings.thresholds, settings.baseline)
         listed = [test.sample_id for test in tests if test.counts]
-        await asyncio.to_thread(require_usable_baseline, gate, manifest, folder, listed, plan.hash_of)
+        await asyncio.to_thread(require_usable_baseline, gate, manifest, folder, listed, plan.sample)
         records = [test.record for test in tests]
         watch = Watch(gate, manifest, records, manifests.definitions(metrics), retries=retries) if watches else None
         self._manifest = manifests.ManifestFile(folder, with_benchmark_info(manifest), metrics)
@@ -209,13 +216,17 @@ class Engine:
         in_real_time = any(
             interaction_of(each).in_real_time(responder.capabilities, settings.model) for each in datasets
         )
-        contention = Contention(settings, self._queue, self._note_shared_hardware, in_real_time=in_real_time)
+        # With --unload-model, each of the two has the machine to itself anyway.
+        keeps_apart = (in_real_time or shares_hardware(settings)) and not settings.model.unload
+        contention = Contention(self._queue, keeps_apart=keeps_apart)
         steps = Steps(responder, scorer, store, self._manifest, unmeasurable, diagnoser)
         self._scheduler = Scheduler(plan, steps, tests, contention, unload=settings.model.unload)
+        can_ask = isinstance(responder, RunningModel)
+        self._settler = Settler(gate, manifest, folder, self._scheduler, scorer, can_ask=can_ask)
         if watch or settings.stop.deadline:
             self._scheduler.pace(watch, settings.stop.deadline, store.settled)
         self._scheduler.work_ahead(
-            generating=responder.capacity + _STAGED_AHEAD,
+            generating=responder.capacity + (1 if settings.stop.deadline else _STAGED_AHEAD),
             scoring=max(_SCORED_AT_ONCE, 2 * settings.measure.judge_concurrency),
         )
         self._stage = ""
@@ -231,24 +242,19 @@ class Engine:
         self._scheduler.hold_scoring()
         return self._queue.unloaded()
 
-    def _note_shared_hardware(self) -> None:
-        self._manifest.manifest = replace(self._manifest.manifest, shared_hardware=True)
-        self._manifest.save()
-
-    async def _rescore_baseline(self, scheduler: Scheduler) -> Rescored:
-        folder, now = Path(str(self._settings.baseline)), self._manifest.manifest
-        if not folder.is_dir() or not upgrades(read_manifest(folder), now):
-            return Rescored()
-        self._stage = "scoring the baseline's replies again"
-        baseline = await asyncio.to_thread(open_run, folder)
-        return await rescore(baseline, now, scheduler.answered(), self._scorer)
-
     def _progress(self) -> messages.EngineProgress:
         activity = safe_text(next((doing for each in self._busy if (doing := each.activity())), self._stage))
         return self._scheduler.progress(activity) if self._scheduler else messages.EngineProgress(activity)
 
-    def _finish(self, scheduler: Scheduler) -> list[str]:
-        self._manifest.end_early(*scheduler.early_stop())
+    async def _end_selection(self, scheduler: Scheduler) -> None:
+        """Writes down which samples the run has had, once its tests are over."""
+        if not self._is_selection_final:
+            self._is_selection_final = True
+            self._manifest.end_early(*await scheduler.early_stop())
+            self._manifest.save()
+
+    async def _finish(self, scheduler: Scheduler) -> list[str]:
+        await self._end_selection(scheduler)
         judges = self._context.judges.all
         used = [{each.name: counts} for each in judges if any((counts := asdict(each.usage)).values())]
         self._manifest.add_usage(total_usage(used))

@@ -1,5 +1,6 @@
 """Writes `run.json`: what a run sets out to do, and what its tests add to that as they run."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -25,7 +26,7 @@ from pytest_spokenbench.core.samples import Dataset, benchmark_of
 from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings, Settings
 from pytest_spokenbench.core.signatures import combined
 from pytest_spokenbench.engine.interactions import metrics_of
-from pytest_spokenbench.engine.plan import CollectedTest, Plan
+from pytest_spokenbench.engine.plan import Collection, Plan
 from pytest_spokenbench.metrics import Metric
 from pytest_spokenbench.metrics.builtin import built_in_metrics
 from pytest_spokenbench.models.fingerprint import fingerprint
@@ -115,14 +116,19 @@ class ManifestFile:
 
 
 def new_manifest(
-    settings: Settings, folder: Path, plan: Plan, tests: Sequence[CollectedTest], metrics: Sequence[Metric]
+    settings: Settings, folder: Path, plan: Plan, collection: Collection, metrics: Sequence[Metric]
 ) -> Manifest:
     """The manifest as far as it is known before the model loads."""
+    tests = collection.tests
     datasets = {each.dataset.key: DatasetInfo(each.dataset, size=each.size) for each in plan.listings}
     ids = {each.dataset.key: [entry.id for entry in each.entries] for each in plan.listings}
     for record in (test.record for test in tests if not test.counts):
         datasets.setdefault(record.dataset, _dataset_of_tests(record.dataset))
         ids.setdefault(record.dataset, []).append(record.id)
+    files = defaultdict(set)
+    for test in tests:
+        files[test.record.dataset].add(test.nodeid.partition("::")[0])
+    datasets |= {key: replace(datasets[key], test_files=tuple(sorted(found - {""}))) for key, found in files.items()}
     chosen = {test.record.id for test in tests}
     manifest = Manifest(
         name=settings.name or folder.name,
@@ -130,6 +136,7 @@ def new_manifest(
         version=__version__,
         model=ModelInfo(""),
         selection=settings.selection,
+        scope=collection.scope,
         datasets=datasets,
         selected={key: found for key in ids if (found := [each for each in ids[key] if each in chosen])},
         deselected={key: found for key in ids if (found := [each for each in ids[key] if each not in chosen])},
@@ -178,7 +185,7 @@ def model_info(
 
 
 def _dataset_of_tests(key: str) -> DatasetInfo:
-    return DatasetInfo(Dataset(key, source="custom"))
+    return DatasetInfo(Dataset(key, source="custom", condition=key.partition("@")[2]))
 
 
 def _require_free_names(names: Iterable[str], metrics: Iterable[str], manifest: Manifest) -> None:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import Unscored
-from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.core.records import Record, Scope
 from pytest_spokenbench.core.samples import Dataset, Sample, Variant
 from pytest_spokenbench.engine.rpc.messages import Step
 from pytest_spokenbench.files.paths import write_atomically
@@ -48,6 +48,8 @@ class PlanIndex(Struct):
     listings: list[PlanDataset]
     markers: dict[str, frozenset[str]]
     """The tags of each benchmark. Workers learn them here, so that they need not import the benchmarks."""
+    variants_of_tests: list[Variant]
+    """The conditions and repeats under which a test of the user's own recordings runs."""
     order: list[str] | None = None
     """For a run that may end early, the chosen ids in the order in which they run."""
 
@@ -78,6 +80,7 @@ class Collection(Struct):
     customised: bool
     """Whether the user's code takes part in a benchmark's test, and so may attach metrics of any name."""
     problem: str = ""
+    scope: Scope = Scope()
 
     @staticmethod
     def path(scratch: Path) -> Path:
@@ -98,6 +101,7 @@ class Plan:
         index = msgspec.msgpack.decode((scratch / INDEX_FILE).read_bytes(), type=PlanIndex)
         self.listings = index.listings
         self.order = index.order
+        self.variants_of_tests = index.variants_of_tests
         self.benchmarks = list(index.markers)
         self._entries = {entry.id: entry for listing in self.listings for entry in listing.entries}
         tags = [*index.markers.values(), *{entry.tags for entry in self._entries.values()}]

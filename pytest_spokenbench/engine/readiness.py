@@ -1,11 +1,14 @@
 """Finds out, before any reply is made, whether every measuring model that a run needs is there and can run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from pytest_spokenbench.core.errors import StopRun
+from pytest_spokenbench.benchmarks import benchmark
+from pytest_spokenbench.core.errors import InputError, Skipped, StopRun
 from pytest_spokenbench.core.gpu import gpu_is_visible
 from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.core.settings import ModelSettings
+from pytest_spokenbench.engine.plan import Plan
+from pytest_spokenbench.engine.responder import Responder
 from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.measure.service.queue import MeasurementQueue
 from pytest_spokenbench.measure.service.supervisor import MeasuringModelId
@@ -70,3 +73,21 @@ class Readiness:
     async def _try_all(self, *, spoken: bool) -> None:
         for model in await self.require_all(spoken=spoken):
             self.warnings += filter(None, [await self.try_on_gpu(model)])
+
+
+async def require_something_to_ask(
+    plan: Plan, sample_ids: Sequence[str], responder: Responder, unmeasurable: Mapping[str, str]
+) -> None:
+    """Raises InputError for a suite of which every case would be skipped."""
+    suites = {each.key: each.clean.key for each in plan.datasets_of(sample_ids) if benchmark(each.benchmark).has_cases}
+    reasons: dict[str, str] = {}
+    for sample_id in sample_ids:
+        if (suite := suites.get(dataset := plan.dataset_of(sample_id))) and reasons.get(suite) != "":
+            try:
+                await responder.require_fit(plan.sample(sample_id))
+                reasons[suite] = unmeasurable.get(dataset, "")
+            except Skipped as reason:
+                reasons[suite] = str(reason)
+    for suite, why in reasons.items():
+        if why:
+            raise InputError(f"Every case of {suite} would be skipped, so nothing would be checked: {why}")

@@ -37,6 +37,7 @@ class ReplayedModel:
         self.timed_by = replay.timed_by
         self._manifest = read_manifest(path) if is_run(path := _path(settings)) else None
         self.shared_hardware = self._manifest.shared_hardware if self._manifest else None
+        self.hardware = self._manifest.hardware if self._manifest else ""
 
     def require_same_conditions(self, signatures: Mapping[str, Signature]) -> None:
         """Raises InputError where the model heard other noise than these signatures name."""

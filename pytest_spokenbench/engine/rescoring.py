@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.core.errors import InputError, SampleError, Unscored
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.metrics import TEXT_SCORE
@@ -15,6 +16,7 @@ from pytest_spokenbench.core.signatures import differences, upgrades
 from pytest_spokenbench.engine.redaction import safe_text
 from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.runs.folder import Run
+from pytest_spokenbench.runs.pairing import same_question
 
 _AT_ONCE = 128
 
@@ -48,7 +50,7 @@ async def rescore(baseline: Run, now: Manifest, answered: Iterable[tuple[Record,
         (before, after, sample)
         for after, sample in answered
         if after.dataset in changes and (before := baseline.records.get(after.id)) and before.status == "scored"
-        if before.hash == after.hash or not after.hash
+        if same_question(before, after)
     )
 
     async def work() -> None:
@@ -85,6 +87,7 @@ async def _again(baseline: Run, record: Record, sample: Sample, scorer: Scorer, 
     if record.score is not None:
         score = await scorer.score(response)
         record = replace(record, score=score.value, reason=score.reason, flags=score.flags)
+        record = replace(record, broken=score.broken if benchmark(sample.dataset.benchmark).has_cases else None)
         if TEXT_SCORE in record.metrics and (written := await scorer.text_score(response, score)) is not None:
             record = replace(record, metrics=record.metrics | {TEXT_SCORE: written})
     values, errors = dict(record.metrics), dict(record.metric_errors)

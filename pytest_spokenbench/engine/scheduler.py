@@ -1,8 +1,9 @@
 """Runs each step of each record once, for the tests that ask and ahead of those that will."""
 
 import asyncio
+import math
 import time
-from collections.abc import Container, Coroutine, Iterator, Sequence
+from collections.abc import Callable, Container, Coroutine, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from itertools import islice
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import StopRun
+from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.core.records import EarlyStop, Record
 from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.engine.contention import Contention
@@ -33,6 +35,9 @@ from pytest_spokenbench.processes.child import Priority, priority
 _FEWEST_TO_TIME = 4
 _MOST_SENT_AHEAD = 32
 _MOST_NAMED = 3
+_TURN_S = 20
+"""For how long the model has the machine to itself, where generation and scoring take turns."""
+_STUCK_S, _STUCK_RATIO = 5, 10
 
 
 class Scheduler:
@@ -61,35 +66,43 @@ class Scheduler:
         """The place of the first planned job that has not been started."""
         self._takes_turns = unload or contention.keeps_apart
         """Whether generation and scoring must not overlap."""
+        self._has_long_turns = unload
+        """Whether a turn lasts as long as it can, since the models do not fit into memory together."""
         self._may_score = asyncio.Event()
         if not self._takes_turns:
             self._may_score.set()
         self._stopped = ""
         """Why nothing more can be done, once that is so."""
         self._generating = False
-        self._replied = self._finished = self._fresh = self._steps_taken = 0
+        self._replied = self._finished = self._fresh = self._steps_taken = self._asking_again = 0
+        self._turn_ends = self._last_reply_at = math.inf
+        self._deadline: float | None = None
         self._under_way: dict[tuple[str, Step], None] = {}
         self._tasks: list[asyncio.Task[None]] = []
 
     def pace(self, watch: Watch | None, deadline: float | None, settled: Container[str]) -> None:
         """Lets the run end early. It comes before `work_ahead`. `settled` are the ids from before a `--resume`."""
+        self._deadline = deadline
         self._pacer = Pacer(self._planned, self._steps.responder.capacity, watch, deadline, settled)
         self._begin(self._follow(self._pacer))
 
     def work_ahead(self, *, generating: int, scoring: int) -> None:
         """Starts on every planned sample, in order, with so many at once in each stage."""
         self._began = time.monotonic()
+        self._generating_at_once, self._scoring_at_once = generating, scoring
         self._begin(self._work(generating, scoring))
 
     async def admits(self, record_id: str) -> bool:
         """Whether the record's test is part of the run. One with no sample always is, since no other stands for it."""
         return not self._pacer or record_id not in self._places or await self._pacer.admits(self._places[record_id])
 
-    def early_stop(self) -> tuple[EarlyStop | None, list[Record]]:
+    async def early_stop(self) -> tuple[EarlyStop | None, list[Record]]:
         """Why the run ended early, if it did, and the planned records that are no part of it."""
         if not self._pacer or not self._pacer.stop:
             return None, []
-        return self._pacer.stop, [job.record for job in self._planned[self._pacer.read :]]
+        stop = self._pacer.stop
+        stop = replace(stop, stuck=await self._stuck()) if stop.by == "time" else stop
+        return stop, [job.record for job in self._planned[self._pacer.read :]]
 
     async def handle(self, request: RecordRequest) -> RecordUpdate:
         """Serves a test. Raises StopRun if the run stopped before the record was ready."""
@@ -119,13 +132,23 @@ class Scheduler:
         """The time left goes by the samples that needed work, so that stored and skipped ones do not flatter it."""
         planned, pace_s = len(self._planned), (time.monotonic() - self._began) / max(self._fresh, 1)
         left_s = pace_s * (planned - self._finished) if self._fresh >= _FEWEST_TO_TIME else None
+        activity = activity or (f"asking {counted(self._asking_again, 'sample')} again" if self._asking_again else "")
         oldest = tuple(f"{step} of {record_id}" for record_id, step in islice(self._under_way, _MOST_NAMED))
-        return EngineProgress(activity, planned, self._replied, self._finished, left_s, self._steps_taken, oldest)
+        return EngineProgress(
+            activity,
+            planned,
+            self._replied,
+            self._finished,
+            left_s,
+            self._steps_taken + self._steps.turns_answered,
+            oldest,
+        )
 
     def hold_scoring(self) -> None:
         """Starts no further measuring until the model's turn is over."""
         if self._replied < len(self._planned) and not self._is_over:
-            self._takes_turns = True
+            self._takes_turns = self._has_long_turns = True
+            self._turn_ends = math.inf
             if self._generating:
                 self._may_score.clear()
             if self._pacer:
@@ -144,6 +167,52 @@ class Scheduler:
     def answered(self) -> Iterator[tuple[Record, Sample]]:
         """Each record that counts, with its sample."""
         return ((job.record, self._sample_of(job)) for job in list(self._jobs.values()) if job.record.counts)
+
+    def answer_to(self, record_id: str) -> tuple[Record, Sample]:
+        job = self._jobs[record_id]
+        return job.record, self._sample_of(job)
+
+    async def ask_again(self, numbers: Mapping[str, int]) -> list[Record]:
+        """The records of one more reply to each of these, which has that number and a seed of its own.
+
+        There are none if one of them is no part of this sitting of the run. Raises StopRun.
+        """
+        if not numbers.keys() <= self._jobs.keys():
+            return []
+        jobs = [
+            self._steps.again(self._jobs[each], self._sample_of(self._jobs[each]), number)
+            for each, number in numbers.items()
+        ]
+
+        async def in_parallel(count: int, steps: Callable[[Job], Sequence[Step]]) -> None:
+            async def work(waiting: Iterator[Job]) -> None:
+                for job in waiting:
+                    await self._take_all(job, steps(job))
+
+            await asyncio.gather(*map(work, [iter(jobs)] * min(count, len(jobs))))
+
+        self._asking_again += len(jobs)
+        async with self._contention.without_measuring() if self._unload else nullcontext():
+            await in_parallel(self._generating_at_once, lambda _: ["respond"])
+            if self._unload:
+                await self._steps.responder.close()
+        await in_parallel(self._scoring_at_once, lambda job: job.planned)
+        self._asking_again -= len(jobs)
+        if self._stopped:
+            raise StopRun(self._stopped)
+        return [replace(job.record, id=record_id) for record_id, job in zip(numbers, jobs, strict=True)]
+
+    async def _stuck(self) -> tuple[str, ...]:
+        """The samples on which the model stays, as the time runs out, for far longer than any reply has taken."""
+        replying = [self._jobs[name] for name, step in self._under_way if step == "respond" and name in self._jobs]
+        replying = replying[: self._steps.responder.capacity]
+        waits = [wait for job in replying if (wait := job.started["respond"])]
+        if not (waits and self._replied):
+            return ()
+        slowest_s = max(sum(turn.total_s or 0 for turn in job.record.turns) for job in self._planned)
+        patience_s = max(_STUCK_S, _STUCK_RATIO * slowest_s) - (time.monotonic() - self._last_reply_at)
+        await asyncio.wait(waits, timeout=max(patience_s, 0))
+        return tuple(job.record.id for job in replying if job.started["respond"] or job.record.status == "failed")
 
     def _begin(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
         """Starts a task whose death stops the run, so that no test waits for it in vain."""
@@ -252,22 +321,24 @@ class Scheduler:
             self._may_score.set()
 
     async def _work(self, generating: int, scoring: int) -> None:
-        """Generation has its own pace: replies wait in an unbounded queue for scoring, never the other way round.
+        """Where generation and scoring may overlap, replies wait in an unbounded queue, and the model never waits.
 
-        Only a run that may end early holds generation back. If the two must not overlap, they then take turns.
+        Otherwise the two take turns. A run that may end early also holds generation back.
         """
         replied: asyncio.Queue[int | None] = asyncio.Queue()
         scorers = [self._begin(self._score(replied)) for _ in range(scoring)]
         while True:
             self._generating = True
+            if self._takes_turns and not self._has_long_turns:
+                left_s = self._deadline - time.time() if self._deadline else math.inf
+                self._turn_ends = time.monotonic() + min(_TURN_S, left_s / 3)
             async with self._contention.without_measuring() if self._unload and self._next else nullcontext():
                 await asyncio.gather(*(self._generate(replied) for _ in range(generating)))
                 if self._unload and not self._is_over:
                     await self._steps.responder.close()
             self._generating = False
             self._may_score.set()
-            if self._pacer and self._next < len(self._planned):
-                await self._pacer.catch_up(self._next)
+            await (self._pacer.catch_up(self._next) if self._pacer else replied.join())
             if self._is_over or self._next == len(self._planned):
                 break
             self._may_score.clear()
@@ -285,10 +356,12 @@ class Scheduler:
                 continue
             place, self._next = self._next, self._next + 1
             await self._take(self._planned[place], "respond")
-            self._replied += 1
+            self._replied, self._last_reply_at = self._replied + 1, time.monotonic()
             replied.put_nowait(place)
             # Skipped and stored samples wait for nothing, and would otherwise keep the tests from being served.
             await asyncio.sleep(0)
+            if time.monotonic() > self._turn_ends:
+                return
 
     async def _score(self, replied: "asyncio.Queue[int | None]") -> None:
         while (place := await replied.get()) is not None:
@@ -297,6 +370,7 @@ class Scheduler:
                 await self._take_all(job, job.planned)
                 self._fresh += 1
             self._finished += 1
+            replied.task_done()
             if self._pacer:
                 self._pacer.finish(place)
 

@@ -13,7 +13,7 @@ from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.core.errors import Skipped, StopRun, Unscored
 from pytest_spokenbench.core.plugins import user_traceback, users_code
-from pytest_spokenbench.core.records import Signature
+from pytest_spokenbench.core.records import NO_REPLY, CheckKind, Signature
 from pytest_spokenbench.core.samples import Dataset, Response, Sample, Utterance
 from pytest_spokenbench.core.settings import QuestionSettings
 from pytest_spokenbench.core.signatures import part_for
@@ -27,6 +27,8 @@ from pytest_spokenbench.text.error_rate import error_rate
 from pytest_spokenbench.text.markup import without_markup
 
 T = TypeVar("T")
+
+_NO_REPLY: dict[str, CheckKind] = {NO_REPLY: "prohibition"}
 
 
 class Scorer:
@@ -89,10 +91,15 @@ class Scorer:
         rules = benchmark(dataset.benchmark)
         if response.spoken and not any(turn.audio for turn in response.turns):
             reason = "the reply has no audio, and a model that speaks is scored on its speech alone"
-            return Score(0.0, reason, flags=("no_audio",))
+            return Score(0.0, reason, flags=("no_audio",), broken=_NO_REPLY)
         wordless = interaction_of(response.sample).whole_replies and not any(turn.transcript for turn in response.turns)
         if wordless and not (rules.scores_wordless_sound(dataset) and any(map(is_audible, response.after_each_turn()))):
-            return Score(0.0, "no words were heard" if response.spoken else "the reply is empty", flags=("silent",))
+            return Score(
+                0.0,
+                "no words were heard" if response.spoken else "the reply is empty",
+                flags=("silent",),
+                broken=_NO_REPLY,
+            )
         with users_code():
             given = rules.score(response, self.context)
             score = await given if inspect.isawaitable(given) else given

@@ -2,16 +2,19 @@
 
 import asyncio
 import contextlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
+from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.core.errors import ModelFailed, SampleError, Skipped, SpokenbenchError, Unscored
 from pytest_spokenbench.core.metrics import TEXT_SCORE
 from pytest_spokenbench.core.records import Record, Status, TurnRecord
-from pytest_spokenbench.core.samples import Response, Sample
+from pytest_spokenbench.core.samples import Input, Response, Sample
 from pytest_spokenbench.engine.causes import UNANSWERED, Diagnoser, cause_of
 from pytest_spokenbench.engine.interactions import interaction_of, is_reading
 from pytest_spokenbench.engine.manifest import ManifestFile
@@ -65,6 +68,7 @@ class Steps:
         self.responder = responder
         self.scorer = scorer
         self.manifest = manifest
+        self.turns_answered = 0
         self._store = store
         self._unmeasurable = unmeasurable
         self._diagnoser = diagnoser
@@ -84,10 +88,9 @@ class Steps:
                     await self._score(job, response)
                 else:
                     await self._measure(job, response, step)
-            if job.reply and job.record.made_by_tests:
-                self.manifest.select(
-                    job.record, await self.scorer.signature(sample.dataset, step, spoken=job.reply.spoken)
-                )
+            if job.reply and job.record.made_by_tests and not sample.variant.again:
+                dataset = sample.dataset.under(job.record.dataset.partition("@")[2])
+                self.manifest.select(job.record, await self.scorer.signature(dataset, step, spoken=job.reply.spoken))
         except SampleError as error:
             status: Status = "failed" if isinstance(error, ModelFailed) else "unscored"
             self._end(job, "skipped" if isinstance(error, Skipped) else status, str(error))
@@ -105,7 +108,23 @@ class Steps:
         if status == "skipped":
             kept |= {metric.name for metric in self.scorer.metrics["transcribe"] if is_reading(metric)}
         metrics = {name: value for name, value in record.metrics.items() if name in kept}
-        return replace(record.with_status(status, safe_text(reason)), metrics=metrics, metric_errors={}, cause=None)
+        return replace(
+            record.with_status(status, safe_text(reason)), metrics=metrics, metric_errors={}, cause=None, broken=None
+        )
+
+    def again(self, job: Job, sample: Sample, number: int) -> Job:
+        """The work on one more reply to the job's sample, under another seed."""
+        variant = replace(sample.variant, original=sample.variant.original or sample.id, again=number)
+        if isinstance(job.sample, Sample):
+            # The test's own files may be gone by now, and the run has copies of what the model heard.
+            variant, turns = replace(variant, condition=""), []
+            for turn, stored in zip(sample.turns, job.record.turns, strict=True):
+                kept = (Input(each.kind, str(self.manifest.folder / each.path)) for each in stored.inputs if each.path)
+                turns.append(replace(turn, inputs=tuple(kept) or turn.inputs))
+            sample = replace(sample, turns=tuple(turns))
+        sample = replace(sample, id=f"{job.record.id} again {number}", variant=variant)
+        steps = [step for step in dict.fromkeys([*job.planned, *job.started]) if step != "respond"]
+        return Job(Record.start(sample.id, job.record.dataset), sample, Priority(), tuple(steps))
 
     def forget(self, job: Job) -> None:
         """Has the model asked again if it failed. A good reply to a benchmark's sample stays, since tests share it."""
@@ -118,7 +137,7 @@ class Steps:
         job.record, job.reply = self.ended(job.record, status, reason), None
         if status == "failed" and isinstance(job.sample, Sample):
             # The test never got to name its reference. With no hash, the 0 still pairs with a baseline's score.
-            job.record = replace(job.record, hash="")
+            job.record = replace(job.record, hash="", pairing_hash="")
 
     async def _respond(self, job: Job, sample: Sample) -> None:
         job.record = replace(job.record, item=sample.item or job.record.item)
@@ -188,8 +207,8 @@ class Steps:
             # A user's own recording gets its question, reference and mode only now.
             *earlier, last = job.record.turns
             turns = (*earlier, replace(last, question=sample.question, references=sample.references))
-            digest = sample_hash(replace(sample, details={"mode": sample.dataset.mode}), job.media)
-            job.record = replace(job.record, turns=turns, hash=digest)
+            asked = replace(sample, details={"mode": sample.dataset.mode})
+            job.record = replace(_hashed(job.record, asked, job.media), turns=turns)
         score = await self.scorer.score(response)
         if job.reply:
             job.record = replace(
@@ -199,8 +218,10 @@ class Steps:
                 verdicts=score.verdicts,
                 flags=tuple(dict.fromkeys(score.flags + _transcript_flags(response))),
                 details=score.details,
+                broken=score.broken if benchmark(sample.dataset.benchmark).has_cases else None,
             )
-            await self._explain(job, response, score)
+            if not sample.variant.again:
+                await self._explain(job, response, score)
 
     async def _explain(self, job: Job, response: Response, score: Score) -> None:
         """Adds the text score and the cause. Whatever goes wrong here leaves the score as it is."""
@@ -239,7 +260,7 @@ class Steps:
     def _read(self, job: Job, sample: Sample, files: contextlib.ExitStack) -> Sample:
         """The sample as the model gets it. The record gains its hash, and copies of its inputs in the run folder."""
         heard, media = sample, media_hashes(sample)  # First, since it names a missing file better than a decoder does.
-        digest = sample_hash(sample, media)
+        job.record = _hashed(job.record, sample, media)
         if isinstance(job.sample, Sample):
             job.media = media
         if _is_altered(sample):
@@ -248,7 +269,7 @@ class Steps:
         keep = partial(self._media.keep, media=media, link=sample.dataset.source == "official")
         pairs = zip(job.record.turns, heard.turns, strict=True)
         turns = tuple(replace(stored, inputs=tuple(map(keep, turn.inputs))) for stored, turn in pairs)
-        job.record = replace(job.record, hash=digest, turns=turns)
+        job.record = replace(job.record, turns=turns)
         return heard
 
     async def _reply_to(self, sample: Sample, job: Job) -> StoredReply:
@@ -267,14 +288,16 @@ class Steps:
             generating.cancel()
         return reply
 
+    def _audio_path(self, sample_id: str, turn: int) -> Path:
+        self.turns_answered += 1
+        return self.manifest.folder / reply_audio(sample_id, turn)
+
     async def _generate(self, sample: Sample, job: Job) -> StoredReply:
         await self.responder.require_fit(sample)
         printed: list[str] = []
         turns, failure = None, ""
         try:
-            response = await self.responder.respond(
-                sample, lambda turn: self.manifest.folder / reply_audio(sample.id, turn), printed
-            )
+            response = await self.responder.respond(sample, partial(self._audio_path, sample.id), printed)
             turns = StoredTurns(response.turns, response.spoken)
         except ModelFailed as error:
             failure = safe_text(str(error))
@@ -284,6 +307,11 @@ class Steps:
         reply = StoredReply(sample.id, job.record.hash, turns, failure, job.record.log)
         self._store.add(reply)
         return reply
+
+
+def _hashed(record: Record, sample: Sample, media: Mapping[str, str] | None) -> Record:
+    essence, whole = benchmark(sample.dataset.benchmark).essence(sample), sample_hash(sample, media)
+    return replace(record, hash=whole, pairing_hash="" if essence == sample else sample_hash(essence, media))
 
 
 def _is_altered(sample: Sample) -> bool:

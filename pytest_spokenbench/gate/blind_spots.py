@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from pytest_spokenbench.benchmarks import checked_alone
 from pytest_spokenbench.core.formatting import counted, listed
@@ -11,24 +10,26 @@ from pytest_spokenbench.core.records import made_by_tests
 from pytest_spokenbench.core.samples import benchmark_of, under
 from pytest_spokenbench.gate.pairing import Pairing
 from pytest_spokenbench.gate.result import Check
+from pytest_spokenbench.runs.baseline import ONLY_ZEROS, has_only_zeros
 from pytest_spokenbench.runs.folder import Run
 
 EARLY_STOP = "early_stop"
 _FINISH = "Finish it with --resume."
-_KEEP_APART = "Make it again with --unload-model, or with that --max-drop in pytest's settings file."
 _LEAST_DETECTABLE_POINTS = 500
 """Five samples must fall for p to be under 0.05, so n pairs can miss a drop of 5 times 100 points over n."""
 
 
 def check_selection(baseline: Run | None, run: Run, pairing: Pairing) -> Iterator[Check]:
-    """An inconclusive check if the samples that were compared cannot stand for the rest."""
+    """A check that does not pass, if the samples that were compared cannot stand for the rest."""
     for side, each in (("run", run), ("baseline", baseline)):
         if each and (option := each.manifest.narrowed_by):
             message = f"{option} chose the {side}'s samples by earlier results, so they cannot stand for the rest."
             yield Check("selection", "inconclusive", f"{message} Make the {side} without {option}.")
             return
     compared = {before.score for pairs in pairing.pairs.values() for before, _ in pairs} - {None}
-    if baseline and compared == {0} and any(record.score for record in baseline.records.values()):
+    if baseline and has_only_zeros(baseline):
+        yield Check("selection", "failed", f"The baseline cannot be used, since {ONLY_ZEROS}")
+    elif baseline and compared == {0}:
         message = "The baseline scored 0 on every sample that was compared, so none could fall. Select more samples."
         yield Check("selection", "inconclusive", message)
 
@@ -84,20 +85,6 @@ def check_early_stop(run: Run, pairing: Pairing, others: Sequence[Check], allowe
             message = f"Time ran out after {counted(pairs, 'sample')}{name}, too few to stand for the other {left:,}."
             yield Check(EARLY_STOP, "inconclusive", f"{message} {_FINISH}")
             return
-
-
-def with_hardware_caveat(check: Check, baseline: Run, run: Run) -> Check:
-    """A latency's check, given whether either run's replies were slowed by our own scoring."""
-    if not check.drop or not check.drop.definition.is_latency or check.drop.detectable is None:
-        return check
-    if check.verdict == "failed" and run.manifest.shared_hardware:
-        return replace(check, details=(f"Our scoring shared the model's hardware in this run. {_KEEP_APART}",))
-    if check.verdict == "passed" and baseline.manifest.shared_hardware:
-        why = "Our scoring shared the model's hardware in the baseline, so a slower model could pass."
-        return replace(check, verdict="inconclusive", details=(f"{why} {_KEEP_APART}",))
-    if baseline.manifest.shared_hardware is None:
-        return replace(check, details=("The baseline does not say whether our scoring shared the model's hardware.",))
-    return check
 
 
 def notes_on_gaps(pairing: Pairing, compared: Mapping[str, Collection[str]], run: Run) -> Iterator[str]:

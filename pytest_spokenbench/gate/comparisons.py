@@ -68,6 +68,12 @@ def plan_comparisons(
     return [each for each in candidates if each.named or kept[peers(each)] is each]
 
 
+def is_widest(comparison: PlannedComparison, comparisons: Sequence[PlannedComparison]) -> bool:
+    """Whether no other comparison of its metric covers its datasets and more, as none does a benchmark's overall."""
+    others = (each.weights.keys() for each in comparisons if each.metric == comparison.metric)
+    return comparison.family != "datasets" and not any(comparison.weights.keys() < each for each in others)
+
+
 def significance_levels(comparisons: Sequence[PlannedComparison]) -> list[float]:
     """Each comparison's significance level: a weighted Bonferroni correction, in which wider aggregates get more."""
     widths: dict[str, int] = defaultdict(int)

@@ -2,18 +2,28 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
 from pytest_spokenbench.core.formatting import counted, number, without_float_noise
 from pytest_spokenbench.core.metrics import OUTSIDE, SCORE, MetricDefinition
+from pytest_spokenbench.gate.asking_again import SecondLook, second_look
+from pytest_spokenbench.gate.cases import how_to_settle
 from pytest_spokenbench.gate.comparisons import PlannedComparison
 from pytest_spokenbench.gate.headline import fallen
 from pytest_spokenbench.gate.result import Check, Drop, GateVerdict, SampleDrop
-from pytest_spokenbench.gate.series import KeySeries, Series
+from pytest_spokenbench.gate.series import KeySeries, Series, value_of
+from pytest_spokenbench.runs.folder import Run
+from pytest_spokenbench.stats.paired import PairedTestResult
 
 _MOST_FALLS = 5
 _FLOAT_NOISE = 1e-10
+_SPAN = 100
+_Z_INTERVAL = 1.96
+_LARGE_DROP = 10
+_FIRST_SHARE, _SECOND_SHARE = 0.25, 0.5
+"""Of a key's false-alarm budget, for its first replies and for all of them. The rest is for repeated falls."""
 
 
 def check_drop(
@@ -22,13 +32,18 @@ def check_drop(
     directions: Sequence[Mapping[str, Series]],
     alpha: float,
     repeats: int = 1,
+    asked: Run | None = None,
 ) -> Check:
-    """Tests one key. `directions` has the series by dataset, once for each way in which the key can get worse."""
+    """Tests one key. `directions` has the series by dataset, once for each way in which the key can get worse.
+
+    For a headline key, `asked` is the run, whose further replies settle a fall that may be chance.
+    """
     definition = definitions[comparison.metric]
     alpha /= len(directions)
     ways = [KeySeries(by_dataset, comparison.weights, definition) for by_dataset in directions]
-    tested = [(_test(comparison, definition, way, alpha), way.series) for way in ways]
-    drop, series = max(tested, key=lambda each: (_verdict(each[0], alpha)[0] == "failed", each[0].amount))
+    tested = [(*_test(comparison, definition, way, alpha), way) for way in ways]
+    drop, test, key = max(tested, key=lambda each: (_verdict(each[0], each[1], alpha)[0] == "failed", each[0].amount))
+    series = key.series
     vanished = sum(each.vanished for each in series)
     if vanished == drop.pairs and definition.worst is None:
         return Check(
@@ -37,7 +52,21 @@ def check_drop(
             f"The baseline has {comparison.metric} for {counted(vanished, 'sample')}, and this run has it for none of "
             "them. If the metric was removed on purpose, write a new baseline.",
         )
-    verdict, why = _verdict(drop, alpha)
+    verdict, why = _verdict(drop, test, alpha)
+    look, details = SecondLook(), tuple[str, ...]()
+    # A metric is asked again only where its samples are too few for the paired test to find anything.
+    may_ask = comparison.metric == SCORE or (drop.detectable == math.inf and not definition.is_latency)
+    if asked and may_ask and drop.amount > drop.allowed and drop.p_value > alpha * _FIRST_SHARE:
+        value = partial(value_of, metric=comparison.metric, definitions=definitions)
+        look = second_look(key, drop, asked.asked_again, value, alpha * _SECOND_SHARE)
+        fell = f"worse by {number(drop.amount, definition.unit, least_decimals=2)}, over the {drop.allowed:g} allowed."
+        if look.verdict:
+            verdict, why, details = look.verdict, f"{fell} {look.why}", (f"{comparison.key}: {look.why}",)
+        elif comparison.metric == SCORE and verdict != "failed":
+            verdict = "passed" if test.rules_out(_LARGE_DROP, drop.amount, _SPAN) else "failed"
+            can = "rule" if verdict == "passed" else "cannot rule"
+            unasked = f"It was not asked again, and these samples {can} out a drop of {_LARGE_DROP} points."
+            why, details = f"{fell} {unasked}", (f"{comparison.key}: {unasked}", how_to_settle(asked))
     before, after = (number(value, definition.unit, least_decimals=2) for value in (drop.before, drop.after))
     samples = counted(drop.pairs, "sample") if repeats == 1 else f"{drop.pairs:,} replies, {repeats:,} to a sample"
     message = f"{before} to {after} {definition.unit}".rstrip() + f" over {samples}: {why}"
@@ -46,21 +75,25 @@ def check_drop(
     if vanished:
         message += f" {vanished:,} no longer gave a value, and count as the worst."
     falls = _falls(comparison, definitions, series) if verdict != "passed" and drop.amount > 0 else ()
-    return Check(comparison.key, verdict, message, drop=drop, falls=falls)
+    return Check(comparison.key, verdict, message, details, drop, falls, to_ask=look.wanted)
 
 
-def _test(comparison: PlannedComparison, definition: MetricDefinition, key: KeySeries, alpha: float) -> Drop:
+def _test(
+    comparison: PlannedComparison, definition: MetricDefinition, key: KeySeries, alpha: float
+) -> tuple[Drop, PairedTestResult]:
     before, after, amount = key.figures()
-    p_value, detectable = key.test(alpha, span=100 if comparison.metric == SCORE else None)
+    test = key.test(alpha, span=_SPAN if comparison.metric == SCORE else None)
+    p_value, detectable = test.p_value, test.detectable
     amount = 0.0 if detectable is None else without_float_noise(amount)
     if detectable and detectable < _FLOAT_NOISE * abs(before):
         detectable = 0.0
-    return Drop(
+    drop = Drop(
         before, after, amount, comparison.allowed, detectable, p_value, key.pairs, comparison.metric, definition
     )
+    return drop, test
 
 
-def _verdict(drop: Drop, alpha: float) -> tuple[GateVerdict, str]:
+def _verdict(drop: Drop, test: PairedTestResult, alpha: float) -> tuple[GateVerdict, str]:
     if drop.detectable is None:
         return "passed", "no sample differs."
     size, detectable = (
@@ -79,8 +112,9 @@ def _verdict(drop: Drop, alpha: float) -> tuple[GateVerdict, str]:
         if drop.p_value <= alpha:
             return "failed", f"{change}, and not by chance ({chance}, limit {alpha:.2g})."
         return "inconclusive", f"{change}, but it may be chance ({chance}, limit {alpha:.2g}). {reach}"
-    # A gain too large for chance rules out a drop, however few the samples.
-    settled = drop.detectable <= max(drop.allowed, -drop.amount)
+    # A gain whose 95% interval ends short of the allowed drop rules that drop out, however few the samples.
+    is_gain = drop.amount < 0 and drop.pairs > 1 and drop.amount + _Z_INTERVAL * test.standard_error <= drop.allowed
+    settled = is_gain or drop.detectable <= drop.allowed
     return "passed" if settled else "inconclusive", f"{change}, with {drop.allowed:g} allowed. {reach}"
 
 

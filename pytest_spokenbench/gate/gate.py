@@ -8,9 +8,8 @@ from pathlib import Path
 from pytest_spokenbench.benchmarks import aggregates_over, checked_alone, summary_of
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted, listed
-from pytest_spokenbench.core.metrics import OUTSIDE, SCORE, SCORE_DEFINITION, split_key, with_shares
+from pytest_spokenbench.core.metrics import OUTSIDE, P95, SCORE, SCORE_DEFINITION, split_key, with_shares
 from pytest_spokenbench.core.settings import Thresholds
-from pytest_spokenbench.core.signatures import CONCURRENCY, differences
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
 from pytest_spokenbench.gate.blind_spots import (
     check_coverage,
@@ -18,26 +17,31 @@ from pytest_spokenbench.gate.blind_spots import (
     check_selection,
     check_unpaired,
     notes_on_gaps,
-    with_hardware_caveat,
 )
+from pytest_spokenbench.gate.cases import check_cases
 from pytest_spokenbench.gate.comparisons import (
     CHECKS,
     EARLY_SHARE,
     PlannedComparison,
+    is_widest,
     plan_comparisons,
     significance_levels,
 )
 from pytest_spokenbench.gate.drops import check_drop
-from pytest_spokenbench.gate.floors import check_floors
+from pytest_spokenbench.gate.floors import check_limits
 from pytest_spokenbench.gate.headline import lead
+from pytest_spokenbench.gate.latency import as_measured, check_latencies
 from pytest_spokenbench.gate.pairing import Pairing, check_losses, check_signatures, left_out, pair_up
 from pytest_spokenbench.gate.result import Check, GateResult
 from pytest_spokenbench.gate.series import Series, directions, series_of
-from pytest_spokenbench.gate.thresholds import suggestion
+from pytest_spokenbench.gate.thresholds import metric_in, suggestion
 from pytest_spokenbench.gate.upgrade import with_upgrade_steps
 from pytest_spokenbench.runs.baseline import open_baseline
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import Summary, counted_datasets
+
+_MOST_ASKED_AGAIN = 500
+"""A benchmark with more samples than this is not asked again."""
 
 
 class Gate:
@@ -56,7 +60,10 @@ class Gate:
         means = [each for each in aggregates_over(baseline.manifest, datasets) if each.is_mean]
         self._members = {key: [key] for key in datasets} | {each.key: list(each.weights) for each in means}
         for key in (*thresholds.by_key, *thresholds.by_metric):
-            if key not in (SCORE, *metrics) and split_key(key, metrics)[0] not in self._members:
+            name = key.removesuffix(P95)
+            if name != key and not ((found := metrics.get(metric_in(key))) and found.is_latency):
+                raise InputError(f"--max-drop={key}=...: only a latency has a 95th percentile.")
+            if name not in (SCORE, *metrics) and split_key(name, metrics)[0] not in self._members:
                 raise InputError(
                     f"--max-drop={key}=...: the baseline has no metric, dataset or mean of datasets by that name (a "
                     f"difference or a spread cannot be gated by its drop). {suggestion(key, self._members, metrics)}"
@@ -72,7 +79,7 @@ class Gate:
         """Every check of a finished run. Floors need its summary, which is computed if it is not given."""
         pairing = pair_up(self.baseline, run)
         losses = check_losses(pairing, self.thresholds.allow_lost)
-        checks = [losses, *check_selection(self.baseline, run, pairing)]
+        checks = [losses, *check_cases(self.baseline, run), *check_selection(self.baseline, run, pairing)]
         if self.baseline and (pairing.pairs or pairing.mismatches):
             signatures = check_signatures(pairing, self.gated(pairing))
             checks.append(
@@ -82,13 +89,17 @@ class Gate:
             )
         if self.baseline:
             checks += self._compare(self.baseline, run, pairing)
-        if self.thresholds.floors:
+        if self.thresholds.has_limits:
             excused = {record.id for record in pairing.known}
             excused |= {loss.id for loss in pairing.lost if losses.verdict == "passed"}
             aggregates = aggregates_over(run.manifest, counted_datasets(run))
-            checks += check_floors(self.thresholds.floors, run, summary or summary_of(run), aggregates, excused)
+            checks += check_limits(self.thresholds, run, summary or summary_of(run), aggregates, excused)
         checks += check_early_stop(run, pairing, checks, self.thresholds.allowed(SCORE, SCORE_DEFINITION) or 0.0)
-        return GateResult(tuple(map(self._strictly, checks)), tuple(pairing.notes), tuple(lead(pairing, checks)))
+        # A run that fails whatever further replies give is not worth them.
+        is_settled = any(check.verdict == "failed" and not check.to_ask for check in checks)
+        to_ask = () if is_settled else tuple(dict.fromkeys(each for check in checks for each in check.to_ask))
+        shown = tuple(replace(self._strictly(check), to_ask=()) for check in checks)
+        return GateResult(shown, tuple(pairing.notes), tuple(lead(pairing, checks)), to_ask)
 
     def plan(self, run: Run, pairing: Pairing) -> tuple[list[PlannedComparison], dict[str, list[dict[str, Series]]]]:
         """The comparisons to make, and by metric, the series of each dataset for each way of getting worse."""
@@ -112,7 +123,11 @@ class Gate:
     def gated(self, pairing: Pairing) -> dict[str, float]:
         """SCORE and each metric that is gated anywhere, with the largest drop that it is allowed."""
         limits = [(name, self.thresholds.allowed(name, each)) for name, each in pairing.definitions.items()]
-        limits += [(split_key(key, pairing.definitions)[1], limit) for key, limit in self.thresholds.by_key.items()]
+        limits += [
+            (split_key(key, pairing.definitions)[1], limit)
+            for key, limit in self.thresholds.by_key.items()
+            if not key.endswith(P95)
+        ]
         gated: dict[str, float] = {}
         for name, limit in limits:
             if limit is not None:
@@ -138,9 +153,14 @@ class Gate:
             )
         screened: dict[str, list[Check]] = {"datasets": [], CHECKS: []}
         for comparison, alpha in zip(comparisons, significance_levels(comparisons), strict=True):
-            check = _check_concurrency(comparison, baseline, run)
-            check = check or check_drop(comparison, definitions, series[comparison.metric], alpha * budget, repeats)
-            check = replace(with_hardware_caveat(check, baseline, run), always_shown=comparison.key in own)
+            is_own = comparison.key.removesuffix(f"/{comparison.metric}") in own
+            is_small = sum(len(pairing.pairs[key]) for key in comparison.weights) <= _MOST_ASKED_AGAIN
+            is_headline = is_own or (
+                (is_small or comparison.weights.keys() <= own) and is_widest(comparison, comparisons)
+            )
+            ways, asked = series[comparison.metric], run if is_headline else None
+            check = check_drop(comparison, definitions, ways, alpha * budget, repeats, asked)
+            check = replace(as_measured(check, baseline, run), always_shown=comparison.key in own)
             named = comparison.named or (comparison.family == CHECKS and comparison.metric in self.thresholds.by_metric)
             screened.get(comparison.family, []).append(check)
             if comparison.family not in screened or named or check.verdict == "failed":
@@ -148,6 +168,7 @@ class Gate:
         for family, screen in (("datasets", _screen_datasets), (CHECKS, _screen_speech)):
             if screened[family] and all(check.verdict != "failed" for check in screened[family]):
                 yield screen(screened[family])
+        yield from check_latencies(pairing, baseline, run, self.thresholds, self._members, own)
         yield from self._unused(comparisons, baseline, run, pairing)
 
     def _unused(
@@ -156,7 +177,7 @@ class Gate:
         """Fails each threshold that met nothing to compare, unless the selection left its datasets out."""
         used = {SCORE, *(name for each in comparisons for name in (each.key, each.metric))}
         for key in (*self.thresholds.by_key, *sorted(self.thresholds.by_metric)):
-            if key in used:
+            if key in used or key.endswith(P95):
                 continue
             definitions = with_shares(SPEECH_CHECKS) | pairing.definitions
             group, metric = (key, key) if key in definitions else split_key(key, definitions)
@@ -181,15 +202,6 @@ class Gate:
         return check
 
 
-def _check_concurrency(comparison: PlannedComparison, baseline: Run, run: Run) -> Check | None:
-    """Fails a latency that was measured under another load."""
-    for part, before, after in differences(baseline.manifest, run.manifest, min(comparison.weights), comparison.metric):
-        if part == CONCURRENCY:
-            message = f"Latency was measured with {before} replies in flight in the baseline, and {after} now."
-            return Check(comparison.key, "failed", f"{message} Use the same --concurrency and --replicas.")
-    return None
-
-
 def _screen_datasets(checks: Sequence[Check]) -> Check:
     """The one check of all single datasets, which are seldom large enough to settle a small drop alone."""
     counts = Counter(check.verdict for check in checks)
@@ -209,4 +221,4 @@ def _screen_speech(checks: Sequence[Check]) -> Check:
         message += (
             f" These samples could miss a small one in {listed(list(dict.fromkeys(d.metric for _, d in drops)))}."
         )
-    return Check("speech_checks", "passed", message)
+    return Check("speech_checks", "passed", message, to_ask=tuple(each for check in checks for each in check.to_ask))

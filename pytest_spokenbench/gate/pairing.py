@@ -13,13 +13,16 @@ from numpy.typing import NDArray
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.metrics import OUTSIDE, SCORE, SCORE_DEFINITION, MetricDefinition, with_shares
 from pytest_spokenbench.core.records import Record, made_by_tests
+from pytest_spokenbench.core.samples import benchmark_of
 from pytest_spokenbench.core.selection import wants
 from pytest_spokenbench.core.signatures import CONCURRENCY, NONE, differences, part_for
 from pytest_spokenbench.gate.result import Check
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.pairing import same_question, shared_rows
+from pytest_spokenbench.runs.pairing import renumbered, same_question, shared_rows
+from pytest_spokenbench.runs.summary import by_dataset
 
 _MOST_LISTED = 10
+_DEVIATIONS = 3
 
 RecordPair = tuple[Record, Record]
 
@@ -114,6 +117,7 @@ def pair_up(baseline: Run | None, run: Run) -> Pairing:
     """Pairs the samples by id and hash. With no baseline, every failed or unscored sample is a loss."""
     metrics = (baseline.manifest.metrics if baseline else {}) | run.manifest.metrics
     pairing = Pairing(definitions={SCORE: SCORE_DEFINITION, **with_shares(metrics)})
+    baseline = baseline and renumbered(baseline, run)
     earlier = baseline.records if baseline else {}
     repeats = baseline.manifest.selection.repeats if baseline else math.inf
     for after in run.records.values():
@@ -130,9 +134,11 @@ def pair_up(baseline: Run | None, run: Run) -> Pairing:
             if after.repeat <= repeats:
                 pairing.pairs[after.dataset].append((before, after))
         pairing.in_both = baseline.manifest.metrics.keys() & run.manifest.metrics.keys()
-        pairing.lost += _missing(baseline, run)
+        pairing.lost += [*_missing(baseline, run), *_newly_silent(pairing)]
         _match_signatures(pairing, baseline, run)
         _note_gaps(pairing, baseline, run)
+    if stop := run.manifest.stopped_early:
+        pairing.lost += (Loss(each, "stuck", "the model was still at it when the time ran out") for each in stop.stuck)
     return pairing
 
 
@@ -141,7 +147,6 @@ def left_out(dataset: str, baseline: Run, run: Run) -> bool:
     manifest = run.manifest
     if manifest.selected.get(dataset):
         return False
-    # Nothing tells a deleted test from one whose file was not given to pytest.
     if dataset in manifest.datasets or made_by_tests(dataset):
         return True
     clean = baseline.manifest.datasets[dataset].dataset.clean
@@ -152,7 +157,7 @@ def check_losses(pairing: Pairing, allowed: int) -> Check:
     """The check `samples`, which fails if more are lost than `allowed`."""
     lost = pairing.lost
     if not lost:
-        return Check("samples", "passed", "No sample is newly missing, skipped, failed or unscored.")
+        return Check("samples", "passed", "No sample is newly missing, skipped, silent, failed or unscored.")
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(loss.kind for loss in lost).most_common())
     details = [f"{loss.id} {loss.kind}: {loss.reason}" for loss in lost[:_MOST_LISTED]]
     details += [f"and {len(lost) - _MOST_LISTED:,} more"] if len(lost) > _MOST_LISTED else []
@@ -180,18 +185,45 @@ def check_signatures(pairing: Pairing, gated: Collection[str]) -> Check:
 
 
 def _missing(baseline: Run, run: Run) -> Iterator[Loss]:
-    for dataset, ids in baseline.manifest.selected.items():
-        if left_out(dataset, baseline, run):
-            continue
-        deselected = set(run.manifest.deselected.get(dataset, ()))
-        where = "it" if dataset in run.manifest.datasets else dataset
-        for sample_id in ids:
-            before = baseline.records[sample_id]
-            # Each reply of a user's own test has the first one as its item. Without that one, the test did not run.
-            selected = before.item in run.records if before.made_by_tests else before.first_id not in deselected
-            selected &= before.repeat <= run.manifest.selection.repeats and sample_id not in deselected
-            if selected and before.counts and sample_id not in run.records:
-                yield Loss(sample_id, "missing", f"{where} is in the baseline, but not in this run's data")
+    """The baseline's samples that the run lacks, though the user did not leave them out."""
+    manifest, scope = run.manifest, run.manifest.scope
+    untested, own_tests = set(scope.untested), set(scope.own_tests)
+    is_narrowed = bool(manifest.selection.datasets or manifest.selection.limit or manifest.selection.shard)
+    for dataset, records in by_dataset(baseline.records.values()).items():
+        deselected, info = set(manifest.deselected.get(dataset, ())), baseline.manifest.datasets[dataset]
+        for before in records:
+            if before.id in run.records or not before.counts or before.repeat > manifest.selection.repeats:
+                continue
+            # A baseline of version 0.2 names no files, so they are taken to be where `init` puts them.
+            files = info.test_files or [before.test.partition("::")[0] or f"bench/test_{benchmark_of(dataset)}.py"]
+            if before.made_by_tests:
+                # A selection of samples also takes away the tests that they would have been given to.
+                is_gone = before.test_id not in own_tests and not (is_narrowed and "/" in before.id.partition("[")[2])
+            else:
+                is_gone = before.id in untested
+            if is_gone and any(map(scope.covers, files)):
+                yield Loss(before.id, "missing", f"its test was not collected from {listed(files)}")
+            elif not (
+                before.made_by_tests or {before.id, before.first_id} & deselected or left_out(dataset, baseline, run)
+            ):
+                where = "it" if dataset in manifest.datasets else dataset
+                yield Loss(before.id, "missing", f"{where} is in the baseline, but not in this run's data")
+
+
+def _newly_silent(pairing: Pairing) -> Iterator[Loss]:
+    """The replies that fell silent, beyond the number that the baseline's own silences explain.
+
+    If silence comes by chance, about as many samples fall silent as speak again.
+    """
+    pairs = [pair for each in pairing.pairs.values() for pair in each]
+    silent = [
+        after for before, after in pairs if after.is_silent and not (before.is_silent or before.status == "failed")
+    ]
+    silent += (record for record in pairing.unmatched if record.is_silent)
+    expected: float = sum(before.is_silent and not after.is_silent for before, after in pairs)
+    expected += len(pairing.unmatched) * sum(before.is_silent for before, _ in pairs) / max(len(pairs), 1)
+    for record in silent[int(expected + _DEVIATIONS * math.sqrt(2 * expected)) :]:
+        yield Loss(record.id, "silent", record.reason or "the reply has no audio")
 
 
 def _match_signatures(pairing: Pairing, baseline: Run, run: Run) -> None:
@@ -224,7 +256,8 @@ def _note_gaps(pairing: Pairing, baseline: Run, run: Run) -> None:
             f"Only the {'first' if min(before, now) == 1 else f'first {min(before, now):,}'} can be paired."
         )
     absent = (record for record in baseline.records.values() if record.id not in run.records and record.id not in lost)
-    unselected = sum(record.counts and record.repeat == 1 for record in absent)
+    ran = {record.test_id for record in run.records.values() if record.made_by_tests}
+    unselected = sum(each.counts and each.repeat == 1 and not (ran and each.test_id in ran) for each in absent)
     if unselected:
         pairing.notes.append(f"The selection leaves out {unselected:,} of the baseline's samples.")
     if unmatched := [record.id for record in pairing.unmatched]:

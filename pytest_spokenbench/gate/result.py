@@ -55,6 +55,8 @@ class Check:
     """What to run to put it right."""
     always_shown: bool = False
     """Whether it has a row however many checks there are, as the score of a user's own dataset does."""
+    to_ask: tuple[str, ...] = ()
+    """The ids of the samples whose next replies could change the verdict."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,8 @@ class GateResult:
     """What was not compared, and why."""
     lead: tuple[str, ...] = ()
     """What changed for the worse and why, in a sentence or two."""
+    to_ask: tuple[str, ...] = ()
+    """The ids of the samples that the gate would have asked once more."""
 
     @property
     def verdict(self) -> GateVerdict:

@@ -13,8 +13,9 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks import aggregates_over
 from pytest_spokenbench.core.formatting import counted, number
-from pytest_spokenbench.core.records import Manifest, Record
+from pytest_spokenbench.core.records import Manifest, Record, Scope
 from pytest_spokenbench.core.signatures import upgrades
+from pytest_spokenbench.gate.cases import case_outcome, counterpart
 from pytest_spokenbench.gate.comparisons import EARLY_SHARE, significance_levels
 from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.pairing import check_signatures, loss_of, pair_up
@@ -48,6 +49,7 @@ class Watch:
         self._looks = plan_looks(self._sizes.total(), len(self._sizes))
         self._records: list[Record] = []
         self._lost = 0
+        self._is_upgraded = bool(gate.baseline and upgrades(gate.baseline.manifest, manifest))
         self._points_lost: dict[str, float] = dict.fromkeys(self._sizes, 0.0)
         means = {each.key: each.weights for each in aggregates_over(manifest, self._sizes) if each.is_mean}
         weights = {key: {key: 1.0} for key in self._sizes} | means
@@ -68,6 +70,10 @@ class Watch:
         self._lost += loss_of(before, record) is not None
         if self._lost > self._gate.thresholds.allow_lost:
             return f"It lost {counted(self._lost, 'sample')}, which is more than --allow-lost allows."
+        if record.broken and not self._is_upgraded:
+            outcome = case_outcome(counterpart(self._gate.baseline, record), record)
+            if outcome.failed and not outcome.may_be_chance:
+                return f"{record.id} broke {outcome.failed[0]}."
         self._points_lost[record.dataset] += 0 if record.score is None else 100 - record.score
         for key, floor, weights in self._floors:
             best = 100 - sum(weight * self._points_lost[name] / self._sizes[name] for name, weight in weights.items())
@@ -81,10 +87,10 @@ class Watch:
         assert baseline
         # A test that asks for no score leaves its record without one until the test has run.
         records = {each.id: each for each in self._records if each.score is not None}
-        run = Run(baseline.folder, replace(self._manifest, selected={}), records)
+        run = Run(baseline.folder, replace(self._manifest, selected={}, scope=Scope()), records)
         pairing = pair_up(baseline, run)
         signatures = check_signatures(pairing, self._gate.gated(pairing))
-        if signatures.verdict == "failed" and not upgrades(baseline.manifest, self._manifest):
+        if signatures.verdict == "failed" and not self._is_upgraded:
             return "It is measured differently from the baseline."
         comparisons, series = self._gate.plan(run, pairing)
         found = []

@@ -11,7 +11,8 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_spokenbench.core.metrics import OUTSIDE, MetricDefinition
+from pytest_spokenbench.core.metrics import OUTSIDE, SCORE, MetricDefinition
+from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.gate.pairing import Pairing, RecordPair
 from pytest_spokenbench.stats.paired import Differences, Floats, PairedTestResult, paired_test
 
@@ -49,9 +50,9 @@ class KeySeries:
         self, series: Mapping[str, Series], weights: Mapping[str, float], definition: MetricDefinition
     ) -> None:
         """A dataset that has a weight and no series is left out."""
-        self._weighted = [(weight, series[key]) for key, weight in weights.items() if key in series]
+        self.weighted = [(weight, series[key]) for key, weight in weights.items() if key in series]
         self._is_latency = definition.is_latency
-        self.series = [each for _, each in self._weighted]
+        self.series = [each for _, each in self.weighted]
         self.pairs = sum(len(each.pairs) for each in self.series)
 
     def figures(self) -> tuple[float, float, float]:
@@ -60,7 +61,7 @@ class KeySeries:
             before = float(np.median(np.concatenate([each.before for each in self.series])))
             after = float(np.median(np.concatenate([each.after for each in self.series])))
             return before, after, after - before
-        before, after, amount = (math.fsum(w * each.means[n] for w, each in self._weighted) for n in range(3))
+        before, after, amount = (math.fsum(w * each.means[n] for w, each in self.weighted) for n in range(3))
         return before, after, amount
 
     def test(self, alpha: float, *, span: float | None = None, beyond: float = 0.0, sign: int = 1) -> PairedTestResult:
@@ -71,7 +72,7 @@ class KeySeries:
             cap = float(np.quantile(sizes[sizes > 0], 0.9, method="lower")) if sizes.any() else 0.0
             parts = [(len(each.pairs) / self.pairs, each.worsening.clip(-cap, cap), each) for each in self.series]
         else:
-            parts = [(weight, each.worsening, each) for weight, each in self._weighted]
+            parts = [(weight, each.worsening, each) for weight, each in self.weighted]
         shifted = [Differences(weight, sign * values - beyond, each.clusters) for weight, values, each in parts]
         return paired_test(shifted, alpha, span=span)
 
@@ -136,6 +137,17 @@ def worst_value(definition: MetricDefinition, values: Floats, *, higher_is_bette
 def directions(definition: MetricDefinition) -> tuple[bool, ...]:
     """The values of `higher_is_better` to test the metric with: both, if a change either way is a regression."""
     return (True, False) if definition.higher_is_better is None else (definition.higher_is_better,)
+
+
+def value_of(record: Record, metric: str, definitions: Mapping[str, MetricDefinition]) -> float:
+    """One record's score or metric as its series would have it, or NaN."""
+    if metric == SCORE or not record.counts:
+        return math.nan if record.score is None else record.score
+    name = metric.removesuffix(OUTSIDE)
+    if (value := record.metrics.get(name)) is None:
+        worst = definitions[name].worst if record.status == "failed" or record.is_silent else None
+        return math.nan if worst is None else worst
+    return value if name == metric else 100.0 * definitions[name].is_outside(value)
 
 
 def _values(pairing: Pairing, dataset: str, metric: str) -> Floats:

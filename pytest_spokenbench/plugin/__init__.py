@@ -10,6 +10,7 @@ from pytest_spokenbench.plugin import options
 
 PROTOCOL = "spokenbench_protocol"
 """Marks the benchmarks' own tests, the only ones whose records count in the scores."""
+_NO_MODEL = "no model is named: pass --model=NAME (or --spokenbench-model=NAME)"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -37,16 +38,32 @@ def pytest_configure(config: pytest.Config) -> None:
         activate(config)
     else:
         options.require_none_typed(config)
-        config.pluginmanager.register(_Idle(), "spokenbench-idle")
+        config.pluginmanager.register(_Idle(config), "spokenbench-idle")
 
 
 class _Idle:
-    @staticmethod
-    def pytest_itemcollected(item: pytest.Item) -> None:
-        """`bench/` and a project's own spoken tests lie among its others, and a bare `pytest` must still pass."""
+    """Skips the spoken tests. `bench/` lies among a project's other tests, and a bare `pytest` must still pass."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._demand = options.stored_demand(config)
+        self._has_skipped = False
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
         if item.get_closest_marker(PROTOCOL) or _needs_us(item):
-            reason = "no model is named: pass --model=NAME (or --spokenbench-model=NAME)"
-            item.add_marker(pytest.mark.skip(reason=reason))
+            item.add_marker(pytest.mark.skip(reason=_NO_MODEL))
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._has_skipped |= report.skipped and _NO_MODEL in str(report.longrepr)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        """A gate in the settings file must not pass because its tests were skipped."""
+        if self._demand and self._has_skipped:
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
+        if self._demand and self._has_skipped:
+            advice = "To run only your other tests, leave out the spoken ones, as with --ignore=bench."
+            terminalreporter.line(f"ERROR: {config.inipath} has {self._demand}, but {_NO_MODEL}. {advice}", red=True)
 
 
 def _needs_us(item: pytest.Item) -> bool:

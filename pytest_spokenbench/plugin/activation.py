@@ -1,6 +1,7 @@
 """Registers the plugin's working parts, once a model is named."""
 
 import gc
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -10,6 +11,7 @@ from pytest_spokenbench.engine.rpc.client import EngineAddress
 from pytest_spokenbench.plugin import fixtures, options
 from pytest_spokenbench.plugin.collection import Collector
 from pytest_spokenbench.plugin.recording import Recorder
+from pytest_spokenbench.plugin.stalls import end_worker_on_stall
 
 
 def activate(config: pytest.Config) -> None:
@@ -22,6 +24,8 @@ def activate(config: pytest.Config) -> None:
             # Only the controller knows which failures the gate excuses, so `-x` is left to it.
             config.option.maxfail = 0
         paced = worker["spokenbench_paced"]
+        if Path(address.scratch).is_dir():
+            end_worker_on_stall(config, Path(address.scratch))
     else:
         try:
             address, paced = _activate_controller(config)
@@ -53,8 +57,7 @@ def _activate_controller(config: pytest.Config) -> tuple[EngineAddress, bool]:
     settings = config.stash.get(options.SETTINGS, None) or read_settings(options.gather(config), config.args)
     controller = Controller(config, settings)
     config.pluginmanager.register(controller, "spokenbench-controller")
-    if settings.is_gated:
-        config.pluginmanager.register(GatePlugin(controller), "spokenbench-gate")
+    config.pluginmanager.register(GatePlugin(controller), "spokenbench-gate")
     if getattr(config.option, "htmlpath", None):
         from pytest_spokenbench.plugin.html import HtmlReport
 

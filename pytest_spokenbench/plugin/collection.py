@@ -1,8 +1,9 @@
 """Makes a test of every sample, and tells the controller which of them survived deselection."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -10,8 +11,8 @@ import pytest
 from msgspec.structs import replace
 
 from pytest_spokenbench import bench
-from pytest_spokenbench.core.records import Record
-from pytest_spokenbench.core.samples import OWN, Dataset
+from pytest_spokenbench.core.records import Record, Scope
+from pytest_spokenbench.core.samples import OWN, Dataset, Variant, repeated, under
 from pytest_spokenbench.core.selection import matches
 from pytest_spokenbench.engine.plan import CollectedTest, Collection, Plan, PlanEntry
 from pytest_spokenbench.engine.rpc.client import EngineAddress
@@ -19,6 +20,8 @@ from pytest_spokenbench.engine.rpc.messages import Step
 from pytest_spokenbench.plugin import PROTOCOL
 
 FIXTURES_MODULE = "pytest_spokenbench.plugin.fixtures"
+VARIANT = "spokenbench_variant"
+"""The fixture through which a test of the user's own recordings gets its condition and repeat."""
 _OWN_ID = pytest.StashKey[str]()
 _SCORERS: tuple[Step, ...] = ("correctness", "speech")
 _FIXTURES = ("sample", "model", *_SCORERS)
@@ -33,6 +36,8 @@ class Collector:
         self._problem = ""
         self._benchmarks: set[str] = set()
         self._customised = False
+        self._own_tests: list[str] = []
+        self._tested: set[str] = set()
 
     @cached_property
     def plan(self) -> Plan:
@@ -48,9 +53,13 @@ class Collector:
         """`-m` checks its names against the markers, which must be known by then."""
         self.plan  # noqa: B018
 
+    @pytest.hookimpl(trylast=True)
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         marker = metafunc.definition.get_closest_marker("samples")
         if marker is None or "sample" not in metafunc.fixturenames:
+            if VARIANT in metafunc.fixturenames and (variants := self.plan.variants_of_tests) != [Variant()]:
+                ids = [_safe_suffix(_suffix(each)) or pytest.HIDDEN_PARAM for each in variants]
+                metafunc.parametrize(VARIANT, variants, ids=ids, indirect=True)
             return
         replaced = [name for name in _FIXTURES if not _is_ours(metafunc.definition, name)]
         if metafunc.definition.get_closest_marker(PROTOCOL) and (clash := set(replaced) & set(metafunc.fixturenames)):
@@ -63,7 +72,7 @@ class Collector:
         if metafunc.definition.get_closest_marker(PROTOCOL):
             self._benchmarks.update(map(str, marker.args))
             self._customised |= _runs_users_code(metafunc)
-        metafunc.parametrize("sample", list(self._parameters(marker, metafunc.definition.nodeid)), indirect=True)
+        metafunc.parametrize("sample", list(self._parameters(metafunc.definition, marker)), indirect=True)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_pycollect_makeitem(self) -> Generator[None, object, object]:
@@ -75,9 +84,10 @@ class Collector:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         """Gives own tests their ids before any is deselected. Those that would share one get their files' paths."""
         own = [item for item in items if not counts(item) and reaches_model(item)]
-        uses = Counter(map(_own_id, own))
+        uses = Counter((_own_id(item), variant_of(item)) for item in own)
         for item in own:
-            item.stash[_OWN_ID] = _own_id(item, whole_path=uses[_own_id(item)] > 1)
+            item.stash[_OWN_ID] = _own_id(item, whole_path=uses[_own_id(item), variant_of(item)] > 1)
+        self._own_tests = list(dict.fromkeys(item.stash[_OWN_ID] for item in own))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -93,7 +103,23 @@ class Collector:
             for item in session.items
             if reaches_model(item)
         ]
-        Collection(tests, self._benchmarks, self._customised, self._problem).write(self._scratch)
+        Collection(tests, self._benchmarks, self._customised, self._problem, self._scope()).write(self._scratch)
+
+    def _scope(self) -> Scope:
+        """`--lf` and `--sw` pass over whole files, so with them nothing is known to be gone."""
+        config = self._config
+
+        def from_root(paths: Iterable[str] | None) -> tuple[str, ...]:
+            return tuple(os.path.relpath(config.invocation_params.dir / each, config.rootpath) for each in paths or ())
+
+        if config.getoption("lf", False) or config.getoption("stepwise", False):
+            return Scope()
+        return Scope(
+            paths=from_root(each for each in config.args if "::" not in each),
+            ignored=from_root(config.option.ignore) + from_root(config.option.ignore_glob),
+            own_tests=tuple(self._own_tests),
+            untested=tuple(each for each in self.plan.chosen() if each not in self._tested),
+        )
 
     def first_record(self, item: pytest.Item) -> Record:
         """The pending record of the test's sample, or of the first reply in a test that has none."""
@@ -101,7 +127,8 @@ class Collector:
             return self.plan.first_record(sample_id)
         return own_record(item)
 
-    def _parameters(self, marker: pytest.Mark, nodeid: str) -> Iterator[object]:
+    def _parameters(self, test: pytest.Item, marker: pytest.Mark) -> Iterator[object]:
+        nodeid, counted = test.nodeid, counts(test)
         known = self.plan.benchmarks
         if len(marker.args) != 1 or marker.args[0] not in known:
             self._problem = f"{nodeid}: @pytest.mark.samples takes the name of one benchmark: {', '.join(known)}."
@@ -119,6 +146,7 @@ class Collector:
                 marks = [getattr(pytest.mark, name) for name in dict.fromkeys(names)]
                 for entry in listing.entries:
                     if entry.chosen:
+                        self._tested |= {entry.id} if counted else set()
                         own = [*marks, *(getattr(pytest.mark, tag) for tag in entry.tags)]
                         yield pytest.param(entry.id, id=_test_id(entry), marks=own)
 
@@ -126,14 +154,31 @@ class Collector:
 def _test_id(entry: PlanEntry) -> str:
     """The sample's id in characters that are safe in pytest-html, which shows node ids unescaped."""
     original = entry.variant.original if entry.variant else entry.id
-    return re.sub(r"[^\w/.+-]", "_", original) + re.sub(r"[^\w/.+@#:-]", "_", entry.id.removeprefix(original))
+    return re.sub(r"[^\w/.+-]", "_", original) + _safe_suffix(entry.id.removeprefix(original))
+
+
+def _safe_suffix(suffix: str) -> str:
+    return re.sub(r"[^\w/.+@#:-]", "_", suffix)
+
+
+def _suffix(variant: Variant) -> str:
+    """What a condition and a repeat add to an id, such as `@phone#2`."""
+    return repeated(under("", variant.condition), variant.repeat)
+
+
+def variant_of(item: pytest.Item) -> Variant:
+    callspec = getattr(item, "callspec", None)
+    return callspec.params.get(VARIANT, Variant()) if callspec else Variant()
 
 
 def own_record(item: pytest.Item, number: int = 1) -> Record:
     """The pending record of a reply in a user's own test. The replies of one test are one item to the statistics."""
     first = item.stash.get(_OWN_ID, None) or _own_id(item)
-    record = Record.start(first if number == 1 else f"{first}:{number}", "/".join(first.split("/")[:2]), item.nodeid)
-    return replace(record, item=first)
+    variant, name = variant_of(item), first if number == 1 else f"{first}:{number}"
+    record = Record.start(
+        name + _suffix(variant), under("/".join(first.split("/")[:2]), variant.condition), item.nodeid
+    )
+    return replace(record, item=first, repeat=variant.repeat)
 
 
 def _own_id(item: pytest.Item, *, whole_path: bool = False) -> str:
@@ -141,14 +186,17 @@ def _own_id(item: pytest.Item, *, whole_path: bool = False) -> str:
     function = getattr(item, "originalname", "test")
     file = item.nodeid.partition("::")[0] if whole_path else item.path.stem
     classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
-    return f"{OWN}/{function}/{'.'.join([file, *classes])}{item.name.removeprefix(function)}"
+    parameters = item.name.removeprefix(function)
+    if suffix := _safe_suffix(_suffix(variant_of(item))):
+        parameters = parameters.replace(f"-{suffix}]", "]").replace(f"[{suffix}]", "")
+    return f"{OWN}/{function}/{'.'.join([file, *classes])}{parameters}"
 
 
 def _runs_users_code(metafunc: pytest.Metafunc) -> bool:
     """Whether a benchmark's test is the user's own copy, or takes a fixture that is not ours."""
     folder = Path(metafunc.function.__code__.co_filename).resolve().parent
     ours = any(folder == Path(each).resolve() for each in bench.__path__)
-    return not ours or not set(metafunc.fixturenames) <= {*_FIXTURES, "request"}
+    return not ours or not set(metafunc.fixturenames) <= {*_FIXTURES, VARIANT, "request"}
 
 
 def sample_id_of(item: pytest.Item) -> str | None:

@@ -172,9 +172,13 @@ class Controller:
                 f"The data has samples of {' and '.join(untested)}, and no test for them was collected. "
                 "Run `spokenbench init` again to add one to bench/."
             )
-            # Someone who names test files leaves the other benchmarks out on purpose.
+            # Someone who names test files leaves the other benchmarks out on purpose. The gate counts as missing
+            # those that the baseline has.
             gates_all = settings.is_gated and all(Path(each).is_dir() for each in self._config.args)
-            if asked and (gates_all or chosen.isdisjoint(collection.benchmarks)):
+            if asked and (
+                (gates_all and set(untested) - self.session.benchmarks_of_baseline)
+                or chosen.isdisjoint(collection.benchmarks)
+            ):
                 raise pytest.UsageError(self._advice)
 
 

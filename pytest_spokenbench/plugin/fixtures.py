@@ -14,7 +14,7 @@ from pytest_spokenbench.core.metrics import define_metric, metric_value
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.core.samples import Dataset, Input, Sample, Tool, Turn, language_code
 from pytest_spokenbench.engine.rpc.messages import Attach, Respond, RunStep, Step
-from pytest_spokenbench.plugin.collection import own_record, sample_id_of
+from pytest_spokenbench.plugin.collection import own_record, sample_id_of, variant_of
 from pytest_spokenbench.plugin.recording import RECORDER, fail_on_metric_error
 
 _OWN_MODES = ("qa", "wer", "semi-open", "open")
@@ -116,9 +116,14 @@ class Model:
             raise ValueError(f"{language!r} is not a language code, such as 'en' or 'zh'")
         offered = _read_tools(tools)
         record = self._next_record()
-        dataset = Dataset(record.dataset, "open", language_code(language or "") or "", source="custom")
+        dataset = Dataset(
+            record.dataset.partition("@")[0], "open", language_code(language or "") or "", source="custom"
+        )
         questions = tuple(Turn((Input("audio", str(file)),)) for file in files)
-        recordings = Sample(record.id, dataset, questions, tools=offered)
+        variant = replace(
+            variant_of(self._item), original=record.first_id.removesuffix(record.dataset.removeprefix(dataset.key))
+        )
+        recordings = Sample(record.id, dataset, questions, tools=offered, variant=variant)
         return ResponseHandle(self._item, record, recordings, own_recordings=True)
 
     def _next_record(self) -> Record:
@@ -214,7 +219,12 @@ def sample(request: pytest.FixtureRequest) -> Sample:
 
 
 @pytest.fixture
-def model(request: pytest.FixtureRequest) -> Model:
+def spokenbench_variant() -> None:
+    """Is parametrized with each of `--conditions` and `--repeats`, in a test that has no `sample`."""
+
+
+@pytest.fixture
+def model(request: pytest.FixtureRequest, spokenbench_variant: None) -> Model:
     """The model that `--model` names. `model.respond(sample_or_path)` gives its reply."""
     return Model(request.node)
 

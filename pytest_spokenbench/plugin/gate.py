@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import pytest
 
+from pytest_spokenbench.gate.cases import CASES
 from pytest_spokenbench.gate.result import Check
 from pytest_spokenbench.plugin.controller import Controller
 from pytest_spokenbench.plugin.options import runs_tests
@@ -24,7 +25,7 @@ class GatePlugin:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["spokenbench_gated"] = True
+        node.workerinput["spokenbench_gated"] = self._controller.session.settings.is_gated
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None]:
@@ -41,13 +42,19 @@ class GatePlugin:
         if not runs_tests(session.config):
             return
         ended_well = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
-        if self._controller.finish().finished or ended_well or session.exitstatus == pytest.ExitCode.TESTS_FAILED:
-            result = self._controller.session.require_verdict()
-            session.testscollected += len(result.checks)
-            for check in result.checks:
+        ours = self._controller.finish()
+        if ours.settings.is_gated and (ended_well or session.exitstatus == pytest.ExitCode.TESTS_FAILED):
+            ours.require_verdict()
+        if not (result := ours.verdict.result):
+            return
+        # The cases are tests themselves, and so are the samples that a run with no thresholds has lost.
+        said = ((CASES,) if ours.settings.is_gated else (CASES, "samples")) if session.testsfailed else ()
+        for check in result.checks:
+            if check.name not in said and (ours.settings.is_gated or check.verdict == "failed"):
+                session.testscollected += 1
                 _report(session.config, check)
-            if result.verdict == "failed" and ended_well:
-                session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        if result.verdict == "failed" and ended_well:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     @pytest.hookimpl(trylast=True)
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:

@@ -87,6 +87,11 @@ def runs_tests(config: pytest.Config) -> bool:
     return not (config.option.collectonly or config.option.setuponly or config.option.showfixtures)
 
 
+def stored_demand(config: pytest.Config) -> str:
+    """The name of a setting that asks for a gate, or ""."""
+    return next((ini_name(name) for name in ("baseline", "min-score", "max-value") if _from_ini(config, name)), "")
+
+
 def require_none_typed(config: pytest.Config) -> None:
     """Refuses our options when no model is named, since a gate must not pass because nothing ran."""
     for name in OPTIONS:

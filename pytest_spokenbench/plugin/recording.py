@@ -13,7 +13,17 @@ from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.formatting import printable
 from pytest_spokenbench.core.records import Record, Status
 from pytest_spokenbench.engine.rpc.client import EngineAddress, EngineClient
-from pytest_spokenbench.engine.rpc.messages import Attach, EndTest, GetFolder, RecordUpdate, Respond, RunStep, Withdraw
+from pytest_spokenbench.engine.rpc.messages import (
+    Attach,
+    CaseResult,
+    EndTest,
+    GetFolder,
+    RecordUpdate,
+    Respond,
+    RunStep,
+    SettleCase,
+    Withdraw,
+)
 from pytest_spokenbench.plugin.collection import Collector, reaches_model
 from pytest_spokenbench.plugin.options import runs_tests
 
@@ -23,6 +33,7 @@ _UPDATES = pytest.StashKey[dict[str, RecordUpdate]]()
 _UNSENT = pytest.StashKey[set[str]]()
 _FURTHER = pytest.StashKey[list[str]]()
 """The ids of the replies after the first, in the test's last try."""
+_MENDED = pytest.StashKey[str]()
 _ATTRIBUTE = "spokenbench"
 _WHOSE_FAULT = {"failed": "failed, and counts as 0", "unscored": "unscored, through no fault of the model"}
 
@@ -103,10 +114,12 @@ class Recorder:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
-        """Fails a test whose metric gave out, but only at its end, so that its other results are kept."""
+        """Fails a test for a broken check or an unmeasured metric, at its end so that its other results are kept."""
         __tracebackhide__ = True
         yield
         for update in item.stash.get(_UPDATES, {}).values():
+            if update.record.broken is not None and not update.record.made_by_tests:
+                self._settle(item, update.record)
             fail_on_metric_error(update.record)
 
     @pytest.hookimpl(wrapper=True)
@@ -114,6 +127,8 @@ class Recorder:
         report = yield
         if report.when == "setup" and report.passed:
             return report
+        if report.when == "call" and report.passed and (mended := item.stash.get(_MENDED, "")):
+            report.wasxfail = mended
         if report.when != "teardown" and self._runs_tests and not self._stopped and reaches_model(item):
             self._account_for(item, report)
         if self._stopped:
@@ -130,6 +145,19 @@ class Recorder:
                 item.stash[_FURTHER] = sorted(further)
             del item.stash[_UPDATES], item.stash[_UNSENT]
         return report
+
+    def _settle(self, item: pytest.Item, case: Record) -> None:
+        __tracebackhide__ = True
+        try:
+            result = self._client.ask(SettleCase(case.id), CaseResult)
+        except StopRun as error:
+            self._stop(item, str(error))
+        if result.outcome == "failed":
+            pytest.fail(printable(result.reason), pytrace=False)
+        if result.outcome == "xfailed":
+            fail_on_metric_error(case)
+            pytest.xfail(printable(result.reason))
+        item.stash[_MENDED] = printable(result.reason)
 
     def _account_for(self, item: pytest.Item, report: pytest.TestReport) -> None:
         """Gives a record to a test that something else ended, such as a project's own fixture or time limit."""

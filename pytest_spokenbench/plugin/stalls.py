@@ -1,22 +1,29 @@
 """Tells the session's monitor that pytest is moving, and ends a pytest that is stuck, saying where."""
 
+import contextlib
 import faulthandler
 import os
+import signal
 from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
 
 from pytest_spokenbench.core.formatting import listed, printable
-from pytest_spokenbench.session.session import Session
 
+if TYPE_CHECKING:
+    from pytest_spokenbench.session.session import Session
+
+_WORKER = "worker-"
 _WIND_DOWN_S = 60
 """What pytest gets to end in, after a stall and after its reports are written."""
 
 
 class Stalls:
-    """Lives on the controller. A first stall ends the engine, which frees what waits for it. A second ends pytest."""
+    """Lives on the controller. A first stall interrupts pytest, as Ctrl-C would. A second ends it at once."""
 
-    def __init__(self, config: pytest.Config, session: Session) -> None:
+    def __init__(self, config: pytest.Config, session: "Session") -> None:
         self._session = session
         self._running: set[str] = set()
         self._is_ending = False
@@ -50,11 +57,21 @@ class Stalls:
         monitor.limit_s = min(monitor.limit_s, _WIND_DOWN_S)
 
     def _on_stall(self) -> None:
-        if not self._is_ending:
-            self._wind_down()
-            return
         tests = f" Tests under way: {listed(sorted(self._running))}." if self._running else ""
-        text = f"\n{self._session.why_stopped}\nspokenbench ends pytest, which is stuck.{tests} Its threads:\n"
-        os.write(self._output, printable(text).encode())
+        os.write(self._output, printable(f"\nspokenbench: pytest is stuck.{tests} Its threads:\n").encode())
         faulthandler.dump_traceback(self._output)
-        os._exit(self._exit_code)
+        if self._is_ending:
+            os.write(self._output, printable(f"{self._session.why_stopped}\n").encode())
+            os._exit(self._exit_code)
+        self._wind_down()
+        for note in self._session.scratch.glob(f"{_WORKER}*"):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(int(note.name.removeprefix(_WORKER)), signal.SIGUSR2)
+        os.kill(os.getpid(), signal.SIGINT)
+
+
+def end_worker_on_stall(config: pytest.Config, scratch: Path) -> None:
+    """Lets the controller have this xdist worker print its threads and end."""
+    faulthandler.register(signal.SIGUSR2, os.dup(2), chain=True)
+    (note := scratch / f"{_WORKER}{os.getpid()}").touch()
+    config.add_cleanup(lambda: note.unlink(missing_ok=True))

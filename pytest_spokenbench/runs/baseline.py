@@ -9,7 +9,16 @@ from msgspec.json import encode
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, DECIMALS, MetricDefinition
-from pytest_spokenbench.core.records import FORMAT, BenchmarkInfo, DatasetInfo, Manifest, ModelInfo, Record, Status
+from pytest_spokenbench.core.records import (
+    FORMAT,
+    BenchmarkInfo,
+    CheckKind,
+    DatasetInfo,
+    Manifest,
+    ModelInfo,
+    Record,
+    Status,
+)
 from pytest_spokenbench.core.settings import Selection
 from pytest_spokenbench.files.paths import write_atomically
 from pytest_spokenbench.runs.folder import (
@@ -34,22 +43,28 @@ class _Sample(Struct, frozen=True, omit_defaults=True):
     unmeasured: tuple[str, ...] = ()
     """The metrics that could not be measured on this sample."""
     repeat: int = 1
+    silent: bool = False
+    broken: dict[str, CheckKind] | None = None
+    pairing_hash: str = ""
 
 
 class _File(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     name: str
     created: str
+    version: str = ""
     model: ModelInfo
     spoken: bool
     concurrency: int
     shared_hardware: bool | None = None
+    hardware: str = ""
     metrics: dict[str, MetricDefinition] = field(default_factory=BUILT_IN_METRICS.copy)
     benchmarks: dict[str, BenchmarkInfo] = {}
     datasets: dict[str, DatasetInfo]
     samples: dict[str, _Sample]
 
 
+ONLY_ZEROS = "every score in it is 0, so no model could fall below it. Choose a run of a model that works."
 _FROM_MANIFEST = [name for name in _File.__struct_fields__ if name not in ("format", "samples")]
 
 
@@ -71,6 +86,10 @@ def open_baseline(path: Path) -> Run:
     if all(record.status != "scored" for record in run.records.values()):
         raise InputError(f"{path}: no sample in it was scored, so it cannot be a baseline. Choose another run.")
     return run
+
+
+def has_only_zeros(run: Run) -> bool:
+    return {record.score for record in run.records.values()} - {None} == {0}
 
 
 def require_finished(run: Run) -> None:
@@ -104,6 +123,8 @@ def _require_complete(run: Run, allow_lost: int) -> None:
         raise InputError(f"{run.folder}: is shard {shard[0]} of {shard[1]}. Join them first with spokenbench merge.")
     if option := run.manifest.narrowed_by:
         raise InputError(f"{run.folder}: {option} chose its samples by earlier results. Run it again without {option}.")
+    if has_only_zeros(run):
+        raise InputError(f"{run.folder}: cannot be a baseline, since {ONLY_ZEROS}")
     lost = [
         record for record in run.records.values() if record.status in ("failed", "unscored") or record.metric_errors
     ]
@@ -134,7 +155,19 @@ def _stored(record: Record, manifest: Manifest) -> _Sample:
         if name in manifest.metrics
     }
     unmeasured = tuple(record.metric_errors)
-    return _Sample(record.dataset, record.hash, score, record.status, record.item, metrics, unmeasured, record.repeat)
+    return _Sample(
+        record.dataset,
+        record.hash,
+        score,
+        record.status,
+        record.item,
+        metrics,
+        unmeasured,
+        record.repeat,
+        record.is_silent,
+        record.broken,
+        record.pairing_hash,
+    )
 
 
 def _block(entries: dict[str, object]) -> bytes:
@@ -157,6 +190,10 @@ def _read_file(path: Path) -> Run:
             metrics=sample.metrics,
             metric_errors=dict.fromkeys(sample.unmeasured, ""),
             repeat=sample.repeat,
+            # A file of version 0.2 does not say which replies were silent, so any that scored 0 may have been.
+            flags=("silent",) if sample.silent or (not stored.version and sample.score == 0) else (),
+            broken=sample.broken,
+            pairing_hash=sample.pairing_hash,
         )
         if problem := _problem(record, stored):
             raise InputError(f"{path}: {sample_id} {problem}. Write the file again with spokenbench baseline.")

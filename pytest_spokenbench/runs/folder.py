@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,6 +27,7 @@ SAMPLES = "samples.jsonl"
 SUMMARY = "summary.json"
 REPLIES = "replies.jsonl"
 OWN_TESTS = "own-tests.jsonl"
+ASKED_AGAIN = "asked-again.jsonl"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Run:
     manifest: Manifest
     records: dict[str, Record]
     """One for every selected sample, by id, in the manifest's order."""
+    asked_again: dict[str, list[Record]] = field(default_factory=dict)
+    """By id, the records of the further replies that the gate asked for. They are part of no score."""
 
     def clean(self) -> "Run":
         """The run as a benchmark sees it: without conditions, and with one record for all of a sample's repeats."""
@@ -49,7 +52,7 @@ class Run:
         kept, selected = {record.id: record for record in records}, defaultdict(list)
         for record in kept.values():
             selected[record.dataset].append(record.id)
-        return Run(self.folder, replace(self.manifest, selected=dict(selected)), kept)
+        return Run(self.folder, replace(self.manifest, selected=dict(selected)), kept, self.asked_again)
 
     def never_ran(self, key: str) -> int:
         """At most how many of a dataset's samples an early stop left out. The manifest lists them as deselected."""
@@ -94,7 +97,14 @@ def is_run(folder: Path) -> bool:
 def open_run(folder: Path) -> Run:
     """A run, finished or not. A selected sample with no line is `unscored`."""
     manifest = read_manifest(folder)
-    return Run(folder, manifest, account_for(manifest, read_records(folder)))
+    return Run(folder, manifest, account_for(manifest, read_records(folder)), read_asked_again(folder))
+
+
+def read_asked_again(folder: Path) -> dict[str, list[Record]]:
+    found: dict[str, list[Record]] = {}
+    for record in read_journal(folder / ASKED_AGAIN, Record):
+        found.setdefault(record.id, []).append(record)
+    return found
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -5,15 +5,23 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import Path
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, astuple, replace
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.metrics import MetricDefinition
-from pytest_spokenbench.core.records import BenchmarkInfo, DatasetInfo, Manifest, ModelInfo, made_by_tests, total_usage
+from pytest_spokenbench.core.records import (
+    BenchmarkInfo,
+    DatasetInfo,
+    Manifest,
+    ModelInfo,
+    Scope,
+    made_by_tests,
+    total_usage,
+)
 from pytest_spokenbench.core.settings import Selection
 from pytest_spokenbench.core.signatures import combined, differences
 from pytest_spokenbench.files.paths import link_or_copy
@@ -49,9 +57,18 @@ def merge(runs: Sequence[Run], folder: Path, name: str | None = None) -> Run:
         spoken=manifests[0].spoken,
         concurrency=max(each.concurrency for each in manifests),
         shared_hardware=max((each.shared_hardware for each in manifests), key=[False, None, True].index),
+        hardware=manifests[0].hardware if len({each.hardware for each in manifests}) == 1 else "",
+        scope=Scope(
+            *(tuple(dict.fromkeys(chain(*parts))) for parts in zip(*(astuple(m.scope) for m in manifests), strict=True))
+        ),
         narrowed_by=max(each.narrowed_by for each in manifests),
         watched=any(each.watched for each in manifests),
-        stopped_early=stops[0] and replace(stops[0], left=sum(stop.left for stop in stops if stop)),
+        stopped_early=stops[0]
+        and replace(
+            stops[0],
+            left=sum(stop.left for stop in stops if stop),
+            stuck=tuple(each for stop in stops if stop for each in stop.stuck),
+        ),
         scoring_arguments=manifests[0].scoring_arguments,
         command=manifests[0].command,
         libraries=reduce(combined, (each.libraries for each in manifests)),

@@ -4,7 +4,10 @@ The gate, the ranking, the arena and the reports all pair by this rule. `core.si
 whether the runs were measured alike.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.runs.folder import Run
@@ -19,7 +22,8 @@ def same_question(*records: Record, exact: bool = False) -> bool:
 
     A sample that failed before it was read has no hash. It matches any question, unless `exact` is set.
     """
-    return len({each.hash for each in records if exact or each.hash or each.status == "scored"}) <= 1
+    read = [each for each in records if exact or each.hash or each.status == "scored"]
+    return len({each.hash for each in read}) <= 1 or len({each.pairing_hash or each.hash for each in read}) == 1
 
 
 def shared_rows(*runs: Run, exact: bool = False) -> Iterator[Row]:
@@ -30,7 +34,30 @@ def shared_rows(*runs: Run, exact: bool = False) -> Iterator[Row]:
             yield row
 
 
+def renumbered(baseline: Run, run: Run) -> Run:
+    """The baseline with the replies of its own tests under the ids that the same questions have in the run.
+
+    A test that makes one call more or fewer gives all its later replies other numbers.
+    """
+
+    def apart(one: Run, other: Run) -> Iterator[tuple[object, str]]:
+        for record in one.records.values():
+            twin = other.records.get(record.id)
+            if record.hash and not (twin and same_question(record, twin)):
+                yield (record.dataset, record.test_id, record.repeat, record.pairing_hash or record.hash), record.id
+
+    own = [each.only(record for record in each.records.values() if record.made_by_tests) for each in (run, baseline)]
+    free = defaultdict(list)
+    for question, record_id in apart(*own):
+        free[question].append(record_id)
+    moved = {record_id: free[question].pop(0) for question, record_id in apart(*own[::-1]) if free[question]}
+    kept = (record for record in baseline.records.values() if record.id in moved or record.id not in moved.values())
+    return baseline.only(replace(each, id=moved.get(each.id, each.id)) for each in kept) if moved else baseline
+
+
 def questions(run: Run) -> dict[str, dict[str, str]]:
     """The hash of every sample that counts, by dataset and id. Runs with equal ones share all their samples."""
     counted = by_dataset(record for record in run.records.values() if record.counts)
-    return {key: {record.id: record.hash for record in records} for key, records in counted.items()}
+    return {
+        key: {record.id: record.pairing_hash or record.hash for record in records} for key, records in counted.items()
+    }

@@ -16,7 +16,7 @@ from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.core.gpu import driver_summary, gpu_is_visible
 from pytest_spokenbench.core.records import made_by_tests
 from pytest_spokenbench.core.samples import Dataset, Variant
-from pytest_spokenbench.core.settings import ModelSettings, Settings, cache_dir
+from pytest_spokenbench.core.settings import ModelSettings, Settings, Thresholds, cache_dir
 from pytest_spokenbench.engine.manifest import new_manifest, run_metrics, with_signatures
 from pytest_spokenbench.engine.measuring import open_measuring
 from pytest_spokenbench.engine.plan import Plan
@@ -27,7 +27,8 @@ from pytest_spokenbench.engine.redaction import describe
 from pytest_spokenbench.engine.replay import open_replay
 from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.gate.gate import Gate
-from pytest_spokenbench.gate.preflight import require_known_floors, require_usable_baseline
+from pytest_spokenbench.gate.preflight import require_known_limits, require_usable_baseline
+from pytest_spokenbench.gate.thresholds import metric_in
 from pytest_spokenbench.measure.service.queue import MeasurementQueue
 from pytest_spokenbench.measure.service.supervisor import MeasuringModelId
 from pytest_spokenbench.measure.weights import hub_errors
@@ -215,13 +216,16 @@ async def _check_gate(settings: Settings, needs: _Needs) -> None:
     plan, scorer, folder = needs.plan, needs.scorer, Path(settings.out or Path(settings.runs, "new"))
     gate = Gate.open(settings.thresholds, settings.baseline)
     metrics = [metric for each in scorer.metrics.values() for metric in each]
-    manifest = new_manifest(settings, folder, plan, collect_all(plan).tests, metrics)
-    floors = {key: floor for key, floor in settings.thresholds.floors.items() if not made_by_tests(key)}
+    manifest = new_manifest(settings, folder, plan, collect_all(plan), metrics)
+    floors, ceilings = (
+        {key: limit for key, limit in limits.items() if not made_by_tests(key)}
+        for limits in (settings.thresholds.floors, settings.thresholds.ceilings)
+    )
     attached = gate.baseline.manifest.metrics if gate.baseline else {}
-    require_known_floors(floors, manifest, lambda key: key.rpartition("/")[2] in attached)
+    require_known_limits(Thresholds(floors=floors, ceilings=ceilings), manifest, lambda key: metric_in(key) in attached)
     if gate.baseline:
         signatures, _ = await scorer.signatures(plan.datasets_of(plan.chosen()), spoken=gate.baseline.manifest.spoken)
-        require_usable_baseline(gate, with_signatures(manifest, signatures), folder, plan.chosen(), plan.hash_of)
+        require_usable_baseline(gate, with_signatures(manifest, signatures), folder, plan.chosen(), plan.sample)
 
 
 def _run_folder(settings: Settings, turns: int) -> Finding:

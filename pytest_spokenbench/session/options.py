@@ -48,6 +48,7 @@ OPTIONS: dict[str, tuple[OptionType, str, str]] = {
     "baseline": ("string", "PATH", "fail on a real drop from this run folder or baseline file"),
     "max-drop": ("linelist", "[KEY=]AMOUNT", "the drop that the gate lets through (default 2); repeatable"),
     "min-score": ("linelist", "KEY=VALUE", "a floor for a score; repeatable"),
+    "max-value": ("linelist", "KEY=VALUE", "a ceiling for a figure such as first_audio:p95; repeatable"),
     "allow-lost": ("int", "N", "samples that may be missing, skipped, failed or unscored without failing the gate"),
     "strict-gate": ("bool", "", "fail when the gate is inconclusive"),
     "early-stop": ("bool", "", "end the run as soon as the gate is sure to fail"),
@@ -55,7 +56,7 @@ OPTIONS: dict[str, tuple[OptionType, str, str]] = {
     "stall-timeout": ("float", "S", "seconds with no progress after which the run ends (default 1800)"),
 }  # fmt: skip
 """By name: the type, the placeholder of the value, and the help."""
-ADD_TO_SETTING = ("model-option", "model-env", "metric", "max-drop", "min-score")
+ADD_TO_SETTING = ("model-option", "model-env", "metric", "max-drop", "min-score", "max-value")
 """These add to the settings file's entries. Any other option replaces its setting."""
 
 

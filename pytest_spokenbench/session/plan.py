@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks import benchmark, benchmarks
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.samples import Dataset, Sample, Variant, benchmark_of, repeated, under
+from pytest_spokenbench.core.samples import OWN, Dataset, Sample, Variant, benchmark_of, repeated, under
 from pytest_spokenbench.core.selection import choose, in_turn, require_matches, wants
 from pytest_spokenbench.core.settings import Settings
 from pytest_spokenbench.engine.plan import (
@@ -33,7 +33,7 @@ def collect_all(plan: Plan) -> Collection:
     for sample_id in plan.chosen():
         judges_speech = benchmark(benchmark_of(sample_id)).measures_speech
         steps: tuple[Step, ...] = ("correctness", "speech") if judges_speech else ("correctness",)
-        tests.append(CollectedTest(sample_id, plan.first_record(sample_id), sample_id, steps))
+        tests.append(CollectedTest("", plan.first_record(sample_id), sample_id, steps))
     return Collection(tests, set(plan.benchmarks), customised=False)
 
 
@@ -69,8 +69,10 @@ def write_plan(scratch: Path, samples: Iterable[Sample], settings: Settings, var
     _require_distinct(expanded)
     in_order = (_to_order(each, items) for each in expanded)
     order = in_turn(in_order, settings.model.seed) if settings.may_end_early else None
+    conditions = variants(Dataset(OWN), False).values()
+    of_tests = [replace(each, repeat=repeat) for each in conditions for repeat in range(1, 1 + selection.repeats)]
     markers = {name: each.markers for name, each in benchmarks().items()}
-    (scratch / INDEX_FILE).write_bytes(msgspec.msgpack.encode(PlanIndex(expanded, markers, order)))
+    (scratch / INDEX_FILE).write_bytes(msgspec.msgpack.encode(PlanIndex(expanded, markers, of_tests, order)))
 
 
 def _to_order(listing: PlanDataset, items: dict[str, str]) -> list[tuple[str, str, int]]:

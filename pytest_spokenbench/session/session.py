@@ -11,12 +11,22 @@ from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.core.errors import InputError, SpokenbenchError, StopRun
 from pytest_spokenbench.core.formatting import listed
 from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.core.samples import benchmark_of
 from pytest_spokenbench.core.settings import Settings
 from pytest_spokenbench.engine.plan import Plan
 from pytest_spokenbench.engine.questions import Questions
 from pytest_spokenbench.engine.rescoring import Rescored
 from pytest_spokenbench.engine.rpc.client import EngineClient, EngineProcess
-from pytest_spokenbench.engine.rpc.messages import Admit, Finish, RecordUpdate, RescoreBaseline, Respond, Start
+from pytest_spokenbench.engine.rpc.messages import (
+    Admit,
+    CaseResult,
+    Finish,
+    RecordUpdate,
+    Respond,
+    SettleCase,
+    SettleFalls,
+    Start,
+)
 from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.pairing import is_known, loss_of
 from pytest_spokenbench.gate.result import Check, GateResult, GateVerdict
@@ -66,7 +76,7 @@ class Session:
         self.client = EngineClient(self.address)
         self.monitor = Monitor(self.address, settings.stall_s, self._end_stalled)
         self.on_stall: Callable[[], None] = lambda: None
-        """Called after a stall has ended the engine, for a caller that may be stuck itself."""
+        """Called on a stall, before the engine is ended, for a caller that may be stuck itself."""
         self.has_started = False
         self.why_stopped = ""
         """Empty unless the run had to stop midway."""
@@ -86,6 +96,10 @@ class Session:
     def ending(self) -> Ending:
         return Ending(str(self.folder), self.finished is not None, self.why_stopped)
 
+    @property
+    def benchmarks_of_baseline(self) -> set[str]:
+        return set(map(benchmark_of, self._gate.baseline.manifest.selected)) if self._gate.baseline else set()
+
     def plan(self, *, launch: bool = True) -> None:
         """Loads the data and writes the plan. With `launch`, the engine starts meanwhile. Raises InputError."""
         if launch:
@@ -95,6 +109,8 @@ class Session:
             write_plan(self.scratch, load_samples(self.settings.data), self.settings, variants)
         except (SpokenbenchError, OSError) as error:
             raise InputError(str(error)) from error
+        if launch:
+            self.monitor.start()
 
     def start(self, narrowed_by: str = "", *, retries: bool = False) -> list[str]:
         """Starts the work on the collected tests, and returns the warnings to show. Raises InputError.
@@ -102,7 +118,6 @@ class Session:
         It blocks until the model has loaded, so that one that cannot is a single error and not one for each test.
         """
         self._lock.acquire()
-        self.monitor.start()
         try:
             warnings = self.client.ask(Start(str(self.folder), narrowed_by, retries), list[str])
             self.has_started = True
@@ -152,7 +167,7 @@ class Session:
         rescored = Rescored()
         try:
             if self.settings.baseline and not (interrupted or self.why_stopped):
-                rescored = self.client.ask(RescoreBaseline(), Rescored)
+                rescored = self.client.ask(SettleFalls(), Rescored)
         except (StopRun, KeyboardInterrupt) as error:
             self.stop(str(error) or "It was interrupted.")
         try:
@@ -199,7 +214,9 @@ class Session:
                     self.settings.may_end_early and not self.client.ask(Admit(test.record.id), bool)
                 ):
                     break
-                self.store(self.client.update(Respond(test.record, test.sample_id)))
+                self.store(update := self.client.update(Respond(test.record, test.sample_id)))
+                if update.record.broken:
+                    self.client.ask(SettleCase(test.record.id), CaseResult)
         except StopRun as error:
             self.stop(str(error))
         self.finish()
@@ -209,13 +226,14 @@ class Session:
         (self.folder / SAMPLES).touch()
         summary = summary_of(run)
         self.finished = (run, summary) if run.records or self.settings.selection.shard else None
-        if self.finished and self.settings.is_gated:
+        stop, has_cases = run.manifest.stopped_early, any(each.broken is not None for each in run.records.values())
+        if self.finished and (self.settings.is_gated or has_cases or (stop and stop.stuck)):
             self._gate.baseline = self._gate.baseline and rescored.applied_to(self._gate.baseline)
             self.verdict = decide(self._gate, run, summary, rescored.notes)
         self.verdict = replace(self.verdict, failed_tests=failed_tests)
         write_stored(self.folder / SUMMARY, summary)
         self.verdict.write(self.folder)
-        if (stop := run.manifest.stopped_early) and not run.records:
+        if stop and not run.records:
             self.stop(f"{stop.reason} No sample was scored by then.")
 
     def _end_stalled(self, under_way: tuple[str, ...]) -> None:
@@ -225,5 +243,5 @@ class Session:
                 f"The run made no progress for {self.monitor.limit_s:g} s (--stall-timeout).{waits}\n"
                 f"The engine's threads:\n{self._engine.stacks()}"
             )
-        self._engine.stop()
         self.on_stall()
+        self._engine.stop()

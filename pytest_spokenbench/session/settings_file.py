@@ -30,7 +30,7 @@ def read_settings_file(path: Path) -> dict[str, Any] | None:
             table = (parsed if path.name in _OWN_FILES else parsed.get("tool", {})).get("pytest")
             table = table and table.get("ini_options", table)
         else:
-            parser = configparser.ConfigParser(interpolation=None, strict=False)
+            parser = configparser.ConfigParser(interpolation=None, strict=False, default_section="")
             parser.read_string(read_text(path))
             section = "tool:pytest" if path.suffix == ".cfg" else "pytest"
             table = dict(parser[section]) if parser.has_section(section) else None

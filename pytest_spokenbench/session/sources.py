@@ -48,7 +48,9 @@ def from_arguments(arguments: Sequence[str], ignoring: Collection[str] = ()) -> 
     else:
         paths = [(folder / word).resolve() for word in others if os.path.exists(word)]  # noqa: PTH110
         file, table = find_settings(Path(os.path.commonpath(paths or [folder])))
-    found, _ = parser.parse_known_args([*table.get("addopts", ()), *from_environment])
+    overrides = dict(entry.partition("=")[::2] for entry in early.override_ini)
+    addopts = shlex.split(overrides["addopts"]) if "addopts" in overrides else table.get("addopts", ())
+    found, _ = parser.parse_known_args([*addopts, *from_environment])
     vars(found).update(dict.fromkeys(ignoring))
     parser.parse_known_args(arguments, found)
     table |= {name: value for name, _, value in (entry.partition("=") for entry in found.override_ini)}

@@ -5,7 +5,7 @@ import math
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
 from pytest_spokenbench.core.settings import Thresholds
-from pytest_spokenbench.gate.thresholds import require_sensible_floors
+from pytest_spokenbench.gate.thresholds import require_sensible_limits
 from pytest_spokenbench.session.option_reader import OptionReader
 from pytest_spokenbench.session.options import Options
 
@@ -13,12 +13,15 @@ from pytest_spokenbench.session.options import Options
 def read_thresholds(options: Options) -> Thresholds:
     """Raises InputError for a malformed entry. A later entry for the same key wins."""
     read = OptionReader(options)
-    drops, floors = dict(map(_max_drop, read.merged("max-drop"))), dict(map(_min_score, read.merged("min-score")))
-    require_sensible_floors(floors, BUILT_IN_METRICS)
+    drops = dict(map(_max_drop, read.merged("max-drop")))
+    floors = dict(_limit(entry, "min-score", "uro/basic=60") for entry in read.merged("min-score"))
+    ceilings = dict(_limit(entry, "max-value", "first_audio:p95=1.5") for entry in read.merged("max-value"))
+    require_sensible_limits(floors, ceilings, BUILT_IN_METRICS)
     return Thresholds(
         by_metric={key: amount for key, amount in drops.items() if "/" not in key},
         by_key={key: amount for key, amount in drops.items() if "/" in key},
         floors=floors,
+        ceilings=ceilings,
         allow_lost=read.count("allow-lost", 0) or 0,
         strict=bool(read.value("strict-gate")),
     )
@@ -35,14 +38,12 @@ def _max_drop(entry: str) -> tuple[str, float]:
     return key, amount
 
 
-def _min_score(entry: str) -> tuple[str, float]:
+def _limit(entry: str, option: str, example: str) -> tuple[str, float]:
     key, _, text = (part.strip() for part in entry.rpartition("="))
-    floor = _number(text)
-    if floor is None or not key:
-        raise InputError(
-            f"--min-score={entry}: expected KEY=VALUE, such as uro/basic=60. Repeat the option for each key."
-        )
-    return key, floor
+    limit = _number(text)
+    if limit is None or not key:
+        raise InputError(f"--{option}={entry}: expected KEY=VALUE, such as {example}. Repeat the option for each key.")
+    return key, limit
 
 
 def _number(text: str) -> float | None:

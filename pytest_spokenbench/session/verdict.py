@@ -66,7 +66,7 @@ def verdict_to_show(baseline: Run | None, run: Run, summary: Summary) -> StoredG
     stored = stored or StoredGate(thresholds=read_thresholds(from_arguments(run.manifest.command)))
     if stored.result and (baseline is None or stored.baseline == RunName.of(baseline.manifest)):
         return stored
-    if baseline is None and not stored.thresholds.floors:
+    if baseline is None and not stored.thresholds.has_limits:
         return stored
     options = " ".join(stored.thresholds.as_options()) or "the default thresholds"
     notes = [f"This verdict is not the run's own. It was made with {options}."]

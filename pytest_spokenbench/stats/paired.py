@@ -16,6 +16,8 @@ Floats = NDArray[np.float64]
 
 POWER = 0.8
 _MOST_TO_ENUMERATE = 16
+_MOST_SUMS = 5000
+_Z_95 = 1.645
 
 
 class Differences(NamedTuple):
@@ -31,6 +33,16 @@ class PairedTestResult(NamedTuple):
     p_value: float
     detectable: float | None
     """The minimum detectable drop, or None if no pair differs."""
+    standard_error: float = 0.0
+    effective_size: float = math.inf
+
+    def rules_out(self, drop: float, observed: float, span: float) -> bool:
+        """Whether a true drop of this size is ruled out with 95% confidence, given the observed one.
+
+        It is a score test, with the variance that the drop would have if the rest of it came in steps of `span`.
+        """
+        unseen = (drop - observed) * max(span - drop - observed, 0) / self.effective_size
+        return drop - observed >= _Z_95 * math.sqrt(self.standard_error**2 + unseen) if drop > observed else False
 
 
 def paired_test(parts: Sequence[Differences], alpha: float, *, span: float | None = None) -> PairedTestResult:
@@ -50,7 +62,7 @@ def paired_test(parts: Sequence[Differences], alpha: float, *, span: float | Non
     effective_size = 1 / float(np.square(np.bincount(clusters, shares)).sum())  # Kish's formula
     contributions = np.bincount(clusters, shares * worsening).astype(np.float64)
     detectable = minimum_detectable_drop(standard_error, effective_size, alpha, span)
-    return PairedTestResult(sign_flip_p_value(contributions), detectable)
+    return PairedTestResult(sign_flip_p_value(contributions), detectable, standard_error, effective_size)
 
 
 def sign_flip_p_value(contributions: Floats) -> float:
@@ -67,6 +79,26 @@ def sign_flip_p_value(contributions: Floats) -> float:
     for size in sizes:
         sums = np.concatenate([sums - size, sums + size])
     return float(np.mean(sums >= total - 1e-9 * sizes.sum()))
+
+
+def exchange_p_value(samples: Sequence[tuple[float, Floats]]) -> float:
+    """The p-value of a permutation test within each sample, which has a weight and values, the baseline's first.
+
+    If the model did not change, any of a sample's values might have been the baseline's. This is the probability that
+    the baseline would then stand at least this far above the others: exact for few possible sums, normal for many.
+    """
+    from scipy.special import ndtr
+
+    # Each entry is how far one value stands above the mean of its sample's other values.
+    leads = [weight * _residuals(each) * math.sqrt(len(each) / (len(each) - 1)) for weight, each in samples]
+    leads = [each for each in leads if np.ptp(each) > 1e-12]
+    observed, sums, chances = sum(float(each[0]) for each in leads), np.zeros(1), np.ones(1)
+    for each in leads:
+        if len(sums) > _MOST_SUMS:
+            return float(ndtr(-observed / math.sqrt(sum(float(np.square(each).mean()) for each in leads))))
+        sums, places = np.unique(np.add.outer(sums, each).ravel().round(9), return_inverse=True)
+        chances = np.bincount(places, np.repeat(chances, len(each)) / len(each)).astype(np.float64)
+    return float(chances[sums >= observed - 1e-6].sum())
 
 
 def _residuals(values: Floats) -> Floats:

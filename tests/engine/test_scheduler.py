@@ -18,6 +18,7 @@ IDS = [f"toy/a/{number}" for number in range(40)]
 class Steps:
     def __init__(self, during):
         self.taken = []
+        self.turns_answered = 0
         self._during = during
         self.scorer = SimpleNamespace(metrics={"metrics": []})
         self.manifest = SimpleNamespace(select=lambda *_: None)

@@ -1,4 +1,4 @@
-from perf.gate_power import custom_false_alarms, simulate, stop_early
+from perf.gate_power import on_own_data, simulate, stop_early
 
 
 def test_noise_seldom_fails_and_a_five_point_drop_does():
@@ -10,7 +10,13 @@ def test_noise_seldom_fails_and_a_five_point_drop_does():
 
 
 def test_noise_seldom_fails_on_custom_data():
-    assert custom_false_alarms((4, 20, 50, 200), runs=200) <= 0.05
+    assert on_own_data((4, 20, 50, 200), ("qa", "open"), runs=200).failed <= 0.05
+
+
+def test_asking_again_catches_a_large_drop_on_few_samples():
+    asked = on_own_data((60,), ("qa",), runs=100, drop=20)
+    assert asked.failed >= 0.8
+    assert asked.most_replies <= 4 * 60
 
 
 def test_early_stopping_needs_few_samples_for_a_large_drop_and_spares_a_small_one():

@@ -29,7 +29,7 @@ def counting(project):
 
 
 def test_a_metric_that_skips_is_an_error_that_names_it(project):
-    result = project.run(*RUN, "--metric=mine:optional", "--early-stop", "--min-score=uro/MLC=1", timeout=120).ok(1)
+    result = project.run(*RUN, "--metric=mine:optional", "--early-stop", "--min-score=uro/MLC=10", timeout=120).ok(1)
     assert all(words in result.output for words in ("has no optional", "no_such_library"))
 
 
@@ -54,6 +54,7 @@ def test_a_stuck_engine_ends_the_run_and_says_where(project):
     ("name", "source", "code", "words"),
     [
         ("bench/test_own.py", "def test_own(): time.sleep(600)", 2, "under way: bench/test_own.py::test_own"),
+        ("bench/test_own.py", "time.sleep(600)", 2, 'test_own.py", line 2 in <module>'),
         ("conftest.py", "def pytest_unconfigure(): time.sleep(600)", 0, "in pytest_unconfigure"),
     ],
 )
@@ -61,6 +62,21 @@ def test_a_stuck_pytest_is_ended_with_the_exit_code_of_its_results(project, name
     project.write(name, f"import time\n{source}")
     assert words in project.run(*RUN, "--stall-timeout=6", timeout=120).ok(code).output
     wait_until_none_left(project)
+
+
+def test_a_stuck_worker_says_where_and_the_reports_are_written(project):
+    project.write("bench/test_own.py", "import time\ndef test_own(): time.sleep(600)")
+    result = project.run(*RUN, "-n2", "--stall-timeout=10", "--junitxml=junit.xml", timeout=120).ok(2)
+    assert 'test_own.py", line 2 in test_own' in result.output
+    assert (project.path / "junit.xml").exists()
+    assert len(result.records) > 0
+    wait_until_none_left(project)
+
+
+def test_each_turn_of_a_slow_dialogue_is_progress(project):
+    project.counting_model("time.sleep(1)")
+    project.write("test_own.py", "def test_own(model): model.respond(*['data/MLC/audio/1.wav'] * 9)")
+    project.run("--model=counter", "--stall-timeout=7", path="test_own.py", timeout=120).ok()
 
 
 @pytest.mark.parametrize("concurrency", [1, 2])

@@ -23,6 +23,7 @@ from pytest_spokenbench.files.hub import download_files
 from pytest_spokenbench.files.receipts import write_receipt
 from pytest_spokenbench.judges import conversation
 from pytest_spokenbench.runs.folder import Run
+from pytest_spokenbench.runs.repeats import item_of
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary, by_dataset, is_partial
 from pytest_spokenbench.stats.intervals import Stratum
 
@@ -159,4 +160,4 @@ def _criteria(records: Sequence[Record]) -> dict[str, tuple[str, list[float]]]:
 
 
 def _strata(groups: Sequence[Sequence[Record]]) -> list[Stratum]:
-    return [Stratum(1 / len(groups), [r.score or 0.0 for r in group], [r.item for r in group]) for group in groups]
+    return [Stratum(1 / len(groups), [r.score or 0.0 for r in group], list(map(item_of, group))) for group in groups]

@@ -112,6 +112,7 @@ class EngineProcess:
         self._folders = tempfile.mkdtemp(prefix="spokenbench-"), socket_folder()
         self.address = EngineAddress(self._folders[0], f"{self._folders[1]}/engine", secrets.token_hex(16))
         self._server: SocketServer | None = None
+        self._was_stopped = False
 
     def launch(self, settings: Settings) -> None:
         """Starts it, and returns at once."""
@@ -120,7 +121,7 @@ class EngineProcess:
 
     def log_tail(self) -> str:
         """The end of what the engine printed, if it has died."""
-        return self._log() if self._server and self._server.has_ended(0.2) else ""
+        return self._log() if self._server and not self._was_stopped and self._server.has_ended(0.2) else ""
 
     def stacks(self) -> str:
         """Where each of the engine's threads is."""
@@ -130,6 +131,7 @@ class EngineProcess:
         return self._log()
 
     def stop(self) -> None:
+        self._was_stopped = True
         if self._server:
             self._server.stop(_SHUTDOWN_S)
 

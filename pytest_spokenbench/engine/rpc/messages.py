@@ -43,8 +43,17 @@ class GetFolder(_Request, frozen=True):
     """Answered with the run folder's path."""
 
 
-class RescoreBaseline(_Request, frozen=True):
-    """Scores the replies in the baseline's folder with this version's scorers. Answered with `Rescored`."""
+class SettleCase(_Request, frozen=True):
+    """Asks whether a case's test fails, which may take further replies. Answered with `CaseResult`."""
+
+    record_id: str
+
+
+class SettleFalls(_Request, frozen=True):
+    """Once the tests are over, has the model asked again where the gate needs it.
+
+    Answered with `Rescored`: the baseline's replies as this version's scorers score them.
+    """
 
 
 class Finish(_Request, frozen=True):
@@ -107,7 +116,9 @@ class Withdraw(_Request, frozen=True):
 
 RecordRequest = Respond | RunStep | Attach | EndTest
 """Each of these is answered with a `RecordUpdate`."""
-EngineRequest = GetProgress | Start | Decline | GetFolder | RescoreBaseline | Finish | Withdraw | Admit | RecordRequest
+EngineRequest = (
+    GetProgress | Start | Decline | GetFolder | SettleCase | SettleFalls | Finish | Withdraw | Admit | RecordRequest
+)
 
 
 class EngineProgress(Struct, frozen=True):
@@ -121,6 +132,13 @@ class EngineProgress(Struct, frozen=True):
     steps_taken: int = 0
     under_way: tuple[str, ...] = ()
     """The steps that have been under way for longest, each with its sample."""
+
+
+class CaseResult(Struct, frozen=True):
+    """What a case's test comes to, in pytest's words, and why."""
+
+    outcome: Literal["passed", "failed", "xfailed", "xpassed"]
+    reason: str = ""
 
 
 class RecordUpdate(Struct, frozen=True, omit_defaults=True):

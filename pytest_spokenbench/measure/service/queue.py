@@ -43,12 +43,6 @@ class MeasurementQueue:
         self._repeats: dict[MeasuringModelId, tuple[str, int]] = {}
         """Each model's latest unexpected error, and how many requests in a row have met it."""
         self._listed: dict[MeasuringModelId, None] | None = None
-        self.rounds = 0
-        """How many times the measuring process has been set to work."""
-
-    @property
-    def is_working(self) -> bool:
-        return bool(self._draining and not self._draining.done())
 
     @property
     def loaded(self) -> list[str]:
@@ -139,8 +133,7 @@ class MeasurementQueue:
     def _enqueue(self, model: MeasuringModelId, request: Request) -> "asyncio.Future[Measurement]":
         queued = _QueuedRequest(model, request, priority.get(), asyncio.get_running_loop().create_future())
         self._queue.append(queued)
-        if not self.is_working:
-            self.rounds += 1
+        if not self._draining or self._draining.done():
             self._draining = asyncio.create_task(self._drain())
         return queued.measurement
 

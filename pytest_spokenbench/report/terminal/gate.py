@@ -139,7 +139,13 @@ def _fall(fall: SampleDrop) -> str:
 def _notes(result: GateResult) -> list[str]:
     advice = "Inconclusive: these samples could miss the allowed drop. Run more, or allow their detectable drop."
     compared = [check for check in result.checks if check.drop]
-    caveats = dict.fromkeys(detail for check in compared for detail in check.details)
+    # Keys that are the same figure have the same to say, so it is said for the first.
+    distinct = {
+        (check.drop.metric, check.drop.before, check.drop.after, check.details[1:]): check
+        for check in reversed(compared)
+        if check.drop
+    }
+    caveats = dict.fromkeys(detail for check in reversed(distinct.values()) for detail in check.details)
     too_few = result.verdict == "inconclusive" and any(c.verdict == "inconclusive" and not c.details for c in compared)
     return [*result.notes, *caveats, *([advice] if too_few else [])]
 
