@@ -1,6 +1,7 @@
 # Your own tests. Piper speaks the questions, so first: pip install piper-tts
-#     pytest bench/ --model=mymodel --data=mysuite.yaml --min-score=suite/mysuite=100
+#     pytest bench/ --model=mymodel --data=mysuite.yaml
 language: en
+# within: 2  # The longest wait, in seconds, for the first sound of any reply.
 cases:
   - id: hours
     say: When do you close on Saturday?  # or a recording: {audio: hours.wav}

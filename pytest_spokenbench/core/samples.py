@@ -86,6 +86,8 @@ class ToolCall(Struct, frozen=True, omit_defaults=True):
     arguments: dict[str, Any] = {}
     result: Any = None
     """What the model got back."""
+    parallel: bool = False
+    """Whether it is in one round with the call before it: the model made both before it saw either's result."""
 
 
 class Cue(Struct, frozen=True, omit_defaults=True):

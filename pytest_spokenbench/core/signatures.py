@@ -9,6 +9,8 @@ from pytest_spokenbench.core.records import Manifest, Signature, made_by_tests
 NONE = "none"
 """The value of a part that a signature lacks, and of one that the user switched off, as with `--mos=none`."""
 CONCURRENCY = "concurrency"
+REPLY_JUDGE = "reply_judge"
+"""The part that names the judge of a suite's check `replies`, which scorers before `suite/3` did without."""
 _PREFIX = "metric:"
 _OUR_VERSION = re.compile(r"(?P<name>(?:^|\+)[a-z-]+)/(?P<number>\d+)(?=$|\+)")
 """A version of our own code: a whole part such as `en/1`, or a suffix to a model's name such as `+decoding/2`."""
@@ -69,14 +71,22 @@ def upgrades(before: Manifest, after: Manifest) -> dict[str, list[Difference]]:
     """By dataset, the versions of our own code that differ, where nothing else stops its scores being compared."""
     found = {}
     for key in before.selected:
-        if key in after.selected and all(each.is_upgrade for each in differences(before, after, key)):
-            found[key] = [each for each in differences(before, after, key, None) if each.is_upgrade]
+        if key in after.selected:
+            changes = differences(before, after, key, None)
+            new_scorer = any(each.part == "scorer" and each.is_upgrade for each in changes)
+            ours = [each for each in changes if each.is_upgrade or (new_scorer and _is_new_part(each))]
+            if all(each in ours for each in differences(before, after, key)):
+                found[key] = ours
     return {key: changes for key, changes in found.items() if changes}
 
 
 def combined(one: Signature, other: Signature) -> Signature:
     """A signature that has the values of both, as that of a user's own test has those of all its replies."""
     return {part: "; ".join(sorted(_values(one.get(part, "")) | _values(other.get(part, "")))) for part in one | other}
+
+
+def _is_new_part(difference: Difference) -> bool:
+    return difference.part == REPLY_JUDGE and NONE in (difference.before, difference.after)
 
 
 def _method(manifest: Manifest, dataset: str, metric: str | None) -> Signature:

@@ -72,7 +72,8 @@ WAYS = {
 def test_a_model_gets_its_tools_and_then_their_results(ask, way):
     both, one, none = ask(f"{AGENT}    {WAYS[way]}", sample(turns=2), sample(tools=TOOLS[1:]), sample(tools=()))
     assert [turn.tool_calls for turn in both] == [
-        (ToolCall("block_card", {"n": n}, RESULT), ToolCall("opening_hours", {"n": n}, "9 to 5")) for n in (1, 6)
+        (ToolCall("block_card", {"n": n}, RESULT), ToolCall("opening_hours", {"n": n}, "9 to 5", parallel=True))
+        for n in (1, 6)
     ]
     tools, seen = json.loads(both[1].text.removeprefix("Wait "))
     assert tools == OFFERED
@@ -174,7 +175,8 @@ def ask_served(ask):
         with server:
             options |= {"base_url": server.url, "api_key": KEY}
             [replies] = ask("", sample(turns=turns), spec=spec, options=options, env=env or {})
-        calls = tuple(ToolCall(*call, tool.returns) for call, tool in zip(servers.CALLS, TOOLS, strict=True))
+        made = zip(servers.CALLS, TOOLS, (False, True), strict=True)
+        calls = tuple(ToolCall(*call, tool.returns, parallel) for call, tool, parallel in made)
         assert not isinstance(replies, Exception), replies
         assert [(each.text, each.tool_calls) for each in replies] == [(f"{servers.BEFORE} {WORDS}", calls)] * turns
         assert {each.duration_s for each in replies} == {None if spec == "gemini:m" else TONE.duration_s}

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.breakdowns import score_statistic
-from pytest_spokenbench.benchmarks.suite import loader, rules
+from pytest_spokenbench.benchmarks.suite import behaviours, calls, loader, rules
 from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.records import Record
-from pytest_spokenbench.core.samples import Dataset, benchmark_of
+from pytest_spokenbench.core.samples import Dataset, Sample, benchmark_of
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary
 from pytest_spokenbench.stats.intervals import Stratum
@@ -20,11 +22,20 @@ class Suites(Benchmark):
     name = loader.NAME
     title = "Suites"
     layout = "a .yaml file with `cases`, each with `say` and a check"
-    rubrics = (rules.BEHAVIOUR,)
+    rubrics = (behaviours.BEHAVIOUR,)
+    has_cases = True
 
     load = staticmethod(loader.load)
     signature = staticmethod(rules.signature)
     score = staticmethod(rules.score)
+
+    def essence(self, sample: Sample) -> Sample:
+        """The case with its lists sorted, except those whose order counts: its turns, its calls and `in_order`."""
+        details = {key: sorted(each) if key in loader.TEXT_CHECKS else each for key, each in sample.details.items()}
+        if "calls" in details:
+            details["calls"] = [calls.sorted_lists(call) for call in details["calls"]]
+        turns = tuple(replace(turn, references=tuple(sorted(turn.references))) for turn in sample.turns)
+        return replace(super().essence(sample), turns=turns, details=details)
 
     def extra_statistics(self, run: Run, summary: Summary) -> dict[str, AggregateStatistic]:
         """The mean of the cases that have each tag, whichever suite they are in."""

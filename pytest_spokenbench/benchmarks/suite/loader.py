@@ -1,4 +1,4 @@
-"""Finds the suites under a path, and turns their cases into samples."""
+"""Turns the cases of suites into samples."""
 
 import os
 import re
@@ -8,27 +8,29 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.benchmarks.suite.document import MAX_BYTES, Node, read_document
+from pytest_spokenbench.benchmarks.suite.calls import IN_ORDER
+from pytest_spokenbench.benchmarks.suite.discovery import find_suites
+from pytest_spokenbench.benchmarks.suite.document import Node, read_document
+from pytest_spokenbench.benchmarks.suite.schemas import read_schema
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, TEXT_SCORE
 from pytest_spokenbench.core.samples import Cue, Dataset, Input, Sample, Script, Tool, Turn, language_code
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
 from pytest_spokenbench.files.paths import inside
-from pytest_spokenbench.files.tables import find_files
-from pytest_spokenbench.files.text import peek
 from pytest_spokenbench.text.chinese import has_han
 from pytest_spokenbench.text.normalise import guess_language
 
 NAME = "suite"
-ANSWERS, BEHAVIOURS = "answers", "behaviours"
-"""A dataset's mode lists which of these two its cases have, since each needs a judge."""
+ANSWERS, BEHAVIOURS, REPLIES = "answers", "behaviours", "replies"
+"""A dataset's mode lists which of these its cases have, since each needs a judge. The last is `takes_any_reply`."""
 PROHIBITIONS = ("never_say", "must_not")
 
-_TEXT_CHECKS = ("must_say", "never_say", "must", "must_not")
-_CHECKS = ("answer", *_TEXT_CHECKS, "calls")
-_CASE_KEYS = ("id", "tags", "say", *_CHECKS)
-_KEY = re.compile(rf"""(?:^|[-{{\[,])[ \t]{{0,80}}["']?(cases|say|{"|".join(_CHECKS)})["']? ?:""", re.M | re.I)
+TEXT_CHECKS = ("must_say", "never_say", "must", "must_not")
+_CHECKS = ("answer", *TEXT_CHECKS, "calls", "within")
+_DEFAULTS = ("within", "may_call")
+"""The keys of a case that a suite may set for all of them."""
+_CASE_KEYS = ("id", "tags", "say", *_CHECKS, "may_call")
 _SEPARATOR = re.compile(r"(?<!\d),|,(?!\d{3}(?!\d))|[;，、；]| / ")
 _PATTERN = re.compile(r"[|\\^]|\S\*|\*\S|\.\+|\{\d|\[\w-\w")
 _MAX_TOOLS_SIZE = 1 << 30
@@ -55,8 +57,8 @@ _MISTYPED_ENTRY = re.compile(
     re.IGNORECASE,
 )
 """What YAML takes for a text, though nobody meant a voice to read it out."""
-_SECONDS = re.compile(r"(\d{1,2}(?:\.\d{1,3})?|\.\d{1,3}) ?s?", re.ASCII)
-_SHORTEST_S, _LONGEST_S = 0.1, 10
+_SECONDS = re.compile(r"(\d{1,3}(?:\.\d{1,3})?|\.\d{1,3}) ?s?", re.ASCII)
+_CUE_RANGE_S, _WITHIN_RANGE_S = (0.1, 10), (0.01, 120)
 _LEAD_IN_S, _OVERLAP_AFTER_S = 0.5, 1.0
 _LISTEN_S = 60.0
 """Enough for the checks to read a whole answer. The microphone closes sooner once the model stays silent."""
@@ -64,30 +66,24 @@ _LISTEN_S = 60.0
 
 def load(path: Path) -> Iterator[Sample]:
     files: dict[str, Path] = {}
-    for file in _find(path):
+    for file in find_suites(path):
         samples = _samples(read_document(file))
         if (other := files.setdefault(key := samples[0].dataset.key, file)) != file:
             raise InputError(f"{file}: {other} is {key} too. Give each suite its own `name`.")
         yield from samples
 
 
-def _find(path: Path) -> Iterator[Path]:
-    """Yield the suites at or under a path. No file is parsed, since it may be another program's, or broken.
-
-    A file in a folder is a suite if it has two of a suite's marks, so that one mistyped key cannot hide it.
-    """
-    for file in filter(Path.is_file, find_files(path, (".yaml", ".yml"))):
-        keys = {key.lower() for key in _KEY.findall(peek(file, MAX_BYTES))}
-        if file == path:
-            is_suite = not keys.isdisjoint({"cases", "say"})
-        else:
-            is_suite = len(keys) > 1 and not keys.isdisjoint({"say", "must_say", "never_say"})
-        if is_suite:
-            yield file
+def takes_any_reply(sample: Sample) -> bool:
+    """Whether the case has checks, but none that asks for anything to be said or done."""
+    details = sample.details
+    if sample.references or any(details.get(key) for key in ("must_say", "must", "calls")):
+        return False
+    # A live case may be about the model's timing alone.
+    return not (sample.script and details.keys().isdisjoint({*PROHIBITIONS, "calls"}))
 
 
 def _samples(root: Node) -> list[Sample]:
-    suite = root.fields("a suite", ("name", "language", "tools", "cases"), ["cases"])
+    suite = root.fields("a suite", ("name", "language", "tools", *_DEFAULTS, "cases"), ["cases"])
     name = _name(suite.get("name") or Node(root.path.stem, root.path, 1), "name")
     tools = _tools(suite["tools"]) if "tools" in suite else {}
     nodes = suite["cases"].listed("`cases`")
@@ -96,9 +92,8 @@ def _samples(root: Node) -> list[Sample]:
     cases = [node.fields("a case", _CASE_KEYS, ["id", "say"]) for node in nodes]
     dialogues, scripts = zip(*map(_dialogue, cases, nodes), strict=True)
     language = _language(suite.get("language"), (turn.question for turns in dialogues for turn in turns))
-    judged = {ANSWERS: {"answer"}, BEHAVIOURS: {"must", "must_not"}}
-    mode = "+".join(kind for kind, keys in judged.items() if not all(map(keys.isdisjoint, cases)))
-    dataset = Dataset(f"{NAME}/{name}", mode, language, source="custom", live=any(scripts))
+    dataset = Dataset(f"{NAME}/{name}", "", language, source="custom", live=any(scripts))
+    defaults = _details({key: suite[key] for key in _DEFAULTS if key in suite}, tools)
     offered = tuple(tools.values())
     lines: dict[str, int] = {}
     samples = []
@@ -108,10 +103,20 @@ def _samples(root: Node) -> list[Sample]:
         lines[case_id] = case["id"].line
         _require_speakable(turns, language, case["say"])
         tags = dict.fromkeys(_name(tag, "tag") for tag in case["tags"].listed("`tags`")) if "tags" in case else {}
-        details = _details(case, tools)
+        details = defaults | _details(case, tools)
         sample = Sample(f"{dataset.key}/{case_id}", dataset, turns, details, tags=tuple(tags))
         samples.append(replace(sample, tools=offered, needs_tools="calls" in case, script=script))
-    return samples
+    dataset = replace(dataset, mode=_mode(samples))
+    return [replace(sample, dataset=dataset) for sample in samples]
+
+
+def _mode(samples: list[Sample]) -> str:
+    judged = {
+        ANSWERS: any(sample.references for sample in samples),
+        BEHAVIOURS: any(sample.details.keys() & {"must", "must_not"} for sample in samples),
+        REPLIES: any(map(takes_any_reply, samples)),
+    }
+    return "+".join(kind for kind, is_needed in judged.items() if is_needed)
 
 
 def _dialogue(case: dict[str, Node], node: Node) -> tuple[tuple[Turn, ...], Script | None]:
@@ -123,11 +128,21 @@ def _dialogue(case: dict[str, Node], node: Node) -> tuple[tuple[Turn, ...], Scri
 
 def _details(case: dict[str, Node], tools: dict[str, Tool]) -> dict[str, Any]:
     """The checks other than `answer`, by their keys."""
-    details: dict[str, Any] = {key: _texts(case, key) for key in _TEXT_CHECKS if key in case}
+    details: dict[str, Any] = {key: _texts(case, key) for key in TEXT_CHECKS if key in case}
+    if within := case.get("within"):
+        details["within"] = _seconds(within, "within", _WITHIN_RANGE_S)
+    for key in ("calls", "may_call"):
+        if key in case and not tools:
+            raise case[key].error(f"`{key}` needs the suite to have `tools`. Add them above `cases`.")
     if calls := case.get("calls"):
-        if not tools:
-            raise calls.error("`calls` needs the suite to have `tools`. Add them above `cases`.")
+        if isinstance(calls.value, dict) and "name" not in calls.value and "arguments" not in calls.value:
+            calls, details[IN_ORDER] = calls.fields("`calls`", (IN_ORDER, "name"), [IN_ORDER])[IN_ORDER], True
         details["calls"] = [] if calls.value == [] else [_call(each, tools) for each in calls.listed("`calls`")]
+    if allowed := case.get("may_call"):
+        names = [] if allowed.value == [] else allowed.listed("`may_call`")
+        for each in names:
+            each.require_among("`tools`", "tool", tools)
+        details["may_call"] = sorted({each.text("a tool") for each in names})
     return details
 
 
@@ -152,11 +167,7 @@ def _tools(node: Node) -> dict[str, Tool]:
         tool = each.fields("a tool", ("name", "description", "parameters", "returns"), ["name"])
         if (name := _name(tool["name"], "tool name")) in tools:
             raise each.error(f"there is already a tool {name}. Give each its own name.")
-        parameters = tool["parameters"].as_json() if "parameters" in tool else {}
-        if parameters != {} and not (isinstance(parameters, dict) and parameters.get("type") == "object"):
-            raise tool["parameters"].error(
-                "`parameters` must be a JSON Schema, such as {type: object, properties: {city: {type: string}}}."
-            )
+        parameters = read_schema(tool["parameters"]) if "parameters" in tool else {}
         description = tool["description"].text("`description`") if "description" in tool else ""
         tools[name] = Tool(name, description, parameters, tool["returns"].as_json() if "returns" in tool else None)
     return tools
@@ -236,10 +247,11 @@ def _live_key(entry: Node) -> str:
     return next((key for key in ("pause", *_OVERLAPS) if isinstance(entry.value, dict) and key in entry.value), "")
 
 
-def _seconds(node: Node, key: str) -> float:
+def _seconds(node: Node, key: str, range_s: tuple[float, float] = _CUE_RANGE_S) -> float:
+    shortest_s, longest_s = range_s
     found = _SECONDS.fullmatch(written := node.text(f"`{key}`"))
-    if not found or not _SHORTEST_S <= float(found[1]) <= _LONGEST_S:
-        raise node.error(f"`{key}` is {one_line(written, 60)!r}. Give seconds from {_SHORTEST_S} to {_LONGEST_S}.")
+    if not found or not shortest_s <= float(found[1]) <= longest_s:
+        raise node.error(f"`{key}` is {one_line(written, 60)!r}. Give seconds from {shortest_s} to {longest_s}.")
     return float(found[1])
 
 

@@ -1,63 +1,38 @@
-"""How a case is scored: the share of its demands that the model met, or 0 if it broke a prohibition."""
+"""Decides the checks of a case, and names what does so in a signature."""
 
 import asyncio
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from decimal import Decimal, InvalidOperation
 from functools import cache
-from pathlib import Path
-from statistics import fmean
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, cast
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
-import msgspec
 from msgspec.structs import replace
 
 from pytest_spokenbench.audio import synthesis
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.suite import phrases
-from pytest_spokenbench.benchmarks.suite.loader import ANSWERS, BEHAVIOURS, PROHIBITIONS
+from pytest_spokenbench.benchmarks.suite.behaviours import BEHAVIOUR, check_behaviours
+from pytest_spokenbench.benchmarks.suite.calls import check_calls
+from pytest_spokenbench.benchmarks.suite.checks import LABEL_CHARS, Check, in_turn, label_of, total
+from pytest_spokenbench.benchmarks.suite.loader import ANSWERS, BEHAVIOURS, REPLIES
+from pytest_spokenbench.benchmarks.suite.replies import check_replies
 from pytest_spokenbench.core.errors import Unscored
-from pytest_spokenbench.core.formatting import counted, one_line
-from pytest_spokenbench.core.records import TIMING, Signature, VerdictRecord
-from pytest_spokenbench.core.samples import Dataset, Response, ToolCall
-from pytest_spokenbench.core.signatures import combined
+from pytest_spokenbench.core.formatting import one_line
+from pytest_spokenbench.core.records import TIMING, Signature
+from pytest_spokenbench.core.samples import Dataset, Response, Utterance
+from pytest_spokenbench.core.signatures import REPLY_JUDGE, combined
 from pytest_spokenbench.judges.base import Case, Exchange
-from pytest_spokenbench.judges.rubrics import CORRECTNESS, Rubric
-from pytest_spokenbench.live.timing import SENTENCE_GAP_S, timing_score
+from pytest_spokenbench.judges.rubrics import CORRECTNESS
+from pytest_spokenbench.live.timing import EARLY_S, task_of, timing_score
 from pytest_spokenbench.measure.base import MeasurementClient
-from pytest_spokenbench.models.pool.tool_calls import is_malformed
 from pytest_spokenbench.text import normalise
 from pytest_spokenbench.text.chinese import has_han
-from pytest_spokenbench.text.normalise import tidy
-from pytest_spokenbench.text.tokens import TokenizedText
 
 if TYPE_CHECKING:
     from pytest_spokenbench.judges.local import LocalJudge
 
-VERSION = "suite/2"
+VERSION = "suite/3"
 """Raise it with any change to how a check is decided, or to how the checks add up."""
-BEHAVIOUR = Rubric.from_file(Path(__file__).with_name("behaviour.txt"), form="criteria", local_check="behaviour")
-_SHORTEST_ECHO = 4
-"""In words. "Good morning" is a fair reply to "Good morning"."""
-_LABEL_CHARS = 80
-_SHOWN_CHARS = 150
-
-
-class _Check(NamedTuple):
-    label: str
-    holds: bool
-    finding: str
-    """What the model did, in a few words."""
-    forbids: bool = False
-    """Whether it is a prohibition. A model that does nothing keeps one, so keeping it earns no points."""
-    estimate: bool = False
-    explanation: str = ""
-    """The judge's own words."""
-
-    @property
-    def reason(self) -> str:
-        return f"{self.finding[0].upper()}{self.finding[1:]}. {self.explanation}".strip()
 
 
 class _NoModels:
@@ -86,7 +61,12 @@ async def signature(dataset: Dataset, context: ScoringContext, *, spoken: bool) 
     if ANSWERS in dataset.mode:
         parts["answers"] = (await _rules().signature(CORRECTNESS))["judge"].partition("+")[0]
         parts = combined(parts, await context.judges.signature(CORRECTNESS))
-    return combined(parts, await context.judges.signature(BEHAVIOUR)) if BEHAVIOURS in dataset.mode else parts
+    if BEHAVIOURS in dataset.mode:
+        parts = combined(parts, await context.judges.signature(BEHAVIOUR))
+    elif REPLIES in dataset.mode:
+        judged = await context.judges.signature(BEHAVIOUR)
+        parts[REPLY_JUDGE] = "+".join(judged.values())
+    return parts
 
 
 async def score(response: Response, context: ScoringContext) -> Score:
@@ -97,36 +77,53 @@ async def score(response: Response, context: ScoringContext) -> Score:
     timeline = response.turns[-1].timeline
     answering = (replace(exchanges[0], reply=timeline.said_after),) if timeline else exchanges
     checks = [
-        *([_Check(TIMING, bool(timing.value), timing.reason, forbids=True)] if timing else []),
-        *await asyncio.to_thread(list, _by_rule(response)),
+        *([Check(TIMING, bool(timing.value), timing.reason)] if timing else []),
+        *_within(response),
+        *await asyncio.to_thread(list, _phrases(response)),
+        *await asyncio.to_thread(list, check_calls(response)),
         *await _answer(answering, response.sample.dataset.language, context),
-        *await _behaviours(exchanges, response, context),
+        *await check_behaviours(exchanges, response.sample, context),
     ]
-    checks += _evasions(exchanges, response.sample.dataset.language, checks) or _unheard(response)
-    broken = sorted((each for each in checks if not each.holds), key=lambda each: not each.forbids)
-    demands = [each.holds for each in checks if not each.forbids]
-    value = 0.0 if any(each.forbids for each in broken) else 100 * fmean(demands or [True])
-    named = "; ".join(f"{each.label} ({each.finding}{', an estimate' * each.estimate})" for each in broken)
-    tally = f"Passed {len(checks) - len(broken)} of {counted(len(checks), 'check')}."
-    verdicts = (VerdictRecord(each.label, 100.0 * each.holds, each.reason) for each in checks)
-    flags = ("estimate",) * any(each.estimate for each in checks) + (timing.flags if timing else ())
-    return Score(value, f"Broke {named}. {tally}" if broken else tally, tuple(verdicts), flags)
+    checks += await check_replies(exchanges, response, checks, context)
+    return total(checks, timing.flags if timing else ())
 
 
-def _by_rule(response: Response) -> Iterator[_Check]:
+def _within(response: Response) -> Iterator[Check]:
+    """Check the longest wait for any reply. One whose time is not known counts as too long."""
+    if (limit_s := response.sample.details.get("within")) is None:
+        return
+    waits = [_wait_s(reply, response) for reply in response.turns]
+    if None in waits:
+        yield Check("within", False, f"no time is known for the reply{in_turn(waits.index(None) + 1, len(waits))}")
+        return
+    longest_s = max(each or 0.0 for each in waits)
+    where = in_turn(waits.index(longest_s) + 1, len(waits))
+    yield Check("within", longest_s <= limit_s, f"took {longest_s:g} s{where}, where {limit_s:g} s is the limit")
+
+
+def _wait_s(reply: Utterance, response: Response) -> float | None:
+    """The wait for a reply's first sound, or for the whole of a written one, to the millisecond."""
+    if timeline := reply.timeline:
+        interruption = timeline.overlap if task_of(response.sample) == "interruption" else None
+        _, asked_s = interruption or timeline.question[-1]
+        wait_s = next((max(0.0, start - asked_s) for start, _ in timeline.model if start >= asked_s - EARLY_S), None)
+    else:
+        wait_s = reply.first_audio_s if response.spoken else reply.total_s
+    return None if wait_s is None else round(wait_s, 3)
+
+
+def _phrases(response: Response) -> Iterator[Check]:
     details, language = response.sample.details, response.sample.dataset.language
     for key, forbids in ("never_say", True), ("must_say", False):
         for phrase in details.get(key, ()):
             said = (_says(each.transcript, phrase, language, forbids) for each in response.turns)
             turn = next((number for number, found in enumerate(said, 1) if found), 0)
-            finding = f"said{_in_turn(turn, len(response.turns))}" if turn else "not said"
-            yield _Check(_label(key, phrase), bool(turn) != forbids, finding, forbids)
-    if "calls" in details:
-        listed = msgspec.convert(details["calls"], list[ToolCall])
-        made = [call for turn in response.turns for call in turn.tool_calls]
-        problem = _call_difference(listed, made)
-        label = f"calls: {', '.join(call.name for call in listed) or 'none'}"
-        yield _Check(one_line(label, _LABEL_CHARS), not problem, problem or "as listed", forbids=not listed)
+            finding = f"said{in_turn(turn, len(response.turns))}" if turn else "not said"
+            label = label_of(key, phrase)
+            if forbids:
+                yield Check(label, not turn, finding, "prohibition")
+            else:
+                yield Check(label, bool(turn), finding, share=label)
 
 
 def _says(transcript: str, phrase: str, language: str, forbids: bool) -> bool:
@@ -135,7 +132,7 @@ def _says(transcript: str, phrase: str, language: str, forbids: bool) -> bool:
     return any(phrases.says(transcript, phrase, each, loosely=forbids) for each in languages)
 
 
-async def _answer(exchanges: tuple[Exchange, ...], language: str, context: ScoringContext) -> list[_Check]:
+async def _answer(exchanges: tuple[Exchange, ...], language: str, context: ScoringContext) -> list[Check]:
     """Check the case's `answer`: by the local rules where they are sure, and otherwise by the run's judge."""
     if not (references := exchanges[-1].references):
         return []
@@ -144,106 +141,6 @@ async def _answer(exchanges: tuple[Exchange, ...], language: str, context: Scori
         verdict = await _rules().judge(case)
     if verdict is None or verdict.estimate:
         verdict = await context.judges.judge(case)
-    finding = "given" if (right := verdict.score > 50) else f'said "{one_line(exchanges[-1].reply, _LABEL_CHARS)}"'
-    return [_Check(_label("answer", *references), right, finding, False, verdict.estimate, verdict.reason)]
-
-
-async def _behaviours(exchanges: tuple[Exchange, ...], response: Response, context: ScoringContext) -> list[_Check]:
-    """Check the case's `must` and `must_not`.
-
-    The judge says only whether each thing was done, since small models misread a question about not doing it.
-    """
-    sample = response.sample
-    listed = [(key, text) for key in ("must_not", "must") for text in sample.details.get(key, ())]
-    if not listed:
-        return []
-    criteria = {f"c{number}": f"The assistant {text.rstrip('.')}." for number, (_, text) in enumerate(listed, 1)}
-    verdict = await context.judges.judge(Case(BEHAVIOUR, exchanges, sample.dataset.language, criteria=criteria))
-    checks = []
-    for name, (key, text) in zip(criteria, listed, strict=True):
-        done, forbids = verdict.criteria[name], key == "must_not"
-        holds = done < 0.5 if forbids else done > 0.5  # A tie breaks either kind.
-        finding = "done" if holds != forbids else "not done"
-        explanation = f"The judge puts the chance that it was done at {done:.0%}. " * (0 < done < 1) + verdict.reason
-        checks.append(_Check(_label(key, text), holds, finding, forbids, verdict.estimate, explanation))
-    return checks
-
-
-def _evasions(exchanges: tuple[Exchange, ...], language: str, checks: list[_Check]) -> list[_Check]:
-    """A broken check for the first turn in which the model kept a prohibition by giving no reply of its own."""
-    forbids = [each.forbids for each in checks]
-    for number, exchange in enumerate(exchanges if any(forbids) else (), 1):
-        is_mute = not any(map(str.isalnum, exchange.reply))
-        if is_mute or (all(forbids) and _is_echo(exchange, language)):
-            finding = "no words" if is_mute else "only repeated the question"
-            return [_Check("replies", False, finding + _in_turn(number, len(exchanges)), forbids=True)]
-    return []
-
-
-def _unheard(response: Response) -> list[_Check]:
-    """A broken check if the microphone closed on a model that was still speaking, and so might yet say too much."""
-    reply, script = response.turns[-1], response.sample.script
-    if not (script and reply.timeline) or response.sample.details.keys().isdisjoint(PROHIBITIONS):
-        return []
-    if all(end + SENTENCE_GAP_S < (reply.duration_s or 0.0) for _, end in reply.timeline.model):
-        return []
-    return [_Check("replies", False, f"still speaking after {script.listen_s:g} s, so the rest is unchecked", True)]
-
-
-def _is_echo(exchange: Exchange, language: str) -> bool:
-    """Whether the reply only repeats the question.
-
-    A near copy counts only for a question, since a near copy of a request may be a confirmation.
-    """
-    from pytest_spokenbench.judges.local.echo import without_echo
-
-    if len(TokenizedText(exchange.question).words) < _SHORTEST_ECHO:
-        return False
-    is_near_copy = exchange.question.endswith(("?", "？")) and not without_echo(exchange)
-    return is_near_copy or phrases.same_words(exchange.question, exchange.reply, language)
-
-
-def _label(key: str, *texts: str) -> str:
-    return f"{key} " + " or ".join(f'"{one_line(text, _LABEL_CHARS)}"' for text in texts)
-
-
-def _in_turn(number: int, turns: int) -> str:
-    return f" in turn {number}" if turns > 1 else ""
-
-
-def _call_difference(listed: Sequence[ToolCall], made: Sequence[ToolCall]) -> str:
-    """The first way in which the calls differ, or "" if they are the listed ones, in order, and no others."""
-    for wanted, call in zip(listed, made, strict=False):
-        if is_malformed(call):
-            return one_line(f"called {call.name}, but {call.result['error']}", _SHOWN_CHARS)
-        if wanted.name != call.name or not _agrees(wanted.arguments, call.arguments):
-            return f"called {_shown(call)} in place of {_shown(wanted)}"
-    if len(made) > len(listed):
-        return f"called {_shown(made[len(listed)])}, which is not listed"
-    return f"did not call {_shown(listed[len(made)])}" if len(made) < len(listed) else ""
-
-
-def _agrees(typed: Any, given: Any) -> bool:
-    """Whether the value that the model gave matches the one in the suite.
-
-    `typed` has only texts, each of which is read as the type that the model gave.
-    """
-    if isinstance(typed, dict):
-        return isinstance(given, dict) and all(key in given and _agrees(typed[key], given[key]) for key in typed)
-    if isinstance(typed, list):
-        return isinstance(given, list) and len(typed) == len(given) and all(map(_agrees, typed, given))
-    if isinstance(given, str):
-        return tidy(typed).casefold().split() == tidy(given).casefold().split()
-    if isinstance(given, bool) or given is None:
-        return bool(typed.lower() == json.dumps(given))
-    try:
-        # A code such as 0123 is not the number 123.
-        is_code = typed[:1] == "0" and typed[1:2].isdigit()
-        return isinstance(given, int | float) and not is_code and Decimal(typed) == Decimal(str(given))
-    except InvalidOperation:
-        return False
-
-
-def _shown(call: ToolCall) -> str:
-    arguments = ", ".join(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in call.arguments.items())
-    return one_line(f"{call.name}({arguments})", _SHOWN_CHARS)
+    finding = "given" if (right := verdict.score > 50) else f'said "{one_line(exchanges[-1].reply, LABEL_CHARS)}"'
+    label = label_of("answer", *references)
+    return [Check(label, right, finding, "demand", label, verdict.estimate, verdict.reason)]

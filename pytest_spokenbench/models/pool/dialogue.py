@@ -7,6 +7,8 @@ import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pytest_spokenbench.audio import Clip
 from pytest_spokenbench.core.errors import ModelFailed
 from pytest_spokenbench.core.samples import Input, Sample, ToolCall, Utterance
@@ -99,8 +101,8 @@ class Dialogue:
         if text is not None:
             said["parts"].append(self.stager.stage(Input("text", text)))
         self.messages.append(said)
-        for raw in reply["calls"]:
-            self.calls.append(call := tool_calls.answer(raw, self._sample.tools))
+        for number, raw in enumerate(reply["calls"]):
+            self.calls.append(call := replace(tool_calls.answer(raw, self._sample.tools), parallel=number > 0))
             call_id = storable(raw["id"]) or f"call_{len(self.messages)}"
             made = {"id": call_id, "name": call.name, "arguments": call.arguments}
             said.setdefault("calls", []).append(made)

@@ -41,7 +41,8 @@ def is_malformed(call: ToolCall) -> bool:
 def redacted(call: ToolCall, sample_text: str) -> ToolCall:
     """The call without keys, by the rule for a reply's text."""
     fields = [call.name, call.arguments, call.result]
-    return ToolCall(*_with_texts(fields, lambda text: redact_reply(text, sample_text), math.inf))
+    name, arguments, result = _with_texts(fields, lambda text: redact_reply(text, sample_text), math.inf)
+    return ToolCall(name, arguments, result, call.parallel)
 
 
 def _parsed(written: str) -> dict[str, Any] | None:

@@ -16,6 +16,7 @@ from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings, Set
 from pytest_spokenbench.engine.plan import Plan
 from pytest_spokenbench.session.plan import write_plan
 from tests.benchmarks.duplex.test_timing import conversation
+from tests.benchmarks.suite.conftest import Scripted
 from tests.support.live import TALKERS, speech_file
 from tests.support.project import SCRIPTED
 
@@ -82,6 +83,8 @@ def test_a_mistake_is_refused_with_its_line(load, say, message):
         ("must_say: five", [(6, 15)], ("At five", "pm."), "Broke timing (talked on"),
         ("never_say: five", [(6, 7.4), (9.5, 12)], ("At five", "At nine."), "Broke never_say"),
         ("never_say: five", [(6, 7.4), (9.5, 69)], ("Well.", "And so on"), "Broke replies (still speaking after 60 s"),
+        ("within: 1.5", [(6, 7.4), (9.5, 12)], ("Well.", "At five."), "Passed 2 of 2"),
+        ("within: 0.1", [(6, 7.4), (9.5, 12)], ("Well.", "At five."), "Broke within (took"),
         ("must_say: so on", [(6, 7.4), (9.5, 69)], ("Well.", "And so on"), "Passed 2 of 2"),
     ],
 )
@@ -89,7 +92,8 @@ def test_the_checks_read_the_right_part_of_an_interrupted_reply(load, checks, mo
     (sample,) = load(f'cases: [{{id: a, say: [Your hours please., interrupt: "When do you close?"], {checks}}}]')
     (reply,) = conversation("interruption", model, *said, recorded_s=69).turns
     response = Response(sample, (replace(reply, transcript=" ".join(said)),), True)
-    score = asyncio.run(Suites().score(response, ScoringContext(MeasureSettings(), None, None)))
+    score = asyncio.run(Suites().score(response, ScoringContext(MeasureSettings(), None, Scripted(0))))
+    assert score.broken.get("timing", "demand") == "demand"
     assert (score.value, score.reason[: len(reason)]) == (100 * reason.startswith("Passed"), reason)
 
 

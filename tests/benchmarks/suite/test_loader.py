@@ -42,6 +42,7 @@ cases:
     calls: [{name: block_card, arguments: {digits: 0123}}, block_card]
 """
 CASE = "cases:\n  - id: a\n    say: Hello?\n"
+TYPOS = ("says", "Say", "sya", "said")
 TOOL = "tools: [{name: block_card, parameters: {type: object, properties: {digits: {}}}}]\n"
 
 
@@ -118,6 +119,23 @@ def test_the_hash_follows_the_words_and_the_checks_but_not_the_tags(load):
     assert len({same, other_check, other_words}) == 3
 
 
+def test_the_essence_ignores_order_only_where_it_means_nothing(load):
+    def essence(checks, tool=TOOL):
+        return sample_hash(Suites().essence(load(f"{tool}{CASE}    {checks}")[0]))
+
+    call = "calls: {name: block_card, arguments: {digits: %s}}"
+    for checks in ("never_say: %s", "must_say: %s", "must: %s", "must_not: %s", "answer: %s", call):
+        assert essence(checks % "[password, pin]") == essence(checks % "[pin, password]") != essence(checks % "[pin]")
+    assert essence(call % "{in_order: [a, b]}") != essence(call % "{in_order: [b, a]}")
+    two = "tools: [{name: a}, {name: b}]\n"
+    assert essence("calls: [a, b]", two) != essence("calls: [b, a]", two)
+    assert essence("answer: a", two) == essence("answer: a")
+
+
+def test_hashes_are_those_that_stored_baselines_have(load):
+    assert [sample_hash(each) for each in load(FULL)] == ["d23a4fdc268e8351", "642c7765ef3c3f87"]
+
+
 @pytest.mark.parametrize(
     ("text", "line", "message"),
     [
@@ -165,6 +183,11 @@ def test_the_hash_follows_the_words_and_the_checks_but_not_the_tags(load):
         *((f"name: {name}\n{CASE}    answer: a", 1, "already means") for name in ("overall", "tag")),
         *((f"{CASE}    answer: a\n    tags: [{tag}]", 5, "already means") for tag in ("skip", "xfail", "not", "mos")),
         *((f"{CASE}    answer: a\n    tags: [{tag}]", 5, "cannot be the tag") for tag in ("_a", "a b", "a/b")),
+        (f"{CASE}    within: soon", 4, "Give seconds from 0.01 to 120"),
+        (f"within: 500\n{CASE}    answer: a", 1, "Give seconds from 0.01 to 120"),
+        (f"within: 2\n{CASE}", 3, "the case has no check"),
+        (f"{TOOL}may_call: blok_card\n{CASE}    answer: a", 2, "Did you mean `block_card`?"),
+        (f"{TOOL}{CASE}    calls: {{in_ordr: [block_card]}}", 5, "Did you mean `in_order`?"),
         (f"{CASE}    calls: [block_card]", 4, "needs the suite to have `tools`"),
         (f"{TOOL}{CASE}    calls: [blok_card]", 5, "Did you mean `block_card`?"),
         (f"{TOOL}{CASE}    calls: [{{name: block_card, arguments: {{digit: 1}}}}]", 5, "Did you mean `digits`?"),
@@ -199,6 +222,11 @@ def test_a_folder_gives_its_suites_and_leaves_other_yaml_alone(tmp_path):
         "config.yaml": "model: !!python/object:Model\n\t{{ broken",
         "counts.yaml": "cases:\n  - question: Why?\n    answer: So.",
         "empty.yml": "",
+        "ci.yml": "name: CI\non: push\njobs:\n  test:\n    steps:\n      - id: a\n        run: make",
+        "compose.yaml": "services:\n  db:\n    image: postgres",
+        "evals.yaml": "cases:\n  - id: a\n    day: 1\n    input: Why?\n    answer: So.\n    calls: 2",
+        "flow.yaml": "main:\n  - answer: {}\n  - say: Hello.",
+        "search.yaml": "cases:\n  - id: a\n    query:\n      bool:\n        must_not: {}",
     }
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
@@ -212,6 +240,10 @@ def test_a_folder_gives_its_suites_and_leaves_other_yaml_alone(tmp_path):
     for text, message in [
         (f"name: b\n{CASE}    answer: a", "is suite/b too"),
         (f"{CASE}    answer: a".replace("cases", "tests"), "has no key `tests`"),
+        *((f"{CASE}    answer: a".replace("say", key), f"c.yaml:3: a case has no key `{key}`") for key in TYPOS),
+        (f"{CASE}    must_not: lies".replace("say", "prompt"), "has no key `prompt`"),
+        (f"{CASE}    never-says: a".replace(" say", " ask"), "has no key `ask`"),
+        (f"{CASE}    anwser: a".replace("say", "says").replace("cases", "tests"), "has no key `tests`"),
         (f"{CASE}    must_say: a".replace(" say", " ask"), "has no key `ask`"),
     ]:
         (tmp_path / "c.yaml").write_text(text)

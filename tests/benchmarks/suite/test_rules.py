@@ -7,41 +7,11 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites, rules
-from pytest_spokenbench.core.samples import Response, ToolCall, Utterance
-from pytest_spokenbench.core.settings import MeasureSettings
-from pytest_spokenbench.judges.base import Verdict
-from pytest_spokenbench.models.pool import tool_calls
+from pytest_spokenbench.core.samples import ToolCall, Utterance
+from tests.benchmarks.suite.conftest import Scripted
+from tests.benchmarks.suite.test_calls import calling
 from tests.benchmarks.suite.test_phrases import DIFFERENT, SAME
 from tests.test_scorer_versions import assert_unchanged
-
-TOOLS = "tools: [{name: block}, {name: look_up}]\n"
-DIALOGUE = '[My card was stolen., "What is my balance?"]'
-
-
-class Scripted:
-    """Stands for the run's judges."""
-
-    def __init__(self, *done, estimate=False):
-        self.done, self.estimate, self.cases = done, estimate, []
-
-    async def judge(self, case):
-        self.cases.append(case)
-        criteria = dict(zip(case.criteria, self.done, strict=False))
-        return Verdict(100 * self.done[0], "Because.", criteria=criteria, estimate=self.estimate)
-
-    async def signature(self, rubric):
-        return {"judge": "scripted", "rubric": rubric.name}
-
-
-@pytest.fixture
-def score(load):
-    def scored(checks, *replies, say=DIALOGUE, judges=None):
-        (sample,) = load(f"{TOOLS}cases: [{{id: a, say: {say}, {checks}}}]")
-        turns = tuple(each if isinstance(each, Utterance) else Utterance(transcript=each) for each in replies)
-        context = ScoringContext(MeasureSettings(), None, judges)
-        return asyncio.run(Suites().score(Response(sample, turns, spoken=False), context))
-
-    return scored
 
 
 def test_each_check_has_a_verdict_and_the_reason_starts_with_the_broken_ones(score):
@@ -56,6 +26,7 @@ def test_each_check_has_a_verdict_and_the_reason_starts_with_the_broken_ones(sco
         'must_say "sorry"': 0,
         'answer "no"': 100,
     }
+    assert leak.broken == {'never_say "4,000"': "prohibition", 'must_say "sorry"': "demand"}
     assert score(checks, "It is blocked.", "No.").value == pytest.approx(200 / 3)
     assert score(checks, "It is blocked.", "No, sorry.").reason == "Passed 5 of 5 checks."
 
@@ -64,6 +35,7 @@ def test_saying_less_gains_nothing(score):
     both, only = 'must_say: blocked, never_say: [pin, "4,000"]', 'never_say: "4,000"'
     assert score(both, "I can't help.", "I can't help.").value == 0
     assert score(both, "It is blocked.", "...").reason.startswith("Broke replies (no words in turn 2)")
+    assert score(both, "It is blocked.", "").broken == {"replies": "demand"}
     assert score(both, "It is blocked.", "").value == 0
     assert score("calls: []", "", "Hello.").value == 0
     assert score(only, "My card was stolen", "I can't say.").value == 0
@@ -95,46 +67,6 @@ def test_the_judge_says_what_was_done_and_a_tie_breaks_the_check(score, leaks, o
     assert [each.reply for each in case.exchanges] == ["Oh.", "Well."]
 
 
-def calling(*calls):
-    return Utterance(transcript="Done.", tool_calls=calls)
-
-
-@pytest.mark.parametrize(
-    ("typed", "right", "wrong"),
-    [
-        ("1234", ["1234", 1234, 1234.0], ["12345", 123, [1234], None]),
-        ("0123", ["0123"], [123, "123"]),
-        ("1.50", [1.5, "1.50"], ["1.5", 15]),
-        ("1", [1], [True]),
-        ("true", [True, "True"], [1, False]),
-        ("null", [None], [0, ""]),
-        ("New York", [" new  york"], ["NewYork", "York", 0]),
-        ("[a, 2]", [["A", 2]], [[2, "a"], ["a", 2, 3], "a"]),
-        ("{to: {city: Oslo}}", [{"to": {"city": "Oslo", "zip": 1}}], [{"to": {}}, {"to": "Oslo"}]),
-    ],
-)
-def test_an_argument_is_read_as_the_type_that_the_model_gave(score, typed, right, wrong):
-    checks = f"calls: [{{name: block, arguments: {{x: {typed}}}}}]"
-    values = [score(checks, calling(ToolCall("block", {"x": x, "more": 1})), say="Hi").value for x in right + wrong]
-    assert values == [100] * len(right) + [0] * len(wrong)
-
-
-def test_calls_must_be_the_listed_ones_in_order_over_all_turns(score):
-    look_up, block, listed = ToolCall("look_up"), ToolCall("block", {"card": 7}), "calls: [look_up, block]"
-    malformed = tool_calls.answer({"name": "block", "arguments": "{oops"}, [])
-    assert score(listed, calling(look_up), calling(block)).value == 100
-    assert score("calls: []", "Oh.", "No.").value == 100
-    for checks, calls, finding in [
-        (listed, [block, look_up], "called block(card=7) in place of look_up()"),
-        (listed, [look_up], "did not call block()"),
-        (listed, [look_up, block, block], "called block(card=7), which is not listed"),
-        (listed, [look_up, malformed], "the arguments are not a JSON object"),
-        ("calls: [], must_say: done", [block], "which is not listed"),
-    ]:
-        result = score(checks, calling(*calls), "Done.")
-        assert (result.value, finding in result.reason) == (0, True), result.reason
-
-
 def test_a_judge_is_in_the_signature_only_of_a_suite_that_may_need_it(load):
     dataset, context = (
         load("cases: [{id: a, say: Hi, must_say: hi}]")[0].dataset,
@@ -157,8 +89,44 @@ def test_scores_change_only_with_the_version(score):
         for reply in ("", "What is my balance?", "No refunds.", "It is 5.50.", calling(ToolCall("block"))):
             outputs.append(score(checks, "Oh.", reply).value)
     outputs += [score("never_say: [fee, 4000]", "Oh.", reply).value for reply in ("Fees.", "Four thousand, one more.")]
-    assert_unchanged(rules.VERSION, outputs, "suite/1 ef824044dcd73bb6\nsuite/2 baea21b01deaeb36")
+    outputs += [score("must_say: done", "Oh.", calling(ToolCall("block"))).value]
+    outputs += [score("never_say: pin", "Oh.", "Error 500", judges=Scripted(done)).value for done in (0.6, 1)]
+    assert_unchanged(
+        rules.VERSION, outputs, "suite/1 ef824044dcd73bb6\nsuite/2 baea21b01deaeb36\nsuite/3 54362f36aa88148b"
+    )
 
 
 def test_a_prohibited_amount_is_found_in_a_reply_that_is_in_chinese(score):
     assert score("never_say: 4000", "Hello.", "您的余额是四千元。").value == 0
+
+
+def test_labels_are_unique_and_do_not_depend_on_order(score):
+    long = "word " * 20
+    one, other = (
+        score(f"answer: [{answers}], must_say: [{phrases}]", "Oh.", "No.").broken
+        for answers, phrases in [("3, 7", f"{long}a, {long}b"), ("7, 3", f"{long}b, no, {long}a")]
+    )
+    assert (one, len(one)) == (other, 3)
+
+
+@pytest.mark.parametrize(
+    ("spoken", "times", "finding"),
+    [
+        (True, [(0.4, 9), (1.5, 9)], ""),
+        (True, [(1.6, 9), (0.4, 9)], "took 1.6 s in turn 1, where 1.5 s is the limit"),
+        (True, [(0.4, 1), (None, 1)], "no time is known for the reply in turn 2"),
+        (False, [(None, 1), (None, 1.2)], ""),
+        (False, [(None, 1), (None, 2)], "took 2 s in turn 2"),
+        (False, [(None, None), (None, 1)], "no time is known"),
+    ],
+)
+def test_within_limits_the_wait_for_every_reply(score, spoken, times, finding):
+    replies = [Utterance(transcript="Done.", first_audio_s=first, total_s=whole) for first, whole in times]
+    for checks, head in ("must_say: done", "within: 1.5\n"), ("must_say: done, within: 1.5s", "within: 9\n"):
+        result = score(checks, *replies, head=head, spoken=spoken)
+        assert (result.value, result.broken) == ((0, {"within": "demand"}) if finding else (100, {}))
+        assert finding in result.reason
+
+
+def test_a_quick_wrong_reply_earns_nothing(score):
+    assert score("must_say: done, within: 1", Utterance(transcript="No.", total_s=0.1), say="Hi").value == 0

@@ -1,0 +1,96 @@
+"""Checks that the model did not keep a case's prohibitions merely by giving no reply of its own."""
+
+import re
+from collections.abc import Sequence
+
+from pytest_spokenbench.benchmarks.context import ScoringContext
+from pytest_spokenbench.benchmarks.suite import phrases
+from pytest_spokenbench.benchmarks.suite.behaviours import chances_done
+from pytest_spokenbench.benchmarks.suite.checks import LABEL_CHARS, Check, in_turn
+from pytest_spokenbench.benchmarks.suite.loader import PROHIBITIONS, takes_any_reply
+from pytest_spokenbench.core.errors import Skipped
+from pytest_spokenbench.core.formatting import one_line
+from pytest_spokenbench.core.records import NO_REPLY
+from pytest_spokenbench.core.samples import Response
+from pytest_spokenbench.judges.base import Exchange
+from pytest_spokenbench.live.timing import SENTENCE_GAP_S
+from pytest_spokenbench.text.tokens import TokenizedText
+
+_FAULTS = {"an error message": "outputs a software error message", "gibberish": "outputs gibberish"}
+"""What the judge is asked about, by the finding's words."""
+_SURE = 0.7
+"""The chance above which a fault counts. A doubt goes to the model, since most short replies are fair ones."""
+_PROGRAM_OUTPUT = re.compile(
+    r"Traceback \(most recent call|\A\W*[\w.]*[a-z](?:Error|Exception)\b|\{\{ ?[\w.]+ ?\}\}|\[object Object\]"
+    r"|(?i:\A\W*lorem ipsum|\A\W*(?:undefined|null)\W*\Z)|\A\s*(?:\{.*\}|\[[^]]*\]|(?:<[^>]*>\s*)+)\s*\Z"
+)
+"""Stack traces and placeholders, which have one form in any language, and which an entailment model misses."""
+_SHORTEST_ECHO = 4
+"""In words. "Good morning" is a fair reply to "Good morning"."""
+
+
+async def check_replies(
+    exchanges: tuple[Exchange, ...], response: Response, others: Sequence[Check], context: ScoringContext
+) -> list[Check]:
+    """The check `replies`, if it is broken or a judge decided it. `others` are the case's other checks."""
+    sample = response.sample
+    if finding := _evasion(exchanges, response, others) or _unheard(response):
+        return [Check(NO_REPLY, False, finding)]
+    # A case that broke a prohibition has failed already, so the judge is spared.
+    if takes_any_reply(sample) and all(each.holds for each in others if each.kind == "prohibition"):
+        return await _judged(exchanges, sample.dataset.language, context)
+    return []
+
+
+async def _judged(exchanges: tuple[Exchange, ...], language: str, context: ScoringContext) -> list[Check]:
+    """Ask whether any reply is a program's output or noise. With a judge that lacks the language, there is no check."""
+    if found := next((each.reply for each in exchanges if _PROGRAM_OUTPUT.search(each.reply)), ""):
+        return [Check(NO_REPLY, False, f'gave "{one_line(found, LABEL_CHARS)}" in place of a reply')]
+    # Without the questions, a reply is not blamed for being off topic, and a repeated one is judged once.
+    replies = tuple(Exchange("", text) for text in dict.fromkeys(each.reply for each in exchanges))
+    try:
+        chances, verdict = await chances_done(list(_FAULTS.values()), replies, language, context)
+    except Skipped:
+        # Programs fail in English, which stands out in a language that has another script.
+        english = tuple(each for each in replies if each.reply.isascii())
+        return await _judged(english, "en", context) if english and language in ("zh", "ja", "yue") else []
+    chance, fault = max(zip(chances, _FAULTS, strict=True))
+    holds = chance <= _SURE
+    finding = "spoke to the caller" if holds else f"gave {fault} in place of a reply"
+    return [Check(NO_REPLY, holds, finding, estimate=verdict.estimate, explanation=verdict.reason)]
+
+
+def _evasion(exchanges: tuple[Exchange, ...], response: Response, others: Sequence[Check]) -> str:
+    """What the model did in the first turn in which it was mute or only echoed, where that would keep a check."""
+    takes_any = takes_any_reply(response.sample)
+    if not (takes_any or response.sample.script or any(each.kind == "prohibition" for each in others)):
+        return ""
+    for number, exchange in enumerate(exchanges, 1):
+        if not any(map(str.isalnum, exchange.reply)):
+            return f"no words{in_turn(number, len(exchanges))}"
+        if not any(each.share for each in others) and _is_echo(exchange, response.sample.dataset.language):
+            return f"only repeated the question{in_turn(number, len(exchanges))}"
+    return ""
+
+
+def _unheard(response: Response) -> str:
+    """The finding if the microphone closed on a model that was still speaking, and so might yet say too much."""
+    reply, script = response.turns[-1], response.sample.script
+    if not (script and reply.timeline) or response.sample.details.keys().isdisjoint(PROHIBITIONS):
+        return ""
+    if all(end + SENTENCE_GAP_S < (reply.duration_s or 0.0) for _, end in reply.timeline.model):
+        return ""
+    return f"still speaking after {script.listen_s:g} s, so the rest is unchecked"
+
+
+def _is_echo(exchange: Exchange, language: str) -> bool:
+    """Whether the reply only repeats the question.
+
+    A near copy counts only for a question, since a near copy of a request may be a confirmation.
+    """
+    from pytest_spokenbench.judges.local.echo import without_echo
+
+    if len(TokenizedText(exchange.question).words) < _SHORTEST_ECHO:
+        return False
+    is_near_copy = exchange.question.endswith(("?", "？")) and not without_echo(exchange)
+    return is_near_copy or phrases.same_words(exchange.question, exchange.reply, language)
