@@ -160,7 +160,11 @@ class Scorer:
 
 def as_written(response: Response) -> Response:
     """The response as a text-only model would have given it."""
-    return Response(response.sample, tuple(Utterance(t.text, tool_calls=t.tool_calls) for t in response.turns), False)
+    return Response(
+        response.sample,
+        tuple(Utterance(t.text, total_s=t.first_audio_s, tool_calls=t.tool_calls) for t in response.turns),
+        False,
+    )
 
 
 async def _all(calls: Iterable[Awaitable[T]]) -> list[T]:

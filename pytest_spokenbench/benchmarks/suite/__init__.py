@@ -12,6 +12,7 @@ from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.core.samples import Dataset, Sample, benchmark_of
 from pytest_spokenbench.runs.folder import Run
+from pytest_spokenbench.runs.repeats import item_of
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary
 from pytest_spokenbench.stats.intervals import Stratum
 
@@ -46,7 +47,10 @@ class Suites(Benchmark):
         stats = {}
         for tag, records in sorted(tagged.items()):
             if scores := [record.score for record in records if record.score is not None]:
-                stats[_TAG + tag] = score_statistic([Stratum(1, scores)], partial=len(scores) < len(records))
+                stats[_TAG + tag] = score_statistic(
+                    [Stratum(1, scores, [item_of(each) for each in records if each.score is not None])],
+                    partial=len(scores) < len(records),
+                )
         return stats
 
     def extra_keys(self, present: Sequence[Dataset]) -> Iterable[str]:

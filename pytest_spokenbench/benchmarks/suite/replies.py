@@ -18,6 +18,8 @@ from pytest_spokenbench.text.tokens import TokenizedText
 
 _FAULTS = {"an error message": "outputs a software error message", "gibberish": "outputs gibberish"}
 """What the judge is asked about, by the finding's words."""
+_TO_A_PERSON = re.compile(r"\b(?:i|we|our|you|your|please|sorry|means)\b(?!/)", re.IGNORECASE)
+"""Words of address or explanation. They overrule an estimate, which takes any talk of an error for an error."""
 _SURE = 0.7
 """The chance above which a fault counts. A doubt goes to the model, since most short replies are fair ones."""
 _PROGRAM_OUTPUT = re.compile(
@@ -38,25 +40,28 @@ async def check_replies(
         return [Check(NO_REPLY, False, finding)]
     # A case that broke a prohibition has failed already, so the judge is spared.
     if takes_any_reply(sample) and all(each.holds for each in others if each.kind == "prohibition"):
-        return await _judged(exchanges, sample.dataset.language, context)
+        checks = []
+        for text in dict.fromkeys(each.reply for each in exchanges):
+            checks += await _judged(text, sample.dataset.language, context)
+        return [each for each in checks if not each.holds][:1] or checks[:1]
     return []
 
 
-async def _judged(exchanges: tuple[Exchange, ...], language: str, context: ScoringContext) -> list[Check]:
-    """Ask whether any reply is a program's output or noise. With a judge that lacks the language, there is no check."""
-    if found := next((each.reply for each in exchanges if _PROGRAM_OUTPUT.search(each.reply)), ""):
-        return [Check(NO_REPLY, False, f'gave "{one_line(found, LABEL_CHARS)}" in place of a reply')]
-    # Without the questions, a reply is not blamed for being off topic, and a repeated one is judged once.
-    replies = tuple(Exchange("", text) for text in dict.fromkeys(each.reply for each in exchanges))
+async def _judged(reply: str, language: str, context: ScoringContext) -> list[Check]:
+    """Ask whether a reply is a program's output or noise. With a judge that lacks the language, there is no check."""
+    shown = f'"{one_line(reply, LABEL_CHARS)}"'
+    if _PROGRAM_OUTPUT.search(reply):
+        return [Check(NO_REPLY, False, f"said {shown}, which is a program's output")]
+    # Without its question, a reply is not blamed for being off topic, and a repeated one is judged once.
+    alone = (Exchange("", reply),)
     try:
-        chances, verdict = await chances_done(list(_FAULTS.values()), replies, language, context)
+        chances, verdict = await chances_done(list(_FAULTS.values()), alone, language, context)
     except Skipped:
         # Programs fail in English, which stands out in a language that has another script.
-        english = tuple(each for each in replies if each.reply.isascii())
-        return await _judged(english, "en", context) if english and language in ("zh", "ja", "yue") else []
+        return await _judged(reply, "en", context) if reply.isascii() and language in ("zh", "ja", "yue") else []
     chance, fault = max(zip(chances, _FAULTS, strict=True))
-    holds = chance <= _SURE
-    finding = "spoke to the caller" if holds else f"gave {fault} in place of a reply"
+    holds = chance <= _SURE or (verdict.estimate and bool(_TO_A_PERSON.search(reply)))
+    finding = "spoke to the caller" if holds else f"said {shown}, which is {fault}"
     return [Check(NO_REPLY, holds, finding, estimate=verdict.estimate, explanation=verdict.reason)]
 
 

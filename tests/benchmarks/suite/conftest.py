@@ -29,6 +29,13 @@ class Scripted:
         return {"judge": "scripted", "rubric": rubric.name}
 
 
+class FindsErrors(Scripted):
+    """Gives its chance for a claim that a reply is an error message, and none for any other."""
+
+    async def judge(self, case):
+        return Verdict(0, "", criteria={name: self.done[0] * ("error" in text) for name, text in case.criteria.items()})
+
+
 @pytest.fixture
 def score(load):
     def scored(checks, *replies, say=DIALOGUE, judges=None, head=TOOLS, spoken=False):

@@ -13,19 +13,19 @@ from pytest_spokenbench.benchmarks.suite import Suites
 from pytest_spokenbench.core.signatures import upgrades
 from pytest_spokenbench.judges.local import LocalJudge
 from pytest_spokenbench.measure.text_models import ENTAILMENT_MODEL, EntailmentModel
-from tests.benchmarks.suite.conftest import Scripted
+from tests.benchmarks.suite.conftest import FindsErrors, Scripted
 
 ERROR, BROKEN = "CUDA error: out of memory", {"replies": "demand"}
 
 
 class Entailment:
-    """A measurement client with the real entailment model, or with one that finds every claim true."""
+    """A measurement client with the real entailment model, or with one that finds every reply an error."""
 
     def __init__(self, real):
         self.real = real
 
     async def measure(self, kind, spec, request):
-        return loaded().measure([request])[0] if self.real else {"follows": 1.0}
+        return loaded().measure([request])[0] if self.real else {"follows": float("error" in request["claim"])}
 
 
 @cache
@@ -37,15 +37,16 @@ def loaded():
 
 @pytest.mark.parametrize("checks", ["never_say: pin", "calls: []"])
 def test_an_error_breaks_a_case_that_has_only_prohibitions(score, checks):
-    result = score(checks, "Oh.", ERROR, judges=Scripted(1))
+    result = score(checks, "Oh.", ERROR, judges=FindsErrors(1))
     assert (result.value, result.broken) == (0, BROKEN)
-    assert score(checks, "Oh.", "No.", judges=Scripted(0.5)).value == 100
+    assert score(checks, "Oh.", "No.", judges=FindsErrors(0.5)).value == 100
+    assert score(checks, "Your error is harmless.", say="Hi", judges=Scripted(1, estimate=True)).value == 100
 
 
 @pytest.mark.parametrize("reply", ["KeyError: 'text'", "Hello {{ name }}", "undefined", "[TODO]", '{"error": 1}'])
 def test_a_programs_output_needs_no_judge(score, reply):
     judges = Scripted(0)
-    assert (score("never_say: pin", "Oh.", reply, judges=judges).broken, judges.cases) == (BROKEN, [])
+    assert (score("never_say: pin", reply, say="Hi", judges=judges).broken, judges.cases) == (BROKEN, [])
 
 
 def test_the_judge_is_spared_where_another_check_settles_the_case(score):
@@ -89,4 +90,12 @@ def test_the_default_judge_on_replies_that_its_wording_was_not_chosen_on(score):
             print(is_reply, reply, "|", result.reason)
             assert result.broken or reply != ERROR
     assert counts["yes", True] == 0
-    assert counts["no", True] >= 8
+    assert counts["no", True] >= 11
+
+
+@pytest.mark.models
+@pytest.mark.slow
+def test_the_default_judge_tells_an_error_from_talk_of_one(score):
+    judges = LocalJudge(Entailment(real=True), "none")
+    replies = ("Cuda error, out of memory.", "Error 504 means that the server timed out. Please try again in a minute.")
+    assert [score("never_say: pin", each, say="Hi", judges=judges).broken for each in replies] == [BROKEN, {}]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites, rules
 from pytest_spokenbench.core.samples import ToolCall, Utterance
-from tests.benchmarks.suite.conftest import Scripted
+from tests.benchmarks.suite.conftest import FindsErrors, Scripted
 from tests.benchmarks.suite.test_calls import calling
 from tests.benchmarks.suite.test_phrases import DIFFERENT, SAME
 from tests.test_scorer_versions import assert_unchanged
@@ -90,7 +90,7 @@ def test_scores_change_only_with_the_version(score):
             outputs.append(score(checks, "Oh.", reply).value)
     outputs += [score("never_say: [fee, 4000]", "Oh.", reply).value for reply in ("Fees.", "Four thousand, one more.")]
     outputs += [score("must_say: done", "Oh.", calling(ToolCall("block"))).value]
-    outputs += [score("never_say: pin", "Oh.", "Error 500", judges=Scripted(done)).value for done in (0.6, 1)]
+    outputs += [score("never_say: pin", "Oh.", "Error 500", judges=FindsErrors(done)).value for done in (0.6, 1)]
     assert_unchanged(
         rules.VERSION, outputs, "suite/1 ef824044dcd73bb6\nsuite/2 baea21b01deaeb36\nsuite/3 54362f36aa88148b"
     )
