@@ -1,6 +1,6 @@
 """Suites in YAML: every case of `--data=FILE.yaml` is one test.
 
-A broken check lowers the case's score, and the test still passes. To fail on it, add `--min-score=suite/overall=100`.
+A case fails if it breaks a check, unless that check is broken in the baseline too.
 """
 
 import pytest

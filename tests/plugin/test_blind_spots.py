@@ -3,12 +3,11 @@
 import asyncio
 import itertools
 import re
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings, strategies
 
-from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings, Settings, Thresholds
+from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings, Settings
 from pytest_spokenbench.engine.contention import Contention, shares_hardware
 from tests.support.project import STARTER
 
@@ -75,20 +74,19 @@ def overlaps(project):
     return sum(a[0] != b[0] and a[1] < b[2] and b[1] < a[2] for a, b in itertools.combinations(spans, 2))
 
 
-def test_gated_latency_is_measured_apart_from_scoring(project):
+def test_latency_is_measured_apart_from_scoring(project):
     project.dataset([{"target_text": "words"}] * 12, name="Repeat")
     project.write("speaker.py", SPEAKER)
     project.write("bench/test_own.py", OWN_TEST)
     options = ("--model=speaker", "--data=data", "--asr=speaker:Slow", "--mos=none", "-n2")
-    shared = project.run(*options, env={"SLOWER": "2"}).ok()
-    assert overlaps(project)
-    assert any("shared the model's processor" in note for note in shared.summary["notes"])
-
-    apart = project.run(*options, f"--baseline={shared.folder}", "--max-drop=total_time=0.1").ok()
+    first = project.run(*options, env={"SLOWER": "2"}).ok()
     assert not overlaps(project)
-    assert not any("shared" in note for note in apart.summary["notes"])
-    assert re.search(r"uro/Repeat/total_time .* inconclusive", apart.output)
-    assert "hardware in the baseline, so a slower model could pass" in apart.output
+
+    manifest = first.folder / "run.json"
+    manifest.write_text(manifest.read_text().replace('"shared_hardware": false', '"shared_hardware": true'))
+    against_old = project.run(*options, f"--baseline={first.folder}", "--max-drop=total_time=0.1").ok()
+    assert re.search(r"uro/Repeat/total_time .* inconclusive", against_old.output)
+    assert "hardware in the baseline, so a slower model could pass" in against_old.output
 
 
 @pytest.mark.parametrize(
@@ -112,8 +110,7 @@ def test_when_the_hardware_counts_as_shared(model, device, shared):
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(strategies.lists(strategies.lists(strategies.tuples(strategies.booleans(), strategies.integers(0, 3)))))
 def test_the_two_kinds_of_step_take_turns_and_all_finish(workers):
-    gated = Settings(model=ModelSettings(spec="mine"), thresholds=Thresholds(by_key={"uro/basic/rtf": 1}))
-    contention, inside = Contention(gated, SimpleNamespace(rounds=0, is_working=False), pytest.fail), []
+    contention, inside = Contention(None, keeps_apart=True), []
 
     async def work(steps):
         for replying, length in steps:
