@@ -27,9 +27,9 @@ def check_selection(baseline: Run | None, run: Run, pairing: Pairing) -> Iterato
             yield Check("selection", "inconclusive", f"{message} Make the {side} without {option}.")
             return
     compared = {before.score for pairs in pairing.pairs.values() for before, _ in pairs} - {None}
-    if baseline and has_only_zeros(baseline):
+    if baseline and has_only_zeros(baseline) and not any("mos" in each.metrics for each in baseline.records.values()):
         yield Check("selection", "failed", f"The baseline cannot be used, since {ONLY_ZEROS}")
-    elif baseline and compared == {0}:
+    elif baseline and compared == {0} and not has_only_zeros(baseline):
         message = "The baseline scored 0 on every sample that was compared, so none could fall. Select more samples."
         yield Check("selection", "inconclusive", message)
 

@@ -1,7 +1,7 @@
 """The verdict on one comparison."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -33,10 +33,12 @@ def check_drop(
     alpha: float,
     repeats: int = 1,
     asked: Run | None = None,
+    lost: Container[str] = (),
 ) -> Check:
     """Tests one key. `directions` has the series by dataset, once for each way in which the key can get worse.
 
-    For a headline key, `asked` is the run, whose further replies settle a fall that may be chance.
+    For a headline key, `asked` is the run, whose further replies settle a fall that may be chance. The part of a
+    fall that comes from the `lost` samples is left to `--allow-lost`.
     """
     definition = definitions[comparison.metric]
     alpha /= len(directions)
@@ -56,7 +58,12 @@ def check_drop(
     look, details = SecondLook(), tuple[str, ...]()
     # A metric is asked again only where its samples are too few for the paired test to find anything.
     may_ask = comparison.metric == SCORE or (drop.detectable == math.inf and not definition.is_latency)
-    if asked and may_ask and drop.amount > drop.allowed and drop.p_value > alpha * _FIRST_SHARE:
+    if (
+        asked
+        and may_ask
+        and without_float_noise(drop.amount - key.worsening_of(lost)) > drop.allowed
+        and drop.p_value > alpha * _FIRST_SHARE
+    ):
         value = partial(value_of, metric=comparison.metric, definitions=definitions)
         look = second_look(key, drop, asked.asked_again, value, alpha * _SECOND_SHARE)
         fell = f"worse by {number(drop.amount, definition.unit, least_decimals=2)}, over the {drop.allowed:g} allowed."

@@ -143,6 +143,7 @@ class Gate:
         comparisons, series = self.plan(run, pairing)
         present = {name: each[0] for name, each in series.items()}
         repeats = min(each.manifest.selection.repeats for each in (baseline, run))
+        lost = {loss.id for loss in pairing.lost if loss.kind in ("failed", "silent")}
         budget = 1 - EARLY_SHARE * run.manifest.watched
         pairing.notes += notes_on_gaps(pairing, present, run)
         yield from check_unpaired(pairing, present, baseline)
@@ -159,7 +160,7 @@ class Gate:
                 (is_small or comparison.weights.keys() <= own) and is_widest(comparison, comparisons)
             )
             ways, asked = series[comparison.metric], run if is_headline else None
-            check = check_drop(comparison, definitions, ways, alpha * budget, repeats, asked)
+            check = check_drop(comparison, definitions, ways, alpha * budget, repeats, asked, lost)
             check = replace(as_measured(check, baseline, run), always_shown=comparison.key in own)
             named = comparison.named or (comparison.family == CHECKS and comparison.metric in self.thresholds.by_metric)
             screened.get(comparison.family, []).append(check)

@@ -17,6 +17,7 @@ from pytest_spokenbench.core.samples import benchmark_of
 from pytest_spokenbench.core.selection import wants
 from pytest_spokenbench.core.signatures import CONCURRENCY, NONE, differences, part_for
 from pytest_spokenbench.gate.result import Check
+from pytest_spokenbench.runs.baseline import PERHAPS_SILENT
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.pairing import renumbered, same_question, shared_rows
 from pytest_spokenbench.runs.summary import by_dataset
@@ -215,13 +216,13 @@ def _newly_silent(pairing: Pairing) -> Iterator[Loss]:
 
     If silence comes by chance, about as many samples fall silent as speak again.
     """
-    pairs = [pair for each in pairing.pairs.values() for pair in each]
-    silent = [
-        after for before, after in pairs if after.is_silent and not (before.is_silent or before.status == "failed")
+    pairs = [
+        (old.is_silent or PERHAPS_SILENT in old.flags, old, new) for each in pairing.pairs.values() for old, new in each
     ]
+    silent = [new for was_silent, old, new in pairs if new.is_silent and not was_silent and old.status != "failed"]
     silent += (record for record in pairing.unmatched if record.is_silent)
-    expected: float = sum(before.is_silent and not after.is_silent for before, after in pairs)
-    expected += len(pairing.unmatched) * sum(before.is_silent for before, _ in pairs) / max(len(pairs), 1)
+    expected: float = sum(was_silent and not new.is_silent for was_silent, _, new in pairs)
+    expected += len(pairing.unmatched) * sum(was_silent for was_silent, *_ in pairs) / max(len(pairs), 1)
     for record in silent[int(expected + _DEVIATIONS * math.sqrt(2 * expected)) :]:
         yield Loss(record.id, "silent", record.reason or "the reply has no audio")
 

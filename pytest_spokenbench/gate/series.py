@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -63,6 +63,15 @@ class KeySeries:
             return before, after, after - before
         before, after, amount = (math.fsum(w * each.means[n] for w, each in self.weighted) for n in range(3))
         return before, after, amount
+
+    def worsening_of(self, ids: Container[str]) -> float:
+        """How much of the mean's worsening comes from these samples."""
+        return math.fsum(
+            weight * worsening / len(each.pairs)
+            for weight, each in self.weighted
+            for (_, new), worsening in zip(each.pairs, each.worsening.tolist(), strict=True)
+            if new.id in ids
+        )
 
     def test(self, alpha: float, *, span: float | None = None, beyond: float = 0.0, sign: int = 1) -> PairedTestResult:
         """The paired test of whether the key got worse by more than `beyond`, or with a `sign` of -1, better."""

@@ -64,6 +64,7 @@ class _File(Struct, frozen=True, kw_only=True):
     samples: dict[str, _Sample]
 
 
+PERHAPS_SILENT = "perhaps_silent"
 ONLY_ZEROS = "every score in it is 0, so no model could fall below it. Choose a run of a model that works."
 _FROM_MANIFEST = [name for name in _File.__struct_fields__ if name not in ("format", "samples")]
 
@@ -191,7 +192,7 @@ def _read_file(path: Path) -> Run:
             metric_errors=dict.fromkeys(sample.unmeasured, ""),
             repeat=sample.repeat,
             # A file of version 0.2 does not say which replies were silent, so any that scored 0 may have been.
-            flags=("silent",) if sample.silent or (not stored.version and sample.score == 0) else (),
+            flags=("silent",) if sample.silent else (PERHAPS_SILENT,) if not (stored.version or sample.score) else (),
             broken=sample.broken,
             pairing_hash=sample.pairing_hash,
         )

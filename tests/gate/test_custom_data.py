@@ -35,7 +35,7 @@ def with_mos(value, size=20):
 @pytest.mark.parametrize("key", [CALLS, "uro/MLC"], ids=["own name", "a benchmark's name"])
 @pytest.mark.parametrize(
     ("after", "verdict"),
-    [([0] * 4, "inconclusive"), ([100] * 16 + [0] * 4, "inconclusive"), ([80] * 20, "failed"), ([100] * 4, "passed")],
+    [([0] * 4, "failed"), ([100] * 16 + [0] * 4, "failed"), ([80] * 20, "failed"), ([100] * 4, "passed")],
 )
 def test_a_fall_beside_a_large_unchanged_dataset(key, after, verdict):
     baseline, run = (run_of({"uro/Repeat": [90] * 300, key: each}) for each in ([100] * len(after), after))
@@ -47,8 +47,9 @@ def test_a_fall_beside_a_large_unchanged_dataset(key, after, verdict):
 def test_small_falls_add_up_in_the_overall_score():
     keys = [f"uro/Topic{number}" for number in range(8)]
     baseline, run = (run_of(dict.fromkeys(keys, each)) for each in ([100] * 4, [100, 100, 0, 0]))
-    assert failed(judge(baseline, run)) == {"custom/overall"}
-    assert not failed(judge(baseline, run, max_drop=("custom/overall=50",)))
+    assert failed(judge(baseline, run)) == {"custom/overall", *keys}
+    assert failed(judge(baseline, run, max_drop=("50", "custom/overall=2"))) == {"custom/overall"}
+    assert not failed(judge(baseline, run, max_drop=("50",)))
 
 
 def test_every_change_is_shown_however_many_checks_there_are():
@@ -81,7 +82,7 @@ def test_samples_that_could_not_fall_are_inconclusive():
     baseline = make_run({A1: [0, 0, 100, 100]})
     assert judge(baseline, make_run({A1: [0, 0, DESELECTED, DESELECTED]})).verdict == "inconclusive"
     assert judge(baseline, make_run({A1: [0, DESELECTED, 100, DESELECTED]})).verdict == "passed"
-    assert judge(make_run({A1: [0, 0]}), make_run({A1: [0, 0]})).verdict == "passed"
+    assert judge(make_run({A1: [0, 0]}), make_run({A1: [0, 0]})).verdict == "failed"
 
 
 def test_what_was_skipped_or_estimated_is_counted():

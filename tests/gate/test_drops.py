@@ -52,7 +52,7 @@ def test_four_samples_prove_nothing_alone_but_do_when_pooled():
 
 
 def test_too_few_samples_are_inconclusive_and_fail_when_strict():
-    few = noisy(1, 20), noisy(2, 20)
+    few = noisy(2, 20), noisy(1, 20)
     overall = check(judge(*few), "toy/overall")
     assert overall.verdict == judge(*few).verdict == "inconclusive"
     assert f"minimum detectable drop is {overall.drop.detectable:.2f}" in overall.message

@@ -21,7 +21,7 @@ def floor(run, entry, **settings):
         (f"{A1}=51", "failed", "50.00 points is below"),
         ("toy/gap=41", "failed", "40.00 points is below"),
         (
-            "toy/overall=1",
+            "toy/overall=10",
             "failed",
             "toy/overall is partial, so its floor cannot be checked: there is no score for toy/b-2",
         ),

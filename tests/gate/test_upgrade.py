@@ -54,11 +54,11 @@ def contents(folder):
 
 @pytest.fixture
 def old(project):
-    """The right answers, stored with a score of 0."""
+    """The right answers, stored with a score of 10."""
     project.counting_dataset(12)
     project.counting_model(before="row += 100 * bool(os.environ.get('WORSE'))")
     folder = project.run(*DATA, out="runs/old").ok().folder
-    made_earlier(folder, 0)
+    made_earlier(folder, 10)
     return folder
 
 

@@ -62,10 +62,13 @@ def test_a_worse_model_fails_in_the_terminal_junit_and_html(gated, workers):
     assert tests["spokenbench::gate[samples]"][0]["result"] == "Passed"
 
 
-def test_a_drop_that_may_be_chance_is_inconclusive_and_not_passed(gated):
-    result = run(gated, "--baseline=base.json", "-rs", before="row += 100 * (row == 3)").ok()
+def test_samples_that_could_miss_a_drop_are_inconclusive_and_not_passed(gated):
+    result = run(gated, "--baseline=base.json", "--max-drop=7", "-rs", before="row += 100 * (row == 3)").ok()
     assert outcomes(gated)[GATE] == "pytest.skip"
     assert "Gate inconclusive" in result.output
+    assert (
+        "the model repeats itself" in run(gated, "--baseline=base.json", before="row += 100 * (row == 3)").ok(1).output
+    )
 
 
 @pytest.mark.parametrize(("allowed", "code", "failures"), [(1, 1, 2), (2, 0, 0)])

@@ -119,11 +119,11 @@ def test_scores_and_attached_values_are_gated(own):
     assert "own/test_greets/warmth: The baseline has warmth" in run(own, "--baseline=base.json").ok(1).output
 
 
-def test_a_reply_that_is_gone_is_lost_and_a_deselected_test_is_not(own):
+def test_a_skipped_test_is_lost_and_a_deselected_one_or_a_call_fewer_is_not(own):
     run(own, out="good").ok()
     lost = run(own, "--baseline=good", env={"SKIP": "2", "GREETINGS": "11"}).ok(1).output
     assert "own/test_counts/test_mine[2] skipped" in lost
-    assert "own/test_greets/test_mine.TestMood:12 missing" in lost
+    assert "1 sample lost" in lost
     assert "leaves out 23 of the baseline's" in run(own, "--baseline=good", "-k", "counts[3]").ok().output
 
 

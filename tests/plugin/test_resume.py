@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from tests.support.processes import wait_until, wait_until_none_left
+from tests.support.project import SIDE_BY_SIDE
 
 RUN = ("--model=counter", "--data=data")
 
@@ -17,7 +18,7 @@ def test_a_killed_run_resumes_to_the_scores_of_an_unbroken_one(project):
     )
     unbroken = project.run(*RUN).ok()
     (project.path / "hold").touch()
-    command, folder = project.command(*RUN, "-n", "4", "--maxschedchunk=1", out="killed")
+    command, folder = project.command(*RUN, "-n", "4", "--maxschedchunk=1", *SIDE_BY_SIDE, out="killed")
     run = subprocess.Popen(
         command, cwd=project.path, env=project.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )

@@ -78,6 +78,7 @@ def test_each_cause_among_the_largest_falls_is_offered():
 
 def test_the_same_scores_pass_and_a_doubtful_drop_or_an_unfinished_run_does_not():
     assert verdict(GOOD, [90] * 40).outcome == "passed"
-    assert verdict(GOOD, [0, 0] + [90] * 38).outcome == "inconclusive"
+    assert verdict(GOOD, [0, 0] + [90] * 38).outcome == "failed"
+    assert verdict(GOOD, [20] + [90] * 39).outcome == "inconclusive"
     found = verdict(GOOD, [90] * 39 + [NEVER_RAN])
     assert (found.outcome, found.warning.partition(".")[0]) == ("failed", "The run is not finished: 1 sample never ran")

@@ -22,6 +22,8 @@ SCRIPTED = (f"--asr={Path(__file__).with_name('scripted.py')}:Counter", "--mos=n
 """For all other runs of a speaking model. It costs nothing, and hears "It is N." in N tenths of a second of sound."""
 LENIENT = f"--judge={Path(__file__).with_name('scripted.py')}:Lenient"
 """For runs in which the verdicts do not matter. The local judge takes 10 s to load its models for an open question."""
+SIDE_BY_SIDE = ("--devices=0", "--measure-device=1")
+"""For runs in which replies must be scored while the model is at work. No GPU is needed."""
 _UNUSED_PLUGINS = ("hypothesispytest", "anyio", "timeout", "huggingface_hub", "platformdirs", "unraisableexception")
 """They would only slow every run down. The last one collects garbage five times as pytest exits."""
 TINY_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -28,9 +28,8 @@ def headline(result: GateResult) -> str:
 def explain(check: Check) -> str:
     """All that one check found, as the body of its test."""
     falls = ["Fell most:", *(f"  {line}" for line in _falls([check]))] if check.falls else []
-    return "\n".join(
-        [_plain(check.message), *_commands(check), *(f"  {_plain(line)}" for line in check.details), *falls]
-    )
+    details = [each for each in check.details if each.removeprefix(f"{check.name}: ") not in check.message]
+    return "\n".join([_plain(check.message), *_commands(check), *(f"  {_plain(line)}" for line in details), *falls])
 
 
 def blocks(result: GateResult) -> Iterator[Block]:
