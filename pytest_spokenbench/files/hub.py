@@ -1,16 +1,20 @@
 """Downloads a benchmark's files from the Hugging Face Hub."""
 
 import os
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 
 from pytest_spokenbench.core.errors import InputError, SpokenbenchError
 from pytest_spokenbench.files.paths import file_hash, inside
 from pytest_spokenbench.files.receipts import extend_receipt
 
+T = TypeVar("T")
+
+_RETRY_WAITS_S = (1, 2, 4, 8, 16)
 _MANY_FILES = 50
 """From this many on, files are fetched side by side, under one progress bar."""
 _CONNECTIONS = 8
@@ -35,7 +39,7 @@ def download_files(repository: str, patterns: Sequence[str], folder: Path) -> li
 
     @cache
     def listed(parent: str) -> dict[str, Any]:
-        entries = HfApi().list_repo_tree(repository, parent or None, repo_type="dataset")
+        entries = _despite_5xx(lambda: list(HfApi().list_repo_tree(repository, parent or None, repo_type="dataset")))
         return {entry.path: entry for entry in entries if hasattr(entry, "size")}
 
     wanted: dict[Path, Any] = {}
@@ -86,15 +90,33 @@ def _fetch(repository: str, entry: Any, target: Path, progress_bar: Any = None) 
         return target
     target.parent.mkdir(parents=True, exist_ok=True)
     part = target.with_name(f".{target.name}.{entry.blob_id[:12]}.part")
-    with part.open("ab") as file:
-        if (done := file.seek(0, os.SEEK_END)) < entry.size:
-            url = hf_hub_url(repository, entry.path, repo_type="dataset")
-            options = {"resume_size": done, "expected_size": entry.size, "displayed_filename": entry.path}
-            http_get(url, file, headers=build_hf_headers(), tqdm_class=progress_bar, **options)
+
+    def get_the_rest() -> None:
+        with part.open("ab") as file:
+            if (done := file.seek(0, os.SEEK_END)) < entry.size:
+                url = hf_hub_url(repository, entry.path, repo_type="dataset")
+                options = {"resume_size": done, "expected_size": entry.size, "displayed_filename": entry.path}
+                http_get(url, file, headers=build_hf_headers(), tqdm_class=progress_bar, **options)
+
+    _despite_5xx(get_the_rest)
     if not _is_intact(part, entry):
         part.unlink()
         raise InputError(f"{repository}: {entry.path} arrived damaged and was removed. Run the command again.")
     return part.replace(target)
+
+
+def _despite_5xx(request: Callable[[], T]) -> T:
+    """Make a request again after a server's error, which the Hub's client does not retry."""
+    from huggingface_hub.errors import HfHubHTTPError
+
+    for wait_s in _RETRY_WAITS_S:
+        try:
+            return request()
+        except HfHubHTTPError as error:
+            if error.response.status_code < 500:
+                raise
+        time.sleep(wait_s)
+    return request()
 
 
 def _is_intact(path: Path, entry: Any) -> bool:

@@ -16,6 +16,8 @@ class Hub(ThreadingHTTPServer):
         self.folder = folder
         self.downloads = []
         """The repository and path of each, and the byte that it started from."""
+        self.errors = []
+        """The status of each of the next requests, or None for one that is answered."""
         self.cut_after = None
         """Send only this many bytes of the next download, and refuse the rest until this is None again."""
         self.env = {"HF_ENDPOINT": f"http://127.0.0.1:{self.server_port}", "HF_TOKEN": "dummy", "HF_HUB_OFFLINE": "0"}
@@ -24,6 +26,8 @@ class Hub(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         path, hub = unquote(urlsplit(self.path).path), self.server
+        if hub.errors and (status := hub.errors.pop(0)):
+            return self.answer(status, b"")
         if listing := re.fullmatch(r"/api/datasets/[^/]+/[^/]+/tree/main/?(.*)", path):
             files = sorted(file for file in (hub.folder / listing[1]).glob("*") if file.is_file())
             return self.answer(200, json.dumps([self.described(file) for file in files]).encode())
