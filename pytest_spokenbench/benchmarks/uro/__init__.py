@@ -18,7 +18,7 @@ from pytest_spokenbench.files.receipts import write_archive_receipts
 from pytest_spokenbench.files.unpack import fill_once, listing, unzip
 from pytest_spokenbench.runs.summary import Summary
 
-_FULL_SIZES = {key: (size,) for key, size in SIZES.items()}
+_FULL_SIZES = {key: (size, catalogue.LATER_SIZES[key]) for key, size in SIZES.items()}
 _LANGUAGE_TITLES = {"en": "English", "zh": "Chinese"}
 
 

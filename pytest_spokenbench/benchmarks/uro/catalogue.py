@@ -20,6 +20,8 @@ _LISTED = {
 DATASETS = {key: Dataset(key, facts["mode"], tags["language"], tags) for key, (facts, tags) in _LISTED.items()}
 SIZES: dict[str, int] = {key: facts["size"] for key, (facts, _) in _LISTED.items()}
 """The published number of samples, by key."""
+LATER_SIZES: dict[str, int] = {key: facts.get("later_size", facts["size"]) for key, (facts, _) in _LISTED.items()}
+"""Those of the later edition, in which the three smallest datasets have grown."""
 MINI_SIZE = 25
 """The samples that the mini edition keeps of each dataset."""
 

@@ -14,6 +14,7 @@ from pytest_spokenbench.benchmarks.uro.catalogue import (
     CAPABILITIES,
     DATASETS,
     LANGUAGES,
+    LATER_SIZES,
     MINI_SIZE,
     MODES,
     SIZES,
@@ -27,7 +28,8 @@ from pytest_spokenbench.files.receipts import Receipt
 from pytest_spokenbench.files.tables import Row
 from pytest_spokenbench.files.text import fold_keys, read_json, storable
 
-_MINI_SIZES = {key: min(size, MINI_SIZE) for key, size in SIZES.items()}
+_EDITIONS = [SIZES, LATER_SIZES]
+_EDITIONS += [{key: min(size, MINI_SIZE) for key, size in sizes.items()} for sizes in _EDITIONS]
 _NEEDS_REFERENCE = ("wer", "qa", "semi-open", "ge")
 _NEEDS_FIELD = {"gs": "style", "ue": "emotion", "ge": "emotion", "ml": "requirement"}
 _QUOTED = re.compile(r""""[^"]*"|'[^']*'|[“„][^“”]*[”“]|‘[^‘]*’""")
@@ -185,7 +187,7 @@ def _source(subset: Subset, samples: Sequence[Sample], counts: Mapping[str, int]
 
 
 def _has_published_size(key: str, counts: Mapping[str, int]) -> bool:
-    """Whether the dataset has the number of samples of the full or the mini edition.
+    """Whether the dataset has the number of samples of a full or a mini edition.
 
     Anyone's test set may have 20 or 25 rows, and so small a size counts only if its track and language all agree.
     """
@@ -193,4 +195,4 @@ def _has_published_size(key: str, counts: Mapping[str, int]) -> bool:
         return counts[key] == SIZES[key]
     track, language = DATASETS[key].tags["track"], DATASETS[key].language
     group = [name for name, each in DATASETS.items() if each.tags["track"] == track and each.language == language]
-    return any(all(counts.get(each) == sizes[each] for each in group) for sizes in (SIZES, _MINI_SIZES))
+    return any(all(counts.get(each) == sizes[each] for each in group) for sizes in _EDITIONS)

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from pytest_spokenbench.benchmarks import summary_of
-from pytest_spokenbench.benchmarks.uro.catalogue import DATASETS, SIZES
+from pytest_spokenbench.benchmarks.uro.catalogue import DATASETS, LATER_SIZES, SIZES
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.receipts import RECEIPT
 from pytest_spokenbench.report.entry import SummarisedRun
@@ -34,6 +34,7 @@ def group(track, language, most=None):
 
 def write_sets(root, sizes):
     row = {"source_wav": "a.wav", "source_text": "Which?", "target_text": "That.", "emotion": "sad", "style": "slow"}
+    row["requirement"] = "French"
     for key, size in sizes.items():
         (root / key).mkdir(parents=True)
         (root / key / "test.jsonl").write_text((json.dumps(row) + "\n") * size)
@@ -42,6 +43,7 @@ def write_sets(root, sizes):
 
 def test_the_published_sizes_add_up_to_the_paper_s_total():
     assert (len(SIZES), sum(SIZES.values())) == (40, 7319)
+    assert sum(LATER_SIZES.values()) == 7329
 
 
 @pytest.mark.parametrize(
@@ -54,6 +56,8 @@ def test_the_published_sizes_add_up_to_the_paper_s_total():
         ({"uro/Safety-zh": 20}, "custom"),
         ({"uro/Repeat": 252}, "official"),
         (group("pro", "zh"), "official"),
+        (group("pro", "zh") | {"uro/Safety-zh": 25, "uro/SRT-zh": 25}, "official"),
+        (group("pro", "en") | {"uro/Safety-en": 25}, "official"),
         (group("pro", "zh", 25), "official"),
         (group("basic", "en", 25) | {"uro/MLC": 24}, "custom"),
     ],
