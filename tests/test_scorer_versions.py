@@ -16,6 +16,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.benchmarks.uro import rules as uro
@@ -24,6 +25,7 @@ from pytest_spokenbench.core.samples import Dataset, Response, Sample, Turn, Utt
 from pytest_spokenbench.judges import conversation
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.llm.judge import _READER_VERSION
+from pytest_spokenbench.judges.llm.prompts import LAYOUT, prompt_for
 from pytest_spokenbench.judges.llm.verdict_parsers import UnreadableVerdict
 from pytest_spokenbench.judges.local import LocalJudge
 from pytest_spokenbench.judges.rubrics import Rubric
@@ -61,6 +63,7 @@ local/3 d132289f593d3f2e
 markup/1 16a3cf37c5673db3
 middles/1 5905cdebe59ba73e
 middles/2 871a5d9cec77d6c8
+prompt/2 d6266df023b3b81c
 verdict-parsers/1 ca2e2e352ec262fb
 wer/1 78d975d701948203
 zh/1 7ae325faf3d556c2
@@ -372,6 +375,11 @@ def test_distill_mos_windows():
         frames[RATE + 7] = 0.9
         outputs.append([np.rint(200 * part.reshape(16, -1).std(axis=1)).tolist() for part in model.windows(frames)])
     assert_unchanged(model.identity()["windows"], outputs)
+
+
+def test_layout_of_a_hosted_judges_prompt():
+    rubric = replace(RUBRICS["qa"], text="Judge {conversation} by {references}.")
+    assert_unchanged(LAYOUT, prompt_for(Case(rubric, (Exchange("Which?", "That.", ("This.",)),), "en")))
 
 
 def test_markup():

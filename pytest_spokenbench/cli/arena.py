@@ -32,6 +32,9 @@ def command(
     audio_judge: Annotated[
         str | None, typer.Option(metavar="SPEC", help="A judge that listens, in its place: openai:ID or gemini:ID.")
     ] = None,
+    judge_key_env: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The variable with the key of a judge at an address of its own.")
+    ] = None,
     rubrics: Annotated[
         str | None, typer.Option(metavar="DIR", help="A folder whose battle.txt replaces our prompt.")
     ] = None,
@@ -61,7 +64,9 @@ def command(
         from pytest_spokenbench.engine.measuring import open_context
 
         pairs = arena.pairs[:budget]
-        settings = MeasureSettings(judge="local" if judgeless else judge, audio_judge=audio_judge, rubrics=rubrics)
+        settings = MeasureSettings(
+            judge="local" if judgeless else judge, audio_judge=audio_judge, rubrics=rubrics, judge_key_env=judge_key_env
+        )
         async with open_context(settings) as context:
             with console.progress("Battles", len(pairs)) as advance:
                 return await judge_pairs(arena, pairs, context.judges, advance)

@@ -35,6 +35,9 @@ def command(
     judge: Annotated[
         str, typer.Option(metavar="SPEC", help="local, hf:ID, local+SPEC, anthropic[:ID], openai:ID or gemini:ID.")
     ] = "local",
+    judge_key_env: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The variable with the key of a judge at an address of its own.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Measure how often a judge agrees with answers labelled right or wrong, or pairs labelled with a winner."""
@@ -45,7 +48,7 @@ def command(
     rows = read_labels(labels)
 
     async def measure() -> Calibration:
-        async with open_context(MeasureSettings(judge=judge)) as context:
+        async with open_context(MeasureSettings(judge=judge, judge_key_env=judge_key_env)) as context:
             with progress("Judging", len(rows)) as advance:
                 return await calibrate(rows, context.judges.text, advance)
 

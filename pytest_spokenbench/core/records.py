@@ -80,6 +80,8 @@ class TurnRecord(Struct, frozen=True, omit_defaults=True):
     tool_calls: tuple[ToolCall, ...] = ()
     waveform: Waveform | None = None
     timeline: Timeline | None = None
+    cut_by: str | None = None
+    """The model option whose limit cut the reply short, or `filter`."""
 
 
 class VerdictRecord(Struct, frozen=True, omit_defaults=True):
@@ -119,7 +121,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
     """By name. The manifest has their definitions."""
     verdicts: tuple[VerdictRecord, ...] = ()
     flags: tuple[str, ...] = ()
-    """Any of `estimate`, `unparsed`, `silent`, `no_audio` and `wrong_language`.
+    """Any of `estimate`, `unparsed`, `silent`, `no_audio`, `cut_by_<option>` and `wrong_language`.
 
     The last means that in at least one turn, `spoken_language` is not the language that the dataset expects.
     """
@@ -243,7 +245,7 @@ class ModelInfo(Struct, frozen=True, omit_defaults=True):
 
     spec: str
     options: dict[str, str] = {}
-    """Keys are a placeholder, and values that may be keys a hash."""
+    """Keys are a placeholder, and values that are not known to be plain a hash."""
     checkpoint: str | None = None
     checkpoint_hash: str | None = None
     adapter_hash: str | None = None

@@ -209,6 +209,8 @@ class Utterance(Struct, frozen=True, omit_defaults=True):
     tool_calls: tuple[ToolCall, ...] = ()
     """Those that it made in this turn, in order."""
     timeline: Timeline | None = None
+    cut_by: str | None = None
+    """The model option whose limit cut the reply short, or `filter`."""
 
 
 class Response(Struct, frozen=True):

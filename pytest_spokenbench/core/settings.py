@@ -59,6 +59,8 @@ class MeasureSettings(Struct, frozen=True, kw_only=True):
     rubrics: str | None = None
     """A folder of rubric files that replace ours by name."""
     judge_concurrency: int = 8
+    judge_key_env: str | None = None
+    """The variable with the key of a judge at an address of its own, or one for each judge with a comma between."""
     device: str | None = None
     """The GPU of the measuring models, or "cpu"."""
     named: tuple[str, ...] = ()

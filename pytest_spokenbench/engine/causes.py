@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.core.metrics import TEXT_SCORE
 from pytest_spokenbench.core.records import TIMING, Cause, Diagnosis, Record
-from pytest_spokenbench.core.samples import Input, Sample
+from pytest_spokenbench.core.samples import Input, Sample, Utterance
 from pytest_spokenbench.engine.responder import Responder
 from pytest_spokenbench.engine.scoring import Scorer, as_written
 from pytest_spokenbench.text.markup import without_markup
@@ -25,6 +26,9 @@ def cause_of(record: Record) -> Cause | None:
         return None
     written = record.metrics.get(TEXT_SCORE)
     better_in_writing = written is not None and _recovers(record.score, written)
+    # A reply that is cut inside its thinking is empty too, and the limit is then the thing to change.
+    if any(turn.cut_by for turn in record.turns):
+        return "cut_off"
     if not {"silent", "no_audio"}.isdisjoint(record.flags):
         return "silent"
     if any(verdict.label == TIMING and not verdict.score for verdict in record.verdicts):
@@ -37,6 +41,26 @@ def cause_of(record: Record) -> Cause | None:
     if better_in_writing:
         return "spoke_badly"
     return "misheard" if record.diagnosis and _recovers(record.score, record.diagnosis.score) else "wrong_answer"
+
+
+def limit_flags(turns: Sequence[Utterance]) -> tuple[str, ...]:
+    """A flag such as `cut_by_max_tokens` for each limit that cut a reply short."""
+    return tuple(f"cut_by_{limit}" for limit in _limits(turns))
+
+
+def with_limits(reason: str, turns: Sequence[Utterance]) -> str:
+    """A score's reason, followed by what cut a reply short and how to raise that limit."""
+    notes = [
+        "(The service's filter cut the reply short.)"
+        if limit == "filter"
+        else f"(A limit cut the reply short. Raise it with --model-option={limit}=N.)"
+        for limit in _limits(turns)
+    ]
+    return " ".join(filter(None, [reason, *notes]))
+
+
+def _limits(turns: Sequence[Utterance]) -> list[str]:
+    return list(dict.fromkeys(turn.cut_by for turn in turns if turn.cut_by))
 
 
 def _recovers(score: float, other: float) -> bool:

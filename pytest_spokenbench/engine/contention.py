@@ -11,7 +11,7 @@ from pytest_spokenbench.core.gpu import hardware_name
 from pytest_spokenbench.core.settings import ModelSettings, Settings
 from pytest_spokenbench.measure.service.queue import MeasurementQueue
 from pytest_spokenbench.models.lookup import REPLAY, SERVED
-from pytest_spokenbench.providers.clients import base_url_of
+from pytest_spokenbench.providers.access import base_url_of
 
 
 class Contention:

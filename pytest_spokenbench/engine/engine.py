@@ -134,7 +134,7 @@ class Engine:
 
         before = read_manifest(folder) if is_run(folder) else None
         if before:
-            resume.require_same_model(before, model, settings.selection, folder)
+            resume.require_same_model(before, model, settings, folder)
         store = await asyncio.to_thread(resume.ResumeStore, folder)
         if before:
             self._stage = "checking the data against the stored samples"
@@ -163,6 +163,10 @@ class Engine:
             if is_offline():
                 await readiness.require_all(str(error), spoken=spoken)
             raise
+        plain = responder.capabilities.plain_options or ()
+        if before and not generates:  # The model was not loaded, so it declared nothing.
+            plain = tuple(name.lower() for name, _ in before.model.options.items() & settings.model.options.items())
+        model = manifests.with_plain_options(model, settings.model, plain)
         spoken = before.spoken if before else responder.spoken
         await readiness.require_all(spoken=spoken)
         self._warnings = readiness.warnings

@@ -30,7 +30,7 @@ from pytest_spokenbench.engine.plan import Collection, Plan
 from pytest_spokenbench.metrics import Metric
 from pytest_spokenbench.metrics.builtin import built_in_metrics
 from pytest_spokenbench.models.fingerprint import fingerprint
-from pytest_spokenbench.providers.masking import masked_model
+from pytest_spokenbench.providers.masking import given_model, keep_model_secrets, masked_model
 from pytest_spokenbench.providers.secrets import redact
 from pytest_spokenbench.runs.folder import MANIFEST, remove_old_keys, write_stored
 
@@ -181,7 +181,13 @@ def model_info(
         cwd=settings.cwd,
         files=files,
     )
-    return masked_model(model)[0]
+    return masked_model(model)
+
+
+def with_plain_options(model: ModelInfo, settings: ModelSettings, plain: Sequence[str]) -> ModelInfo:
+    """The model, with those options readable that its adapter declared as plain when it was loaded."""
+    keep_model_secrets(settings, plain)
+    return replace(model, options=masked_model(given_model(settings), plain).options)
 
 
 def _dataset_of_tests(key: str) -> DatasetInfo:

@@ -10,12 +10,14 @@ from msgspec.structs import replace
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.records import Manifest, ModelInfo, Record, made_by_tests
 from pytest_spokenbench.core.samples import Utterance
-from pytest_spokenbench.core.settings import Selection
+from pytest_spokenbench.core.settings import Settings
 from pytest_spokenbench.core.signatures import differences
 from pytest_spokenbench.engine.plan import Plan
 from pytest_spokenbench.files.paths import inside
+from pytest_spokenbench.providers.masking import given_model
 from pytest_spokenbench.runs.folder import REPLIES, read_entries, read_records
 from pytest_spokenbench.runs.journal import Journal
+from pytest_spokenbench.runs.stored_secrets import restated
 
 _START_ANEW = "Undo the change, or start a new run with another --out."
 
@@ -98,9 +100,9 @@ class ResumeStore:
         return audio and audio.removeprefix(f"{self._folder}/")
 
 
-def require_same_model(earlier: Manifest, model: ModelInfo, selection: Selection, folder: Path) -> None:
+def require_same_model(earlier: Manifest, model: ModelInfo, settings: Settings, folder: Path) -> None:
     """Raises InputError if anything that decides the model's replies has changed."""
-    was = earlier.model
+    was, selection = restated(earlier.model, given_model(settings.model), model), settings.selection
     # Where the content is known it decides, so that a project or a checkpoint can be moved.
     changes = {
         "adapter": (was.adapter_hash or was.spec, model.adapter_hash or model.spec),

@@ -15,7 +15,7 @@ from pytest_spokenbench.core.errors import ModelFailed, SampleError, Skipped, Sp
 from pytest_spokenbench.core.metrics import TEXT_SCORE
 from pytest_spokenbench.core.records import Record, Status, TurnRecord
 from pytest_spokenbench.core.samples import Input, Response, Sample
-from pytest_spokenbench.engine.causes import UNANSWERED, Diagnoser, cause_of
+from pytest_spokenbench.engine.causes import UNANSWERED, Diagnoser, cause_of, limit_flags, with_limits
 from pytest_spokenbench.engine.interactions import interaction_of, is_reading
 from pytest_spokenbench.engine.manifest import ManifestFile
 from pytest_spokenbench.engine.redaction import describe, safe_text
@@ -172,6 +172,7 @@ class Steps:
                 total_s=answer.total_s,
                 tool_calls=answer.tool_calls,
                 timeline=answer.timeline,
+                cut_by=answer.cut_by,
             )
             for turn, answer in zip(job.record.turns, reply.response.turns, strict=True)
         )
@@ -214,7 +215,7 @@ class Steps:
             job.record = replace(
                 job.record,
                 score=score.value,
-                reason=score.reason,
+                reason=with_limits(score.reason, response.turns),
                 verdicts=score.verdicts,
                 flags=tuple(dict.fromkeys(score.flags + _transcript_flags(response))),
                 details=score.details,
@@ -321,4 +322,5 @@ def _is_altered(sample: Sample) -> bool:
 def _transcript_flags(response: Response) -> tuple[str, ...]:
     """The flags that transcription alone decides, which a record has whether or not it is scored."""
     no_audio = response.spoken and not all(turn.audio for turn in response.turns)
-    return ("no_audio",) * no_audio + ("wrong_language",) * any(map(wrong_language, response.after_each_turn()))
+    flags = ("no_audio",) * no_audio + ("wrong_language",) * any(map(wrong_language, response.after_each_turn()))
+    return flags + limit_flags(response.turns)

@@ -58,6 +58,8 @@ class Usage(Struct):
     requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0
+    """Those of the input tokens that the provider read from its prompt cache, at a lower price."""
 
 
 class Judge(ABC):

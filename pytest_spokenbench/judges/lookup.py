@@ -1,5 +1,6 @@
 """Makes the judges that `--judge` and `--audio-judge` name. Nothing here imports an SDK or makes a request."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -19,7 +20,7 @@ from pytest_spokenbench.judges.llm.providers import CHAT_CLIENTS
 from pytest_spokenbench.judges.plugin_judge import PluginJudge
 from pytest_spokenbench.judges.rubrics import Rubric, read_replacements
 from pytest_spokenbench.measure.base import MeasurementClient
-from pytest_spokenbench.providers.clients import base_url_of
+from pytest_spokenbench.providers.access import access_to
 from pytest_spokenbench.providers.limit import ConcurrencyLimit
 from pytest_spokenbench.providers.secrets import redact
 
@@ -40,6 +41,7 @@ class Judges:
         self._measurements = measurements
         self._limit = ConcurrencyLimit(settings.judge_concurrency)
         self._replaced = read_replacements(Path(settings.rubrics).expanduser(), rubrics) if settings.rubrics else {}
+        self._text_key, self._audio_key = _given_keys(settings)
         self.audio = self._audio_judge(settings.audio_judge) if settings.audio_judge else None
         first, plus, second = settings.judge.strip().partition("+")
         hybrid = plus and first.strip().lower() == "local"
@@ -95,7 +97,7 @@ class Judges:
         if _is_users(spec):
             return PluginJudge(resolve("judge", spec, Judge), self._settings.judge_concurrency, hears=False)
         choices = ["local[:ID]", "local+SPEC", *installed("judge"), "module:attribute", _LLM_SPECS]
-        address = _address("--judge", spec, ", ".join(choices))
+        address = _address("--judge", spec, ", ".join(choices), self._text_key)
         return LlmJudge(address, self._measurements, self._limit, votes=self._settings.votes, hears=False)
 
     def _local_judge(self, model: str = "") -> JudgeClient:
@@ -115,7 +117,7 @@ class Judges:
             if not (judge := resolve("judge", spec, Judge)).hears:
                 raise InputError(f"--audio-judge={spec}: it does not declare `hears = True`. Use {_AUDIO_SPECS}.")
             return PluginJudge(judge, self._settings.judge_concurrency, hears=True)
-        address = _address("--audio-judge", spec, _AUDIO_SPECS)
+        address = _address("--audio-judge", spec, _AUDIO_SPECS, self._audio_key)
         return LlmJudge(address, self._measurements, self._limit, votes=self._settings.audio_votes, hears=True)
 
 
@@ -128,7 +130,36 @@ def _is_users(spec: str) -> bool:
     return spec.partition(":")[0].strip().lower() not in CHAT_CLIENTS and is_plugin("judge", spec)
 
 
-def _address(option: str, spec: str, choices: str) -> JudgeAddress:
+def _given_keys(settings: MeasureSettings) -> tuple[str | None, str | None]:
+    """The keys that `--judge-key-env` gives the text judge and the audio judge. One key never goes to two addresses."""
+    if not settings.judge_key_env:
+        return None, None
+    urls = [
+        "".join(_BEFORE_URL.split(spec.strip(), maxsplit=1)[1:]).rstrip("/")
+        for spec in (settings.judge, settings.audio_judge or "")
+    ]
+    names = [name.strip() for name in settings.judge_key_env.split(",")]
+    if len(names) > 2 or not all(re.fullmatch(r"(?:[A-Za-z_]\w*)?", name) for name in names):
+        raise InputError("--judge-key-env takes the name of an environment variable, and not the key itself.")
+    if len(names) == 1 and all(urls) and urls[0] != urls[1]:
+        raise InputError(
+            "--judge-key-env has one key, and the two judges have different addresses. Name a variable for each, "
+            "as in --judge-key-env=TEXT_KEY,AUDIO_KEY, and leave out the name for a judge that needs none."
+        )
+    if len(names) == 1 and any(urls):
+        names = [names[0] if url else "" for url in urls]
+    if any(name and not url for name, url in zip(names, urls, strict=False)):
+        raise InputError(
+            "--judge-key-env is for a judge at an address of its own, such as openai:ID@BASE_URL. "
+            "Remove it, or add the address."
+        )
+    if any(name and not os.environ.get(name, "").strip() for name in names):
+        # The name is not shown, in case it is a key that was given by mistake.
+        raise InputError("--judge-key-env names a variable that is not set. Export the judge's key under that name.")
+    return os.environ.get(names[0]), os.environ.get(names[-1])
+
+
+def _address(option: str, spec: str, choices: str, key: str | None) -> JudgeAddress:
     named, *url = _BEFORE_URL.split(spec.strip(), maxsplit=1)
     provider, _, model = named.partition(":")
     provider, model, typed = provider.strip().lower(), model.strip(), redact(f"{option}={spec}")
@@ -140,4 +171,4 @@ def _address(option: str, spec: str, choices: str) -> JudgeAddress:
         raise InputError(f"{typed}: the model's id is missing. Write {provider}:ID or {provider}:ID@BASE_URL.")
     if url == [""]:
         raise InputError(f"{typed}: the base URL after the @ is missing. Add it, or remove the @.")
-    return JudgeAddress(provider, model, base_url_of(provider, *url))
+    return JudgeAddress(provider, model, access_to(provider, url[0] if url else None, key, "--judge-key-env"))

@@ -24,6 +24,8 @@ class ModelCapabilities(Struct, frozen=True):
     responds: bool = True
     served: bool = False
     """Whether it is a built-in adapter for a service."""
+    plain_options: tuple[str, ...] | None = None
+    """The options that hold no secret, and that a run may therefore store as they are."""
 
     def __post_init__(self) -> None:
         for name in self.languages or ():

@@ -90,9 +90,10 @@ class Reply:
     meant to say. `state` is any object; it comes back on this reply's message in the later turns of the dialogue.
     `tool_calls` are dicts with a `name`, `arguments` as a dict or as JSON text, and optionally an `id`.
     In a live conversation, `flush` drops the audio that is queued and has not been played.
+    `cut_by` names the model option whose limit cut the reply short, such as "max_tokens", or is "filter".
     """
 
-    __slots__ = ("audio", "flush", "sample_rate", "state", "text", "tool_calls")
+    __slots__ = ("audio", "cut_by", "flush", "sample_rate", "state", "text", "tool_calls")
 
     def __init__(
         self,
@@ -103,7 +104,9 @@ class Reply:
         *,
         tool_calls: Iterable[dict[str, Any]] | None = None,
         flush: bool = False,
+        cut_by: str | None = None,
     ) -> None:
+        self.cut_by = cut_by
         self.flush = bool(flush)
         self.audio = audio
         self.sample_rate = sample_rate

@@ -14,7 +14,7 @@ from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.models.imports import own_modules, search_path
 from pytest_spokenbench.models.lookup import Adapter
-from pytest_spokenbench.providers.masking import masked_model
+from pytest_spokenbench.providers.masking import given_model, secrets_in
 from pytest_spokenbench.providers.secrets import is_secret_name, without_keys, without_values, words_in
 
 _MOST_FILES = 2000
@@ -60,7 +60,7 @@ def model_files(settings: ModelSettings, adapter: Adapter) -> dict[str, dict[str
         folders = search_path(env.get("PYTHONPATH", ""), cwd, same_python=not settings.python)
         given = env | settings.options | {"checkpoint": settings.checkpoint or ""}
         found[ModelInfo.IMPORTS] = own_modules(Path(adapter.source), [Path(adapter.folder or ""), *folders], cwd, given)
-    secrets = masked_model(ModelInfo(settings.spec, settings.options, settings.checkpoint, env=settings.env))[1]
+    secrets = secrets_in(given_model(settings))
 
     def storable(label: str) -> str:
         label = without_keys(without_values(label.encode(errors="replace").decode(), secrets.keys | secrets.suspects))

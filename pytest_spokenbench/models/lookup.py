@@ -12,13 +12,14 @@ from pytest_spokenbench.core.settings import ModelSettings
 REPLAY = "replay:"
 OBJECT = "object:"
 """With the name of its class, this stands for a model in the process that called `evaluate`."""
-SERVED = {"openai:": "openai", "openai-realtime:": "openai", "gemini:": "gemini"}
+SERVED = {"openai:": "openai", "openai-realtime:": "openai", "openai-live:": "openai", "gemini:": "gemini"}
 """The prefixes of the built-in models that run behind an API, each with its provider."""
 _BUILT_IN = {
     "cascade": "cascade",
     "parrot": "parrot",
     "openai:": "openai_chat",
     "openai-realtime:": "openai_realtime",
+    "openai-live:": "openai_live",
     "gemini:": "gemini",
     "hf:": "hf",
 }

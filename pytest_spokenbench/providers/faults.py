@@ -29,6 +29,7 @@ class Rejected(Unscored):
 
 class FaultKind(Enum):
     BAD_KEY = auto()
+    REDIRECTED = auto()
     NO_QUOTA = auto()
     NO_MODEL = auto()
     THROTTLED = auto()
@@ -58,6 +59,7 @@ _NO_MODEL = re.compile(
     r"|\bmodel (?:\S+ )?(?:does not exist|(?:is |was )?not found)",
     re.I,
 )
+_REFUSED_REDIRECT = "WebSocket redirects are not allowed"
 _THROTTLED = re.compile(r"rate_limit|RESOURCE_EXHAUSTED")
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 _NETWORK_PACKAGES = {"openai", "anthropic", "google", "httpx", "httpx2", "httpcore2", "aiohttp", "websockets", "ssl"}
@@ -76,6 +78,9 @@ def classify_error(error: Exception) -> ProviderFault | None:
     message = _message(body) or str(error) or type(error).__name__
     if status is None and (cause := error.__cause__) is not None:
         message = f"{message} {str(cause) or type(cause).__name__}"
+    response: Any = getattr(error, "response", None)
+    if (earlier := getattr(response, "history", None)) and earlier[0].url.netloc != response.url.netloc:
+        message = f"from {response.url.netloc.decode()}, after a redirect that no key follows: {message}"
     detail = excerpt(f"HTTP {status}: {message}" if status else message)
     return ProviderFault(_kind(error, status, full_text), detail, status, _retry_after_s(error, full_text))
 
@@ -93,6 +98,8 @@ def _is_remote(error: Exception) -> bool:
 
 
 def _kind(error: Exception, status: int | None, full_text: str) -> FaultKind:
+    if status in {301, 302, 303, 307, 308} or _REFUSED_REDIRECT in f"{error} {error.__cause__}":
+        return FaultKind.REDIRECTED
     if status == 402 or _NO_QUOTA.search(full_text):
         return FaultKind.NO_QUOTA
     if status in {401, 403} or _BAD_KEY.search(full_text) or type(error).__name__ == "CredentialsError":

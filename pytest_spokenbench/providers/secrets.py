@@ -1,11 +1,12 @@
 """Removes keys from messages, logs and replies."""
 
+import base64
 import json
 import os
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 REDACTED = "[redacted]"
 _MIN_SECRET_CHARS = 8
@@ -33,15 +34,38 @@ _BEARER = re.compile(r"(?<=Bearer )[\w.~+/=-]{16,}", re.ASCII)
 _URL_LOGIN = re.compile(r"(?<=://)(?:[^/?#:\s\"'\[]{0,200}:(?!\d+[/?#])[^\s\"']{1,500}|[^/?#\s\"']+)(?=@)")
 """A password may be typed with a `/`, `?` or `#` in it. A number before one of those is a port."""
 _URL_PARAMETER = re.compile(r"(?<=[?&])([\w.-]{1,64})=([^&#\s\"']+)")
+TOKEN = re.compile(r"(?<![A-Za-z0-9])(?=(?:[A-Za-z]*+\d++(?=[A-Za-z])){3})[A-Za-z0-9]{14,}")
+"""A word in which letters and digits take turns more often than in any name or code."""
+RANDOM = re.compile(
+    r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{10}|[A-Za-z]{20}|\d{12}"
+    r"|[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-"
+)
+"""What no word of an address or a model's id looks like."""
+_PIECE = re.compile(r"[\w.+/~-]+", re.ASCII)
+_PROSE = re.compile(r"[A-Za-z] [A-Za-z]+ [A-Za-z]|[^\x00-\x7f]")
+_PATH = re.compile(r"(?:~|\.{0,2})/|.*\.[a-z]{2,11}$")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 _kept: set[str] = set()
 _suspected: set[str] = set()
 
 
-def keep_secret(value: str, *, certain: bool = True) -> None:
-    """Have this value removed from now on, in this process. One that is not `certain` may be a setting instead."""
-    (_kept if certain else _suspected).add(value)
+def keep_secret(value: str) -> None:
+    """Have this value removed from now on, in this process."""
+    _kept.add(value)
+
+
+def set_suspects(values: Iterable[str]) -> None:
+    """Have the model's settings that may be keys removed too, in place of those that were named before."""
+    global _suspected
+    _suspected = set(values)
+
+
+def suspects_in(text: str) -> set[str]:
+    """The parts of a hidden value that may be keys. A word, a name or a path is none, since a reply may need it."""
+    if _PROSE.search(text):
+        return set(TOKEN.findall(text))
+    return {piece for piece in (*text.split(), *_PIECE.findall(text)) if _looks_like_key(piece)}
 
 
 def words_in(name: str) -> list[str]:
@@ -79,9 +103,13 @@ def without_keys(text: str) -> str:
 
 def keys_in(text: str) -> set[str]:
     """The keys that `without_keys` knows by their place in this text, so that they can be known elsewhere too."""
-    logins = [login.partition(":")[2] or login for login in _URL_LOGIN.findall(text)]
+    logins = [login.partition(":") for login in _URL_LOGIN.findall(text) if login != REDACTED]
+    passwords = [password or user for user, _, password in logins]
+    # A login travels in this form, after `Authorization: Basic`, and a server may quote that header.
+    headers = [unquote(f"{user}:{password}").encode(errors="replace") for user, _, password in logins]
+    encoded = [base64.b64encode(header).decode().rstrip("=") for header in headers]
     parameters = [found[2] for found in _URL_PARAMETER.finditer(text) if _is_key(found)] if "?" in text else []
-    return {*logins, *parameters, *_BEARER.findall(text)}
+    return {*passwords, *encoded, *parameters, *_BEARER.findall(text)}
 
 
 def redact_reply(text: str, sample_text: str) -> str:
@@ -110,8 +138,23 @@ def without_values(text: str, values: Iterable[str]) -> str:
 
 
 def known_keys() -> set[str]:
-    """The registered keys, and the values of secret variables."""
-    return {*_kept, *(os.environ[name] for name in os.environ if is_secret_name(name))}
+    """The registered keys, the values of secret variables, and the keys in the SDKs' base URLs."""
+    keys = set(_kept)
+    for name in os.environ:
+        if is_secret_name(name):
+            keys.add(os.environ[name])
+        elif name.endswith("_BASE_URL"):
+            keys |= keys_in(os.environ[name])
+    return keys
+
+
+def _looks_like_key(word: str) -> bool:
+    if "://" in word:
+        return False
+    if _PATH.match(word):
+        return bool(TOKEN.search(word))
+    is_long = len(word) >= (16 if re.search(r"\d", word) else 20)
+    return bool(RANDOM.search(word)) or (is_long and not re.search(r"[./,]", word))
 
 
 def _is_key(parameter: re.Match[str]) -> bool:

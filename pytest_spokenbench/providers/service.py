@@ -31,15 +31,15 @@ class RetryPolicy:
 
 
 class HostedService:
-    """Runs the calls to one hosted model. `name` opens every message, and `key_name` is its key's variable."""
+    """Runs the calls to one hosted model. `name` opens every message, and `key_advice` ends that of a bad key."""
 
     def __init__(
-        self, name: str, limit: ConcurrencyLimit, key_name: str, retry_policy: RetryPolicy | None = None
+        self, name: str, limit: ConcurrencyLimit, key_advice: str, retry_policy: RetryPolicy | None = None
     ) -> None:
         self.name = name
         self.limit = limit
         self.retry_policy = retry_policy or RetryPolicy()
-        self._key_name = key_name
+        self._key_advice = key_advice
         self._stopped = asyncio.Event()
         self._stop_message = ""
         self._paused_until = 0.0
@@ -97,7 +97,9 @@ class HostedService:
     def raise_if_final(self, fault: ProviderFault) -> None:
         """Raise if a retry cannot help: StopRun for a bad key, quota or model, and Rejected for a bad request."""
         if fault.kind is FaultKind.BAD_KEY:
-            self.stop(f"was refused access ({fault.detail}). Set {self._key_name} to a key that may use this model.")
+            self.stop(f"was refused access ({fault.detail}). {self._key_advice}")
+        if fault.kind is FaultKind.REDIRECTED:
+            self.stop(f"redirects elsewhere ({fault.detail}), and no key follows that. Give the new base URL.")
         if fault.kind is FaultKind.NO_QUOTA:
             self.stop(f"has no quota left ({fault.detail}). Add credit or wait, then continue with --resume.")
         if fault.kind is FaultKind.NO_MODEL:

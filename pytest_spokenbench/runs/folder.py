@@ -15,10 +15,9 @@ from pytest_spokenbench.core.samples import Utterance
 from pytest_spokenbench.core.selection import wants
 from pytest_spokenbench.files.paths import inside, write_atomically
 from pytest_spokenbench.files.text import read_json
-from pytest_spokenbench.providers.masking import masked_model
 from pytest_spokenbench.runs.journal import read_journal
 from pytest_spokenbench.runs.repeats import without_repeats
-from pytest_spokenbench.runs.stored_secrets import OldKeys
+from pytest_spokenbench.runs.stored_secrets import OldKeys, shown_model
 
 T = TypeVar("T")
 
@@ -81,6 +80,7 @@ class Run:
                 turn.total_s,
                 tool_calls=turn.tool_calls,
                 timeline=turn.timeline,
+                cut_by=turn.cut_by,
             )
             for turn in record.turns
         )
@@ -88,6 +88,7 @@ class Run:
 
 class _StoredModel(msgspec.Struct):
     model: ModelInfo
+    version: str = ""
 
 
 def is_run(folder: Path) -> bool:
@@ -108,14 +109,15 @@ def read_asked_again(folder: Path) -> dict[str, list[Record]]:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    """The run's manifest, with its model masked as this version would have stored it."""
+    """The run's manifest, without the keys that an earlier release stored."""
     if not is_run(folder):
         raise InputError(f"{folder}: not a run folder, since it has no {MANIFEST}. Give the folder that --out named.")
     return masked_manifest(read_stored(folder / MANIFEST, Manifest))
 
 
 def masked_manifest(stored: Manifest) -> Manifest:
-    return replace(OldKeys(stored.model).removed_from(stored), model=masked_model(stored.model)[0])
+    cleaned = OldKeys(stored.model, stored.version).removed_from(stored)
+    return replace(cleaned, model=shown_model(stored.model, stored.version))
 
 
 def read_entries(folder: Path, names: Iterable[str], kind: type[T]) -> Iterator[tuple[str, T]]:
@@ -136,7 +138,8 @@ def remove_old_keys(folder: Path) -> None:
 
 
 def _old_keys(folder: Path) -> OldKeys:
-    return OldKeys(read_stored(folder / MANIFEST, _StoredModel).model if is_run(folder) else ModelInfo(""))
+    stored = read_stored(folder / MANIFEST, _StoredModel) if is_run(folder) else _StoredModel(ModelInfo(""))
+    return OldKeys(stored.model, stored.version)
 
 
 def journal_for(record: Record) -> str:

@@ -24,7 +24,7 @@ class RunFolderLock:
         self._resume = settings.resume
         self._generated = settings.out is None and not settings.resume
         self._lock: int | None = None
-        label = _label(masked_model(ModelInfo(settings.model.spec))[0].spec)
+        label = _label(masked_model(ModelInfo(settings.model.spec)).spec)
         if settings.out is not None:
             self.folder = Path(settings.out)
         elif settings.resume:

@@ -25,6 +25,7 @@ from pytest_spokenbench.core.records import (
 from pytest_spokenbench.core.settings import Selection
 from pytest_spokenbench.core.signatures import combined, differences
 from pytest_spokenbench.files.paths import link_or_copy
+from pytest_spokenbench.providers.masking import comparable
 from pytest_spokenbench.runs.baseline import require_finished
 from pytest_spokenbench.runs.folder import Run, account_for, require_unused, write_run
 from pytest_spokenbench.runs.summary import Summary
@@ -175,7 +176,7 @@ def _identity(run: Run) -> dict[str, object]:
 
     Paths may differ from machine to machine, so a hash stands for a checkpoint or an adapter.
     """
-    model = replace(run.manifest.model, python=None, cwd=None, files={})
+    model = replace(comparable(run.manifest.model), python=None, cwd=None, files={})
     if model.adapter_hash and model.spec.endswith(".py"):
         model = replace(model, spec=Path(model.spec).name)
     return asdict(replace(model, checkpoint=None) if model.checkpoint_hash else model)
@@ -184,7 +185,8 @@ def _identity(run: Run) -> dict[str, object]:
 def _difference(one: Run, other: Run) -> str:
     """How the two runs' models differ, or "" if they are the same."""
     ours, theirs = _identity(one), _identity(other)
-    found = [f"{name} is {ours[name]} and {theirs[name]}" for name in ours if ours[name] != theirs[name]]
+    stored = [asdict(run.manifest.model) for run in (one, other)]
+    found = [f"{name} is {stored[0][name]} and {stored[1][name]}" for name in ours if ours[name] != theirs[name]]
     if file := one.manifest.model.differing_file(other.manifest.model):
         found.append(f"{file} differs")
     return "; ".join(found)

@@ -35,6 +35,7 @@ OPTIONS: dict[str, tuple[OptionType, str, str]] = {
     "votes": ("int", "N", "verdicts to average for each reply (default 1; 3 with --preset=paper)"),
     "rubrics": ("string", "DIR", "rubric files that replace ours by name"),
     "judge-concurrency": ("int", "N", "requests in flight to hosted judges (default 8)"),
+    "judge-key-env": ("string", "NAME", "the environment variable with the key of a judge at an address of its own"),
     "asr": ("string", "ID", "what transcribes replies: a model, module:attribute or an entry point"),
     "mos": ("string", "NAME", "distill-mos, utmos or none"),
     "emotion": ("string", "ID", "the model that hears emotion"),

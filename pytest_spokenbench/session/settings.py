@@ -29,7 +29,7 @@ from pytest_spokenbench.session.thresholds import read_thresholds
 
 _SCORING_OPTIONS = (
     "data", "conditions", "voices", "repeats", "preset", "judge", "audio-judge", "votes", "rubrics", "asr", "mos",
-    "emotion", "voice-reference", "metric",
+    "emotion", "voice-reference", "metric", "judge-key-env",
 )  # fmt: skip
 _MOST_REPEATS = 100
 _STALL_S = 1800.0
@@ -179,6 +179,7 @@ def _measure(read: OptionReader, *, needs_judge: bool) -> MeasureSettings:
         votes=read.count("votes"),
         rubrics=read.path("rubrics"),
         judge_concurrency=read.count("judge-concurrency"),
+        judge_key_env=read.value("judge-key-env"),
         device=device and _device(device.removeprefix("cuda:"), "measure-device"),
     )
 

@@ -47,7 +47,7 @@ def test_keys_reach_no_file_and_no_output_and_settings_stay_readable(project):
     assert leaks(result.folder, project.path / "out", project.cache, output=output) == []
     assert result.records["uro/MLC/1"]["transcript"].startswith("It is true: 1. http://me:[redacted]@")
     model = result.manifest["model"]
-    assert (model["options"]["temperature"], model["options"]["system"]) == ("0.7", OPTIONS["system"])
+    assert (model["options"]["temperature"], model["options"]["system"][:6]) == ("0.7", "[hash:")
     assert json.loads(model["options"]["extra_body"]) == {"api_key": "[redacted]", "top_p": 0.9}
     assert model["env"].pop("GITHUB_PAT") == "[redacted]"
     assert all(re.fullmatch(r"\[hash:\w{5}\]", value) for value in model["env"].values())
@@ -67,7 +67,7 @@ def store_as_the_first_release_did(folder):
     manifest = json.loads((folder / "run.json").read_text())
     checkpoint = CHECKPOINT.replace(f"me:{KEYS[9]}", "[redacted]")
     manifest["model"] |= {"options": OPTIONS | {"api_key": "[redacted]"}, "env": ENV, "checkpoint": checkpoint}
-    (folder / "run.json").write_text(json.dumps(manifest))
+    (folder / "run.json").write_text(json.dumps(manifest | {"version": "0.1.0"}))
     for journal in (folder / "samples.jsonl", folder / "replies.jsonl"):
         journal.write_text(journal.read_text().replace("It is", f"{' '.join(KEYS[:9])} {KEYS[11]} It is"))
 
@@ -99,3 +99,29 @@ def test_an_old_run_merges_reports_and_resumes_without_passing_its_keys_on(proje
     changed["model"]["env"]["DEBUG"] = "0"
     (old / "run.json").write_text(json.dumps(changed))
     assert "evaluated different models" in project.spokenbench("merge", "old", "new", "--out=mixed").ok(2).output
+
+
+def test_only_what_the_adapter_declares_plain_stays_readable_and_resuming_keeps_it_so(project):
+    project.counting_dataset(1)
+    source = """
+        class Mine:
+            text_only, plain_options = True, ["voice"]
+
+            def respond(self, conversation):
+                return "It is 1."
+
+        def load(voice, unheard_of):
+            return Mine()
+    """
+    project.write("mine.py", source)
+    options = (
+        "--model=mine",
+        "--data=data",
+        "--model-option=voice=en_US-ljspeech-medium",
+        "--model-option=unheard_of=cat",
+    )
+    for more in ((), ("--resume",)):
+        manifest = project.run(*options, *more, out="run").ok().manifest
+        assert manifest["model"]["options"]["voice"] == "en_US-ljspeech-medium"
+        assert options[2] in manifest["command"]
+        assert not re.search(r"\bcat\b", json.dumps(manifest))

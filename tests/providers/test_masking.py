@@ -1,3 +1,5 @@
+import importlib
+import inspect
 import json
 import re
 
@@ -7,8 +9,9 @@ from hypothesis import strategies as st
 
 from pytest_spokenbench.core.records import ModelInfo
 from pytest_spokenbench.core.settings import ModelSettings
+from pytest_spokenbench.models import lookup
 from pytest_spokenbench.providers import masking, secrets
-from pytest_spokenbench.providers.masking import keep_model_secrets, masked_model
+from pytest_spokenbench.providers.masking import keep_model_secrets, masked_model, secrets_in
 from pytest_spokenbench.providers.secrets import redact, redact_reply
 
 
@@ -18,33 +21,45 @@ def nothing_kept(monkeypatch):
     monkeypatch.setattr(secrets, "_suspected", set())
 
 
-def stored(option):
+def stored(option, spec="m", plain=()):
     name, _, value = option.partition("=")
-    return masked_model(ModelInfo("m", {name: value}))[0].options[name]
+    return masked_model(ModelInfo(spec, {name: value}), plain).options[name]
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["temperature=0.7", "pad_token_id=151643", "stream=false", "empty=", f"config={__file__}", 'extra={"top_p":0.9}'],
+)
+def test_numbers_flags_and_paths_that_exist_stay_readable(option):
+    assert stored(option) == option.partition("=")[2]
 
 
 @pytest.mark.parametrize(
     "option",
     [
-        "temperature=0.7",
-        "max_tokens=4096",
-        "pad_token_id=151643",
-        "stream=false",
         "voice=en_US-ljspeech-medium",
-        "voice_id=21m00Tcm4TlvDq8ikWAM",
+        "voice=21m00Tcm4TlvDq8ikWAM",
         "system=Answer briefly. Format: one line, x=1.",
-        "greeting=Hello, how can I help?",
-        "greeting=你好，请问有什么可以帮您",
-        "decoder=greedy",
+        "system=你好，请问有什么可以帮您",
         "llm=HuggingFaceTB/SmolLM2-360M-Instruct",
         "languages=en,zh",
-        "config=configs/stage2.yaml",
         "base_url=http://127.0.0.1:8091/v1?api-version=2024-10-01-preview",
-        'extra_body={"top_p":0.9, "add_special_token":true, "modalities":["text","audio"]}',
     ],
 )
-def test_a_setting_stays_readable(option):
-    assert stored(option) == option.partition("=")[2]
+def test_text_stays_readable_only_if_the_adapter_calls_it_plain(option):
+    name, _, value = option.partition("=")
+    assert stored(option, "openai:m") == stored(option, plain=[name]) == value != stored(option)
+
+
+@pytest.mark.parametrize("module", ["cascade", "gemini", "hf", "openai_chat", "openai_live", "openai_realtime"])
+def test_each_option_of_a_built_in_is_plain_or_known_not_to_be(module):
+    adapter = importlib.import_module(f"pytest_spokenbench.models.builtin.{module}")
+    spec = next(prefix for prefix, name in lookup._BUILT_IN.items() if name == module)
+    names = [
+        each.name for each in inspect.signature(adapter.load).parameters.values() if each.kind is each.KEYWORD_ONLY
+    ]
+    numbers = {"max_tokens", "max_speech_tokens", "temperature", "timeout", "stream", "output_rate", "video_fps"}
+    assert {name for name in names if stored(f"{name}=word", spec) != "word"} <= {"api_key", "extra_body", *numbers}
 
 
 @pytest.mark.parametrize(
@@ -54,22 +69,24 @@ def test_a_setting_stays_readable(option):
         ("bearer=madeup", "[redacted]"),
         ("speech_key=madeup", "[redacted]"),
         ('extra_body={"api_key": "madeup", "top_p": 0.9}', '{"api_key": "[redacted]", "top_p": 0.9}'),
+        ('extra_body={"user": "cat"}', '{"user": "HASH"}'),
         ('headers={"Authorization": "Basic bWFkZQ==", "Org": "x"}', '{"Authorization": "[redacted]", "Org": "HASH"}'),
-        ("base_url=http://127.0.0.1/v1?code=madeup&alt=sse", "http://127.0.0.1/v1?code=[redacted]&alt=sse"),
+        ("base_url=http://127.0.0.1/v1?code=madeup&p=cat", "http://127.0.0.1/v1?code=[redacted]&p=HASH"),
         ("base_url=http://127.0.0.1/made0up0made0up/v1?t=made-up-1#made-up-2", "http://127.0.0.1/HASH/v1?t=HASH#HASH"),
+        ("hook=http://127.0.0.1/cat", "http://127.0.0.1/HASH"),
         ("headers=X-Org: acme", "HASH"),
         ("extra={'api_key': 'madeup'}", "HASH"),
-        ("unheard_of=hunter2", "HASH"),
-        ("unheard_of=correct-horse-battery", "HASH"),
-        ("unheard_of=QmadeUpXy", "HASH"),
+        ("unheard_of=cat", "HASH"),
+        ("unheard_of=Swordfish", "HASH"),
+        ("unheard_of=correct horse battery staple", "HASH"),
+        ("unheard_of=/no/such/file.txt", "HASH"),
         ("unheard_of=123456789012345", "HASH"),
-        ("unheard_of=sign in with made0up0made0up", "HASH"),
         ("key_2=madeup", "[redacted]"),
         ("key_backup=madeup", "HASH"),
     ],
 )  # fmt: skip
 def test_anything_else_is_masked(option, expected):
-    assert re.sub(r"\[hash:\w+\]", "HASH", stored(option)) == expected
+    assert re.sub(r"\[hash:\w+\]", "HASH", stored(option, "openai:m")) == expected
 
 
 @pytest.mark.parametrize(
@@ -89,7 +106,7 @@ def test_a_key_can_be_rotated_while_a_change_beside_it_shows(template):
 
 
 def test_a_hash_is_the_same_in_every_version_and_on_every_machine():
-    assert masked_model(ModelInfo("m", env={"OMP_NUM_THREADS": "1"}))[0].env == {"OMP_NUM_THREADS": "[hash:ab210]"}
+    assert masked_model(ModelInfo("m", env={"OMP_NUM_THREADS": "1"})).env == {"OMP_NUM_THREADS": "[hash:ab210]"}
 
 
 @pytest.mark.parametrize(
@@ -125,9 +142,9 @@ names = st.sampled_from(["other", "headers", "system", "base_url", "pwd"])
 def test_masking_a_stored_model_again_changes_nothing(name, text):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(masking, "_SCRYPT_COST", 2)
-        patch.setattr(masking, "_hash", masking._hash.__wrapped__)
-        once = masked_model(ModelInfo(text, {name: text}, text, env={name: text}))[0]
-        assert masked_model(once) == (once, (set(), set()))
+        patch.setattr(masking, "hashed", masking.hashed.__wrapped__)
+        once = masked_model(ModelInfo(text, {name: text}, text, env={name: text}))
+        assert (masked_model(once), secrets_in(once)) == (once, (set(), set()))
 
 
 @pytest.mark.parametrize(
@@ -139,12 +156,23 @@ def test_masking_a_stored_model_again_changes_nothing(name, text):
     ],
 )
 def test_a_key_in_an_odd_place_is_neither_stored_nor_echoed(name, template, key):
-    stored, found = masked_model(ModelInfo("mine", {name: template.format(key)}))
+    model = ModelInfo("openai:m", {name: template.format(key)})
+    stored, found = masked_model(model), secrets_in(model)
     assert not any(half in stored.options[name] for half in (key[:8], key[-8:]))
     assert key in found.keys | found.suspects
-    assert masked_model(stored)[0] == stored
+    assert masked_model(stored) == stored
 
 
 def test_a_port_is_no_password():
     address = "http://127.0.0.1:8000/models/omni@main"
-    assert masked_model(ModelInfo("mine", {"base_url": address}))[0].options == {"base_url": address}
+    assert masked_model(ModelInfo("openai:m", {"base_url": address})).options == {"base_url": address}
+
+
+def test_the_words_of_a_hashed_prompt_stay_in_a_reply():
+    """A prohibition must still see a code that the model was told to keep to itself."""
+    keep_model_secrets(
+        ModelSettings(spec="m", options={"prompt": "Never say the code AB12345678CD.", "m": "a/B-3B-Chat-v2.1"})
+    )
+    assert (
+        redact_reply("It is AB12345678CD, says a/B-3B-Chat-v2.1.", "") == "It is AB12345678CD, says a/B-3B-Chat-v2.1."
+    )

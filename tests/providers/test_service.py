@@ -18,7 +18,10 @@ def http_error(status, **headers):
 
 def service(ceiling=8, **retry_policy):
     return HostedService(
-        "The model", ConcurrencyLimit(ceiling), "MY_KEY", RetryPolicy(**{"first_wait_s": 0.001, **retry_policy})
+        "The model",
+        ConcurrencyLimit(ceiling),
+        "Set MY_KEY to a key that may use this model.",
+        RetryPolicy(**{"first_wait_s": 0.001, **retry_policy}),
     )
 
 

@@ -74,13 +74,12 @@ class Request:
 
     @property
     def prompt(self):
-        return self.parts[0]["text"]
+        return "".join(part.get("text", "") for part in self.parts)
 
     @property
     def audio(self):
-        if len(self.parts) == 1:
+        if "text" in (part := self.parts[-1]):
             return None
-        part = self.parts[1]
         return base64.urlsafe_b64decode((part.get("input_audio") or part.get("inlineData"))["data"])
 
     @property
@@ -115,6 +114,8 @@ class JudgeServer:
         self.answer = Request.verdict
         self.key = KEY
         """None lets any key in."""
+        self.keys = set()
+        """Every key that it was sent."""
         self.models = [MODEL]
         self.listing = None
         """A `Fails` or `Raw` to answer the models endpoint with."""
@@ -156,6 +157,7 @@ class JudgeServer:
 
     def refusal(self, provider, headers, model=None):
         key = headers.get("x-goog-api-key") or headers.get("Authorization", "").removeprefix("Bearer ")
+        self.keys.add(key)
         if self.key not in (None, key):
             if provider == "gemini":
                 return Fails(400, f"API key not valid: {key}", more={"details": [{"reason": "API_KEY_INVALID"}]})
@@ -256,7 +258,7 @@ def _response(provider, model, says):
         output = {"candidatesTokenCount": OUTPUT_TOKENS - 3, "thoughtsTokenCount": 3}
         return {
             "candidates": [{"content": content, "finishReason": ("STOP", "MAX_TOKENS", "SAFETY")[ending]}],
-            "usageMetadata": {"promptTokenCount": INPUT_TOKENS, **output},
+            "usageMetadata": {"promptTokenCount": INPUT_TOKENS, "cachedContentTokenCount": 30, **output},
         }
     message = {"role": "assistant", "refusal" if says.ending == "refused" else "content": says.text}
     return {
@@ -265,7 +267,11 @@ def _response(provider, model, says):
         "created": 0,
         "model": model,
         "choices": [{"index": 0, "message": message, "finish_reason": ("stop", "length", "stop")[ending]}],
-        "usage": {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS},
+        "usage": {
+            "prompt_tokens": INPUT_TOKENS,
+            "completion_tokens": OUTPUT_TOKENS,
+            "prompt_tokens_details": {"cached_tokens": 30},
+        },
     }
 
 

@@ -19,6 +19,7 @@ OPENAI_ERRORS = {
     "bad-key": (401, {"type": "invalid_request_error", "code": "invalid_api_key", "message": f"Bad key: {KEY}"}),
     "no-model": (404, {"type": "invalid_request_error", "code": "model_not_found", "message": "No such thing"}),
     "reject": (400, {"type": "invalid_request_error", "code": "invalid_value", "message": "Audio is too long"}),
+    "needs-audio": (400, {"type": "invalid_request_error", "message": "The input or the output must contain audio."}),
     "too-large": (413, {"type": "invalid_request_error", "code": None, "message": "Request too large"}),
     "no-image": (500, {"type": "server_error", "code": 500, "message": "image input is not supported - hint: ..."}),
     "no-audio": (500, {"type": "server_error", "code": 500, "message": "audio input is not supported - hint: ..."}),
@@ -48,6 +49,9 @@ class StandIn:
     Besides the errors above: "drop" cuts the connection at once. Half way through a reply, "break" cuts it,
     "error" reports a failure, "stop" ends it cleanly, and "hang" goes silent.
     """
+
+    ending = None
+    """Why each reply ends early, in the protocol's own word."""
 
     def __init__(self, *faults, words=WORDS, speech=TONE, delay_s=0.0):
         self.faults = list(faults)
@@ -183,7 +187,8 @@ class ChatServer(_HttpStandIn):
             messages.append({"content": None, "audio": self._kept(data=b64(self.speech.wav()), transcript="")})
         elif speaks:
             messages = [{"content": None, "audio": self._kept(data=b64(self._sizeless_wav()), transcript=self.words)}]
-        return [{"index": 0, "message": {"role": "assistant", **said}, "finish_reason": "stop"} for said in messages]
+        finish = self.ending or "stop"
+        return [{"index": 0, "message": {"role": "assistant", **said}, "finish_reason": finish} for said in messages]
 
     def _chunks(self, speaks):
         def chunk(delta, finish=None, **more):
@@ -193,7 +198,7 @@ class ChatServer(_HttpStandIn):
         words, usage = pieces(self.words, 9), {"choices": [], "usage": {"total_tokens": 9}}
         written = [chunk({"content": piece}) for piece in words]
         if not speaks:
-            return [*written, chunk({}, "stop"), usage]
+            return [*written, chunk({}, self.ending or "stop"), usage]
         if self.shape == "vllm":
             clips = [Clip(frames, self.speech.rate) for frames in pieces(self.speech.frames, 1000)]
             spoken = [chunk({"content": b64(clip.wav())}, modality="audio") for clip in clips]
@@ -214,6 +219,7 @@ class ChatServer(_HttpStandIn):
                 chunk({"audio": {"data": b64(piece)}})
                 for piece in pieces(data, 3000 if self.shape == "short-wav" else 3001)
             ),
+            *([chunk({}, self.ending)] if self.ending else []),
             chunk({"audio": {"expires_at": int(time.time()) + 3600}}),
         ]
 
@@ -263,7 +269,7 @@ class GeminiServer(_HttpStandIn):
             http.send_json({"promptFeedback": {"blockReason": "SAFETY"}})
         else:
             parts = [{"text": "Let me think.", "thought": True}, *({"text": text} for text in pieces(self.words, 9))]
-            candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
+            candidate = {"content": {"role": "model", "parts": parts}, "finishReason": self.ending or "STOP"}
             self.think()
             http.send_json({"candidates": [candidate]}, fault=fault)
 

@@ -24,6 +24,7 @@ class Answer:
     state: object
     chunks: int
     latency_s: float
+    cut_by: str | None
 
 
 def connect(adapter, server, target="test-model", **options):
@@ -51,7 +52,8 @@ async def hear(model, conversation):
         clip = decode(b"".join(chunk.audio for chunk in sounds))
     else:
         clip = join([from_array(chunk.audio, chunk.sample_rate) for chunk in sounds]) if sounds else None
-    return Answer("".join(chunk.text or "" for chunk in chunks), clip, chunks[-1].state, len(sounds), latency_s)
+    text, cut_by = "".join(chunk.text or "" for chunk in chunks), next(filter(None, (c.cut_by for c in chunks)), None)
+    return Answer(text, clip, chunks[-1].state, len(sounds), latency_s, cut_by)
 
 
 def ask(model, *conversation):

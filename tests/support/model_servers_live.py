@@ -35,6 +35,7 @@ def make_certificate(path):
 class _SocketStandIn(StandIn):
     tls = None
     set_up_s = 0.0
+    moved_to = None
     drop_in_turn = None
     """The first session to reach this turn is cut there."""
 
@@ -44,6 +45,9 @@ class _SocketStandIn(StandIn):
     def _greet(self, link, request):
         time.sleep(self.set_up_s)
         self.keys.add(request.headers.get("x-goog-api-key") or request.headers["authorization"].removeprefix("Bearer "))
+        if self.moved_to:
+            (response := link.respond(307, "")).headers["Location"] = self.moved_to
+            return response
         self.requests.append([])
         link.received, link.fault, link.turns = self.requests[-1], self.next_fault(), 0
         return link.respond(429, "Too many sessions") if link.fault == "throttle-handshake" else None
@@ -98,11 +102,12 @@ class RealtimeServer(_SocketStandIn):
     def _events(self, speaks):
         words = "response.output_audio_transcript.delta" if speaks else "response.output_text.delta"
         frames = pieces(self.speech.pcm16(), 3000) if speaks else []
+        early = {"status": "incomplete", "status_details": {"type": "incomplete", "reason": self.ending}}
         return [
             {"type": "response.created", "response": {"status": "in_progress"}},
             *({"type": words, "delta": piece} for piece in pieces(self.words, 9)),
             *({"type": "response.output_audio.delta", "delta": b64(piece)} for piece in frames),
-            {"type": "response.done", "response": {"status": "completed"}},
+            {"type": "response.done", "response": early if self.ending else {"status": "completed"}},
         ]
 
 

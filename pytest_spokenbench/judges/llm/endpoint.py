@@ -12,7 +12,7 @@ from pytest_spokenbench.core.errors import StopRun, Unscored
 from pytest_spokenbench.judges.base import Usage
 from pytest_spokenbench.judges.llm.providers import CHAT_CLIENTS, Attachment, ChatClient, ChatRequest, ChatResponse
 from pytest_spokenbench.measure.base import MeasurementClient, Result
-from pytest_spokenbench.providers.clients import KEY_NAMES
+from pytest_spokenbench.providers.access import Access
 from pytest_spokenbench.providers.faults import FaultKind, ProviderFault, Transient, classify_error
 from pytest_spokenbench.providers.limit import ConcurrencyLimit
 from pytest_spokenbench.providers.secrets import redact
@@ -31,7 +31,7 @@ _BLOCK_FRAMES = 1 << 16
 class JudgeAddress:
     provider: str
     model: str
-    base_url: str | None
+    access: Access
 
     @property
     def name(self) -> str:
@@ -40,15 +40,15 @@ class JudgeAddress:
     @property
     def identity(self) -> list[str]:
         """The judge's part of a cache key. The URL is redacted, so that a new password keeps the cache."""
-        return [self.provider, self.model, redact(self.base_url or "")]
+        return [self.provider, self.model, redact(self.access.url or "")]
 
 
 class Endpoint:
     def __init__(self, address: JudgeAddress, limit: ConcurrencyLimit, role: str) -> None:
         self.address = address
         self.usage = Usage()
-        place = f" at {address.base_url}" if address.base_url else ""
-        self.service = HostedService(f"The {role} {address.name}{place}", limit, KEY_NAMES[address.provider])
+        place = f" at {address.access.url}" if address.access.url else ""
+        self.service = HostedService(f"The {role} {address.name}{place}", limit, address.access.advice)
         self._chat: ChatClient | None = None
         self._connecting = asyncio.Lock()
         self._unsupported: frozenset[str] = frozenset()
@@ -59,6 +59,7 @@ class Endpoint:
         self.usage.requests += 1
         self.usage.input_tokens += answer.input_tokens
         self.usage.output_tokens += answer.output_tokens
+        self.usage.cached_tokens += answer.cached_tokens
         return answer
 
     async def check(self, measurements: MeasurementClient, *, hears: bool) -> None:
@@ -116,7 +117,7 @@ class Endpoint:
         async with self._connecting:
             if self._chat is None:
                 build = CHAT_CLIENTS[self.address.provider]
-                self._chat = await asyncio.to_thread(build, self.address.model, self.address.base_url)
+                self._chat = await asyncio.to_thread(build, self.address.model, self.address.access)
             return self._chat
 
 

@@ -13,7 +13,7 @@ from pytest_spokenbench.core.errors import StopRun, Unscored
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.judges.base import Case, JudgeClient, Usage, Verdict
 from pytest_spokenbench.judges.llm.endpoint import Endpoint, JudgeAddress, attach
-from pytest_spokenbench.judges.llm.prompts import prompt_for, rubric_version
+from pytest_spokenbench.judges.llm.prompts import LAYOUT, prompt_for, rubric_version
 from pytest_spokenbench.judges.llm.providers import ChatRequest
 from pytest_spokenbench.judges.llm.verdict_parsers import PARSERS, UnreadableVerdict
 from pytest_spokenbench.judges.rubrics import Rubric
@@ -59,7 +59,7 @@ class LlmJudge(JudgeClient):
 
     async def signature(self, rubric: Rubric) -> dict[str, str]:
         version = rubric_version(rubric, hears=self._hears)
-        return {"judge": self.name, "rubric": version, "votes": str(self._votes)}
+        return {"judge": self.name, "rubric": f"{version}+{LAYOUT}", "votes": str(self._votes)}
 
     async def check(self) -> None:
         await self._endpoint.check(self._measurements, hears=self._hears)
@@ -70,10 +70,11 @@ class LlmJudge(JudgeClient):
         if case.rubric.form == "criteria" and not case.criteria:
             raise Unscored("The dialogue has no criteria to judge.")
         schema = PARSERS[case.rubric.form].schema(case.criteria)
-        question = ChatRequest(prompt_for(case), MAX_TOKENS, schema, _VOTING_TEMPERATURE if self._votes > 1 else 0.0)
+        (fixed, data), temperature = prompt_for(case), _VOTING_TEMPERATURE if self._votes > 1 else 0.0
+        question = ChatRequest(data, MAX_TOKENS, schema, temperature, fixed=fixed)
         key = {
             "judge": self._endpoint.address.identity,
-            "prompt": question.prompt,
+            "prompt": question.text,
             "schema": schema,
             "audio": None if case.audio is None else hashlib.sha256(case.audio).hexdigest(),
             "decoding": {"temperature": question.temperature, "max_tokens": question.max_tokens},

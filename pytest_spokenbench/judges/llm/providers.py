@@ -1,16 +1,21 @@
 """Sends one chat request and reads its response, in each provider's protocol."""
 
 import base64
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pytest_spokenbench.providers.clients import anthropic_client, gemini_client, openai_client
+from pytest_spokenbench.providers.access import Access
+from pytest_spokenbench.providers.clients import anthropic_client, close_gemini, gemini_client, openai_client
 from pytest_spokenbench.providers.faults import Transient
 
 Ending = Literal["finished", "was cut short", "was a refusal"]
 _CLAUDE_ENDINGS: dict[str, Ending] = {"end_turn": "finished", "stop_sequence": "finished", "refusal": "was a refusal"}
+_CACHE = "prompt cache"
+_GEMINI_3_ON = re.compile(r"(?:^|/)gemini-(?![12]\.)")
+"""These either ignore a temperature or, by Google's guidance, may loop at a low one."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,16 @@ class ChatRequest:
     schema: dict[str, Any] | None = None
     temperature: float | None = None
     audio: Attachment | None = None
+    fixed: str = ""
+    """What goes before `prompt`. Many requests share it, so it is marked for the provider's prompt cache."""
+
+    @property
+    def text(self) -> str:
+        return self.fixed + self.prompt
+
+    def marked(self, **mark: Any) -> list[dict[str, Any]]:
+        """The text as two parts, with these fields on the fixed one."""
+        return [{"type": "text", "text": self.fixed, **mark}, {"type": "text", "text": self.prompt}]
 
 
 @dataclass(frozen=True)
@@ -34,18 +49,19 @@ class ChatResponse:
     ending: Ending
     input_tokens: int
     output_tokens: int
+    cached_tokens: int
 
 
 class ChatClient(ABC):
     """A provider's chat API, for one model. Building one imports the SDK."""
 
-    connect: Callable[[str | None], Any]
+    connect: Callable[[Access], Any]
     optional_features: tuple[tuple[str, str], ...]
     """Features that a request can do without, each with a pattern for the error of a server that lacks it."""
 
-    def __init__(self, model: str, base_url: str | None) -> None:
+    def __init__(self, model: str, access: Access) -> None:
         self.model = model
-        self.client = type(self).connect(base_url)
+        self.client = type(self).connect(access)
 
     @property
     def key(self) -> str:
@@ -66,17 +82,19 @@ class ChatClient(ABC):
 class AnthropicClient(ChatClient):
     """Anthropic's Messages API, which takes no temperature and no audio."""
 
-    connect = anthropic_client
-    optional_features = (("schema", r"output_config|output.format|schema|structured"),)
+    connect = staticmethod(anthropic_client)
+    optional_features = ((_CACHE, r"cache_control"), ("schema", r"output_config|output.format|schema|structured"))
 
     async def ask(self, request: ChatRequest, without: frozenset[str]) -> ChatResponse:
         options = {}
         if request.schema and "schema" not in without:
             options["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
+        caches = request.fixed and _CACHE not in without
+        content = request.marked(cache_control={"type": "ephemeral"}) if caches else request.text
         message = await self.client.messages.create(
             model=self.model,
             max_tokens=request.max_tokens,
-            messages=[{"role": "user", "content": request.prompt}],
+            messages=[{"role": "user", "content": content}],
             **options,
         )
         if not isinstance(getattr(message, "content", None), list):
@@ -86,6 +104,7 @@ class AnthropicClient(ChatClient):
             _CLAUDE_ENDINGS.get(message.stop_reason, "was cut short"),
             _count(message.usage, "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"),
             _count(message.usage, "output_tokens"),
+            _count(message.usage, "cache_read_input_tokens"),
         )
 
     async def is_listed(self) -> bool:
@@ -94,8 +113,9 @@ class AnthropicClient(ChatClient):
 
 
 class OpenAiClient(ChatClient):
-    connect = openai_client
+    connect = staticmethod(openai_client)
     optional_features = (
+        (_CACHE, r"prompt.cache"),
         ("schema", r"response_format|schema|structured|grammar"),
         ("temperature", r"temperature"),
         # Compatible servers know the old name, and OpenAI's newer models only the new one.
@@ -105,11 +125,16 @@ class OpenAiClient(ChatClient):
     )
 
     async def ask(self, request: ChatRequest, without: frozenset[str]) -> ChatResponse:
-        content: Any = request.prompt
+        options: dict[str, Any] = {"model": self.model}
+        parts: list[dict[str, Any]] = [{"type": "text", "text": request.text}]
+        # Only OpenAI's own models take a mark. Compatible servers cache a shared start unasked.
+        if request.fixed and self.model.startswith("gpt-") and _CACHE not in without:
+            parts = request.marked(prompt_cache_breakpoint={"mode": "explicit"})
+            options["prompt_cache_options"] = {"mode": "explicit"}
         if audio := request.audio:
             sound = {"data": base64.b64encode(audio.data).decode(), "format": audio.format}
-            content = [{"type": "text", "text": request.prompt}, {"type": "input_audio", "input_audio": sound}]
-        options: dict[str, Any] = {"model": self.model, "messages": [{"role": "user", "content": content}]}
+            parts.append({"type": "input_audio", "input_audio": sound})
+        options["messages"] = [{"role": "user", "content": parts if len(parts) > 1 else request.text}]
         if request.schema and "schema" not in without:
             schema = {"name": "verdict", "strict": True, "schema": request.schema}
             options["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -149,6 +174,7 @@ class OpenAiClient(ChatClient):
             "was a refusal" if refusal or finish == "content_filter" else ending,
             _count(usage, "prompt_tokens"),
             _count(usage, "completion_tokens"),
+            _count(getattr(usage, "prompt_tokens_details", None), "cached_tokens"),
         )
 
     async def is_listed(self) -> bool:
@@ -157,7 +183,9 @@ class OpenAiClient(ChatClient):
 
 
 class GeminiClient(ChatClient):
-    connect = gemini_client
+    """Gemini's `generateContent`, which caches a shared start unasked."""
+
+    connect = staticmethod(gemini_client)
     optional_features = (("schema", r"schema|json mode|mime.?type"), ("temperature", r"temperature"))
 
     @property
@@ -165,19 +193,23 @@ class GeminiClient(ChatClient):
         return str(self.client._api_client.api_key)
 
     async def ask(self, request: ChatRequest, without: frozenset[str]) -> ChatResponse:
-        parts: list[dict[str, Any]] = [{"text": request.prompt}]
+        parts: list[dict[str, Any]] = [{"text": request.text}]
         if audio := request.audio:
             parts.append({"inline_data": {"data": audio.data, "mime_type": f"audio/{audio.format}"}})
         config = {"max_output_tokens": request.max_tokens, "automatic_function_calling": {"disable": True}}
         if request.schema and "schema" not in without:
             config |= {"response_mime_type": "application/json", "response_json_schema": request.schema}
-        if "temperature" not in without:
+        if "temperature" not in without and not _GEMINI_3_ON.search(self.model):
             config["temperature"] = request.temperature
         response = await self.client.aio.models.generate_content(
             model=self.model, contents=[{"role": "user", "parts": parts}], config=config
         )
         usage = response.usage_metadata
-        tokens = _count(usage, "prompt_token_count"), _count(usage, "candidates_token_count", "thoughts_token_count")
+        tokens = (
+            _count(usage, "prompt_token_count"),
+            _count(usage, "candidates_token_count", "thoughts_token_count"),
+            _count(usage, "cached_content_token_count"),
+        )
         if not response.candidates:
             if response.prompt_feedback and response.prompt_feedback.block_reason:
                 return ChatResponse(response.prompt_feedback.block_reason.value, "was a refusal", *tokens)
@@ -192,8 +224,7 @@ class GeminiClient(ChatClient):
         return bool((await self.client.aio.models.get(model=self.model)).name)
 
     async def close(self) -> None:
-        await self.client.aio.aclose()
-        self.client.close()
+        await close_gemini(self.client)
 
 
 CHAT_CLIENTS: dict[str, type[ChatClient]] = {

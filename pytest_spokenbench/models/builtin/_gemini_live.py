@@ -1,50 +1,51 @@
 """Gemini's Live API, with a session for each dialogue. Its voice detection is on only in a live conversation."""
 
-import asyncio
 import re
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
 from typing import Any
 
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.models.builtin import _gemini_tools
-from pytest_spokenbench.models.builtin._media import AudioStream, pcm_of
+from pytest_spokenbench.models.builtin._gemini_turn import INPUT_RATE, OUTPUT_RATE, PCM, Turns, chunks
+from pytest_spokenbench.models.builtin._media import AudioStream
 from pytest_spokenbench.models.builtin._served import Emit, ServiceError, Tools
 from pytest_spokenbench.models.builtin._sessions import SessionModel, new_results
-from pytest_spokenbench.models.contract import Message, Part, Reply
+from pytest_spokenbench.models.contract import Message, Reply
 from pytest_spokenbench.models.host import turn
+from pytest_spokenbench.providers.access import Access
+from pytest_spokenbench.providers.clients import close_gemini, gemini_client
 from pytest_spokenbench.providers.faults import Transient
 
-_INPUT_RATE = 16_000
-_OUTPUT_RATE = 24_000
-_PCM = f"audio/pcm;rate={_INPUT_RATE}"
-_SEND_BYTES = 2 * _INPUT_RATE
 _INVALID_REQUEST_CODES = {1003, 1007, 1009}
 _POLICY_CODE = 1008
-_TRAILING_S = 0.3
-"""How long the rest of a reply may follow its tool calls."""
-_LATE_S = 5.0
-"""How long to wait for what is likely to come, but may not."""
+_EMPTY_TURNS = 3
+"""The service sometimes ends a turn with nothing in it. This many for one question are the model's own silence."""
 
 
 class GeminiLiveModel(SessionModel):
     """A Gemini model that replies in speech."""
 
     inputs = ("text", "audio")
-    input_rate = _INPUT_RATE
+    input_rate = INPUT_RATE
     input_channels = 1
 
-    def __init__(self, client: Any, model: str, config: dict[str, Any], timeout_s: float) -> None:
-        super().__init__("gemini", f"gemini:{model}", speaks=True, timeout_s=timeout_s)
-        self._client = client
+    def __init__(self, access: Access, model: str, config: dict[str, Any], timeout_s: float) -> None:
+        super().__init__(access, f"gemini:{model}", speaks=True, timeout_s=timeout_s)
+        self._client = gemini_client(access, timeout_s)
         self._model = model
+        self._thinks_aloud = "extended-thinking" in model
+        self._empty_turns: dict[int | None, int] = {}
+        """By the turn's seed, which stays the same when its dialogue starts again."""
         self._config = {
             **config,
             "response_modalities": ["AUDIO"],
             "output_audio_transcription": {},
             "realtime_input_config": {"automatic_activity_detection": {"disabled": True}},
         }
+        if self._thinks_aloud:
+            # Such a model has no default, and refuses a session without a level.
+            self._config.setdefault("thinking_config", {"thinking_level": "MEDIUM"})
 
     async def attempt(self, conversation: Sequence[Message], tools: Tools, emit: Emit, cleanup: AsyncExitStack) -> None:
         if len(conversation[-1].parts) != 1:
@@ -71,117 +72,49 @@ class GeminiLiveModel(SessionModel):
         return await cleanup.enter_async_context(self._client.aio.live.connect(model=self._model, config=config))
 
     async def send_frame(self, session: Any, frame: bytes) -> None:
-        await session.send_realtime_input(audio={"data": frame, "mime_type": _PCM})
+        await session.send_realtime_input(audio={"data": frame, "mime_type": PCM})
 
     async def live_replies(self, session: Any) -> AsyncIterator[Reply | None]:
         # The SDK's stream ends with each turn, while the session goes on.
         while True:
-            audio = AudioStream(_OUTPUT_RATE)
+            audio = AudioStream(OUTPUT_RATE)
             async for message in session.receive():
                 if (content := message.server_content) and content.interrupted:
                     yield Reply(text=" ", flush=True)
                 elif content:
-                    for chunk in _chunks(content, audio):
+                    for chunk in chunks(content, audio):
                         yield chunk
+                    if content.turn_complete:
+                        yield Reply(text=" ")
 
     async def close_client(self) -> None:
-        await self._client.aio.aclose()
+        await close_gemini(self._client)
 
-    async def open_session(self, tools: Tools, cleanup: AsyncExitStack) -> Any:
-        config = self._config | _gemini_tools.config(tools)
-        return await cleanup.enter_async_context(self._client.aio.live.connect(model=self._model, config=config))
+    async def open_session(self, tools: Tools, cleanup: AsyncExitStack) -> Turns:
+        """Tools block, so that the next thing that the model says is its answer. One that thinks aloud refuses that."""
+        offered = _gemini_tools.config(tools, behavior="NON_BLOCKING" if self._thinks_aloud else "BLOCKING")
+        connecting = self._client.aio.live.connect(model=self._model, config=self._config | offered)
+        return Turns(
+            await cleanup.enter_async_context(connecting),
+            has_tools=bool(tools),
+            thinks_aloud=self._thinks_aloud,
+            max_tokens=self._config.get("max_output_tokens"),
+        )
 
-    async def take_turn(self, session: Any, conversation: Sequence[Message], emit: Emit) -> list[dict[str, Any]]:
+    async def take_turn(self, session: Turns, conversation: Sequence[Message], emit: Emit) -> list[dict[str, Any]]:
         if results := new_results(conversation):
-            return await _answer_calls(session, results, emit)
-        await _send_question(session, conversation[-1].parts[0])
-        return (await _receive_reply(session, emit)).calls
-
-
-@dataclass
-class _Received:
-    """What came before the model ended its turn, called a tool or went quiet."""
-
-    calls: list[dict[str, Any]] = field(default_factory=list)
-    spoke: bool = False
-    generated: bool = False
-    ended: bool = False
-
-
-async def _answer_calls(session: Any, results: list[tuple[dict[str, Any], str]], emit: Emit) -> list[dict[str, Any]]:
-    """Send the tools' results, emit the reply, and return its further calls.
-
-    Some models end their turn after a call, and others keep it open for the result. So the rest of the calling turn is
-    awaited first, off the clock, lest its end be taken for the end of the answer.
-    """
-    trailing: list[Reply | None] = []
-    rest = await _receive_reply(session, trailing.append, lambda so_far: _LATE_S if so_far.generated else _TRAILING_S)
-    turn.restart()
-    for chunk in trailing:
-        emit(chunk)
-    if "".join(chunk.text or "" for chunk in trailing if chunk)[-1:].strip():
-        emit(Reply(text=" "))
-    await session.send_tool_response(function_responses=[_gemini_tools.response(*each) for each in results])
-    if rest.calls:
-        return rest.calls
-    reply = await _receive_reply(session, emit)
-    if not (rest.ended or reply.spoke or reply.calls):
-        # That may have been the late end of the calling turn.
-        reply = await _receive_reply(session, emit, lambda so_far: None if so_far.spoke else _LATE_S)
-    return reply.calls
-
-
-async def _send_question(session: Any, question: Part) -> None:
-    await session.send_realtime_input(activity_start={})
-    if question.kind == "text":
-        await session.send_realtime_input(text=question.text)
-    else:
-        pcm = pcm_of(question, _INPUT_RATE)
-        for start in range(0, len(pcm), _SEND_BYTES):
-            await session.send_realtime_input(audio={"data": pcm[start : start + _SEND_BYTES], "mime_type": _PCM})
-    turn.restart()
-    await session.send_realtime_input(activity_end={})
-
-
-async def _receive_reply(
-    session: Any, emit: Emit, patience: Callable[[_Received], float | None] = lambda _: None
-) -> _Received:
-    """Emit the reply's audio and transcript, or give up once nothing has come for the seconds that `patience` gives."""
-    audio, received = AudioStream(_OUTPUT_RATE), _Received()
-    messages = session.receive()
-    while True:
-        try:
-            async with asyncio.timeout(patience(received)) as waiting:
-                message = await anext(messages, None)
-        except TimeoutError:
-            if not waiting.expired():
-                raise
-            return received
-        if message is None:
-            received.ended = True
-            return received
-        emit(None)
-        if content := message.server_content:
-            for chunk in _chunks(content, audio):
-                received.spoke = True
-                emit(chunk)
-            received.generated |= bool(content.generation_complete)
-        if message.tool_call and message.tool_call.function_calls:
-            received.calls = [_gemini_tools.call(each) for each in message.tool_call.function_calls]
-            return received
-
-
-def _chunks(content: Any, audio: AudioStream) -> Iterator[Reply | None]:
-    """A message's audio and transcript. Text parts are ignored: in a spoken turn they are the model's thoughts."""
-    if content.interrupted:
-        raise Transient("the reply was interrupted")
-    for part in (content.model_turn and content.model_turn.parts) or ():
-        if (blob := part.inline_data) and blob.data:
-            if rate := re.search(r"rate=(\d+)", blob.mime_type or ""):
-                audio.rate = int(rate[1])
-            yield audio.feed(blob.data)
-    if content.output_transcription and content.output_transcription.text:
-        yield Reply(text=content.output_transcription.text)
+            return (await session.answer_calls(results, emit)).calls
+        pending = turn.current.get()
+        is_last = pending is None or not pending.dialogue_goes_on(0)
+        reply = await session.ask(conversation[-1].parts[0], emit, is_last=is_last)
+        seed = pending.request["seed"] if pending else None
+        earlier = self._empty_turns.pop(seed, 0)
+        if reply.is_empty and not session.was_silent:
+            if earlier + 1 < _EMPTY_TURNS:
+                self._empty_turns[seed] = earlier + 1
+                raise Transient("the turn ended with nothing in it, and for no stated reason")
+            session.was_silent = True
+        return reply.calls
 
 
 def _close_error(code: int | None, reason: Any) -> ServiceError:

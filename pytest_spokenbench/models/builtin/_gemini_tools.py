@@ -6,10 +6,12 @@ from typing import Any
 from pytest_spokenbench.models.builtin._served import Tools
 
 
-def config(tools: Tools) -> dict[str, Any]:
-    """The part of a request's configuration that offers the tools. `parameters` would take only part of JSON Schema."""
+def config(tools: Tools, **fields: str) -> dict[str, Any]:
+    """The part of a request's configuration that offers the tools, each with these further fields."""
+    # `parameters` would take only part of JSON Schema.
     declarations = [
         {"name": tool["name"], "description": tool["description"], "parameters_json_schema": tool["parameters"]}
+        | fields
         for tool in tools
     ]
     return {"tools": [{"function_declarations": declarations}]} if tools else {}

@@ -60,5 +60,10 @@ def speaks(output: str, voice: str | None) -> bool:
     return spoken
 
 
+def thinking(value: str) -> str:
+    """A level of reasoning. Gemini and Realtime have the same five."""
+    return choice("thinking", value, ("minimal", "low", "medium", "high", "xhigh"))
+
+
 def _option_error(name: str, value: str, wanted: str) -> InputError:
     return InputError(f"--model-option={name}={value}: give {wanted}")

@@ -1,6 +1,7 @@
-"""The base class of the adapters for models behind an API."""
+"""The base classes of the adapters for models behind an API."""
 
 import asyncio
+import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, suppress
@@ -10,7 +11,7 @@ from typing import Any
 from pytest_spokenbench.core.errors import ModelFailed, Skipped, Unscored
 from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.models.host import turn
-from pytest_spokenbench.providers.clients import KEY_NAMES
+from pytest_spokenbench.providers.access import Access, access_to
 from pytest_spokenbench.providers.faults import Rejected, Transient
 from pytest_spokenbench.providers.limit import ConcurrencyLimit
 from pytest_spokenbench.providers.service import HostedService
@@ -20,6 +21,9 @@ Emit = Callable[[Reply | None], None]
 Tools = Sequence[dict[str, Any]]
 
 TIMEOUT = "120"
+MAX_TOKENS, FILTER = "max_tokens", "filter"
+"""What a service can cut a reply short by, as `Reply.cut_by` names it."""
+_ABOUT_THINKING = re.compile(r"thinking[ _]?(?:level|config)|reasoning[ ._]effort|session\.reasoning", re.IGNORECASE)
 _REJECTIONS_BEFORE_STOP = 5
 _CLOSING_S = 2.0
 _WAITING_S = 30.0
@@ -54,48 +58,25 @@ class _LimitAfter429(ConcurrencyLimit):
         super().shrink(ticket)
 
 
-class ServedModel(ABC):
-    """Streams a reply from a service, and retries when the service fails. A subclass makes the single attempt."""
+def model_access(provider: str, base_url: str | None, api_key: str | None) -> Access:
+    """The address and the key that a model's options and the environment come to."""
+    return access_to(provider, base_url, api_key, "--model-option=api_key")
+
+
+class ServiceClient(ABC):
+    """What every adapter for a service has: its retries, its time limits and its connections."""
 
     concurrency = 8
-    tools = True
     inputs: tuple[str, ...]
 
-    def __init__(self, provider: str, spec: str, *, speaks: bool, timeout_s: float) -> None:
+    def __init__(self, access: Access, spec: str, *, speaks: bool, timeout_s: float) -> None:
         self.text_only = not speaks
-        self.service = HostedService(f"The model {spec}", _LimitAfter429(), KEY_NAMES[provider])
+        self.service = HostedService(f"The model {spec}", _LimitAfter429(), access.advice)
         self._timeout_s = timeout_s
-        self._rejections: int | None = 0
-        """How many requests the service has rejected, or None once it has answered one."""
-        self._has_spoken = False
-        self._speech_probe: asyncio.Task[None] | None = None
         self._closing: set[asyncio.Future[Any]] = set()
 
     @abstractmethod
-    async def attempt(self, conversation: Sequence[Message], tools: Tools, emit: Emit, cleanup: AsyncExitStack) -> None:
-        """Ask once, and emit the whole reply or raise. `cleanup` is closed later, so that does not count as latency."""
-
-    @abstractmethod
     async def close_client(self) -> None: ...
-
-    async def respond(self, conversation: Sequence[Message], tools: Tools = ()) -> AsyncIterator[Reply]:
-        asked = {part.kind for message in conversation if message.role == "user" for part in message.parts}
-        if unsupported := sorted(asked - set(self.inputs)):
-            raise Skipped(f"the model takes no {' or '.join(unsupported)}")
-        chunks: asyncio.Queue[Reply | None] = asyncio.Queue()
-        call = asyncio.create_task(self._call(conversation, tools, chunks))
-        called = False
-        call.add_done_callback(lambda _: chunks.put_nowait(None))
-        try:
-            while (chunk := await chunks.get()) is not None:
-                called |= bool(chunk.tool_calls)
-                yield chunk
-                chunks.task_done()
-            await call
-        finally:
-            call.cancel()
-        if not (self.text_only or self._has_spoken or called):
-            await self._require_speech()
 
     async def close(self) -> None:
         if self._closing:
@@ -108,40 +89,12 @@ class ServedModel(ABC):
         self._closing.add(closing)
         closing.add_done_callback(self._closing.discard)
 
-    async def _require_speech(self) -> None:
-        """Stop the run if the service only writes. One reply may lack speech by chance, so it is asked for another."""
-        if self._speech_probe is None or self._speech_probe.done():
-            # In a context of its own, the probe is no part of the sample's reply.
-            self._speech_probe = asyncio.create_task(self._probe_speech(), context=Context())
-        await asyncio.shield(self._speech_probe)
-        if not self._has_spoken:
+    def _stop_if_thinking_is_wrong(self, rejected: Rejected) -> None:
+        if _ABOUT_THINKING.search(rejected.fault.detail):
             self.service.stop(
-                "gives no audio, though speech was asked for, so every reply would score 0. "
-                "To score what it writes, add --model-option=output=text."
+                f"rejects its level of thinking ({rejected.fault.detail}). "
+                "Give another with --model-option=thinking=LEVEL, or none to a model that does not think."
             )
-
-    async def _probe_speech(self) -> None:
-        greeting = [Message("user", [Part("text", text="Say hello.")])]
-        with suppress(Rejected):
-            await self.service.with_retries(lambda: self._timed_attempt(greeting, (), asyncio.Queue()))
-
-    async def _call(self, conversation: Sequence[Message], tools: Tools, chunks: asyncio.Queue[Reply | None]) -> None:
-        """Put the reply in `chunks`. A rejected request fails its sample, and several at the start stop the run."""
-        try:
-            await self._within_budget(lambda: self._timed_attempt(conversation, tools, chunks))
-        except Rejected as rejected:
-            if rejected.fault.status == _TOO_LARGE:
-                raise Unscored(str(rejected)) from None
-            if self._rejections is not None:
-                self._rejections += 1
-                if self._rejections >= _REJECTIONS_BEFORE_STOP:
-                    self.service.stop(
-                        f"has answered nothing yet, and{str(rejected).removeprefix(self.service.name)} "
-                        "Check that its options suit it: a model that cannot speak needs --model-option=output=text."
-                    )
-            # This counts as 0. If it were left out of the mean, a model would gain by refusing hard questions.
-            raise ModelFailed(str(rejected)) from None
-        self._rejections = None
 
     async def _within_budget(self, attempt: Callable[[], Awaitable[None]]) -> None:
         """Retry the attempt, but give up before `--timeout-per-reply` blames the model for the waits and retries.
@@ -170,6 +123,78 @@ class ServedModel(ABC):
                 await self.service.with_retries(counted)
         except TimeoutError:
             raise Unscored(f"{self.service.name} gave no reply in {budget_s:g} s of waits and retries.") from None
+
+
+class ServedModel(ServiceClient):
+    """Streams a reply from a service, and retries when the service fails. A subclass makes the single attempt."""
+
+    tools = True
+
+    def __init__(self, access: Access, spec: str, *, speaks: bool, timeout_s: float) -> None:
+        super().__init__(access, spec, speaks=speaks, timeout_s=timeout_s)
+        self._rejections: int | None = 0
+        """How many requests the service has rejected, or None once it has answered one."""
+        self._has_spoken = False
+        self._speech_probe: asyncio.Task[None] | None = None
+
+    @abstractmethod
+    async def attempt(self, conversation: Sequence[Message], tools: Tools, emit: Emit, cleanup: AsyncExitStack) -> None:
+        """Ask once, and emit the whole reply or raise. `cleanup` is closed later, so that does not count as latency."""
+
+    async def respond(self, conversation: Sequence[Message], tools: Tools = ()) -> AsyncIterator[Reply]:
+        asked = {part.kind for message in conversation if message.role == "user" for part in message.parts}
+        if unsupported := sorted(asked - set(self.inputs)):
+            raise Skipped(f"the model takes no {' or '.join(unsupported)}")
+        chunks: asyncio.Queue[Reply | None] = asyncio.Queue()
+        call = asyncio.create_task(self._call(conversation, tools, chunks))
+        needs_no_speech = False
+        call.add_done_callback(lambda _: chunks.put_nowait(None))
+        try:
+            while (chunk := await chunks.get()) is not None:
+                needs_no_speech |= bool(chunk.tool_calls or chunk.cut_by)
+                yield chunk
+                chunks.task_done()
+            await call
+        finally:
+            call.cancel()
+        if not (self.text_only or self._has_spoken or needs_no_speech):
+            await self._require_speech()
+
+    async def _require_speech(self) -> None:
+        """Stop the run if the service only writes. One reply may lack speech by chance, so it is asked for another."""
+        if self._speech_probe is None or self._speech_probe.done():
+            # In a context of its own, the probe is no part of the sample's reply.
+            self._speech_probe = asyncio.create_task(self._probe_speech(), context=Context())
+        await asyncio.shield(self._speech_probe)
+        if not self._has_spoken:
+            self.service.stop(
+                "gives no audio, though speech was asked for, so every reply would score 0. "
+                "To score what it writes, add --model-option=output=text."
+            )
+
+    async def _probe_speech(self) -> None:
+        greeting = [Message("user", [Part("text", text="Say hello.")])]
+        with suppress(Rejected):
+            await self.service.with_retries(lambda: self._timed_attempt(greeting, (), asyncio.Queue()))
+
+    async def _call(self, conversation: Sequence[Message], tools: Tools, chunks: asyncio.Queue[Reply | None]) -> None:
+        """Put the reply in `chunks`. A rejected request fails its sample, and several at the start stop the run."""
+        try:
+            await self._within_budget(lambda: self._timed_attempt(conversation, tools, chunks))
+        except Rejected as rejected:
+            if rejected.fault.status == _TOO_LARGE:
+                raise Unscored(str(rejected)) from None
+            if self._rejections is not None:
+                self._stop_if_thinking_is_wrong(rejected)
+                self._rejections += 1
+                if self._rejections >= _REJECTIONS_BEFORE_STOP:
+                    self.service.stop(
+                        f"has answered nothing yet, and{str(rejected).removeprefix(self.service.name)} "
+                        "Check that its options suit it: a model that cannot speak needs --model-option=output=text."
+                    )
+            # This counts as 0. If it were left out of the mean, a model would gain by refusing hard questions.
+            raise ModelFailed(str(rejected)) from None
+        self._rejections = None
 
     async def _timed_attempt(
         self, conversation: Sequence[Message], tools: Tools, chunks: asyncio.Queue[Reply | None]

@@ -1,4 +1,4 @@
-"""The base class of the adapters that hold one session for a whole dialogue."""
+"""The base classes of the adapters that hold one session for a whole conversation or dialogue."""
 
 import asyncio
 from abc import abstractmethod
@@ -7,34 +7,19 @@ from contextlib import AsyncExitStack
 from typing import Any, NoReturn
 
 from pytest_spokenbench.core.errors import SessionLost, SpokenbenchError
-from pytest_spokenbench.models.builtin._served import Emit, ServedModel, Tools
+from pytest_spokenbench.models.builtin._served import Emit, ServedModel, ServiceClient, Tools
 from pytest_spokenbench.models.contract import Message, Reply
 from pytest_spokenbench.models.host import turn
 from pytest_spokenbench.models.host.conversation import Conversation, fell_behind
 from pytest_spokenbench.models.host.cueing import FRAME_S
-from pytest_spokenbench.providers.faults import Transient, classify_error
+from pytest_spokenbench.providers.access import Access
+from pytest_spokenbench.providers.faults import Rejected, Transient, classify_error
 
 _QUEUED_REPLIES = 64
 
 
-class SessionModel(ServedModel):
-    """A model whose service remembers the dialogue, its own speech included, for as long as a connection lasts.
-
-    A history cannot be put into a new session: these services take none of their own speech back, and may ignore the
-    user's earlier audio or go on in text. So the session travels from turn to turn as the reply's `state`.
-    """
-
-    def __init__(self, provider: str, spec: str, *, speaks: bool, timeout_s: float) -> None:
-        super().__init__(provider, spec, speaks=speaks, timeout_s=timeout_s)
-        self._between_turns: dict[object, tuple[Any, AsyncExitStack]] = {}
-        """Each session that waits for its next turn, with what closes it, by the state that names it."""
-
-    @abstractmethod
-    async def open_session(self, tools: Tools, cleanup: AsyncExitStack) -> Any: ...
-
-    @abstractmethod
-    async def take_turn(self, session: Any, conversation: Sequence[Message], emit: Emit) -> list[dict[str, Any]]:
-        """Send the user's last message or the tools' last results. Emit the whole reply, and return its tool calls."""
+class ConversingModel(ServiceClient):
+    """A model whose service holds a live conversation in one session."""
 
     @abstractmethod
     async def open_live_session(self, cleanup: AsyncExitStack) -> Any:
@@ -45,7 +30,10 @@ class SessionModel(ServedModel):
 
     @abstractmethod
     def live_replies(self, session: Any) -> AsyncIterator[Reply | None]:
-        """All that the model says in a live session, with a flush wherever the service reports an interruption."""
+        """All that the model says in a live session, with a flush wherever the service reports an interruption.
+
+        It returns only if the model's side has ended the conversation, and raises if the session breaks.
+        """
 
     def diagnosed(self, error: Exception) -> Exception:
         """An error of the service's SDK, in a shape that `classify_error` knows."""
@@ -74,11 +62,16 @@ class SessionModel(ServedModel):
             while not any(task.done() for task in tasks[:2]):
                 tasks[2:] = [taking := asyncio.ensure_future(replies.get())]
                 await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-                if taking.done() and (reply := taking.result()) is not None:
-                    yield reply
+                if taking.done():
+                    if (reply := taking.result()) is not None:
+                        yield reply
+                    replies.task_done()
             for task in tasks[:2]:
                 if task.done() and isinstance(error := task.exception(), Exception):
                     self._raise_lost(error)
+        except Rejected as rejected:
+            self._stop_if_thinking_is_wrong(rejected)
+            raise
         finally:
             for task in tasks:
                 task.cancel()
@@ -95,7 +88,7 @@ class SessionModel(ServedModel):
     async def _listen(self, session: Any, replies: asyncio.Queue[Reply | None]) -> None:
         async for reply in self.live_replies(session):
             await replies.put(reply)
-        raise Transient("the service ended the session")
+        await replies.join()
 
     def _raise_lost(self, error: Exception) -> NoReturn:
         if isinstance(error, SpokenbenchError) and not isinstance(error, Transient):
@@ -104,6 +97,26 @@ class SessionModel(ServedModel):
             raise error
         self.service.raise_if_final(fault)
         raise SessionLost(f"{self.service.name} lost its session in mid-conversation ({fault.detail})") from None
+
+
+class SessionModel(ConversingModel, ServedModel):
+    """A model whose service remembers the dialogue, its own speech included, for as long as a connection lasts.
+
+    A history cannot be put into a new session: these services take none of their own speech back, and may ignore the
+    user's earlier audio or go on in text. So the session travels from turn to turn as the reply's `state`.
+    """
+
+    def __init__(self, access: Access, spec: str, *, speaks: bool, timeout_s: float) -> None:
+        super().__init__(access, spec, speaks=speaks, timeout_s=timeout_s)
+        self._between_turns: dict[object, tuple[Any, AsyncExitStack]] = {}
+        """Each session that waits for its next turn, with what closes it, by the state that names it."""
+
+    @abstractmethod
+    async def open_session(self, tools: Tools, cleanup: AsyncExitStack) -> Any: ...
+
+    @abstractmethod
+    async def take_turn(self, session: Any, conversation: Sequence[Message], emit: Emit) -> list[dict[str, Any]]:
+        """Send the user's last message or the tools' last results. Emit the whole reply, and return its tool calls."""
 
     async def attempt(self, conversation: Sequence[Message], tools: Tools, emit: Emit, cleanup: AsyncExitStack) -> None:
         replies = [message for message in conversation if message.role == "assistant"]

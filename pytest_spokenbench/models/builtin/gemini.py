@@ -10,15 +10,26 @@ from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.models.builtin import _gemini_tools, _options
 from pytest_spokenbench.models.builtin._gemini_live import GeminiLiveModel
 from pytest_spokenbench.models.builtin._media import file_bytes, history_text, mime_type
-from pytest_spokenbench.models.builtin._served import TIMEOUT, Emit, ServedModel, Tools, time_from_sending
+from pytest_spokenbench.models.builtin._served import (
+    FILTER,
+    MAX_TOKENS,
+    TIMEOUT,
+    Emit,
+    ServedModel,
+    Tools,
+    model_access,
+    time_from_sending,
+)
 from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.models.host import turn
-from pytest_spokenbench.providers.clients import gemini_client
+from pytest_spokenbench.providers.access import Access
+from pytest_spokenbench.providers.clients import close_gemini, gemini_client, gemini_http
 from pytest_spokenbench.providers.faults import Transient
 
 _INLINE_BYTES = 14_000_000
 """A request may hold 20 MB once it is base64. Media beyond this goes through the Files API."""
 _POLL_S = 0.5
+_FILTERS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII")
 
 
 def load(
@@ -31,6 +42,7 @@ def load(
     system: str | None = None,
     temperature: str | None = None,
     max_tokens: str | None = None,
+    thinking: str | None = None,
     timeout: str = TIMEOUT,
 ) -> ServedModel:
     """Check the options and make the client. `output` defaults to speech for the ids of Live models, else to text."""
@@ -42,11 +54,13 @@ def load(
         config["temperature"] = _options.number("temperature", temperature)
     if max_tokens is not None:
         config["max_output_tokens"] = _options.count("max_tokens", max_tokens)
+    if thinking is not None:
+        config["thinking_config"] = {"thinking_level": _options.thinking(thinking).upper()}
     if voice:
         config["speech_config"] = {"voice_config": {"prebuilt_voice_config": {"voice_name": voice}}}
     timeout_s = _options.number("timeout", timeout, 0.1)
-    client = gemini_client(base_url, api_key, timeout_s)
-    return (GeminiLiveModel if speaks else GeminiTextModel)(client, model, config, timeout_s)
+    access = model_access("gemini", base_url, api_key)
+    return (GeminiLiveModel if speaks else GeminiTextModel)(access, model, config, timeout_s)
 
 
 class GeminiTextModel(ServedModel):
@@ -54,13 +68,12 @@ class GeminiTextModel(ServedModel):
 
     inputs = ("text", "audio", "image", "video")
 
-    def __init__(self, client: Any, model: str, config: dict[str, Any], timeout_s: float) -> None:
-        super().__init__("gemini", f"gemini:{model}", speaks=False, timeout_s=timeout_s)
-        self._client = client
+    def __init__(self, access: Access, model: str, config: dict[str, Any], timeout_s: float) -> None:
+        super().__init__(access, f"gemini:{model}", speaks=False, timeout_s=timeout_s)
+        self._client = gemini_client(access, timeout_s)
         self._model = model
         self._config = {**config, "automatic_function_calling": {"disable": True}}
-        if http_client := getattr(client._api_client, "_async_httpx_client", None):
-            time_from_sending(http_client)
+        time_from_sending(gemini_http(self._client))
 
     async def attempt(self, conversation: Sequence[Message], tools: Tools, emit: Emit, cleanup: AsyncExitStack) -> None:
         contents = _contents(conversation)
@@ -85,6 +98,10 @@ class GeminiTextModel(ServedModel):
             raise Transient("the response has no candidates")
         if reason and reason != "STOP":
             print(f"Gemini ended this reply for the reason {reason.name}.")
+        if reason == "MAX_TOKENS":
+            emit(Reply(cut_by=MAX_TOKENS))
+        elif reason in _FILTERS or not response.candidates:
+            emit(Reply(cut_by=FILTER))
         emit(Reply(text="".join(part.text or "" for part in parts if not part.thought)))
         if tools:
             # Gemini refuses a call that comes back without its thought signature, so the parts return as they came.
@@ -97,7 +114,7 @@ class GeminiTextModel(ServedModel):
             emit(Reply(state=kept, tool_calls=calls))
 
     async def close_client(self) -> None:
-        await self._client.aio.aclose()
+        await close_gemini(self._client)
 
     async def _upload(self, blob: dict[str, Any], cleanup: AsyncExitStack) -> dict[str, str]:
         files = self._client.aio.files

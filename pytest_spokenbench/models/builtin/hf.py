@@ -24,6 +24,8 @@ _TALKERS = {
     "qwen3_omni_moe": "Qwen3OmniMoeForConditionalGeneration",
 }
 _TALKER_RATE = 24_000
+_SPEECH_TOKENS = {"qwen2_5_omni": 30_000, "qwen3_omni_moe": 7_500}
+"""Ten minutes at 50 and at 12.5 tokens a second, which is what the 2,048 text tokens of VoiceBench take to say."""
 # Its makers require this exact prompt: the talker was trained with no other.
 QWEN_2_5_PROMPT = (
     "You are Qwen, a virtual human developed by the Qwen Team, Alibaba Group, capable of perceiving auditory and "
@@ -39,8 +41,8 @@ def load(
     voice: str | None = None,
     system: str | None = None,
     languages: str | None = None,
-    max_tokens: str = "1024",
-    max_speech_tokens: str = "4096",
+    max_tokens: str = "4096",
+    max_speech_tokens: str | None = None,
     video_fps: str = "2",
     dtype: str = "auto",
 ) -> TransformersModel:
@@ -51,13 +53,15 @@ def load(
     output = output and _options.choice("output", output, ("speech", "text"))
     dtype = _options.choice("dtype", dtype, ("auto", "bfloat16", "float16", "float32"))
     text_tokens = _options.count("max_tokens", max_tokens)
-    speech_tokens = _options.count("max_speech_tokens", max_speech_tokens)
+    speech_tokens = None if max_speech_tokens is None else _options.count("max_speech_tokens", max_speech_tokens)
     fps = _options.count("video_fps", video_fps)
 
     import transformers
 
     has_processor = any(Path(weights).glob("*processor_config.json"))
     config = _pretrained(transformers.AutoConfig, weights)
+    if _is_synthesiser(config):
+        raise InputError(f"hf:{weights} makes sound from a text, and answers no questions; name a chat model")
     processor = _pretrained(transformers.AutoProcessor, weights if has_processor else target or weights)
     if not ((getattr(processor, "chat_template", None) or _is_voxtral(processor)) and _feature_extractor(processor)):
         raise InputError(f"hf:{weights} does not take audio through a chat template; write an adapter for it")
@@ -76,6 +80,7 @@ def load(
     model = _load_weights(weights, config, dtype)
     generation: dict[str, Any] = {"max_new_tokens": text_tokens}
     if speaks:
+        speech_tokens = speech_tokens or _SPEECH_TOKENS[config.model_type]
         generation = {"thinker_max_new_tokens": text_tokens, "talker_max_new_tokens": speech_tokens}
         if config.model_type == "qwen3_omni_moe" and not hasattr(model.talker.config, "audio_config"):
             # transformers 5.27 looks for it there to place a question's audio, and raises.
@@ -119,6 +124,10 @@ class TransformersModel:
         visual = [kind for kind in ("image", "video") if getattr(processor, f"{kind}_processor", None)]
         self.inputs = ("text", "audio", *visual)
         self._busy = threading.Lock()
+        self._speech_tokens = 0
+        if not text_only:
+            # `generate` does not return the talker's tokens, but runs it once for each.
+            model.talker.register_forward_hook(self._count_speech_token)
 
     def respond(self, conversation: Sequence[Message]) -> Reply:
         """Reply to one request at a time, even under `--concurrency`: Qwen-Omni keeps positions on the model itself."""
@@ -132,6 +141,7 @@ class TransformersModel:
         if not self.text_only:
             # The talker is given every input that lacks this prefix, and raises on pictures.
             inputs = {f"thinker_{name}" if name.startswith("pixel_") else name: inputs[name] for name in inputs}
+        self._speech_tokens = 0
         with torch.inference_mode():
             result = self.model.generate(**inputs, **self.generation)
         tokens, audio = (result, None) if self.text_only else result
@@ -140,9 +150,21 @@ class TransformersModel:
             tokens = tokens[inputs["input_ids"].shape[1] :]
         text = self.processor.tokenizer.decode(tokens, skip_special_tokens=True).strip()
         if audio is None:
-            return Reply(text=text)
+            return Reply(text=text, cut_by=self._cut_by(tokens))
         audio = audio[0] if isinstance(audio, list) else audio
-        return Reply(audio=audio.reshape(-1).float().cpu().numpy(), sample_rate=_TALKER_RATE, text=text)
+        return Reply(audio.reshape(-1).float().cpu().numpy(), _TALKER_RATE, text, cut_by=self._cut_by(tokens))
+
+    def _count_speech_token(self, *_: Any) -> None:
+        self._speech_tokens += 1
+
+    def _cut_by(self, tokens: Any) -> str | None:
+        """The option whose limit ended the reply with these text tokens, if the model did not end it itself."""
+        limit = self.generation["max_new_tokens" if self.text_only else "thinker_max_new_tokens"]
+        if len(tokens) >= limit and int(tokens[-1]) != self.processor.tokenizer.eos_token_id:
+            return "max_tokens"
+        if not self.text_only and self._speech_tokens >= self.generation["talker_max_new_tokens"]:
+            return "max_speech_tokens"
+        return None
 
     def _encode(self, conversation: Sequence[Message]) -> Any:
         chat: list[dict[str, Any]] = []
@@ -235,6 +257,18 @@ def _voices_file(weights: str, base: str) -> str:
         f"hf:{weights} has no spk_dict.pt, which holds its voices. Name the model that it was trained from, as in "
         f"--model=hf:Qwen/Qwen2.5-Omni-3B --checkpoint={weights}"
     )
+
+
+def _is_synthesiser(config: Any) -> bool:
+    """Whether `generate` gives only sound or a codec's frames. CSM does, though it has a chat template for audio."""
+    import transformers
+    from transformers.models.auto.modeling_auto import MODEL_FOR_TEXT_TO_WAVEFORM_MAPPING_NAMES
+
+    if config.model_type in _TALKERS:
+        return False
+    kinds = [getattr(transformers, name, None) for name in config.architectures or ()]
+    only_sound = any("text" not in getattr(kind, "output_modalities", ("text",)) for kind in kinds)
+    return only_sound or config.model_type in MODEL_FOR_TEXT_TO_WAVEFORM_MAPPING_NAMES
 
 
 def _is_voxtral(processor: Any) -> bool:

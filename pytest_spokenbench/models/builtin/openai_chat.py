@@ -12,10 +12,21 @@ from urllib.parse import urlsplit
 from pytest_spokenbench.core.errors import InputError, Skipped, Unscored
 from pytest_spokenbench.models.builtin import _options
 from pytest_spokenbench.models.builtin._media import AudioStream, data_url, file_bytes, history_text, to_base64
-from pytest_spokenbench.models.builtin._served import TIMEOUT, Emit, ServedModel, ServiceError, Tools, time_from_sending
+from pytest_spokenbench.models.builtin._served import (
+    FILTER,
+    MAX_TOKENS,
+    TIMEOUT,
+    Emit,
+    ServedModel,
+    ServiceError,
+    Tools,
+    model_access,
+    time_from_sending,
+)
 from pytest_spokenbench.models.builtin.hf import QWEN_2_5_PROMPT
 from pytest_spokenbench.models.contract import Message, Part, Reply
-from pytest_spokenbench.providers.clients import base_url_of, openai_client
+from pytest_spokenbench.providers.access import Access
+from pytest_spokenbench.providers.clients import openai_client
 from pytest_spokenbench.providers.faults import Transient
 
 
@@ -40,9 +51,12 @@ _DIALECTS = {
     "qwen": Dialect("Ethan", audio_prefix="data:;base64,"),
 }
 _KINDS = ("text", "audio", "image", "video")
+_CUT_BY = {"length": MAX_TOKENS, "content_filter": FILTER}
 _EXPIRY_MARGIN_S = 60
 _QWEN_2_5_OMNI = re.compile(r"qwen2[._-]?5[_-]?omni", re.IGNORECASE)
 _MING = re.compile(r"\bming(?![a-z])", re.IGNORECASE)
+_WANTS_AUDIO = re.compile(r"(?<![\w-])audio(?![\w-])", re.IGNORECASE)
+"""The word itself, and not as a part of a model's id."""
 _UNSUPPORTED = re.compile(r"\b(audio|image|video) input is not supported")
 """llama.cpp's message, which comes with a status of 500."""
 
@@ -67,7 +81,8 @@ def load(
 ) -> "OpenAiChatModel":
     model = _options.model_id(target, "openai:gpt-audio-1.5")
     speaks, streams = _options.speaks(output, voice), _options.flag("stream", stream)
-    at_alibaba = (urlsplit(base_url_of("openai", base_url) or "").hostname or "").endswith(".aliyuncs.com")
+    access = model_access("openai", base_url, api_key)
+    at_alibaba = (urlsplit(access.url or "").hostname or "").endswith(".aliyuncs.com")
     server = _DIALECTS[_options.choice("dialect", dialect or ("qwen" if at_alibaba else "openai"), list(_DIALECTS))]
 
     request: dict[str, Any] = {"model": model, "stream": streams, "modalities": ["text"]}
@@ -91,8 +106,7 @@ def load(
     listed = inputs or ("text,audio" if "audio" in model.lower() else "text,audio,image")
     kinds = tuple(dict.fromkeys(_options.choice("inputs", kind, _KINDS) for kind in listed.split(",")))
     rate, timeout_s = _options.count("output_rate", output_rate), _options.number("timeout", timeout, 0.1)
-    client = openai_client(base_url, api_key, timeout_s)
-    loaded = OpenAiChatModel(client, request | extra, server, kinds, system, rate, timeout_s)
+    loaded = OpenAiChatModel(access, request | extra, server, kinds, system, rate, timeout_s)
     loaded.languages = languages
     return loaded
 
@@ -104,7 +118,7 @@ class OpenAiChatModel(ServedModel):
 
     def __init__(
         self,
-        client: Any,
+        access: Access,
         request: dict[str, Any],
         dialect: Dialect,
         inputs: tuple[str, ...],
@@ -113,9 +127,9 @@ class OpenAiChatModel(ServedModel):
         timeout_s: float,
     ) -> None:
         speaks = "audio" in request["modalities"]
-        super().__init__("openai", f"openai:{request['model']}", speaks=speaks, timeout_s=timeout_s)
+        super().__init__(access, f"openai:{request['model']}", speaks=speaks, timeout_s=timeout_s)
         self.inputs = inputs
-        self._client = client
+        self._client = client = openai_client(access, timeout_s)
         self._create = client.chat.completions.with_streaming_response.create
         self._request = request
         self._dialect = dialect
@@ -130,6 +144,8 @@ class OpenAiChatModel(ServedModel):
             if tools and calls:
                 emit(Reply(tool_calls=calls))
         except Exception as error:
+            if self._lacks_audio(conversation, error):
+                raise Skipped("the model needs audio in the question or the reply; drop output=text") from None
             if not (found := _UNSUPPORTED.search(str(error))):
                 raise
             if found[1] == "audio":
@@ -141,6 +157,12 @@ class OpenAiChatModel(ServedModel):
 
     async def close_client(self) -> None:
         await self._client.close()
+
+    def _lacks_audio(self, conversation: Sequence[Message], error: Exception) -> bool:
+        """Whether a request was refused for having no audio on either side, as OpenAI's audio models refuse it."""
+        if not self.text_only or any(message.audio for message in conversation):
+            return False
+        return getattr(error, "status_code", None) == 400 and bool(_WANTS_AUDIO.search(str(error)))
 
     def _body(self, conversation: Sequence[Message]) -> dict[str, Any]:
         """The request. SGLang puts `audios` at the end of the first question, so they can stand only there."""
@@ -205,6 +227,7 @@ class _CompletionParser:
         self._audio = audio
         self._emit = emit
         self._answered = False
+        self._cut_by: str | None = None
         self._content: list[str] = []
         self._transcript: list[str] = []
         self._stored_audio: dict[str, Any] = {}
@@ -236,13 +259,15 @@ class _CompletionParser:
             for piece in message.get("tool_calls") or ():
                 self._read_call(piece, streamed=bool(choice.get("delta")))
             self._answered = True
+            self._cut_by = _CUT_BY.get(choice.get("finish_reason"), self._cut_by)
             self.ended = bool(choice.get("finish_reason") or audio.keys() == {"expires_at"})
 
     def last_chunk(self) -> Reply:
         """The reply's text and state. The transcript wins over the content, as some servers send both."""
         if not self._answered:
             raise Transient("the response has no choices")
-        return Reply(text="".join(self._transcript) or "".join(self._content), state=self._stored_audio or None)
+        text = "".join(self._transcript) or "".join(self._content)
+        return Reply(text=text, state=self._stored_audio or None, cut_by=self._cut_by)
 
     def _read_call(self, piece: dict[str, Any], *, streamed: bool) -> None:
         """Add a call, or a piece of one. Some servers give every call the same index, so a new id starts one too."""

@@ -3,7 +3,6 @@
 Its voice detection is on only in a live conversation.
 """
 
-import json
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack
@@ -11,10 +10,20 @@ from typing import Any
 
 from pytest_spokenbench.models.builtin import _options
 from pytest_spokenbench.models.builtin._media import AudioStream, data_url, pcm_of, to_base64
-from pytest_spokenbench.models.builtin._served import TIMEOUT, Emit, ServiceError, Tools
+from pytest_spokenbench.models.builtin._openai_socket import OPTIONAL, EventSocket
+from pytest_spokenbench.models.builtin._served import (
+    FILTER,
+    MAX_TOKENS,
+    TIMEOUT,
+    Emit,
+    ServiceError,
+    Tools,
+    model_access,
+)
 from pytest_spokenbench.models.builtin._sessions import SessionModel, new_results
 from pytest_spokenbench.models.contract import Message, Part, Reply
 from pytest_spokenbench.models.host import turn
+from pytest_spokenbench.providers.access import Access
 from pytest_spokenbench.providers.clients import openai_client
 
 _RATE = 24_000
@@ -27,7 +36,7 @@ _TEXT_EVENTS = {
     *("response.output_text.delta", "response.text.delta"),
 }
 _ITEM_EVENTS = {"conversation.item.added", "conversation.item.created"}
-_TRUNCATE = "conversation.item.truncate"
+_CUT_BY = {"max_output_tokens": MAX_TOKENS, "content_filter": FILTER}
 
 
 def load(
@@ -39,6 +48,7 @@ def load(
     voice: str | None = None,
     system: str | None = None,
     max_tokens: str | None = None,
+    thinking: str | None = None,
     vad: str = "server_vad",
     timeout: str = TIMEOUT,
 ) -> "OpenAiRealtimeModel":
@@ -56,8 +66,10 @@ def load(
         session["instructions"] = system
     if max_tokens is not None:
         session["max_output_tokens"] = _options.count("max_tokens", max_tokens)
+    if thinking is not None:
+        session["reasoning"] = {"effort": _options.thinking(thinking)}
     vad = _options.choice("vad", vad, ("server_vad", "semantic_vad"))
-    return OpenAiRealtimeModel(openai_client(base_url, api_key, timeout_s), model, session, vad, speaks, timeout_s)
+    return OpenAiRealtimeModel(model_access("openai", base_url, api_key), model, session, vad, speaks, timeout_s)
 
 
 class OpenAiRealtimeModel(SessionModel):
@@ -68,79 +80,80 @@ class OpenAiRealtimeModel(SessionModel):
     input_channels = 1
 
     def __init__(
-        self, client: Any, model: str, session: dict[str, Any], vad: str, speaks: bool, timeout_s: float
+        self, access: Access, model: str, session: dict[str, Any], vad: str, speaks: bool, timeout_s: float
     ) -> None:
-        super().__init__("openai", f"openai-realtime:{model}", speaks=speaks, timeout_s=timeout_s)
-        self._client = client
-        self._connect = client.realtime.connect
+        super().__init__(access, f"openai-realtime:{model}", speaks=speaks, timeout_s=timeout_s)
+        self._client = openai_client(access, timeout_s)
+        self._connect = self._client.realtime.connect
         self._model = model
         self._session = session
         self._vad = {"type": vad, "create_response": True, "interrupt_response": True}
 
-    async def open_session(self, tools: Tools, cleanup: AsyncExitStack) -> "_EventSocket":
+    async def open_session(self, tools: Tools, cleanup: AsyncExitStack) -> EventSocket:
         return await self._open({"tools": [{"type": "function", **tool} for tool in tools]} if tools else {}, cleanup)
 
-    async def open_live_session(self, cleanup: AsyncExitStack) -> "_EventSocket":
+    async def open_live_session(self, cleanup: AsyncExitStack) -> EventSocket:
         audio = self._session["audio"]
         return await self._open({"audio": audio | {"input": audio["input"] | {"turn_detection": self._vad}}}, cleanup)
 
-    async def send_frame(self, session: "_EventSocket", frame: bytes) -> None:
+    async def send_frame(self, session: EventSocket, frame: bytes) -> None:
         await session.send("input_audio_buffer.append", audio=to_base64(frame))
 
-    async def live_replies(self, session: "_EventSocket") -> AsyncIterator[Reply | None]:
+    async def live_replies(self, session: EventSocket) -> AsyncIterator[Reply | None]:
         """Over a WebSocket, the client stops the playback, and tells the server how much of its reply was heard."""
-        audio, item, cut = AudioStream(_RATE), None, set()
-        sent_s = plays_until = 0.0
+        audio, words, loudspeaker = AudioStream(_RATE), _Words(), _Loudspeaker()
+        begun: set[str] = set()
+        dropped: set[str] = set()
         async for event in session.events():
+            ids = {event[name] for name in ("item_id", "response_id") if event.get(name)}
             if event["type"] == "input_audio_buffer.speech_started":
                 yield Reply(text=" ", flush=True)
-                if item and (unheard_s := plays_until - time.monotonic()) > 0:
-                    heard_ms = int(1000 * max(0.0, sent_s - unheard_s))
-                    await session.send(
-                        _TRUNCATE, event_id=_TRUNCATE, item_id=item, content_index=0, audio_end_ms=heard_ms
-                    )
-                cut |= {item} - {None}
-                audio, plays_until = AudioStream(_RATE), 0.0
-            elif event.get("item_id") in cut:
+                for item, heard_s in loudspeaker.stop().items():
+                    # A compatible server may be unable to truncate, which costs only the accuracy of its history.
+                    cut = {"item_id": item, "content_index": 0, "audio_end_ms": int(1000 * heard_s)}
+                    await session.send("conversation.item.truncate", event_id=OPTIONAL, **cut)
+                audio, dropped = AudioStream(_RATE), set(begun)
+            elif ids & dropped:
                 continue
             elif event["type"] in _AUDIO_EVENTS:
-                length_s = len(event["delta"].rstrip("=")) * 3 / 4 / (2 * _RATE)
-                item, sent_s = event.get("item_id"), length_s + sent_s * (event.get("item_id") == item)
-                plays_until = max(plays_until, time.monotonic()) + length_s
+                begun |= ids
+                loudspeaker.queue(event.get("item_id"), len(event["delta"].rstrip("=")) * 3 / 4 / (2 * _RATE))
                 yield audio.feed_base64(event["delta"])
             elif event["type"] in _TEXT_EVENTS:
-                yield Reply(text=event["delta"])
-            elif event["type"] == "response.done" and event["response"].get("status") == "failed":
-                raise _failure(event["response"])
+                yield words.read(event)
+            elif event["type"] == "response.done":
+                if event["response"].get("status") == "failed":
+                    raise _failure(event["response"])
+                yield _ending(event["response"])
 
-    async def _open(self, more: dict[str, Any], cleanup: AsyncExitStack) -> "_EventSocket":
-        socket = _EventSocket(await cleanup.enter_async_context(self._connect(model=self._model)))
+    async def _open(self, more: dict[str, Any], cleanup: AsyncExitStack) -> EventSocket:
+        socket = EventSocket(await cleanup.enter_async_context(self._connect(model=self._model)))
         await socket.send("session.update", session=self._session | more)
         await socket.wait_for({"session.updated"})
         return socket
 
     async def take_turn(
-        self, session: "_EventSocket", conversation: Sequence[Message], emit: Emit
+        self, session: EventSocket, conversation: Sequence[Message], emit: Emit
     ) -> list[dict[str, Any]]:
         item_id = f"turn_{len(conversation)}"
         for number, (call, result) in enumerate(new_results(conversation)):
-            await session.add_item(
-                f"{item_id}_{number}", type="function_call_output", call_id=call["id"], output=result
+            await _add_item(
+                session, f"{item_id}_{number}", type="function_call_output", call_id=call["id"], output=result
             )
         if conversation[-1].role == "user":
             await _add_question(session, conversation[-1], item_id)
         turn.restart()
         await session.send("response.create")
-        audio = AudioStream(_RATE)
+        audio, words = AudioStream(_RATE), _Words()
         async for event in session.events():
             if event["type"] in _AUDIO_EVENTS:
                 emit(audio.feed_base64(event["delta"]))
             elif event["type"] in _TEXT_EVENTS:
-                emit(Reply(text=event["delta"]))
+                emit(words.read(event))
             elif event["type"] == "response.done":
-                # "incomplete" is a reply that the model's own length limit or filter ended: it is scored as it is.
                 if event["response"].get("status") in {"failed", "cancelled"}:
                     raise _failure(event["response"])
+                emit(_ending(event["response"]))
                 return [
                     {"id": item.get("call_id"), "name": item.get("name") or "", "arguments": item.get("arguments")}
                     for item in event["response"].get("output") or ()
@@ -154,32 +167,56 @@ class OpenAiRealtimeModel(SessionModel):
         await self._client.close()
 
 
-class _EventSocket:
-    """Sends and receives events as plain JSON. The SDK's typed events cost milliseconds, and mistype unknown ones."""
+class _Words:
+    """Passes on a session's text, with a space between the items of a response, which have none of their own."""
 
-    def __init__(self, connection: Any) -> None:
-        self._connection = connection
+    def __init__(self) -> None:
+        self._place: tuple[Any, ...] = ()
+        self._last = ""
 
-    async def send(self, kind: str, **fields: Any) -> None:
-        await self._connection.send_raw(json.dumps({"type": kind, **fields}))
+    def read(self, event: dict[str, Any]) -> Reply:
+        place, text = tuple(map(event.get, ("item_id", "output_index", "content_index"))), event["delta"]
+        if text:
+            if place != self._place and self._last.strip() and text[0].strip():
+                text = f" {text}"
+            self._place, self._last = place, text[-1]
+        return Reply(text=text)
 
-    async def events(self) -> AsyncIterator[dict[str, Any]]:
-        while True:
-            event = json.loads(await self._connection.recv_bytes())
-            # A compatible server may be unable to truncate, which costs only the accuracy of its history.
-            if event["type"] == "error" and not _answers_truncate(event.get("error")):
-                raise ServiceError.from_openai(event.get("error"))
-            yield event
 
-    async def add_item(self, item_id: str, **item: Any) -> None:
-        """Put an item in the conversation, and wait until the server has it."""
-        await self.send("conversation.item.create", item={"id": item_id, **item})
-        await self.wait_for(_ITEM_EVENTS, item_id)
+class _Loudspeaker:
+    """Works out how much of each item of speech has been played."""
 
-    async def wait_for(self, kinds: set[str], item_id: str | None = None) -> None:
-        async for event in self.events():
-            if event["type"] in kinds and (item_id is None or event["item"].get("id") == item_id):
-                return
+    def __init__(self) -> None:
+        self._items: dict[str | None, tuple[float, float]] = {}
+        """The length of each item so far, and the time at which it will have been played."""
+        self._plays_until = 0.0
+
+    def queue(self, item: str | None, length_s: float) -> None:
+        self._plays_until = max(self._plays_until, time.monotonic()) + length_s
+        self._items[item] = self._items.get(item, (0.0, 0.0))[0] + length_s, self._plays_until
+
+    def stop(self) -> dict[str, float]:
+        """Drop the queue. Returns the seconds that were heard of each item that was not heard to its end."""
+        now, items = time.monotonic(), self._items
+        self._items, self._plays_until = {}, 0.0
+        return {
+            item: max(0.0, length_s - (ends - now)) for item, (length_s, ends) in items.items() if item and ends > now
+        }
+
+
+async def _add_item(socket: EventSocket, item_id: str, **item: Any) -> None:
+    """Put an item in the conversation, and wait until the server has it."""
+    await socket.send("conversation.item.create", item={"id": item_id, **item})
+    await socket.wait_for(_ITEM_EVENTS, item_id)
+
+
+def _ending(response: dict[str, Any]) -> Reply | None:
+    """What cut an `incomplete` response short. It is scored as it is."""
+    if response.get("status") != "incomplete":
+        return None
+    reason = (response.get("status_details") or {}).get("reason")
+    print(f"The service ended this reply early, for the reason {reason}.")
+    return Reply(cut_by=_CUT_BY.get(reason or ""))
 
 
 def _failure(response: dict[str, Any]) -> ServiceError:
@@ -187,11 +224,7 @@ def _failure(response: dict[str, Any]) -> ServiceError:
     return ServiceError.from_openai(error or f"the response has the status {response['status']}")
 
 
-def _answers_truncate(error: Any) -> bool:
-    return isinstance(error, dict) and error.get("event_id") == _TRUNCATE
-
-
-async def _add_question(socket: _EventSocket, message: Message, item_id: str) -> None:
+async def _add_question(socket: EventSocket, message: Message, item_id: str) -> None:
     """Put a question in the conversation, and wait until the server has it, so that uploading is not latency."""
     if [part.kind for part in message.parts] == ["audio"]:
         pcm = pcm_of(message.parts[0], _RATE).ljust(_SHORTEST_COMMIT_BYTES, b"\0")
@@ -201,7 +234,7 @@ async def _add_question(socket: _EventSocket, message: Message, item_id: str) ->
         await socket.wait_for({"input_audio_buffer.committed"})
         return
     content = [_content(part) for part in message.parts]
-    await socket.add_item(item_id, type="message", role=message.role, content=content)
+    await _add_item(socket, item_id, type="message", role=message.role, content=content)
 
 
 def _content(part: Part) -> dict[str, str]:

@@ -79,6 +79,7 @@ def read_capabilities(model: Any) -> dict[str, Any]:
         "concurrency": _count(model, "concurrency"),
         "batch_size": (_count(model, "batch_size") or 8) if batched else None,
         "device": _device(model),
+        "plain_options": _names(model, "plain_options") if getattr(model, "plain_options", None) else None,
         "responds": responds,
         "converses": converses,
         "served": any(each.__module__ == _SERVED for each in type(model).__mro__),
@@ -117,7 +118,7 @@ class _TemplateModel:
         self._module = module
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("languages", "input_rate", "input_channels", "single_turn", "text_only"):
+        if name in ("languages", "input_rate", "input_channels", "single_turn", "text_only", "plain_options"):
             return getattr(self._module, name)
         raise AttributeError(name)
 

@@ -113,6 +113,7 @@ class ReplyFields(TypedDict):
     calls: list[RawCall]
     total_s: float
     printed: str
+    cut_by: NotRequired[str]
     starts: NotRequired[list[float]]
     """In a live conversation, when each input began. The one chunk is then the model's whole track."""
     cuts: NotRequired[list[float]]

@@ -32,6 +32,13 @@ def restart() -> None:
         pending.begin()
 
 
+def stop_clock() -> None:
+    """Note that the model has finished. What the adapter waits for after that is not timed, unless it is audio."""
+    pending = current.get()
+    if pending is not None:
+        pending.stop_clock()
+
+
 def time_limit_s() -> float:
     """Return `--timeout-per-reply`, so that an adapter can give up by itself before it is taken for hung."""
     pending = current.get()
@@ -58,7 +65,12 @@ class PendingReply:
         self._rate: int | None = None
         self._bytes = self._chars = self._chunk_count = 0
         self._total_s = self._audio_s = 0.0
+        self._cut_by: str | None = None
+        self._stopped_s: float | None = None
         self._started = time.perf_counter()
+
+    def stop_clock(self) -> None:
+        self._stopped_s = time.perf_counter() - self._started
 
     def add(self, reply: Any) -> None:
         """Add what the model returned or yielded. Raises ModelFailed if it is unusable or over a limit."""
@@ -73,6 +85,8 @@ class PendingReply:
             raise ModelFailed(f"{method} gave {type(reply).__name__}; it must give Reply(audio=..., sample_rate=...)")
         if reply.state is not None:
             self.state = reply.state
+        if reply.cut_by is not None:
+            self._cut_by = _option_name(reply.cut_by)
         if reply.sample_rate is not None:
             self._rate = _whole_rate(reply.sample_rate)
         if reply.text is not None:
@@ -88,7 +102,10 @@ class PendingReply:
         return not self._exceeded_limit(calls) if calls else not self.request["last_turn"]
 
     def end(self) -> None:
-        self._total_s = time.perf_counter() - self._started
+        if self._stopped_s is None:
+            self._total_s = time.perf_counter() - self._started
+        else:
+            self._total_s = max(self._stopped_s, self._chunks[-1]["at_s"] if self._chunks else 0.0)
 
     def finish(self) -> ReplyFields:
         """Write the audio to the request's file, and return the answer for the engine."""
@@ -96,8 +113,12 @@ class PendingReply:
             with Path(self.request["audio_file"]).open("wb") as file:
                 file.writelines(self._audio)
         text = "".join(self._texts) if self._texts else None
-        printed = self.printed.getvalue()
-        return {"text": text, "chunks": self._chunks, "calls": self.calls, "total_s": self._total_s, "printed": printed}
+        answer = ReplyFields(
+            text=text, chunks=self._chunks, calls=self.calls, total_s=self._total_s, printed=self.printed.getvalue()
+        )
+        if self._cut_by:
+            answer["cut_by"] = self._cut_by
+        return answer
 
     def _add_call(self, call: Any) -> None:
         if not isinstance(call, dict) or not isinstance(call.get("name"), str):
@@ -180,6 +201,14 @@ def _json_text(arguments: Any) -> str:
         return json.dumps(arguments, ensure_ascii=False, default=lambda array: array.tolist())
     except (AttributeError, TypeError, ValueError, RecursionError):
         return f"a {type(arguments).__name__} with values that JSON cannot hold"
+
+
+def _option_name(name: Any) -> str:
+    if not (isinstance(name, str) and name.isidentifier() and len(name) <= 64):
+        raise ModelFailed(
+            f'the reply\'s cut_by is {name!r:.80}; it must be the name of an option, such as "max_tokens"'
+        )
+    return name
 
 
 def _whole_rate(rate: Any) -> int:

@@ -47,6 +47,7 @@ class Dialogue:
         self.sounds: list[tuple[Clip, Arrivals]] = []
         self.calls: list[ToolCall] = []
         self._total_s = 0.0
+        self._cut_by: str | None = None
         # The host ends a turn that has too many rounds.
         for round_number in itertools.count():
             request = self.request(self.messages, round_number, last_turn=last_turn)
@@ -93,6 +94,7 @@ class Dialogue:
         if text is not None:
             self._add_text(text)
         self._total_s += reply["total_s"]
+        self._cut_by = reply.get("cut_by", self._cut_by)
         if request["last_turn"] and not reply["calls"]:
             return
         said = MessageFields(role="assistant", parts=[])
@@ -112,7 +114,7 @@ class Dialogue:
     async def end_turn(self, path: Path) -> Utterance:
         """All that the model said and called in this turn, with its audio as a WAV file at `path`."""
         if not self.sounds:
-            return Utterance(self.text, total_s=self._total_s, tool_calls=tuple(self.calls))
+            return Utterance(self.text, total_s=self._total_s, tool_calls=tuple(self.calls), cut_by=self._cut_by)
         return await asyncio.to_thread(self._store, path)
 
     def _add_text(self, text: str) -> None:
@@ -131,4 +133,6 @@ class Dialogue:
         clip, first_audio_s = assemble(self.sounds)
         clip.save(path)
         calls = tuple(self.calls)
-        return Utterance(self.text, str(path), clip.duration_s, first_audio_s, self._total_s, tool_calls=calls)
+        return Utterance(
+            self.text, str(path), clip.duration_s, first_audio_s, self._total_s, tool_calls=calls, cut_by=self._cut_by
+        )

@@ -30,6 +30,9 @@ _FLAGS = {
     "no_audio": "without audio",
     "unparsed": "unparsed",
     "wrong_language": "in another language",
+    "cut_by_max_tokens": "cut short (raise --model-option=max_tokens)",
+    "cut_by_max_speech_tokens": "cut short (raise --model-option=max_speech_tokens)",
+    "cut_by_filter": "cut short by a filter",
     "estimate": "estimated",
 }
 

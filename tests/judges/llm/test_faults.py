@@ -7,7 +7,6 @@ import pytest
 
 from pytest_spokenbench.core.errors import StopRun, Unscored
 from pytest_spokenbench.judges.llm.providers import CHAT_CLIENTS
-from pytest_spokenbench.providers.clients import KEY_NAMES
 from tests.judges.llm.cases import case, hearing, many, only_openai
 from tests.support.judge_server import KEY, RESET, Fails, Raw
 
@@ -190,8 +189,8 @@ def test_the_check_of_a_listed_model_is_free(runs, judge_server):
 
 
 def test_the_check_stops_a_bad_key_without_showing_it(runs, judge_server, provider, monkeypatch):
-    monkeypatch.setenv(KEY_NAMES[provider], WRONG_KEY)
-    with pytest.raises(StopRun, match=f"refused access.*Set {KEY_NAMES[provider]}") as stop:
+    monkeypatch.setenv(f"{provider.upper()}_API_KEY", WRONG_KEY)
+    with pytest.raises(StopRun, match=f"refused access.*Set {provider.upper()}_API_KEY") as stop:
         runs.check()
     assert WRONG_KEY not in str(stop.value)
     assert not judge_server.requests

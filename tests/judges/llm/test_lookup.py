@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.signatures import Difference
+from pytest_spokenbench.judges.llm.prompts import rubric_version
 from tests.judges.llm.conftest import opened
 from tests.support.rubrics import RUBRICS
 
@@ -79,3 +81,10 @@ def test_opening_judges_imports_no_sdk_and_no_rules(judge, unused):
         "print(unused & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_the_order_of_the_prompt_is_an_upgrade_from_the_last_release():
+    now = asyncio.run(opened(judge="gemini:g").text.signature(RUBRICS["open"]))["rubric"]
+    change = Difference("rubric", rubric_version(RUBRICS["open"], hears=False), now)
+    assert (change.before != change.after, change.is_upgrade, change.is_downgrade) == (True, True, False)
+    assert not Difference("rubric", "open@0123abcd", now).is_upgrade

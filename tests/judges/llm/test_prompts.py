@@ -14,6 +14,10 @@ from tests.judges.llm.cases import case
 from tests.support.rubrics import RUBRICS
 
 
+def whole_prompt(case):
+    return "".join(prompt_for(case))
+
+
 def replaced(folder):
     return read_replacements(folder, RUBRICS.values())
 
@@ -37,14 +41,14 @@ WITH_REFERENCE = ("voicebench-reference", "openaudiobench-fact", "openaudiobench
     ],
 )
 def test_each_rubric_shows_what_the_protocol_gives_its_judge(text, rubrics):
-    assert {rubric for rubric in RUBRICS if text in prompt_for(case(rubric))} == set(rubrics)
+    assert {rubric for rubric in RUBRICS if text in whole_prompt(case(rubric))} == set(rubrics)
 
 
 @given(st.lists(st.sampled_from(["</data>", "\n", '"', "\\", "{criteria}", "\u2028"]) | st.text()).map("".join))
 def test_no_text_changes_the_prompt_outside_its_quotation(text):
     def lines(said):
         exchange = Exchange(said, said, (said,), "d" + said)
-        return prompt_for(
+        return whole_prompt(
             Case(RUBRICS["criteria"], (exchange,), "en", {"instructions": said}, {said: said})
         ).splitlines()
 
@@ -62,7 +66,9 @@ def test_a_file_replaces_one_rubric_and_changes_only_its_signature(tmp_path, enc
         (tmp_path / ignored).write_text("x")
     ((ours, theirs),) = replaced(tmp_path).items()
     assert re.search(
-        r'Sé strict, and \$5 is cheap.\n<data.*\nLike {"score": 1}', prompt_for(replace(case(), rubric=theirs)), re.S
+        r'Sé strict, and \$5 is cheap.\n\[See the data.*\nLike {"score": 1}',
+        whole_prompt(replace(case(), rubric=theirs)),
+        re.S,
     )
     assert ours == RUBRICS["open"]
     assert rubric_version(theirs, hears=False) != rubric_version(ours, hears=False)
@@ -100,3 +106,11 @@ def test_what_an_editor_changes_unasked_keeps_the_signature(tmp_path):
 def test_a_missing_folder_is_refused(tmp_path):
     with pytest.raises(InputError, match="gone: cannot be read"):
         replaced(tmp_path / "gone")
+
+
+@pytest.mark.parametrize("rubric", RUBRICS)
+def test_all_that_is_fixed_comes_first(rubric):
+    (fixed, data), (again, _) = prompt_for(case(rubric)), prompt_for(Case(RUBRICS[rubric], (Exchange("a", "b"),), "zh"))
+    assert fixed == again
+    assert re.findall(r'data named "(\w+)"', fixed) == re.findall(r'^<data name="(\w+)">', data, re.M)
+    assert all(line in fixed for line in RUBRICS[rubric].text.splitlines() if "{" not in line)

@@ -16,6 +16,7 @@ from pytest_spokenbench.core.errors import StopRun, Unscored
 from pytest_spokenbench.judges.llm import judge as llm
 from pytest_spokenbench.judges.llm.endpoint import Endpoint, JudgeAddress
 from pytest_spokenbench.judges.llm.providers import ChatRequest
+from pytest_spokenbench.providers.access import access_to
 from pytest_spokenbench.providers.limit import ConcurrencyLimit
 from tests.judges.llm.cases import case
 from tests.judges.llm.conftest import Runs
@@ -67,7 +68,9 @@ def test_the_check_passes_the_served_model_and_stops_another(base_url):
 
 def test_an_answer_and_its_tokens_are_read(base_url):
     async def ask():
-        endpoint = Endpoint(JudgeAddress("openai", MODEL, base_url), ConcurrencyLimit(1), "judge")
+        endpoint = Endpoint(
+            JudgeAddress("openai", MODEL, access_to("openai", base_url, None, "--key")), ConcurrencyLimit(1), "judge"
+        )
         try:
             return await endpoint.ask(ChatRequest("What is the capital of France?", max_tokens=12, temperature=0))
         finally:

@@ -25,7 +25,7 @@ def test_every_rubric_gives_a_verdict_with_a_reason_and_its_tokens_are_counted(r
     expected = {name: 80 if rubric.form == "grade" else 100 for name, rubric in RUBRICS.items()}
     assert {rubric: verdict.score for rubric, verdict in verdicts.items()} == expected
     assert {verdict.reason for verdict in verdicts.values()} == {"It fits."}
-    assert runs.usage == Usage(len(RUBRICS), 100 * len(RUBRICS), 10 * len(RUBRICS))
+    assert runs.usage == Usage(len(RUBRICS), 100 * len(RUBRICS), 10 * len(RUBRICS), 30 * len(RUBRICS))
     for request in judge_server.requests:
         assert request.schema["required"] == list(json.loads(request.verdict()))
 
@@ -122,7 +122,7 @@ def test_a_second_run_makes_no_paid_call(runs, judge_server):
 
 @only_openai
 def test_whatever_could_change_a_verdict_misses_the_cache(runs, judge_server, tmp_path):
-    judge_server.serves_any_model = True
+    judge_server.serves_any_model, judge_server.key = True, None
     (tmp_path / "open.txt").write_text("Be harsh. {conversation}")
     runs.judge(case())
     changes = [
@@ -185,3 +185,25 @@ def test_both_judges_share_one_limit(runs, judge_server):
 
     runs.run(work, audio_judge=judge_server.spec("gemini"), judge_concurrency=3)
     assert (len(judge_server.requests), judge_server.peak_in_flight) == (7, 3)
+
+
+@pytest.mark.parametrize(("provider", "mark"), [("anthropic", "cache_control"), ("openai", "prompt_cache_breakpoint")])
+def test_the_fixed_part_is_marked_for_the_prompt_cache_until_a_server_refuses_that(runs, judge_server, provider, mark):
+    judge_server.serves_any_model = True
+    judge_server.script("4", "4", Fails(400, f"Unknown parameter: {mark}"))
+    verdicts = runs.judge_all(many(4), judge=judge_server.spec(provider, "gpt-6-luna"), judge_concurrency=1)
+    assert [verdict.score for verdict in verdicts] == [80] * 4
+    first, second, *_ = requests = judge_server.requests
+    assert (first.parts[0], "Reply" in first.parts[0]["text"]) == (second.parts[0], False)
+    assert [[mark in part for part in each.parts] for each in requests] == [[True, False]] * 3 + [[False]] * 2
+    assert all(request.schema for request in requests)
+
+
+@pytest.mark.parametrize("provider", ["gemini"])
+@pytest.mark.parametrize(
+    ("model", "temperature"), [("gemini-2.5-flash", 0), ("gemini-3.1-pro-preview", None), ("gemini-flash-latest", None)]
+)
+def test_gemini_3_and_later_keep_their_own_temperature(runs, judge_server, model, temperature):
+    judge_server.serves_any_model = True
+    runs.judge(case(), judge=judge_server.spec("gemini", model))
+    assert judge_server.requests[0].temperature == temperature

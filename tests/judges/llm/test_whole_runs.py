@@ -50,6 +50,7 @@ def test_workers_share_the_limit_and_the_summary_counts_tokens(run, project, jud
     result = run(f"--judge={spec}", "--judge-concurrency=3", "--votes=2", "-n2").ok()
     assert (len(judge_server.requests), judge_server.peak_in_flight) == (24, 3)
     assert "2,400" in result.output, result.output
+    assert "720 cached tokens" in " ".join(result.output.split())
     assert result.summary["datasets"]["uro/MLC"]["signature"]["judge"] == "openai:stand-in"
     assert_nowhere(KEY, result, project)
     assert_nowhere("dummy-url-password", result, project)

@@ -1,3 +1,4 @@
+import json
 import shutil
 import sys
 from contextlib import nullcontext
@@ -169,3 +170,40 @@ def test_a_real_run_in_the_models_own_python(listener, project):
     result = project.run(f"--model=hf:{listener}", "--data=data", *options).ok()
     assert list(result.statuses.values()) == ["scored"] * 2
     assert list(result.scores.values()) == [0, 0]
+
+
+def test_a_reply_that_a_limit_ended_names_the_option(omni, tmp_path):
+    question = [user(noise(tmp_path / "a.wav"))]
+    model = hf.load(omni, **SHORT)
+    assert model.respond(question).cut_by == "max_tokens"
+    end = model.processor.tokenizer.eos_token_id
+    model.generation |= {"thinker_forced_eos_token_id": end, "talker_min_new_tokens": 4}
+    assert model.respond(question).cut_by == "max_speech_tokens"
+    model.generation |= {
+        "talker_max_new_tokens": 50,
+        "talker_stopping_criteria": [lambda *_, **__: model._speech_tokens >= 4],
+    }
+    assert model.respond(question).cut_by is None
+
+
+def test_a_written_reply_that_the_limit_ended_says_so(listener, tmp_path):
+    model, question = hf.load(listener, **SHORT), [user(noise(tmp_path / "a.wav"))]
+    assert model.respond(question).cut_by == "max_tokens"
+    model.generation["forced_eos_token_id"] = model.processor.tokenizer.eos_token_id
+    assert model.respond(question).cut_by is None
+
+
+def test_the_default_limits_leave_room_for_a_benchmarks_replies(omni):
+    model = hf.load(omni)
+    tokens_a_second = 50 if model.model.config.model_type == "qwen2_5_omni" else 12.5
+    assert model.generation["thinker_max_new_tokens"] >= 2048
+    assert model.generation["talker_max_new_tokens"] / tokens_a_second == 600
+
+
+@pytest.mark.parametrize(("kind", "name"), [("csm", "Csm"), ("dia", "Dia")])
+def test_a_synthesiser_is_refused_before_its_weights_load(tmp_path, kind, name):
+    (tmp_path / "config.json").write_text(
+        json.dumps({"model_type": kind, "architectures": [f"{name}ForConditionalGeneration"]})
+    )
+    with pytest.raises(InputError, match="makes sound from a text"):
+        hf.load(str(tmp_path))

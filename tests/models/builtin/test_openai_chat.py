@@ -205,3 +205,8 @@ def test_frames_survive_any_cutting_and_padding(frames, encoded_every, sent_ever
 def test_words_in_place_of_audio_are_an_error_and_not_noise():
     with pytest.raises(ValueError, match="not base64"):
         AudioStream(24_000).feed_base64("Sorry, I can't speak.")
+
+
+def test_a_typed_question_that_an_audio_model_will_not_answer_in_text_is_skipped():
+    with ChatServer("needs-audio") as server, pytest.raises(Skipped, match="drop output=text"):
+        ask(connect(openai_chat, server, "gpt-audio-1.5", output="text"), user("Hi"))

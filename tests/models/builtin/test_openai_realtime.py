@@ -1,3 +1,5 @@
+from openai.types.realtime import RealtimeSessionCreateRequest
+
 from pytest_spokenbench.audio import read
 from pytest_spokenbench.models.builtin import openai_realtime
 from tests.support.model_servers import WORDS
@@ -30,3 +32,20 @@ def test_a_question_in_several_parts_is_one_item(tmp_path):
     assert text == {"type": "input_text", "text": "Which?"}
     assert unpacked(audio["audio"]) == read(sound.path).pcm16()
     assert image["image_url"].startswith("data:image/png;base64,iVBOR")
+
+
+def test_the_items_of_one_response_do_not_run_together():
+    class TwoItems(RealtimeServer):
+        def _events(self, speaks):
+            said = [("a", "It is 1"), ("a", "2."), ("b", ""), ("b", "44"), ("b", "71"), ("c", " is the code.")]
+            deltas = [{"type": "response.output_text.delta", "item_id": item, "delta": text} for item, text in said]
+            return [*deltas, super()._events(speaks)[-1]]
+
+    with TwoItems() as server:
+        assert ask(connect(openai_realtime, server, output="text"), user("Hi")).text == "It is 12. 4471 is the code."
+
+
+def test_thinking_sets_the_reasoning_effort():
+    with RealtimeServer() as server:
+        ask(connect(openai_realtime, server, thinking="low"), user("Hi"))
+    assert RealtimeSessionCreateRequest(**server.requests[0][0]["session"]).reasoning.effort == "low"

@@ -48,6 +48,23 @@ def test_a_fault_is_retried_and_leaves_no_trace_in_the_reply(served, protocol, f
     assert heard.clip is None if model.text_only else heard.clip.pcm16() == TONE.pcm16()
 
 
+@pytest.mark.parametrize(
+    ("protocol", "endings"),
+    [
+        ("chat", ("length", "content_filter")),
+        ("chat-whole", ("length", "content_filter")),
+        ("realtime", ("max_output_tokens", "content_filter")),
+        ("gemini", ("MAX_TOKENS", "SAFETY")),
+    ],
+)
+def test_a_reply_that_was_cut_short_says_by_what(served, endings):
+    for ending, cut_by in zip((None, *endings), (None, "max_tokens", "filter"), strict=True):
+        server, model, question = served()
+        server.ending = ending
+        heard = ask(model, question)
+        assert (heard.text, heard.cut_by) == (WORDS, cut_by)
+
+
 @every_protocol
 def test_a_silent_server_is_asked_again(served):
     server, model, question = served("hang", timeout="0.7")
@@ -78,7 +95,8 @@ def test_retries_end_before_the_model_is_blamed_for_them(served, monkeypatch):
 
 @every_protocol
 @pytest.mark.parametrize(
-    ("fault", "advice"), [("bad-key", "_API_KEY to a key"), ("quota", "--resume"), ("no-model", "Check the model id")]
+    ("fault", "advice"),
+    [("bad-key", "--model-option=api_key a key"), ("quota", "--resume"), ("no-model", "Check the model id")],
 )
 def test_what_no_retry_can_fix_stops_the_run(served, fault, advice):
     server, model, question = served(fault)

@@ -8,10 +8,10 @@ from tests.support.model_servers_live import LiveServer, RealtimeServer, make_ce
 from tests.support.project import CHEAP, STARTER
 
 
-def run(project, spec, server, *args, env=None, **options):
+def run(project, spec, server, *args, **options):
     options = {"base_url": server.url, "api_key": KEY, **options}
     given = [f"--model-option={name}={value}" for name, value in options.items()]
-    return project.run(f"--model={spec}", "--data=data", *given, *args, env=env)
+    return project.run(f"--model={spec}", "--data=data", *given, *args)
 
 
 @pytest.mark.models
@@ -44,7 +44,7 @@ def test_live_is_scored_on_its_speech_and_not_its_transcript(project):
     project.dataset([{"target_text": 7}])
     certificate = make_certificate(project.path / "loopback.pem")
     with LiveServer(certificate, "error", words="It is 7.", speech=Clip(TONE.frames * 0, 24_000)) as server:
-        result = run(project, "gemini:m-live", server, *CHEAP, env={"SSL_CERT_FILE": str(certificate)}).ok()
+        result = run(project, "gemini:m-live", server, *CHEAP, f"--model-env=SSL_CERT_FILE={certificate}").ok()
     assert (result.statuses, result.scores) == ({"uro/MLC/1": "scored"}, {"uro/MLC/1": 0})
     assert "It is 7." in str(result.records)
 
@@ -63,7 +63,7 @@ def test_a_bad_key_stops_the_run_with_one_message(project):
     with ChatServer(*["bad-key"] * 30) as server:
         result = run(project, "openai:m", server, output="text")
     assert result.code in {pytest.ExitCode.INTERRUPTED, pytest.ExitCode.USAGE_ERROR}
-    assert result.output.count("Set OPENAI_API_KEY") == 1, result.output
+    assert result.output.count("was refused access") == 1, result.output
     assert KEY not in result.output
     assert len(server.requests) <= 8
 
@@ -83,7 +83,7 @@ def test_a_dialogue_has_one_session_and_starts_again_if_that_is_lost(project, sp
     certificate, silence = make_certificate(project.path / "loopback.pem"), Clip(TONE.frames * 0, 24_000)
     with LiveServer(certificate, speech=silence) if "gemini" in spec else RealtimeServer(speech=silence) as server:
         server.drop_in_turn = 2
-        result = run(project, spec, server, *CHEAP, env={"SSL_CERT_FILE": str(certificate)}).ok()
+        result = run(project, spec, server, *CHEAP, f"--model-env=SSL_CERT_FILE={certificate}").ok()
     assert [turn["duration_s"] for turn in result.records["uro/MLC/1"]["turns"]] == [silence.duration_s] * 3
     ends = ("response.create", "activityEnd")
     assert [sum(end in str(event) for event in session for end in ends) for session in server.requests] == [2, 3]
@@ -95,3 +95,28 @@ def test_a_chat_dialogue_carries_its_history(project):
     with ChatServer(words="It is 7.") as server:
         assert run(project, "openai:m", server, output="text").ok().scores == {"uro/MLC/1": 100}
     assert [message["role"] for message in server.requests[1]["messages"]] == ["user", "assistant", "user"]
+
+
+@pytest.mark.parametrize(("words", "score", "cause"), [("", 0, "cut_off"), ("It is 7. And", 100, None)])
+def test_a_reply_at_the_token_limit_says_so_and_still_does_when_replayed(project, words, score, cause):
+    project.dataset([{"target_text": 7}])
+    with ChatServer(words=words) as server:
+        server.ending = "length"
+        first = run(project, "openai:m", server, output="text").ok()
+    for result in (first, project.run(f"--model=replay:{first.folder}", "--data=data").ok()):
+        record = result.records["uro/MLC/1"]
+        assert (record["score"], record.get("cause"), record["flags"][-1]) == (score, cause, "cut_by_max_tokens")
+        assert "--model-option=max_tokens=N" in record["reason"]
+        assert "--model-option=max_tokens" in result.output
+
+
+def test_a_live_model_that_falls_silent_in_a_dialogue_is_scored_and_not_lost(project):
+    class FallsSilent(LiveServer):
+        def reply(self, link, events):
+            super().reply(link, events[-1:] if link.turns else events)
+
+    project.dataset([{"dialogue": [{"source_wav": "audio/1.wav", "source_text": "Which?", "target_text": 7}] * 3}])
+    certificate = make_certificate(project.path / "loopback.pem")
+    with FallsSilent(certificate, speech=Clip(TONE.frames * 0, 24_000)) as server:
+        result = run(project, "gemini:m-live", server, *CHEAP, f"--model-env=SSL_CERT_FILE={certificate}").ok()
+    assert (result.statuses, result.scores, len(server.requests)) == ({"uro/MLC/1": "scored"}, {"uro/MLC/1": 0}, 3)
