@@ -38,7 +38,7 @@ def leaks(*places, output=""):
 def test_keys_reach_no_file_and_no_output_and_settings_stay_readable(project):
     project.counting_dataset(2)
     project.counting_model(
-        "print(GIVEN)\nassert row == 1, GIVEN\nreturn Reply(text=f'It is true: 1. {GIVEN}')", load=ECHO
+        "print(GIVEN)\nassert row == 1, GIVEN\nreturn Reply(text=f'It is true: 1. {GIVEN} The answer is 1.')", load=ECHO
     )
     result = project.run(*given(), "-n2", "-rA", "--junitxml=out/junit.xml", "--html=out/pytest.html").ok(1)
     output = result.output + project.spokenbench("report", result.folder, "--out=out/report").ok().output
