@@ -42,7 +42,7 @@ from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.sequential import Watch
 from pytest_spokenbench.runs.folder import Run
 
-OWN_SIZES = ((4,), (16,), (60,), (200,), (4, 20, 50, 200, 500), (30,) * 12, (1,) * 30)
+OWN_SIZES = ((4,), (16,), (60,), (200,), (4, 20, 50, 200, 500), (30,) * 12)
 """Sets of a user's own datasets."""
 EDITIONS = {"the starter set": 4, "URO-Bench's mini edition": 25}
 """The samples in each of their datasets."""

@@ -282,7 +282,7 @@ class EarlyStop(Struct, frozen=True):
     left: int
     """How many samples never ran. They are among the deselected ones."""
     stuck: tuple[str, ...] = ()
-    """Those of them for which the model had long given no reply when the time ran out."""
+    """Those of them on which the model had failed, or was stuck, when the time ran out."""
 
 
 class Scope(Struct, frozen=True, omit_defaults=True):

@@ -68,6 +68,9 @@ class ReplayedModel:
         ]
         return Response(sample, tuple(turns), self.spoken)
 
+    def give_up_after(self, seconds: float) -> None:
+        """A stored reply takes no time."""
+
     def activity(self) -> str:
         return ""
 

@@ -27,6 +27,9 @@ class Responder(Protocol):
     async def respond(self, sample: Sample, audio_path: Callable[[int], Path], log: list[str]) -> Response:
         """Stores each turn's audio at `audio_path(turn)`. Adds what the model printed to `log`, even on an error."""
 
+    def give_up_after(self, seconds: float) -> None:
+        """Fails each reply that is now under way, once it has taken this long."""
+
     def activity(self) -> str:
         """What it is waiting for, if that is not a reply."""
 

@@ -75,7 +75,7 @@ class Scheduler:
         """Why nothing more can be done, once that is so."""
         self._generating = False
         self._replied = self._finished = self._fresh = self._steps_taken = self._asking_again = 0
-        self._turn_ends = self._last_reply_at = math.inf
+        self._turn_ends = math.inf
         self._deadline: float | None = None
         self._under_way: dict[tuple[str, Step], None] = {}
         self._tasks: list[asyncio.Task[None]] = []
@@ -84,7 +84,7 @@ class Scheduler:
         """Lets the run end early. It comes before `work_ahead`. `settled` are the ids from before a `--resume`."""
         self._deadline = deadline
         self._pacer = Pacer(self._planned, self._steps.responder.capacity, watch, deadline, settled)
-        self._begin(self._follow(self._pacer))
+        self._following = self._begin(self._follow(self._pacer))
 
     def work_ahead(self, *, generating: int, scoring: int) -> None:
         """Starts on every planned sample, in order, with so many at once in each stage."""
@@ -101,8 +101,13 @@ class Scheduler:
         if not self._pacer or not self._pacer.stop:
             return None, []
         stop = self._pacer.stop
-        stop = replace(stop, stuck=await self._stuck()) if stop.by == "time" else stop
-        return stop, [job.record for job in self._planned[self._pacer.read :]]
+        unread = [job.record for job in self._planned[self._pacer.read :]]
+        if stop.by == "time":
+            await self._following
+            stop = replace(
+                stop, stuck=tuple(record.id for record in unread if self._jobs[record.id].record.status == "failed")
+            )
+        return stop, unread
 
     async def handle(self, request: RecordRequest) -> RecordUpdate:
         """Serves a test. Raises StopRun if the run stopped before the record was ready."""
@@ -202,17 +207,15 @@ class Scheduler:
             raise StopRun(self._stopped)
         return [replace(job.record, id=record_id) for record_id, job in zip(numbers, jobs, strict=True)]
 
-    async def _stuck(self) -> tuple[str, ...]:
-        """The samples on which the model stays, as the time runs out, for far longer than any reply has taken."""
-        replying = [self._jobs[name] for name, step in self._under_way if step == "respond" and name in self._jobs]
-        replying = replying[: self._steps.responder.capacity]
-        waits = [wait for job in replying if (wait := job.started["respond"])]
+    async def _fail_stuck_replies(self) -> None:
+        """Once the time is up, fails the replies that have taken far longer than any other, rather than wait."""
+        replying = [self._jobs[name] for name, step in self._under_way if step == "respond" and name in self._places]
+        waits = [wait for job in replying[: self._steps.responder.capacity] if (wait := job.started["respond"])]
         if not (waits and self._replied):
-            return ()
+            return
         slowest_s = max(sum(turn.total_s or 0 for turn in job.record.turns) for job in self._planned)
-        patience_s = max(_STUCK_S, _STUCK_RATIO * slowest_s) - (time.monotonic() - self._last_reply_at)
-        await asyncio.wait(waits, timeout=max(patience_s, 0))
-        return tuple(job.record.id for job in replying if job.started["respond"] or job.record.status == "failed")
+        self._steps.responder.give_up_after(patience_s := max(_STUCK_S, _STUCK_RATIO * slowest_s))
+        await asyncio.wait(waits, timeout=patience_s + _STUCK_S)
 
     def _begin(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
         """Starts a task whose death stops the run, so that no test waits for it in vain."""
@@ -319,6 +322,8 @@ class Scheduler:
         await pacer.follow()
         if pacer.is_over:
             self._may_score.set()
+        if pacer.stop and pacer.stop.by == "time":
+            await self._fail_stuck_replies()
 
     async def _work(self, generating: int, scoring: int) -> None:
         """Where generation and scoring may overlap, replies wait in an unbounded queue, and the model never waits.
@@ -356,7 +361,7 @@ class Scheduler:
                 continue
             place, self._next = self._next, self._next + 1
             await self._take(self._planned[place], "respond")
-            self._replied, self._last_reply_at = self._replied + 1, time.monotonic()
+            self._replied += 1
             replied.put_nowait(place)
             # Skipped and stored samples wait for nothing, and would otherwise keep the tests from being served.
             await asyncio.sleep(0)

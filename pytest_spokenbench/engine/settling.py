@@ -12,7 +12,7 @@ from pytest_spokenbench.engine.rpc.messages import CaseResult
 from pytest_spokenbench.engine.scheduler import Scheduler
 from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.gate.asking_again import TRIES
-from pytest_spokenbench.gate.cases import case_outcome, counterpart
+from pytest_spokenbench.gate.cases import Cases
 from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.runs.folder import ASKED_AGAIN, Run, open_run, read_asked_again
 from pytest_spokenbench.runs.journal import Journal
@@ -35,22 +35,24 @@ class Settler:
         self._again = read_asked_again(folder)
         self._journal: Journal | None = None
         self._is_red = False
+        self._cases = Cases(gate.baseline)
 
     async def case(self, record_id: str) -> CaseResult:
-        """A demand that is newly missed is asked again until it is met, or has been missed too often for chance."""
+        """A demand that is newly missed is asked again until the miss is known to be rare, or too common for chance."""
         record, sample = self._scheduler.answer_to(record_id)
-        before = counterpart(self._gate.baseline, record)
+        before = self._cases.counterpart(record)
         if before and before.id == record.id:
             before = (await self._rescore(self._manifest, [(record, sample)])).records.get(record.id, before)
         while True:
             again = self._again.get(record_id, [])
-            outcome = case_outcome(before, record, again)
+            outcome = self._cases.outcome(record, again, before)
             tries = _TRIES_ONCE_RED if self._is_red else TRIES
-            if not (outcome.may_be_chance and len(again) < tries and await self._ask([record_id])):
+            if not (outcome.is_open and len(again) < tries and await self._ask([record_id])):
                 break
         if outcome.failed:
             self._is_red = True
-            asked = f" Asked again {len(again)} times, it broke {'; '.join(outcome.failed)}." if again else ""
+            missed = sum(not set(outcome.failed).isdisjoint(each.broken or ()) for each in again)
+            asked = f" Asked again {len(again)} times, it broke a check in {missed}." if again else ""
             return CaseResult("failed", f"{record.id}: {record.reason}{asked}")
         if outcome.known:
             return CaseResult("xfailed", f"broken in the baseline too: {'; '.join(outcome.known)}")

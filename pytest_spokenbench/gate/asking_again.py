@@ -10,7 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pytest_spokenbench.core.formatting import number, without_float_noise
+from pytest_spokenbench.core.metrics import SCORE
 from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.gate.comparisons import FALSE_ALARM
 from pytest_spokenbench.gate.result import Drop, GateVerdict
 from pytest_spokenbench.gate.series import KeySeries
 from pytest_spokenbench.stats.paired import exchange_p_value
@@ -21,6 +23,9 @@ MOST_REPLIES = 1000
 """A key gets fewer rounds where they would cost more than this, but always one."""
 TRIES = 12
 """A model that seems to repeat itself must repeat its falls this often in all, and a case its miss."""
+_MOST_UNSTEADY = 0.2
+_NEARLY_PERFECT = 95
+"""A baseline that scores this much shows little randomness, so a fall from it is tested at the plain 5% level."""
 
 
 class SecondLook(NamedTuple):
@@ -65,7 +70,7 @@ def second_look(
             return SecondLook(wanted=wanted)
         if 2 * sum(math.isnan(each.again[done - 1]) for each in samples) > len(samples):
             return SecondLook()
-        if done == 1 and (look := _if_it_repeats_itself(samples)):
+        if done == 1 and (look := _if_it_repeats_itself(samples, drop.allowed)):
             return look
         amount = without_float_noise(sum(each.weight * (each.before - np.mean(each.known(done))) for each in samples))
         fall = f"Over {done + 1} replies to each sample, it is"
@@ -73,22 +78,32 @@ def second_look(
             return SecondLook("passed", f"{fall} within what is allowed.")
     p_value = exchange_p_value([(each.weight, np.array([each.before, *each.known(rounds)])) for each in samples])
     fall += f" worse by {number(amount, drop.definition.unit, least_decimals=2)}"
+    alpha = FALSE_ALARM if drop.metric == SCORE and drop.before >= _NEARLY_PERFECT else alpha
     chance = f"(p = {max(p_value, 1e-12):.2g}, limit {alpha:.2g})"
     if p_value <= alpha:
         return SecondLook("failed", f"{fall}, and not by chance {chance}.")
-    return SecondLook("passed", f"{fall}, which the model's own randomness explains {chance}.")
+    return SecondLook("inconclusive", f"{fall}, but the model varies too much to rule out chance {chance}.")
 
 
-def _if_it_repeats_itself(samples: Sequence[_Sample]) -> SecondLook | None:
-    """Any fall of a model that repeats itself is real. So as long as it does, only the fallen samples are asked."""
-    fallen = [each for each in samples if each.before > each.first and not _are_same([each.before, each.first])]
-    tries = max(ROUNDS, math.ceil(TRIES / len(fallen))) if 0 < len(fallen) <= TRIES else 1
-    looked_at = [(each, 1) for each in samples] + [(each, tries) for each in fallen]
-    if not all(_are_same(each.known(count)) for each, count in looked_at):
+def _if_it_repeats_itself(samples: Sequence[_Sample], allowed: float) -> SecondLook | None:
+    """A fall that comes back every time is real, in a model that nearly always repeats itself.
+
+    So as long as such falls are over the allowance, only those samples are asked.
+    """
+    steady = [each for each in samples if _are_same(each.known(1))]
+    if len(steady) < (1 - _MOST_UNSTEADY) * len(samples):
         return None
-    if wanted := _short_of(fallen, tries):
-        return SecondLook(wanted=wanted)
-    return SecondLook("failed", "Asked again, the model repeats itself, so that is not chance.")
+    rise = sum(each.weight * (each.first - each.before) for each in steady if each.first > each.before)
+    fallen = [each for each in steady if each.before > each.first and not _are_same([each.before, each.first])]
+    while without_float_noise(sum(each.weight * (each.before - each.first) for each in fallen) - rise) > allowed:
+        tries = max(ROUNDS, math.ceil(TRIES / len(fallen))) if len(fallen) <= TRIES else 1
+        if len(repeating := [each for each in fallen if _are_same(each.known(tries))]) < len(fallen):
+            fallen = repeating
+        elif wanted := _short_of(fallen, tries):
+            return SecondLook(wanted=wanted)
+        else:
+            return SecondLook("failed", "Asked again, the model repeats itself, so that is not chance.")
+    return None
 
 
 def _are_same(values: Sequence[float]) -> bool:

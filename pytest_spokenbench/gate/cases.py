@@ -1,16 +1,22 @@
 """Decides whether a suite's case fails, from the checks that it broke here, in the baseline and when asked again."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.records import NO_REPLY, CheckKind, Record
+from pytest_spokenbench.gate.asking_again import TRIES
 from pytest_spokenbench.gate.result import Check
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.pairing import same_question
 
 CASES = "cases"
 _MOST_LISTED = 10
+_CASES_PER_MISS = 6
+"""A suite's baseline is reliable if at most one in so many of its cases missed a demand."""
+_MISSES, _HITS = 4, 7
+"""There, a newly missed demand is asked again until it has been missed or met this often."""
 
 
 class CaseOutcome(NamedTuple):
@@ -23,45 +29,58 @@ class CaseOutcome(NamedTuple):
     """Demands that were newly missed, and met when the case was asked again."""
     mended: tuple[str, ...] = ()
     """Broken in the baseline, and met now."""
-    may_be_chance: bool = False
-    """Whether asking again could still clear it."""
+    is_open: bool = False
+    """Whether asking again could still change whether it fails."""
 
 
-def counterpart(baseline: Run | None, record: Record) -> Record | None:
-    """The baseline's record of the same case. A repeat that the baseline lacks gets the first."""
-    before = baseline and (baseline.records.get(record.id) or baseline.records.get(record.first_id))
-    return before if before and before.counts and same_question(before, record) else None
+class Cases:
+    """The cases of a baseline, or of none."""
 
+    def __init__(self, baseline: Run | None) -> None:
+        self._records = baseline.records if baseline else {}
+        cases = [record for record in self._records.values() if record.broken is not None]
+        missed = [record for record in cases if "demand" in (record.broken or {}).values()]
+        sizes, misses = (Counter(record.dataset for record in each) for each in (cases, missed))
+        self._reliable = {key for key in sizes if misses[key] * _CASES_PER_MISS <= sizes[key]}
+        self._unreliable = {record.first_id for record in missed}
 
-def case_outcome(before: Record | None, after: Record, again: Sequence[Record] = ()) -> CaseOutcome:
-    """With no record `before`, every broken check fails."""
-    broken = after.broken or {}
-    if before is None:
-        return CaseOutcome(tuple(broken))
-    earlier = before.broken or {}
-    had_no_reply = before.status == "failed" or NO_REPLY in earlier
+    def counterpart(self, record: Record) -> Record | None:
+        """The baseline's record of the same case. A repeat that the baseline lacks gets the first."""
+        before = self._records.get(record.id) or self._records.get(record.first_id)
+        return before if before and before.counts and same_question(before, record) else None
 
-    def is_known(label: str, kind: CheckKind) -> bool:
-        return label in earlier or (had_no_reply and (kind == "demand" or label == NO_REPLY))
+    def outcome(self, after: Record, again: Sequence[Record] = (), before: Record | None = None) -> CaseOutcome:
+        """`before` takes the place of the baseline's record. With none at all, every broken check fails."""
+        broken = after.broken or {}
+        if (before := before or self.counterpart(after)) is None:
+            return CaseOutcome(tuple(broken))
+        earlier = before.broken or {}
+        had_no_reply = before.status == "failed" or NO_REPLY in earlier
 
-    new = {label: kind for label, kind in broken.items() if not is_known(label, kind)}
-    replies = [each.broken for each in again if each.broken is not None and NO_REPLY not in each.broken]
-    by_chance = [label for label in new if new[label] == "demand" and any(label not in each for each in replies)]
-    # What must never happen counts in whichever reply it happens.
-    new |= {
-        label: kind
-        for each in replies
-        for label, kind in each.items()
-        if kind != "demand" and not is_known(label, kind)
-    }
-    failed = tuple(label for label in new if label not in by_chance)
-    return CaseOutcome(
-        failed=failed,
-        known=tuple(label for label in broken if label not in new),
-        by_chance=tuple(by_chance),
-        mended=() if NO_REPLY in broken else tuple(label for label in earlier if label not in broken),
-        may_be_chance=bool(failed) and all(new[label] == "demand" for label in failed),
-    )
+        def is_known(label: str, kind: CheckKind) -> bool:
+            return label in earlier or (had_no_reply and (kind == "demand" or label == NO_REPLY))
+
+        new = {label: kind for label, kind in broken.items() if not is_known(label, kind)}
+        replies = [each.broken for each in again if each.broken is not None]
+        # What must never happen counts in whichever reply it happens.
+        for label, kind in (check for each in replies for check in each.items()):
+            if kind == "prohibition" and label != NO_REPLY and not is_known(label, kind):
+                new[label] = kind
+        misses = {
+            label: sum(label in each or NO_REPLY in each for each in replies) for label in new if new[label] == "demand"
+        }
+        # A model that seldom missed a demand may not now miss one often. Any other need only show that it can meet it.
+        is_reliable = before.dataset in self._reliable and before.first_id not in self._unreliable
+        most_misses, fewest_hits = (_MISSES, _HITS) if is_reliable else (TRIES, 1)
+        by_chance = tuple(label for label, count in misses.items() if count < min(most_misses, len(replies)))
+        is_open = [len(replies) - count < fewest_hits for count in misses.values()]
+        return CaseOutcome(
+            failed=tuple(label for label in new if label not in by_chance),
+            known=tuple(label for label in broken if label not in new),
+            by_chance=by_chance,
+            mended=() if NO_REPLY in broken else tuple(label for label in earlier if label not in broken),
+            is_open=any(is_open) and len(misses) == len(new) and max(misses.values()) < most_misses,
+        )
 
 
 def check_cases(baseline: Run | None, run: Run) -> Iterator[Check]:
@@ -69,9 +88,8 @@ def check_cases(baseline: Run | None, run: Run) -> Iterator[Check]:
     cases = [record for record in run.records.values() if record.broken is not None and not record.made_by_tests]
     if not cases:
         return
-    outcomes = {
-        each.id: case_outcome(counterpart(baseline, each), each, run.asked_again.get(each.id, ())) for each in cases
-    }
+    earlier = Cases(baseline)
+    outcomes = {each.id: earlier.outcome(each, run.asked_again.get(each.id, ())) for each in cases}
     failed = [name for name, outcome in outcomes.items() if outcome.failed]
     newly = "newly " if baseline else ""
     message = f"{len(failed):,} of {counted(len(cases), 'case')} {newly}broke a check."
@@ -84,7 +102,7 @@ def check_cases(baseline: Run | None, run: Run) -> Iterator[Check]:
             message += f" {what}: {listed(names)}."
     details = [f"{name} broke {'; '.join(outcomes[name].failed)}" for name in failed[:_MOST_LISTED]]
     details += [f"and {len(failed) - _MOST_LISTED:,} more"] if len(failed) > _MOST_LISTED else []
-    if any(outcomes[name].may_be_chance and name not in run.asked_again for name in failed):
+    if failed and all(outcomes[name].is_open and name not in run.asked_again for name in failed):
         details.append(how_to_settle(run))
     yield Check(CASES, "failed" if failed else "passed", message, tuple(details))
 

@@ -34,6 +34,7 @@ def check_drop(
     repeats: int = 1,
     asked: Run | None = None,
     lost: Container[str] = (),
+    strict: bool = False,
 ) -> Check:
     """Tests one key. `directions` has the series by dataset, once for each way in which the key can get worse.
 
@@ -55,6 +56,8 @@ def check_drop(
             "them. If the metric was removed on purpose, write a new baseline.",
         )
     verdict, why = _verdict(drop, test, alpha)
+    if len(ways) == 1 and not any((each.worsening > 0).any() for each in series):
+        verdict = "passed"  # No sample is worse, which is at least as good as none differing.
     look, details = SecondLook(), tuple[str, ...]()
     # A metric is asked again only where its samples are too few for the paired test to find anything.
     may_ask = comparison.metric == SCORE or (drop.detectable == math.inf and not definition.is_latency)
@@ -70,10 +73,12 @@ def check_drop(
         if look.verdict:
             verdict, why, details = look.verdict, f"{fell} {look.why}", (f"{comparison.key}: {look.why}",)
         elif comparison.metric == SCORE and verdict != "failed":
-            verdict = "passed" if test.rules_out(_LARGE_DROP, drop.amount, _SPAN) else "failed"
-            can = "rule" if verdict == "passed" else "cannot rule"
+            verdict = "inconclusive" if test.rules_out(_LARGE_DROP, drop.amount, _SPAN) else "failed"
+            can = "cannot rule" if verdict == "failed" else "rule"
             unasked = f"It was not asked again, and these samples {can} out a drop of {_LARGE_DROP} points."
             why, details = f"{fell} {unasked}", (f"{comparison.key}: {unasked}", how_to_settle(asked))
+        if details and verdict == "inconclusive" and not strict:
+            verdict = "passed"  # It has been looked into as far as it can be.
     before, after = (number(value, definition.unit, least_decimals=2) for value in (drop.before, drop.after))
     samples = counted(drop.pairs, "sample") if repeats == 1 else f"{drop.pairs:,} replies, {repeats:,} to a sample"
     message = f"{before} to {after} {definition.unit}".rstrip() + f" over {samples}: {why}"

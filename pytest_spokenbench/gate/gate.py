@@ -160,7 +160,9 @@ class Gate:
                 (is_small or comparison.weights.keys() <= own) and is_widest(comparison, comparisons)
             )
             ways, asked = series[comparison.metric], run if is_headline else None
-            check = check_drop(comparison, definitions, ways, alpha * budget, repeats, asked, lost)
+            check = check_drop(
+                comparison, definitions, ways, alpha * budget, repeats, asked, lost, self.thresholds.strict
+            )
             check = replace(as_measured(check, baseline, run), always_shown=comparison.key in own)
             named = comparison.named or (comparison.family == CHECKS and comparison.metric in self.thresholds.by_metric)
             screened.get(comparison.family, []).append(check)

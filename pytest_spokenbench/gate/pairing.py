@@ -108,7 +108,7 @@ def loss_of(before: Record | None, after: Record) -> Loss | None:
     if counted_before and before and not same_question(before, after):
         if after.score is None and before.score is not None:
             return Loss(after.id, "unscored", "its test asked for a score in the baseline, and did not now")
-        return Loss(after.id, "changed", "its question or reference is not the one that the baseline answered")
+        return Loss(after.id, "changed", "it is not the question that the baseline answered, so write a new baseline")
     if after.metric_errors and not is_known(before, after):
         return Loss(after.id, "unmeasured", "; ".join(f"{name}: {why}" for name, why in after.metric_errors.items()))
     return None
@@ -139,7 +139,10 @@ def pair_up(baseline: Run | None, run: Run) -> Pairing:
         _match_signatures(pairing, baseline, run)
         _note_gaps(pairing, baseline, run)
     if stop := run.manifest.stopped_early:
-        pairing.lost += (Loss(each, "stuck", "the model was still at it when the time ran out") for each in stop.stuck)
+        pairing.lost += (
+            Loss(each, "stuck", "the model had failed on it, or was still at it, when the time ran out")
+            for each in stop.stuck
+        )
     return pairing
 
 

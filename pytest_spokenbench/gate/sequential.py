@@ -15,7 +15,7 @@ from pytest_spokenbench.benchmarks import aggregates_over
 from pytest_spokenbench.core.formatting import counted, number
 from pytest_spokenbench.core.records import Manifest, Record, Scope
 from pytest_spokenbench.core.signatures import upgrades
-from pytest_spokenbench.gate.cases import case_outcome, counterpart
+from pytest_spokenbench.gate.cases import Cases
 from pytest_spokenbench.gate.comparisons import EARLY_SHARE, significance_levels
 from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.pairing import check_signatures, loss_of, pair_up
@@ -49,6 +49,7 @@ class Watch:
         self._looks = plan_looks(self._sizes.total(), len(self._sizes))
         self._records: list[Record] = []
         self._lost = 0
+        self._cases = Cases(gate.baseline)
         self._is_upgraded = bool(gate.baseline and upgrades(gate.baseline.manifest, manifest))
         self._points_lost: dict[str, float] = dict.fromkeys(self._sizes, 0.0)
         means = {each.key: each.weights for each in aggregates_over(manifest, self._sizes) if each.is_mean}
@@ -71,8 +72,8 @@ class Watch:
         if self._lost > self._gate.thresholds.allow_lost:
             return f"It lost {counted(self._lost, 'sample')}, which is more than --allow-lost allows."
         if record.broken and not self._is_upgraded:
-            outcome = case_outcome(counterpart(self._gate.baseline, record), record)
-            if outcome.failed and not outcome.may_be_chance:
+            outcome = self._cases.outcome(record)
+            if outcome.failed and not outcome.is_open:
                 return f"{record.id} broke {outcome.failed[0]}."
         self._points_lost[record.dataset] += 0 if record.score is None else 100 - record.score
         for key, floor, weights in self._floors:

@@ -225,15 +225,16 @@ class Session:
         run = open_run(self.folder)
         (self.folder / SAMPLES).touch()
         summary = summary_of(run)
-        self.finished = (run, summary) if run.records or self.settings.selection.shard else None
         stop, has_cases = run.manifest.stopped_early, any(each.broken is not None for each in run.records.values())
-        if self.finished and (self.settings.is_gated or has_cases or (stop and stop.stuck)):
+        is_stuck = bool(stop and stop.stuck)
+        self.finished = (run, summary) if run.records or is_stuck or self.settings.selection.shard else None
+        if self.finished and (self.settings.is_gated or has_cases or is_stuck):
             self._gate.baseline = self._gate.baseline and rescored.applied_to(self._gate.baseline)
             self.verdict = decide(self._gate, run, summary, rescored.notes)
         self.verdict = replace(self.verdict, failed_tests=failed_tests)
         write_stored(self.folder / SUMMARY, summary)
         self.verdict.write(self.folder)
-        if stop and not run.records:
+        if stop and not (run.records or is_stuck):
             self.stop(f"{stop.reason} No sample was scored by then.")
 
     def _end_stalled(self, under_way: tuple[str, ...]) -> None:

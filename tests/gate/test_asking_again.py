@@ -101,6 +101,33 @@ def test_unasked_a_fall_fails_unless_ten_points_are_ruled_out(size, fallen, verd
     assert check(result, "toy/a").verdict == verdict
 
 
+def asked_until_settled(before, wrong):
+    """The gate's result for a model that gets a sample wrong on the tries for which `wrong(sample, try)` holds."""
+
+    def replies(attempt):
+        return make_run({A1: [0 if wrong(number, attempt) else 100 for number in range(len(before))]})
+
+    run = replies(0)
+    while wanted := (result := judge(make_run({A1: before}), run)).to_ask:
+        for name in wanted:
+            again = run.asked_again.setdefault(name, [])
+            again.append(replies(len(again) + 1).records[name])
+    return result
+
+
+def test_a_flaky_sample_does_not_hide_falls_that_come_back_every_time():
+    result = asked_until_settled([100] * 16 + [0] * 4, lambda n, attempt: n < 2 or n >= 16 or (n == 5 and attempt % 2))
+    assert "repeats itself" in check(result, "toy/a").message
+
+
+def test_a_perfect_model_that_is_now_wrong_one_time_in_five_fails():
+    assert asked_until_settled([100] * 20, lambda n, attempt: (n + attempt) % 5 == 0).verdict == "failed"
+
+
+def test_a_gain_with_no_fall_passes_strictly():
+    assert judge(make_run({A1: [0, 0] + [100] * 10}), make_run({A1: [100] * 12}), strict=True).verdict == "passed"
+
+
 def test_a_large_benchmark_is_not_asked_again():
     result = judge(make_run({A1: [100, 0] * 300}), make_run({A1: [0, 100] * 280 + [0, 0] * 20}))
     assert (check(result, "toy/a").verdict, result.to_ask) == ("inconclusive", ())

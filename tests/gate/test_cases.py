@@ -70,12 +70,20 @@ def test_only_a_newly_broken_check_fails_whatever_else_improves(project, run, ba
 def test_a_newly_missed_demand_is_asked_again(project, run):
     run(out="good").ok()
     missed = run("--baseline=good", MISS="4").ok(1)
-    assert "Asked again 12 times" in missed.output
+    assert "Asked again 4 times, it broke a check in 4" in missed.output
 
     unlucky = run("--baseline=good", MISS="4", TIMES="1").ok()
     assert "met when asked again" in unlucky.output
     project.spokenbench("compare", "good", unlucky.folder).ok()
     assert json.loads((unlucky.folder / "asked-again.jsonl").read_text().splitlines()[0])["id"] == "suite/s/c4"
+
+
+def test_a_demand_that_is_now_often_missed_fails_unless_the_baseline_missed_many_too(project, run):
+    run(out="reliable").ok()
+    run(out="unreliable", MISS="1 2").ok(1)
+    project.counting_model(MODEL.replace('asked <= int(os.environ.get("TIMES", 99))', "asked % 2"))
+    assert "it broke a check in 4" in run("--baseline=reliable", MISS="4").ok(1).output
+    run("--baseline=unreliable", "--max-drop=100", MISS="4").ok()
 
 
 def test_cases_and_conditions_that_the_baseline_lacks_are_checked(project, run):

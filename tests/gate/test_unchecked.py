@@ -59,10 +59,13 @@ def test_a_gate_in_the_settings_file_needs_a_model(counting, workers):
     counting.pytest("--ignore=bench").ok()
 
 
-def test_a_model_that_is_stuck_when_the_time_runs_out_fails(counting):
-    counting.counting_model("if len(open('calls.txt').read().split()) == 31: time.sleep(600)")
-    result = counting.run(*RUN, "--repeats=20", "--time-budget=12s", timeout=120).ok(1)
-    assert "(1 stuck)" in result.output
+@pytest.mark.parametrize(("call", "has_own_test"), [(30, False), (4, False), (8, True)])
+def test_a_model_that_is_stuck_when_the_time_runs_out_fails(counting, call, has_own_test):
+    counting.counting_model(f"if len(open('calls.txt').read().split()) == {call + 1}: time.sleep(600)")
+    if has_own_test:
+        counting.write("bench/test_own.py", OWN)
+    result = counting.run(*RUN, "--repeats=10", "--time-budget=10s", timeout=120).ok(1)
+    assert "stuck" in result.output
 
 
 def test_a_baseline_of_zeros_is_refused(counting):

@@ -29,8 +29,8 @@ def test_many_flips_are_judged_no_more_harshly_than_by_the_exact_binomial(down, 
 
 
 def test_identical_runs_and_a_constant_difference_have_plain_answers():
-    assert paired_test(independent([0] * 4), 0.01) == (1.0, None)
-    assert paired_test(independent([100] * 4), 0.01, span=100) == (1 / 16, math.inf)
+    assert paired_test(independent([0] * 4), 0.01)[:2] == (1.0, None)
+    assert paired_test(independent([100] * 4), 0.01, span=100)[:2] == (1 / 16, math.inf)
     assert paired_test(independent([5] * 40), 0.01).p_value < 1e-6
 
 

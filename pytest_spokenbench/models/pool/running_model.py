@@ -60,6 +60,9 @@ class RunningModel:
         self._pool = pool
         self._conversions = Conversions(self.capabilities)
         self._started: asyncio.Future[None] | None = None
+        self._calls: dict[asyncio.Timeout, float] = {}
+        """The limit of each call under way, and when that call began."""
+        self._given_up: set[asyncio.Timeout] = set()
         self._killed_hosts: weakref.WeakSet[ModelHost] = weakref.WeakSet()
 
     async def start(self) -> None:
@@ -88,6 +91,12 @@ class RunningModel:
                     raise
             async with without_us:
                 return await self._run_with_retries(dialogue, alone=asking.alone)
+
+    def give_up_after(self, seconds: float) -> None:
+        for timeout, began in self._calls.items():
+            if not timeout.expired():
+                self._given_up.add(timeout)
+                timeout.reschedule(began + seconds)
 
     def activity(self) -> str:
         return self._pool.activity()
@@ -167,13 +176,17 @@ class RunningModel:
             async with asyncio.timeout(None) as timeout:
                 # If this loop was held up, as by an import, an answer that came in time may still be unread.
                 timer = loop.call_later(limit_s, lambda: timeout.reschedule(loop.time() + _GRACE_S))
+                self._calls[timeout] = loop.time()
                 try:
                     return await host.call(request)
                 finally:
+                    del self._calls[timeout]
                     timer.cancel()
         except TimeoutError:
             self._killed_hosts.add(host)
             await host.kill(hung=True)
+            if timeout in self._given_up:
+                raise ModelFailed("the model was stuck when the --time-budget ran out") from None
             what = "hung in the conversation for over" if "script" in request else "gave no reply in"
             raise _ReplyTimedOut(f"the model {what} {self._settings.timeout_s:g} s (--timeout-per-reply)") from None
 
