@@ -12,6 +12,8 @@ REDACTED = "[redacted]"
 _MIN_SECRET_CHARS = 8
 """Shorter values are mostly placeholders such as `EMPTY` or `1`, and removing them would damage ordinary text."""
 _SHORT_PASSWORD = re.compile(r"(?=.*[A-Za-z])(?=.*\d)\S{6,}")
+_SHORT_KEY = re.compile(r"(?!(?i:empty|none|null|true|false|dummy|test)$)(?=.*[^\W\d_]).{4,7}")
+"""A key that is too short to be removed from a reply, and is none of the usual placeholders."""
 _PLAIN_WORDS = re.compile(r"[^\W\d_]{1,12}(?: [^\W\d_]{1,12}){0,2}")
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -88,7 +90,12 @@ def is_secret_name(name: str) -> bool:
 
 def redact(text: str) -> str:
     """Remove all that is or may be a key from a message or a log. Colour codes go first, since they can split a key."""
-    return without_values(without_keys(_COLOUR.sub("", text)), _suspected) if text else text
+    if not text:
+        return text
+    text = without_values(without_keys(_COLOUR.sub("", text)), _suspected)
+    for key in sorted(filter(_SHORT_KEY.fullmatch, _kept), reverse=True):
+        text = _without_word(text, key)
+    return text
 
 
 def without_keys(text: str) -> str:
@@ -133,19 +140,33 @@ def without_values(text: str, values: Iterable[str]) -> str:
             for written in (value, quote(value, safe="", errors="replace"), json.dumps(value)[1:-1]):
                 text = text.replace(written, REDACTED)
         elif _SHORT_PASSWORD.fullmatch(value):
-            text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])", REDACTED, text)
+            text = _without_word(text, value)
     return text
 
 
 def known_keys() -> set[str]:
-    """The registered keys, the values of secret variables, and the keys in the SDKs' base URLs."""
+    """The registered keys, the values of secret variables, and the keys in the SDKs' base URLs and headers."""
     keys = set(_kept)
     for name in os.environ:
         if is_secret_name(name):
             keys.add(os.environ[name])
         elif name.endswith("_BASE_URL"):
             keys |= keys_in(os.environ[name])
+        elif name.endswith("_CUSTOM_HEADERS"):
+            keys |= _keys_in_headers(os.environ[name])
     return keys
+
+
+def _keys_in_headers(text: str) -> set[str]:
+    """The keys in lines of `Name: value`. In a value such as `Bearer KEY`, the key is the last word."""
+    keys: set[str] = set()
+    for name, _, value in (line.partition(":") for line in text.splitlines()):
+        keys.update(value.split()[-1:] if is_secret_name(name) else suspects_in(value))
+    return keys
+
+
+def _without_word(text: str, word: str) -> str:
+    return re.sub(rf"(?<![A-Za-z0-9]){re.escape(word)}(?![A-Za-z0-9])", REDACTED, text)
 
 
 def _looks_like_key(word: str) -> bool:

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_spokenbench.providers.secrets import is_secret_name, keep_secret, redact
+from pytest_spokenbench.providers import secrets
+from pytest_spokenbench.providers.secrets import is_secret_name, keep_secret, redact, redact_reply
 
 
 @pytest.mark.parametrize(
@@ -55,3 +56,16 @@ def test_values_from_the_environment_go_even_when_set_late_or_url_encoded(monkey
 def test_a_kept_secret_goes_wherever_it_stands(before, after):
     keep_secret("dummy-kept-value")
     assert "dummy-kept-value" not in redact(f"{before}dummy-kept-value{after}")
+
+
+def test_a_short_key_leaves_a_message_but_not_a_reply_and_a_placeholder_stays(monkeypatch):
+    monkeypatch.setattr(secrets, "_kept", {"walrus", "dTphYg", "EMPTY", "400", "x"})
+    message = "HTTP 400: x is EMPTY for walruses. Bearer walrus, Basic dTphYg=="
+    assert redact(message) == "HTTP 400: x is EMPTY for walruses. Bearer [redacted], Basic [redacted]=="
+    assert redact_reply("It is a walrus.", "Which animal?") == "It is a walrus."
+
+
+@pytest.mark.parametrize("variable", ["OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"])
+def test_the_keys_in_an_sdks_custom_headers_go(monkeypatch, variable):
+    monkeypatch.setenv(variable, "X-Team: research\nProxy-Auth: Token dummy-gateway\n\nX-Tenant: made0up1value2")
+    assert redact("research dummy-gateway made0up1value2") == "research [redacted] [redacted]"
