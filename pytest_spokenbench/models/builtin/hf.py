@@ -24,8 +24,8 @@ _TALKERS = {
     "qwen3_omni_moe": "Qwen3OmniMoeForConditionalGeneration",
 }
 _TALKER_RATE = 24_000
-_SPEECH_TOKENS = {"qwen2_5_omni": 30_000, "qwen3_omni_moe": 7_500}
-"""Ten minutes at 50 and at 12.5 tokens a second, which is what the 2,048 text tokens of VoiceBench take to say."""
+_QWEN_3_SPEECH_TOKENS = 7_500
+"""Ten minutes at 12.5 tokens a second, which is what the 2,048 text tokens of VoiceBench take to say."""
 # Its makers require this exact prompt: the talker was trained with no other.
 QWEN_2_5_PROMPT = (
     "You are Qwen, a virtual human developed by the Qwen Team, Alibaba Group, capable of perceiving auditory and "
@@ -76,11 +76,12 @@ def load(
         system = QWEN_2_5_PROMPT
     if has_talker:
         config.enable_audio_output = speaks
+    if speaks:
+        speech_tokens = _speech_limit(config, speech_tokens)
 
     model = _load_weights(weights, config, dtype)
     generation: dict[str, Any] = {"max_new_tokens": text_tokens}
     if speaks:
-        speech_tokens = speech_tokens or _SPEECH_TOKENS[config.model_type]
         generation = {"thinker_max_new_tokens": text_tokens, "talker_max_new_tokens": speech_tokens}
         if config.model_type == "qwen3_omni_moe" and not hasattr(model.talker.config, "audio_config"):
             # transformers 5.27 looks for it there to place a question's audio, and raises.
@@ -243,6 +244,17 @@ def _load_weights(source: str, config: Any, dtype: str) -> Any:
     if find_spec("accelerate"):
         return _pretrained(kind, source, config=config, dtype=dtype, device_map="auto")
     return _pretrained(kind, source, config=config, dtype=dtype).to("cuda")
+
+
+def _speech_limit(config: Any, given: int | None) -> int:
+    """The most tokens that the talker may make. Qwen2.5-Omni's decoder raises on more than it has positions for."""
+    if config.model_type != "qwen2_5_omni":
+        return given or _QWEN_3_SPEECH_TOKENS
+    decoder = config.token2wav_config.dit_config
+    most = int(decoder.max_position_embeddings // decoder.repeats)
+    if given and given > most:
+        raise InputError(f"--model-option=max_speech_tokens={given}: give at most {most}, all that the model can voice")
+    return given or most
 
 
 def _voices_file(weights: str, base: str) -> str:

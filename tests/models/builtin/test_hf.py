@@ -195,9 +195,23 @@ def test_a_written_reply_that_the_limit_ended_says_so(listener, tmp_path):
 
 def test_the_default_limits_leave_room_for_a_benchmarks_replies(omni):
     model = hf.load(omni)
-    tokens_a_second = 50 if model.model.config.model_type == "qwen2_5_omni" else 12.5
+    tokens_a_second, longest_s = (50, 327) if model.model.config.model_type == "qwen2_5_omni" else (12.5, 600)
     assert model.generation["thinker_max_new_tokens"] >= 2048
-    assert model.generation["talker_max_new_tokens"] / tokens_a_second == 600
+    assert model.generation["talker_max_new_tokens"] // tokens_a_second == longest_s
+
+
+def test_a_talker_that_never_ends_is_stopped_where_its_decoder_can_still_voice_it(tmp_path):
+    folder = tiny_checkpoints.qwen2_5_omni(tmp_path / "omni")
+    config = json.loads((folder / "config.json").read_text())
+    config["token2wav_config"]["dit_config"]["max_position_embeddings"] = 24
+    (folder / "config.json").write_text(json.dumps(config))
+    model = hf.load(str(folder), max_tokens="6")
+    end = model.processor.tokenizer.eos_token_id
+    model.generation |= {"thinker_forced_eos_token_id": end, "talker_min_new_tokens": 13}
+    reply = model.respond([user(noise(tmp_path / "a.wav"))])
+    assert (reply.cut_by, len(reply.audio) > 0) == ("max_speech_tokens", True)
+    with pytest.raises(InputError, match="max_speech_tokens=13: give at most 12"):
+        hf.load(str(folder), max_speech_tokens="13")
 
 
 @pytest.mark.parametrize(("kind", "name"), [("csm", "Csm"), ("dia", "Dia")])
