@@ -243,7 +243,10 @@ class ChatServer(_HttpStandIn):
 
 
 class GeminiServer(_HttpStandIn):
-    """generateContent, and the Files API. The fault "block" is a prompt that its filter refuses."""
+    """generateContent, and the Files API.
+
+    The fault "block" is a prompt that its filter refuses, and "continue" a reply that needs a further request.
+    """
 
     def __init__(self, *faults, **reply):
         super().__init__(*faults, **reply)
@@ -270,6 +273,8 @@ class GeminiServer(_HttpStandIn):
         else:
             parts = [{"text": "Let me think.", "thought": True}, *({"text": text} for text in pieces(self.words, 9))]
             candidate = {"content": {"role": "model", "parts": parts}, "finishReason": self.ending or "STOP"}
+            if fault == "continue":
+                candidate |= {"finishReason": "CONTINUATION", "continuationToken": b64(b"more")}
             self.think()
             http.send_json({"candidates": [candidate]}, fault=fault)
 

@@ -220,8 +220,11 @@ class ServedModel(ServiceClient):
             self.close_later(cleanup)
 
 
-def time_from_sending(http_client: Any) -> None:
-    """Start the clock when an httpx client has its connection, so that DNS, TCP and TLS never count as latency."""
+def time_from_sending(http_client: Any, continues: Callable[[Any], bool] = lambda _: False) -> None:
+    """Start the clock when an httpx client has its connection, so that DNS, TCP and TLS never count as latency.
+
+    The clock runs on through a request that `continues` a reply.
+    """
 
     async def trace(event: str, _: Any) -> None:
         if event.endswith("send_request_headers.started"):
@@ -229,7 +232,7 @@ def time_from_sending(http_client: Any) -> None:
 
     def build_traced(*args: Any, **options: Any) -> Any:
         request = build(*args, **options)
-        if request.method == "POST":
+        if request.method == "POST" and not continues(request):
             request.extensions["trace"] = trace
         return request
 

@@ -29,7 +29,8 @@ from pytest_spokenbench.providers.faults import Transient
 _INLINE_BYTES = 14_000_000
 """A request may hold 20 MB once it is base64. Media beyond this goes through the Files API."""
 _POLL_S = 0.5
-_FILTERS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII")
+_LIMITS = ("MAX_TOKENS", "CONTINUATION")
+_FILTERS = ("SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION", "MODEL_ARMOR")
 
 
 def load(
@@ -73,7 +74,7 @@ class GeminiTextModel(ServedModel):
         self._client = gemini_client(access, timeout_s)
         self._model = model
         self._config = {**config, "automatic_function_calling": {"disable": True}}
-        time_from_sending(gemini_http(self._client))
+        time_from_sending(gemini_http(self._client), _is_continuation)
 
     async def attempt(self, conversation: Sequence[Message], tools: Tools, emit: Emit, cleanup: AsyncExitStack) -> None:
         contents = _contents(conversation)
@@ -98,7 +99,7 @@ class GeminiTextModel(ServedModel):
             raise Transient("the response has no candidates")
         if reason and reason != "STOP":
             print(f"Gemini ended this reply for the reason {reason.name}.")
-        if reason == "MAX_TOKENS":
+        if reason in _LIMITS:
             emit(Reply(cut_by=MAX_TOKENS))
         elif reason in _FILTERS or not response.candidates:
             emit(Reply(cut_by=FILTER))
@@ -126,6 +127,11 @@ class GeminiTextModel(ServedModel):
         if file.state == "FAILED":
             raise Unscored(f"Gemini could not read one of the question's files ({blob['mime_type']})")
         return {"file_uri": file.uri, "mime_type": blob["mime_type"]}
+
+
+def _is_continuation(request: Any) -> bool:
+    """Whether the SDK is asking, by itself, for the rest of a reply that was too long for one response."""
+    return request.url.path.endswith(":generateContent") and b'"continuationToken":' in request.content
 
 
 def _contents(conversation: Sequence[Message]) -> list[dict[str, Any]]:

@@ -52,6 +52,13 @@ def test_media_too_large_for_one_request_is_uploaded_and_then_deleted(tmp_path, 
     assert (server.uploads, server.deleted) == ([Path(second.path).read_bytes()], ["files/f1"])
 
 
+def test_a_reply_that_takes_several_requests_is_timed_from_the_first():
+    with GeminiServer("continue", "continue", words="La. ", delay_s=0.1) as server:
+        heard = ask(connect(gemini, server), user("Hi"))
+    assert (heard.text, heard.cut_by, len(server.requests)) == ("La. La. La. ", None, 3)
+    assert heard.latency_s >= 0.3
+
+
 def test_a_blocked_prompt_is_an_empty_reply_with_its_reason(capsys):
     with GeminiServer("block") as server:
         assert ask(connect(gemini, server), user("Hi")).text == ""

@@ -55,6 +55,7 @@ def test_a_fault_is_retried_and_leaves_no_trace_in_the_reply(served, protocol, f
         ("chat-whole", ("length", "content_filter")),
         ("realtime", ("max_output_tokens", "content_filter")),
         ("gemini", ("MAX_TOKENS", "SAFETY")),
+        ("gemini", ("CONTINUATION", "MODEL_ARMOR")),
     ],
 )
 def test_a_reply_that_was_cut_short_says_by_what(served, endings):
