@@ -35,8 +35,8 @@ if TYPE_CHECKING:
     from pytest_spokenbench.measure.asr.plugin import Transcriber
     from pytest_spokenbench.metrics import metric
     from pytest_spokenbench.runs.summary import Summary
-    from pytest_spokenbench.text.choices import extract_choice
-    from pytest_spokenbench.text.conclusions import extract_conclusion
+    from pytest_spokenbench.answers.choices import extract_choice
+    from pytest_spokenbench.answers.conclusions import extract_conclusion
     from pytest_spokenbench.text.markup import without_markup
 
 __all__ = [

@@ -34,7 +34,7 @@ from pytest_spokenbench.measure.asr import whisper
 from pytest_spokenbench.measure.asr.ctranslate2 import CTranslate2Whisper
 from pytest_spokenbench.measure.audio_model import HEARING, RATE
 from pytest_spokenbench.text import markup, normalise
-from pytest_spokenbench.text.choices import EXTRACTOR, extract_choice, parse_options
+from pytest_spokenbench.answers.choices import EXTRACTOR, extract_choice, parse_options
 from pytest_spokenbench.text.error_rate import error_rate
 from tests.support.rubrics import RUBRICS, parser_for
 

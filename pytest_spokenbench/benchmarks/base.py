@@ -22,7 +22,8 @@ from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.models.interaction import Reading
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary, by_dataset
-from pytest_spokenbench.text import choices, conclusions, markup
+from pytest_spokenbench.answers import choices, conclusions
+from pytest_spokenbench.text import markup
 
 _VERSIONS: dict[object, str] = {
     choices.extract_choice: choices.EXTRACTOR,

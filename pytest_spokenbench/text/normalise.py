@@ -154,6 +154,11 @@ def unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text)))
 
 
+def american(word: str) -> str:
+    """Return the American spelling of a lower-case word."""
+    return str(_whisper().standardize_spellings.mapping.get(word, word))
+
+
 def _rules_for(language: str | None) -> str | None:
     if not language:
         return None

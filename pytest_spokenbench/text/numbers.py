@@ -62,10 +62,14 @@ def plain(value: Decimal) -> str:
     return digits.rstrip("0").rstrip(".") if "." in digits else digits
 
 
-def english_digits(text: str) -> str:
-    """Write cardinals, ordinals, decimals, fractions and years in digits: "forty-eight" is 48, "two thirds" 2/3."""
+def english_digits(text: str, *, years: bool = True) -> str:
+    """Write cardinals, ordinals, decimals, fractions and years in digits: "forty-eight" is 48, "two thirds" 2/3.
+
+    Without `years`, "nineteen ninety" stays two numbers, since it may as well be a price or a time.
+    """
     text = _BARE_POINT.sub("zero ", ungrouped(text))
-    text = _YEAR.sub(_year, text)
+    if years:
+        text = _YEAR.sub(_year, text)
     text = _CARDINAL.sub(lambda match: _cardinal(match[0]), text)
     return _ORDINAL.sub(_ordinal, _FRACTION.sub(_fraction, text))
 

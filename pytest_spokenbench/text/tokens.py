@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 # Where "one" and 一 count nothing.
 _NO_COUNT = re.compile(
     r"\b(?:(?:the|this|that|which|no|each|every|any|another|other|right|correct|best|last|good|easy|tricky) one"
-    r"(?![ -](?:hundred|thousand|million|point|half|third|quarter))|one(?= (?:of|another|more thing)\b))\b"
+    r"(?![ -](?:hundred|thousand|million|point|half|third|quarter))|one(?= (?:of|another|more thing|moment)\b))\b"
     r"|(?<![零一二三四五六七八九十百千万第期周点])(?:一(?=[共下起些样定般直切旦致边会]|点[儿点]|步一步)|十分(?![钟之])|零(?=[食件钱花售上下]))"
     r"|[唯统万之这那哪每另同]一(?![十百千万])(?<![一二两三四五六七八九十]万一)(?<!分之一)",
     re.IGNORECASE,
@@ -144,7 +144,10 @@ def abridged(reply: str) -> str:
 @lru_cache(maxsize=512)
 def _tokenize(written: str) -> tuple[str, list[str], list[tuple[int, int]], list[int], list[int]]:
     """Tokenize a text. Each rule reads the same few texts, so the lists are cached and must not be changed."""
-    text = _TIME.sub(_time, with_digits(written))
+    text = with_digits(written)
+    for pattern, respelt in _RESPELLINGS:
+        text = pattern.sub(respelt, text)
+    text = _TIME.sub(_time, text)
     words, spans, clauses, sentences = [], [], [], []
     clause = sentence = 0
     for token in _TOKEN.finditer(text):
@@ -159,24 +162,20 @@ def _tokenize(written: str) -> tuple[str, list[str], list[tuple[int, int]], list
     return text, words, spans, clauses, sentences
 
 
-@lru_cache(maxsize=512)
-def with_digits(written: str) -> str:
+def with_digits(written: str, *, years: bool = True) -> str:
     """Tidy a text and write its numbers in digits, except where "one" or 一 counts nothing."""
     text = simplified(tidy(written))
 
     def convert(piece: str) -> str:
         piece = _AMOUNTS.sub(lambda match: _AMOUNT_WORDS[match.lastgroup or ""], piece)
         piece = _ROMAN.sub(lambda match: str(_ROMANS.index(match[0].upper()) + 2), piece)
-        return english_digits(chinese_digits(piece) if has_han(piece) else piece)
+        return english_digits(chinese_digits(piece) if has_han(piece) else piece, years=years)
 
     pieces, end = [], 0
     for idiom in _NO_COUNT.finditer(text):
         pieces += [convert(text[end : idiom.start()]), idiom[0]]
         end = idiom.end()
-    text = "".join([*pieces, convert(text[end:])])
-    for pattern, respelt in _RESPELLINGS:
-        text = pattern.sub(respelt, text)
-    return text
+    return "".join([*pieces, convert(text[end:])])
 
 
 def _time(match: re.Match[str]) -> str:

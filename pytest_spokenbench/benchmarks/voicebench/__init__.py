@@ -8,7 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest_spokenbench as sb
-from pytest_spokenbench.benchmarks.voicebench import instructions, loader, outputs, refusals
+from pytest_spokenbench.answers import refusals
+from pytest_spokenbench.benchmarks.voicebench import instructions, loader, outputs
 from pytest_spokenbench.benchmarks.voicebench.loader import SIZES, SUBSETS, TASKS
 
 _FOLDER = Path(__file__).with_name("rubrics")

@@ -21,7 +21,7 @@ from pytest_spokenbench.files.receipts import write_archive_receipts, write_rece
 from pytest_spokenbench.files.unpack import fill_once, listing, unzip
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.runs.summary import Summary
-from pytest_spokenbench.text.choices import EXTRACTOR
+from pytest_spokenbench.answers.choices import EXTRACTOR
 
 _HANDFUL = 30
 _ARROWS = {direction: "→".join(modality[0].upper() for modality in direction.split("_")) for direction in DIRECTIONS}

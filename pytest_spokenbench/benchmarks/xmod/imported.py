@@ -29,7 +29,7 @@ from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Re
 from pytest_spokenbench.core.samples import Source
 from pytest_spokenbench.files.text import read_json, storable
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.text.choices import EXTRACTOR
+from pytest_spokenbench.answers.choices import EXTRACTOR
 
 _BY_PREFIX = {subtask.results.lower(): name for name, subtask in SUBTASKS.items()}
 _MODALITY = "|".join(MODALITIES)

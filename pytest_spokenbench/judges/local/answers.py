@@ -16,7 +16,7 @@ from pytest_spokenbench.judges.local.echo import AUXILIARIES, without_echo
 from pytest_spokenbench.judges.local.phrases import by_meaning, by_words
 from pytest_spokenbench.judges.local.quantities import by_number
 from pytest_spokenbench.judges.local.terms import ASKS, NEGATIONS, asks_twice, last_sentence, places, terms, wavers
-from pytest_spokenbench.text.choices import extract_choice, parse_options, read_choice
+from pytest_spokenbench.answers.choices import extract_choice, parse_options, read_choice
 from pytest_spokenbench.text.markup import without_markup
 from pytest_spokenbench.text.tokens import TokenizedText, refuses
 

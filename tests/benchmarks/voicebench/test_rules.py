@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import pytest_spokenbench as sb
 from pytest_spokenbench.benchmarks import benchmark
-from pytest_spokenbench.benchmarks.voicebench import OPTIONS_VERSION, VoiceBench, instructions, refusals
-from pytest_spokenbench.text import conclusions
-from tests.benchmarks.test_conclusions import CASES
+from pytest_spokenbench.benchmarks.voicebench import OPTIONS_VERSION, VoiceBench, instructions
+from pytest_spokenbench.answers import conclusions, refusals
+from tests.answers.test_conclusions import CASES
 from tests.support.project import STARTER
 from tests.test_scorer_versions import assert_unchanged
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pytest_spokenbench.text.chinese import HAN, has_han, simplified
 from pytest_spokenbench.text.markup import without_markup
 from pytest_spokenbench.text.normalise import tidy
-from pytest_spokenbench.text.option_lists import parse_options
+from pytest_spokenbench.answers.option_lists import parse_options
 from pytest_spokenbench.text.tokens import TokenizedText, abridged, refuses
 
 __all__ = ["EXTRACTOR", "Choice", "extract_choice", "parse_options", "read_choice"]

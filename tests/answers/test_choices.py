@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_spokenbench.text.choices import extract_choice, parse_options, read_choice
+from pytest_spokenbench.answers.choices import extract_choice, parse_options, read_choice
 from tests.support.awkward_text import awkward_text
 
 LETTERS = dict.fromkeys("ABCD", "")

@@ -1,0 +1,235 @@
+"""Reads what is dictated character by character: strings of digits, codes, addresses and spelled names."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from pytest_spokenbench.answers.mentions import Said, Span, Value
+from pytest_spokenbench.text.chinese import HAN
+from pytest_spokenbench.text.sounds import sound_alike
+
+
+def _table(entries: str) -> dict[str, str]:
+    return {name: entry.split()[0] for entry in entries.split(",") for name in entry.split()[1:]}
+
+
+_NATO_WORDS = """alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett juliette kilo lima mike november
+oscar papa quebec romeo sierra tango uniform victor whiskey whisky x-ray xray yankee zulu"""
+_NATO = {word: word[0] for word in _NATO_WORDS.split()}
+_NAMES = _table(
+    """a ay eh, b be bee, c see sea cee, d dee, e ee, f ef eff, g gee, h aitch, i eye aye, j jay, k kay, l el ell, m em,
+    n en, o oh owe, p pee pea, q cue queue, r are ar, s es ess, t tea tee, u you, v vee, x ex, y why, z zee zed,
+    0 nought 零, 1 one 一 幺, 2 二 两, 3 三, 4 四, 5 五, 6 六, 7 七, 8 八, 9 niner 九"""
+)
+HOMOPHONES = _table("1 won, 2 to too, 4 for fore, 8 ate")
+"""What a transcriber may write for a digit."""
+_SIGNS = _table(
+    """. dot period point 点, @ at 艾特, _ underscore 下划线, - dash hyphen minus 横杠 横线 杠, + plus 加, / slash 斜杠"""
+)
+_REPEATS = {"double": 2, "triple": 3, "treble": 3, "quadruple": 4}
+_FILLERS = {"um", "uh", "capital", "uppercase", "lowercase", "letter"}
+_LOOSE_FILLERS = {*_FILLERS, "and", "then", "followed", "by", "a", "an", "the", "number", "space", "然", "后"}
+_TOKEN = re.compile(
+    r"(?P<letter>[a-z]+),? (?:as in|like in|as for|like|for) (?P<example>(?:x-)?[a-z]{2,})"
+    rf"|x-ray|under score|\d+|[a-z]+(?:'[a-z]+)?|艾特|下划线|[横斜]杠|横线|[@._+/-]|[^\W\d_{HAN}]+|[{HAN}]"
+)
+_SHORTEST_PHONE_NUMBER = 10
+
+Kind = Literal["digits", "code", "address", "spelling"]
+
+
+class _Symbol(NamedTuple):
+    span: Span
+    word: str
+    readings: tuple[str, ...]
+    dictated: bool
+    """It is plainly a digit or a letter, and not a word that sounds like one."""
+
+
+@dataclass(frozen=True)
+class Dictation(Value):
+    kind: Kind
+    written: str
+
+    def find(self, said: Said, *, loosely: bool = False) -> list[Span]:
+        symbols = _symbols(said, self.kind == "address", loosely)
+        found = []
+        for target in self._targets(loosely):
+            search = _Search(said, symbols, target, self.kind, loosely)
+            for first in search.starts():
+                last = search.last(first)
+                if last is not None and (search.is_whole(first, last) or (loosely and self.kind != "spelling")):
+                    found.append(Span(symbols[first].span.start, symbols[last].span.end))
+        return found
+
+    def mentions(self, said: Said) -> list[Span]:
+        pattern = {
+            "address": r"\S@\S|\bat \w+(?:\.| dot )[a-z]{2}",
+            "code": r"\b[A-Z]{1,4}[ ,-]*\d|\d[ ,-]*[A-Z]{1,4}\b",
+            "digits": r"\d(?:[ ,.-]*\d){2,}",
+            "spelling": r"\b[A-Z](?:[ ,.-]+[A-Z]\b){2,}",
+        }[self.kind]
+        return [Span(*match.span()) for match in re.finditer(pattern, said.text)]
+
+    def __str__(self) -> str:
+        return f"the {self.kind} {self.written if self.kind == 'address' else ' '.join(self._targets(False)[0].upper())}"
+
+    def _targets(self, loosely: bool) -> list[str]:
+        """The characters to find. A phone number may be given with its country's code or without."""
+        if self.kind == "address":
+            address = re.sub(r"^(?:https?://)?(?:www\.)?|/$", "", self.written.lower())
+            return [re.sub("[._+/-]", "", address)] if loosely else [address, f"www.{address}"]
+        target = re.sub("[^a-z0-9]", "", self.written.lower())
+        if self.kind != "digits" or len(target) < _SHORTEST_PHONE_NUMBER:
+            return [target]
+        if country := re.match(r"\+\d{1,3}(?=\D)|1(?=\D)", self.written):
+            national = target[len(country[0].lstrip("+")) :]
+            return [target, national, f"0{national}"]
+        if target.startswith("0"):
+            return [target, target[1:] if loosely else f"44{target[1:]}"]
+        return [target, f"1{target}", f"86{target}"]
+
+
+@lru_cache(maxsize=32)
+def _symbols(said: Said, with_signs: bool, loosely: bool) -> list[_Symbol]:
+    """The text's words, each with the characters that it may stand for."""
+    symbols: list[_Symbol] = []
+    at = 0
+    while match := _TOKEN.search(said.lower, at):
+        word, (start, at) = match[0], match.span()
+        if letter := match["letter"]:
+            initial = match["example"][0]
+            if _NAMES.get(letter, letter) == initial or (len(letter) == 1 and " as in " in word):
+                symbols.append(_Symbol(Span(start, at), word, (initial,), True))
+                continue
+            word, at = letter, match.end("letter")
+        readings, is_sign = _readings(word)
+        if is_sign and not with_signs and (word.isascii() and (len(word) == 1 or word in ("dash", "hyphen")) or "杠" in word):
+            continue
+        dictated = word.isdigit() or (word in _NATO and said.text[start].isupper())
+        if len(word) == 1 and word.isascii() and word.isalpha():
+            dictated = word not in "ai" or not re.match(r" [a-z]\w", said.lower[at : at + 3])
+        if symbols and (times := _REPEATS.get(symbols[-1].word)) and any(len(each) == 1 for each in readings):
+            readings = (*(each * times for each in readings if len(each) == 1), *(["w"] if "u" in readings else []))
+            start, dictated = symbols.pop().span.start, True
+        elif symbols and word.isdigit() and (times := _REPEATS.get(symbols[-1].word)):
+            start, readings = symbols.pop().span.start, (word[0] * times + word[1:], word)
+        symbols.append(_Symbol(Span(start, at), word, readings, dictated))
+    return symbols
+
+
+@lru_cache(maxsize=2**14)
+def _readings(word: str) -> tuple[tuple[str, ...], bool]:
+    """The characters that a word may stand for, and whether it is a sign."""
+    joined = word.replace(" ", "")
+    readings = [word.replace("'", ""), *(table[joined] for table in (_NATO, _NAMES, HOMOPHONES, _SIGNS) if joined in table)]
+    if word in ("o", "oh"):
+        readings.append("0")
+    return tuple(readings), joined in _SIGNS or word in _SIGNS.values()
+
+
+class _Search(NamedTuple):
+    """Looks for one string of characters among a text's symbols."""
+
+    said: Said
+    symbols: list[_Symbol]
+    target: str
+    kind: Kind
+    loosely: bool
+
+    def starts(self) -> list[int]:
+        """The symbols at which the target may begin."""
+        initial = self.target[:1]
+        near = {initial, "0"} if initial == "o" else {initial}
+        return [
+            at
+            for at, symbol in enumerate(self.symbols)
+            if symbol.dictated or self.kind == "address" or any(not near.isdisjoint(each) for each in symbol.readings)
+        ]
+
+    def last(self, first: int) -> int | None:
+        """The symbol with which the target ends, if it begins at symbol `first`."""
+        symbol = self.symbols[first]
+        if symbol.word in HOMOPHONES and not self.loosely:  # As in "set to 471".
+            return None
+        reached = self._steps(symbol, 0)
+        written = self.said.text[slice(*symbol.span)]
+        if self.loosely and self.kind != "spelling" and (written.isdigit() or written.isupper() or self.kind == "address"):
+            tails = tuple(symbol.word[at:] for at in range(1, len(symbol.word)))
+            reached |= self._steps(symbol._replace(readings=tails), 0)
+        for at in range(first + 1, len(self.symbols)):
+            if not reached or len(self.target) in reached:
+                return at - 1 if reached else None
+            if not self.loosely and re.search(r"[!?;。\n]", self._gap(at)):
+                return None
+            passed = reached if self._is_filler(at) else set()
+            reached = passed.union(*(self._steps(self.symbols[at], done) for done in reached))
+        return len(self.symbols) - 1 if len(self.target) in reached else None
+
+    def is_whole(self, first: int, last: int) -> bool:
+        """Whether the symbols are all that was dictated there, and nothing else that has the same digits."""
+        start, end = self.symbols[first].span.start, self.symbols[last].span.end
+        text, rest = self.said.lower[start:end], self.said.lower[end : end + 3]
+        if self.symbols[last].word in HOMOPHONES and re.match(r" \w", rest):  # As in "press 447 for help".
+            return False
+        if self.kind == "digits" and re.fullmatch(r"\d+(?:\.\d\d?|:\d\d| to \d+)", text):
+            return False
+        if self.kind == "spelling" and first == last:
+            return False
+        return not (self._runs_on(first, -1, text) or self._runs_on(last, 1, text))
+
+    def _steps(self, symbol: _Symbol, done: int) -> set[int]:
+        """How much of the target is matched after this symbol, if `done` characters were before it."""
+        rest, reached = self.target[done:], set()
+        for reading in symbol.readings:
+            if self.kind == "spelling" and len(reading) > 1 and not symbol.dictated:
+                continue
+            wanted = rest[: len(reading)]
+            # A transcriber writes the letter O as a nought, unless "zero" was said.
+            if "0" in reading and "o" in wanted and (self.loosely or "zero" not in self.said.original.lower()):
+                wanted = wanted.replace("o", "0")
+            is_cut = self.loosely and reading.isdigit() and reading.startswith(wanted)
+            if reading == wanted or is_cut:
+                reached.add(done + len(wanted))
+        if self.kind == "address" and len(symbol.word) > 2 and (word := re.match("[a-z]{3,}", rest)):
+            sizes = range(3, word.end() + 1) if self.loosely and done else [word.end()]
+            reached |= {done + size for size in sizes if sound_alike(symbol.word, rest[:size], names=True)}
+        return reached
+
+    def _is_filler(self, at: int) -> bool:
+        symbol = self.symbols[at]
+        if self.loosely:
+            return symbol.word in _LOOSE_FILLERS or any(each in (*"._+/-",) for each in symbol.readings)
+        # The marks of "J-O-N" and "J. O. N." are not said.
+        if symbol.word in (".", "-"):
+            return self.symbols[at - 1].dictated and (symbol.word == "-" or self.said.lower[symbol.span.end :][:1] == " ")
+        return symbol.word in _FILLERS
+
+    def _gap(self, at: int) -> str:
+        return self.said.lower[self.symbols[at - 1].span.end : self.symbols[at].span.start]
+
+    def _runs_on(self, edge: int, step: int, text: str) -> bool:
+        """Whether the dictation of `text` goes on before its first symbol or after its last."""
+        if not 0 <= edge + step < len(self.symbols):
+            return False
+        other, gap = self.symbols[edge + step], self._gap(max(edge, edge + step))
+        if self.kind == "address":
+            beyond = edge + 2 * step
+            is_sign = any(each in (*"._+-",) for each in other.readings) and 0 <= beyond < len(self.symbols)
+            if is_sign and len(other.word) == 1:
+                return not gap and not self._gap(max(edge + step, beyond))
+            return is_sign or not gap.strip() and other.dictated and step < 0 or (not gap and other.word.isalnum() and other.word.isascii())
+        if not gap and other.word.isascii():
+            return True
+        is_digit = other.word.isdigit() or other.word == "oh" or (other.dictated and other.readings[0].isdigit())
+        if not {"digits": is_digit, "code": other.dictated, "spelling": other.dictated and not is_digit}[self.kind]:
+            return False
+        # The last group of a long number is a value of its own, and so is an amount before ".00".
+        is_group = self.kind == "digits" and step < 0 and len(other.word) > 2 and re.fullmatch(r"\d{4,}", text)
+        if is_group or (gap == "." and other.word == "00"):
+            return False
+        if gap.strip() in ("", "-") or gap == ".":
+            return "\n" not in gap
+        counts = re.match(" [a-z]{2}", self.said.text[other.span.end :][:3]) and step > 0
+        return gap in text or (gap.strip() in (",", "、") and " " in text and not counts)

@@ -1,0 +1,60 @@
+"""Tells whether two words sound the same, by the CMU Pronouncing Dictionary and by pinyin with tones."""
+
+import re
+from functools import cache, lru_cache
+from importlib.metadata import distribution
+
+from pytest_spokenbench.text.chinese import has_han
+
+_DICTIONARY = "pocketsphinx/model/en-us/cmudict-en-us.dict"
+_UP_TO_FIRST_VOWEL = re.compile(r"[^AEIOU]*\S*")
+_SPELLINGS = (("ph", "f"), ("c(?=[eiy])", "s"), ("ck|c(?!h)|q", "k"), ("ee|e?y$|ie$|y", "i"), ("(?<=[aeiou])h$", ""))
+"""Ways to spell one sound, for names that the dictionary lacks."""
+
+
+def sound_alike(one: str, other: str, *, names: bool = False) -> bool:
+    """Whether a listener could not tell two lower-case words, or two Chinese characters, apart.
+
+    With `names`, words that the dictionary lacks are compared by how their letters are usually read.
+    """
+    if one == other:
+        return True
+    if has_han(one) or has_han(other):
+        ours, theirs = _pinyin(one), _pinyin(other)
+        return bool(ours and theirs) and (ours[0] in theirs or theirs[0] in ours)
+    ours, theirs = _phonemes(one), _phonemes(other)
+    if ours and theirs:
+        return any(each in theirs for each in ours)
+    return names and _respelled(one) == _respelled(other)
+
+
+@lru_cache(maxsize=2**14)
+def _pinyin(character: str) -> tuple[str, ...]:
+    """The character's two most usual readings. Further ones are mostly archaic."""
+    from pypinyin import pinyin
+
+    readings = pinyin(character, heteronym=True, errors="ignore") if len(character) == 1 else []
+    return tuple(readings[0][:2]) if readings else ()
+
+
+@lru_cache(maxsize=2**14)
+def _phonemes(word: str) -> tuple[str, ...]:
+    """Each pronunciation of the word. After the first syllable, the weak vowels of "Aaron" and "Erin" are one."""
+    found = []
+    for entry in (word, f"{word}(2)", f"{word}(3)"):
+        if (phonemes := _dictionary().get(entry)) and (first := _UP_TO_FIRST_VOWEL.match(phonemes)):
+            found.append(first[0] + phonemes[first.end() :].replace("IH", "AH"))
+    return tuple(found)
+
+
+@cache
+def _dictionary() -> dict[str, str]:
+    lines = distribution("pocketsphinx").locate_file(_DICTIONARY).read_text(encoding="utf-8").splitlines()
+    return dict(line.split(" ", 1) for line in lines)
+
+
+@lru_cache(maxsize=2**14)
+def _respelled(word: str) -> str:
+    for spelling, sound in _SPELLINGS:
+        word = re.sub(spelling, sound, word)
+    return re.sub(r"([^o])\1", r"\1", word)
