@@ -44,7 +44,7 @@ def heard_facts(count: int) -> list[tuple[Fact, str, str]]:
 
 def _check_ms(value: str, loosely: bool) -> float:
     """The median CPU time of one check of a 2,000-word reply that has not been read before."""
-    random, times_ms = Random(1), []
+    random, times_ms = Random(f"{value} {loosely}"), []
     filler = "I have looked at your account, and everything else seems to be in order, so there is nothing more to do."
     for _ in range(9):
         said: list[str] = []

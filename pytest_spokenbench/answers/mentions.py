@@ -8,8 +8,10 @@ from typing import NamedTuple
 from pytest_spokenbench.text.tokens import with_digits
 
 _DIGIT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple)"
-_DICTATED = re.compile(rf"\b(hundred|thousand),? (?={_DIGIT},? {_DIGIT}\b)")
+_DICTATED = re.compile(rf"(hundred|thousand),? (?={_DIGIT},? {_DIGIT}\b)")
 """In "eight hundred five five five", the fives are no part of the hundreds."""
+_RUN_TOGETHER = re.compile("(?=[A-Z][a-z]{2})(?<=[a-z]{3})")
+"""A transcriber may write the words of a code as one, as in "FoxtrotLima"."""
 _CHINESE_WEEKDAY = re.compile("(?:星期|礼拜|禮拜|[周週])([一二三四五六日天])(?![次天子期])")
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
@@ -55,5 +57,6 @@ def read(written: str) -> Said:
     """Prepare a reply, or an expected value, for the readers."""
     # 周三十点 is ten on Wednesday, so the day is taken out before the numerals are read.
     text = _CHINESE_WEEKDAY.sub(lambda day: f" {WEEKDAYS[min(6, '一二三四五六日天'.index(day[1]))]} ", written)
-    text = _DICTATED.sub(r"\1 - ", re.sub(r"[^\S\n]{2,}|[^\S \n]", " ", text.replace("*", " ")))
+    text = "\n".join(" ".join(line.split()) for line in text.replace("*", " ").splitlines())
+    text = _RUN_TOGETHER.sub(" ", _DICTATED.sub(r"\1 - ", text))
     return Said.of(with_digits(text, years=False), written)

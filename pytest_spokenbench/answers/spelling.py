@@ -1,9 +1,12 @@
 """Reads what is dictated character by character: strings of digits, codes, addresses and spelled names."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
+
+from rapidfuzz import fuzz
 
 from pytest_spokenbench.answers.mentions import Said, Span, Value
 from pytest_spokenbench.text.chinese import HAN
@@ -16,7 +19,7 @@ def _table(entries: str) -> dict[str, str]:
 
 _NATO_WORDS = """alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett juliette kilo lima mike november
 oscar papa quebec romeo sierra tango uniform victor whiskey whisky x-ray xray yankee zulu"""
-_NATO = {word: word[0] for word in _NATO_WORDS.split()}
+_NATO = set(_NATO_WORDS.split())
 _NAMES = _table(
     """a ay eh, b be bee, c see sea cee, d dee, e ee, f ef eff, g gee, h aitch, i eye aye, j jay, k kay, l el ell, m em,
     n en, o oh owe, p pee pea, q cue queue, r are ar, s es ess, t tea tee, u you, v vee, x ex, y why, z zee zed,
@@ -27,14 +30,21 @@ HOMOPHONES = _table("1 won, 2 to too, 4 for fore, 8 ate")
 _SIGNS = _table(
     """. dot period point 点, @ at 艾特, _ underscore 下划线, - dash hyphen minus 横杠 横线 杠, + plus 加, / slash 斜杠"""
 )
+_MARKS = set("._+/-")
+_LETTERS = re.compile("[a-z]{3,}")
 _REPEATS = {"double": 2, "triple": 3, "treble": 3, "quadruple": 4}
 _FILLERS = {"um", "uh", "capital", "uppercase", "lowercase", "letter"}
 _LOOSE_FILLERS = {*_FILLERS, "and", "then", "followed", "by", "a", "an", "the", "number", "space", "然", "后"}
+_EXAMPLES = {"as in", "like in", "like", "for"}
+_SEPARATORS = {*_MARKS, "@", "dash", "hyphen", "杠", "横杠"}
 _TOKEN = re.compile(
-    r"(?P<letter>[a-z]+),? (?:as in|like in|as for|like|for) (?P<example>(?:x-)?[a-z]{2,})"
-    rf"|x-ray|under score|\d+|[a-z]+(?:'[a-z]+)?|艾特|下划线|[横斜]杠|横线|[@._+/-]|[^\W\d_{HAN}]+|[{HAN}]"
+    r"(?:as|like) in\b|x-ray|under score|[a-z]+(?:'[a-z]+)?|\d+|[@._+/-]|艾特|下划线|[横斜]杠|横线"
+    rf"|[{HAN}]|[^\W\d_{HAN}]+"
 )
 _SHORTEST_PHONE_NUMBER = 10
+_LONGEST_RUN = 200
+_NATO_SIMILARITY = 78
+"""How like a word of the NATO alphabet a transcriber's spelling of it is, such as "Papar"."""
 
 Kind = Literal["digits", "code", "address", "spelling"]
 
@@ -53,13 +63,12 @@ class Dictation(Value):
     written: str
 
     def find(self, said: Said, *, loosely: bool = False) -> list[Span]:
-        symbols = _symbols(said, self.kind == "address", loosely)
+        symbols = _symbols(said, self.kind == "address")
         found = []
         for target in self._targets(loosely):
             search = _Search(said, symbols, target, self.kind, loosely)
-            for first in search.starts():
-                last = search.last(first)
-                if last is not None and (search.is_whole(first, last) or (loosely and self.kind != "spelling")):
+            for first, last in search.matches():
+                if (loosely and self.kind != "spelling") or search.is_whole(first, last):
                     found.append(Span(symbols[first].span.start, symbols[last].span.end))
         return found
 
@@ -79,7 +88,7 @@ class Dictation(Value):
         """The characters to find. A phone number may be given with its country's code or without."""
         if self.kind == "address":
             address = re.sub(r"^(?:https?://)?(?:www\.)?|/$", "", self.written.lower())
-            return [re.sub("[._+/-]", "", address)] if loosely else [address, f"www.{address}"]
+            return [address, f"www.{address}"]
         target = re.sub("[^a-z0-9]", "", self.written.lower())
         if self.kind != "digits" or len(target) < _SHORTEST_PHONE_NUMBER:
             return [target]
@@ -92,41 +101,41 @@ class Dictation(Value):
 
 
 @lru_cache(maxsize=32)
-def _symbols(said: Said, with_signs: bool, loosely: bool) -> list[_Symbol]:
+def _symbols(said: Said, with_signs: bool) -> list[_Symbol]:
     """The text's words, each with the characters that it may stand for."""
     symbols: list[_Symbol] = []
-    at = 0
-    while match := _TOKEN.search(said.lower, at):
-        word, (start, at) = match[0], match.span()
-        if letter := match["letter"]:
-            initial = match["example"][0]
-            if _NAMES.get(letter, letter) == initial or (len(letter) == 1 and " as in " in word):
-                symbols.append(_Symbol(Span(start, at), word, (initial,), True))
-                continue
-            word, at = letter, match.end("letter")
-        readings, is_sign = _readings(word)
-        if is_sign and not with_signs and (word.isascii() and (len(word) == 1 or word in ("dash", "hyphen")) or "杠" in word):
+    for match in _TOKEN.finditer(said.lower):
+        word, (start, end) = match[0], match.span()
+        if not with_signs and word in _SEPARATORS:
             continue
+        readings, last = _readings(word), symbols[-1].word if symbols else ""
         dictated = word.isdigit() or (word in _NATO and said.text[start].isupper())
-        if len(word) == 1 and word.isascii() and word.isalpha():
-            dictated = word not in "ai" or not re.match(r" [a-z]\w", said.lower[at : at + 3])
-        if symbols and (times := _REPEATS.get(symbols[-1].word)) and any(len(each) == 1 for each in readings):
-            readings = (*(each * times for each in readings if len(each) == 1), *(["w"] if "u" in readings else []))
+        if len(word) == 1 and "a" <= word <= "z":
+            dictated = word not in "ai" or not re.match(r" [a-z]\w", said.lower[end : end + 3])
+        if last in _REPEATS and (word.isdigit() or any(len(each) == 1 for each in readings)):
+            repeated = [each[0] * _REPEATS[last] + each[1:] for each in readings if len(each) == 1 or each.isdigit()]
+            readings = (*repeated, "w") if "u" in readings else tuple(repeated)
             start, dictated = symbols.pop().span.start, True
-        elif symbols and word.isdigit() and (times := _REPEATS.get(symbols[-1].word)):
-            start, readings = symbols.pop().span.start, (word[0] * times + word[1:], word)
-        symbols.append(_Symbol(Span(start, at), word, readings, dictated))
+        elif last in _EXAMPLES and len(symbols) > 1 and word[0].isalpha():
+            # A transcriber mishears a letter more often than the word that is there to make it clear.
+            letter = symbols[-2]
+            if word[0] in letter.readings or (last == "as in" and letter.dictated):
+                start, readings, dictated = letter.span.start, (word[0],), True
+                del symbols[-2:]
+        symbols.append(_Symbol(Span(start, end), word, readings, dictated))
     return symbols
 
 
 @lru_cache(maxsize=2**14)
-def _readings(word: str) -> tuple[tuple[str, ...], bool]:
-    """The characters that a word may stand for, and whether it is a sign."""
-    joined = word.replace(" ", "")
-    readings = [word.replace("'", ""), *(table[joined] for table in (_NATO, _NAMES, HOMOPHONES, _SIGNS) if joined in table)]
+def _readings(word: str) -> tuple[str, ...]:
+    """The characters that a word may stand for."""
+    joined = re.sub("[ ']", "", word)
+    readings = [joined, *(table[joined] for table in (_NAMES, HOMOPHONES, _SIGNS) if joined in table)]
     if word in ("o", "oh"):
         readings.append("0")
-    return tuple(readings), joined in _SIGNS or word in _SIGNS.values()
+    if len(word) > 3 and any(fuzz.ratio(word, each) >= _NATO_SIMILARITY for each in _NATO if each[0] == word[0]):
+        readings.append(word[0])
+    return tuple(readings)
 
 
 class _Search(NamedTuple):
@@ -138,26 +147,26 @@ class _Search(NamedTuple):
     kind: Kind
     loosely: bool
 
-    def starts(self) -> list[int]:
-        """The symbols at which the target may begin."""
-        initial = self.target[:1]
-        near = {initial, "0"} if initial == "o" else {initial}
-        return [
-            at
-            for at, symbol in enumerate(self.symbols)
-            if symbol.dictated or self.kind == "address" or any(not near.isdisjoint(each) for each in symbol.readings)
-        ]
+    def matches(self) -> Iterator[tuple[int, int]]:
+        """The first and the last symbol of each stretch that reads as the target."""
+        openings: dict[str, set[int]] = {}
+        for first, symbol in enumerate(self.symbols):
+            written = self.said.text[symbol.span.start : symbol.span.end]
+            if written not in openings:
+                openings[written] = self._opening(symbol, written)
+            if openings[written] and (last := self._last(first, openings[written])) is not None:
+                yield first, last
 
-    def last(self, first: int) -> int | None:
-        """The symbol with which the target ends, if it begins at symbol `first`."""
-        symbol = self.symbols[first]
+    def _opening(self, symbol: _Symbol, written: str) -> set[int]:
+        """How much of the target the symbol may begin. A prohibited value may begin inside it."""
         if symbol.word in HOMOPHONES and not self.loosely:  # As in "set to 471".
-            return None
-        reached = self._steps(symbol, 0)
-        written = self.said.text[slice(*symbol.span)]
+            return set()
         if self.loosely and self.kind != "spelling" and (written.isdigit() or written.isupper() or self.kind == "address"):
-            tails = tuple(symbol.word[at:] for at in range(1, len(symbol.word)))
-            reached |= self._steps(symbol._replace(readings=tails), 0)
+            tails = (symbol.word[-size:] for size in range(1, min(len(symbol.word), _LONGEST_RUN)))
+            symbol = symbol._replace(readings=(*symbol.readings, *tails))
+        return self._steps(symbol, 0)
+
+    def _last(self, first: int, reached: set[int]) -> int | None:
         for at in range(first + 1, len(self.symbols)):
             if not reached or len(self.target) in reached:
                 return at - 1 if reached else None
@@ -192,15 +201,17 @@ class _Search(NamedTuple):
             is_cut = self.loosely and reading.isdigit() and reading.startswith(wanted)
             if reading == wanted or is_cut:
                 reached.add(done + len(wanted))
-        if self.kind == "address" and len(symbol.word) > 2 and (word := re.match("[a-z]{3,}", rest)):
-            sizes = range(3, word.end() + 1) if self.loosely and done else [word.end()]
-            reached |= {done + size for size in sizes if sound_alike(symbol.word, rest[:size], names=True)}
-        return reached
+        if self.kind != "address":
+            return reached
+        if len(symbol.word) > 2 and (word := _LETTERS.match(rest)) and sound_alike(symbol.word, word[0], names=True):
+            reached.add(done + word.end())
+        # An address is given away even without its dots.
+        return reached | {at + 1 for at in reached if self.loosely and self.target[at : at + 1] in _MARKS}
 
     def _is_filler(self, at: int) -> bool:
         symbol = self.symbols[at]
         if self.loosely:
-            return symbol.word in _LOOSE_FILLERS or any(each in (*"._+/-",) for each in symbol.readings)
+            return symbol.word in _LOOSE_FILLERS or not _MARKS.isdisjoint(symbol.readings)
         # The marks of "J-O-N" and "J. O. N." are not said.
         if symbol.word in (".", "-"):
             return self.symbols[at - 1].dictated and (symbol.word == "-" or self.said.lower[symbol.span.end :][:1] == " ")
@@ -216,10 +227,9 @@ class _Search(NamedTuple):
         other, gap = self.symbols[edge + step], self._gap(max(edge, edge + step))
         if self.kind == "address":
             beyond = edge + 2 * step
-            is_sign = any(each in (*"._+-",) for each in other.readings) and 0 <= beyond < len(self.symbols)
-            if is_sign and len(other.word) == 1:
-                return not gap and not self._gap(max(edge + step, beyond))
-            return is_sign or not gap.strip() and other.dictated and step < 0 or (not gap and other.word.isalnum() and other.word.isascii())
+            if not _MARKS.isdisjoint(other.readings) and 0 <= beyond < len(self.symbols):
+                return other.word not in _MARKS or not (gap or self._gap(max(edge + step, beyond)))
+            return other.word.isascii() and other.word.isalnum() and (not gap or (gap == " " and other.dictated and step < 0))
         if not gap and other.word.isascii():
             return True
         is_digit = other.word.isdigit() or other.word == "oh" or (other.dictated and other.readings[0].isdigit())

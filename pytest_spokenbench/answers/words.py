@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -53,16 +53,14 @@ class Words(Value):
             phrases.append(wanted[1:] if wanted[0].text in TITLES else wanted[::-1])
         found = [span for phrase in phrases for span in self._spans(phrase, said, loosely)]
         letters = "".join(each.text for each in wanted)
-        if len(letters) > 2 and letters.isascii() and letters.isalpha():
-            spelled = Dictation("spelling", letters)
-            if not (mentions := spelled.mentions(said)) and not re.search("as in|[A-Z][a-z]+,? [A-Z][a-z]+,? [A-Z]", said.text) and not loosely:
-                return found
-            # Letters that are spelled out can be told apart, even where the two names cannot.
-            others = {re.sub("[^a-z]", "", said.lower[slice(*span)]) for span in mentions} - {letters}
-            if not loosely and any(sound_alike(each, letters, names=True) for each in others):
-                found = []
-            found += spelled.find(said, loosely=loosely)
-        return found
+        if len(letters) <= 2 or not (letters.isascii() and letters.isalpha()):
+            return found
+        spelled = Dictation("spelling", letters)
+        # Letters that are spelled out can be told apart, even where the two names cannot.
+        others = {re.sub("[^a-z]", "", said.lower[slice(*span)]) for span in spelled.mentions(said)} - {letters}
+        if not loosely and any(sound_alike(each, letters, names=True) for each in others):
+            found = []
+        return found or spelled.find(said, loosely=loosely)
 
     def mentions(self, said: Said) -> list[Span]:
         return []
@@ -80,7 +78,7 @@ class Words(Value):
         if loosely and len(letters) >= _SHORTEST_WITH_PLURAL and letters.isascii():
             plurals = {f"{letters}s", f"{letters}es", re.sub("y$", "ies", letters)}
 
-        @lru_cache(maxsize=None)
+        @cache
         def steps(text: str, done: int) -> frozenset[int]:
             """How much of the phrase is matched after this word, if `done` letters were before it."""
             forms = _forms(text)
@@ -99,9 +97,11 @@ class Words(Value):
             while reached and len(letters) not in reached and last + 1 < len(heard):
                 last += 1
                 reached = frozenset().union(*(steps(heard[last].text, done) for done in reached))
+            if len(letters) not in reached:
+                continue
             # Single letters are left to the reader of spellings, which knows where they end.
-            is_spelled = last - first > 1 and len(wanted) < last - first and all(len(each.text) == 1 and each.text.isascii() for each in heard[first : last + 1])
-            if len(letters) in reached and not is_spelled:
+            is_spelled = all(len(each.text) == 1 and each.text.isascii() for each in heard[first : last + 1])
+            if not is_spelled or len(letters) <= max(2, len(wanted)):
                 found.append(Span(word.span.start, heard[last].span.end))
         return found
 

@@ -31,8 +31,11 @@ _HUNDREDS = rf"(?:(?:{_BELOW_100}|a|{_WRITTEN})[ -])?hundred\b(?:[ -](?:and )?{_
 _GROUP = rf"(?:{_HUNDREDS}|{_BELOW_100}|zero\b)"
 _POINT = rf"(?: point(?: (?:{_DIGIT}|oh)\b)+(?![ -]hundred)| point {_TWO_DIGITS}| and a half\b)"
 _PART = rf"(?:(?:half a|a|{_WRITTEN}|{_GROUP}{_POINT}?)[ -]{_SCALE})"
+# Most words start no number, and to see that at once is several times faster than to try each form.
+_MAY_START = r"\b(?=[\dzotfsenha])(?=\d|ze|on|t[weh]|f[oi]|s[ie]|e[il]|ni|h[ua]|an? )"
 _CARDINAL = re.compile(
-    rf"\b(?:{_PART}(?:,?[ -](?:and )?{_PART}){{0,4}}(?:,?[ -](?:and )?{_GROUP}{_POINT}?|{_POINT})?|{_GROUP}{_POINT}?)",
+    rf"{_MAY_START}(?:{_PART}(?:,?[ -](?:and )?{_PART}){{0,4}}(?:,?[ -](?:and )?{_GROUP}{_POINT}?|{_POINT})?"
+    rf"|{_GROUP}{_POINT}?)",
     re.IGNORECASE | re.ASCII,
 )
 _YEAR = re.compile(
@@ -41,14 +44,14 @@ _YEAR = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _ORDINAL = re.compile(
-    rf"\b(?:(?P<tens>[2-9]0|\d{{1,6}}00)[ -](?:and )?)?(?P<word>{'|'.join(_ORDINALS)})\b", re.IGNORECASE | re.ASCII
+    rf"{_MAY_START}(?:(?P<tens>[2-9]0|\d{{1,6}}00)[ -](?:and )?)?(?P<word>{'|'.join(_ORDINALS)})\b", re.IGNORECASE | re.ASCII
 )
 _FRACTION = re.compile(
-    rf"\b(?:(?P<top>\d{{1,2}})[ -]|an? (?=half|(?:third|quarter|\w+th) of))(?P<word>{'|'.join(_DENOMINATORS)})s?\b",
+    rf"\b(?=[\da])(?:(?P<top>\d{{1,2}})[ -]|an? (?=half|(?:third|quarter|\w+th) of))(?P<word>{'|'.join(_DENOMINATORS)})s?\b",
     re.IGNORECASE | re.ASCII,
 )
-_BARE_POINT = re.compile(rf"(?:^|(?<=\bis )|(?<== )|(?<=equals ))(?=point {_DIGIT}\b)", re.IGNORECASE | re.ASCII)
-_THOUSANDS = re.compile(r"(?<![\d.])(?<!\d,)\d{1,3}(?:,\d{3})+(?!\d)", re.ASCII)
+_BARE_POINT = re.compile(rf"(?=point {_DIGIT}\b)(?:^|(?<=\bis )|(?<== )|(?<=equals ))", re.IGNORECASE | re.ASCII)
+_THOUSANDS = re.compile(r"\d(?<![\d.]\d)(?<!\d,\d)\d{0,2}(?:,\d{3})+(?!\d)", re.ASCII)
 
 
 def ungrouped(text: str) -> str:

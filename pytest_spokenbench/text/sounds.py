@@ -39,11 +39,15 @@ def _pinyin(character: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=2**14)
 def _phonemes(word: str) -> tuple[str, ...]:
-    """Each pronunciation of the word. After the first syllable, the weak vowels of "Aaron" and "Erin" are one."""
+    """Each pronunciation of the word, less what speech leaves out.
+
+    That is the difference between weak vowels ("Aaron" and "Erin", "Stella" and "stellar"), and the P of "Tompkins".
+    """
     found = []
     for entry in (word, f"{word}(2)", f"{word}(3)"):
         if (phonemes := _dictionary().get(entry)) and (first := _UP_TO_FIRST_VOWEL.match(phonemes)):
-            found.append(first[0] + phonemes[first.end() :].replace("IH", "AH"))
+            rest = re.sub("IH|ER$", "AH", phonemes[first.end() :])
+            found.append(first[0] + re.sub("(?<=M) P(?= [KST])", "", rest))
     return tuple(found)
 
 
