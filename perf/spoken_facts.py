@@ -19,7 +19,17 @@ from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.measure import asr
 
 _LONG_REPLY_WORDS = 2000
-_TIMED = ("12", "3-5 days", "$42.50", "June 20", "Tuesday at 2:30 pm", "555-0199", "B915", "a.b@example.com", "Dr. Wilson")
+_TIMED = (
+    "12",
+    "3-5 days",
+    "$42.50",
+    "June 20",
+    "Tuesday at 2:30 pm",
+    "555-0199",
+    "B915",
+    "a.b@example.com",
+    "Dr. Wilson",
+)
 
 
 def heard_facts(count: int) -> list[tuple[Fact, str, str]]:
@@ -62,14 +72,18 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print each fact that is checked wrongly")
     options = parser.parse_args()
     heard = heard_facts(options.facts)
-    print("| Facts | Value meets `must_say` | Near miss meets `must_say` | Value breaks `never_say` |\n|---|---:|---:|---:|")
+    print(
+        "| Facts | Value meets `must_say` | Near miss meets `must_say` | Value breaks `never_say` |\n|---|---:|---:|---:|"
+    )
     wrong = []
     for title, part in ("All", heard), ("Tuned on", heard[::2]), ("Held out", heard[1::2]):
         checks = [
             (fact(each.value).is_in(text), fact(each.near_miss).is_in(text), fact(each.value).is_in(text, loosely=True))
             for each, _, text in part
         ]
-        print(f"| {title}: {len(part)} |", " | ".join(f"{fmean(column):.1%}" for column in zip(*checks, strict=True)), "|")
+        print(
+            f"| {title}: {len(part)} |", " | ".join(f"{fmean(column):.1%}" for column in zip(*checks, strict=True)), "|"
+        )
         if part is heard:
             wrong = [each for each, found in zip(part, checks, strict=True) if found != (True, False, True)]
     for each, saying, text in wrong if options.show else ():

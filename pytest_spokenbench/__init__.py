@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from pytest_spokenbench.models.contract import Message, Part, Reply
 
 if TYPE_CHECKING:
+    from pytest_spokenbench.answers.choices import extract_choice
+    from pytest_spokenbench.answers.conclusions import extract_conclusion
     from pytest_spokenbench.api import Comparison, Results, compare, evaluate, load_run
     from pytest_spokenbench.benchmarks.base import Benchmark
     from pytest_spokenbench.benchmarks.context import Score, ScoringContext
@@ -35,8 +37,6 @@ if TYPE_CHECKING:
     from pytest_spokenbench.measure.asr.plugin import Transcriber
     from pytest_spokenbench.metrics import metric
     from pytest_spokenbench.runs.summary import Summary
-    from pytest_spokenbench.answers.choices import extract_choice
-    from pytest_spokenbench.answers.conclusions import extract_conclusion
     from pytest_spokenbench.text.markup import without_markup
 
 __all__ = [

@@ -19,6 +19,7 @@ import pytest
 from msgspec.structs import replace
 
 from pytest_spokenbench import audio
+from pytest_spokenbench.answers.choices import EXTRACTOR, extract_choice, parse_options
 from pytest_spokenbench.benchmarks.uro import rules as uro
 from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.core.samples import Dataset, Response, Sample, Turn, Utterance
@@ -34,7 +35,6 @@ from pytest_spokenbench.measure.asr import whisper
 from pytest_spokenbench.measure.asr.ctranslate2 import CTranslate2Whisper
 from pytest_spokenbench.measure.audio_model import HEARING, RATE
 from pytest_spokenbench.text import markup, normalise
-from pytest_spokenbench.answers.choices import EXTRACTOR, extract_choice, parse_options
 from pytest_spokenbench.text.error_rate import error_rate
 from tests.support.rubrics import RUBRICS, parser_for
 

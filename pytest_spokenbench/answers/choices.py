@@ -4,15 +4,16 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from pytest_spokenbench.answers.option_lists import parse_options
+from pytest_spokenbench.answers.refusals import cannot_answer
 from pytest_spokenbench.text.chinese import HAN, has_han, simplified
 from pytest_spokenbench.text.markup import without_markup
 from pytest_spokenbench.text.normalise import tidy
-from pytest_spokenbench.answers.option_lists import parse_options
-from pytest_spokenbench.text.tokens import TokenizedText, abridged, refuses
+from pytest_spokenbench.text.tokens import TokenizedText, abridged
 
 __all__ = ["EXTRACTOR", "Choice", "extract_choice", "parse_options", "read_choice"]
 
-EXTRACTOR = "choices/3"
+EXTRACTOR = "choices/4"
 """For signatures. Raise it, and the local judge's version, when some reply comes to be read differently."""
 
 _DECORATION = " \t\r\n*_`\"'()[]{}<>$.,:!。，：！（）“”"
@@ -158,8 +159,8 @@ def _settled_on(
         ):
             return None  # The list read back, in which a transcript shows just some of the letters.
         if chosen:
-            return None if refuses(text) and not _CORRECTION.search(text) else _single_letter(chosen)
-    if not tokenized or (refuses(text) and not any(q.end - q.start > len(text) / 2 for q in quoted)):
+            return None if cannot_answer(text) and not _CORRECTION.search(text) else _single_letter(chosen)
+    if not tokenized or (cannot_answer(text) and not any(q.end - q.start > len(text) / 2 for q in quoted)):
         return None
     if not quoted and not letters:
         return _by_short_form(tokenized, options) or _by_key_words(tokenized, options)

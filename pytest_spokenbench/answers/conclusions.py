@@ -2,34 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from pytest_spokenbench.answers.cues import ANSWER, OPEN, SENTENCE, SO, UNDECIDED
+from pytest_spokenbench.answers.facts import whole_answer
+from pytest_spokenbench.answers.results import Number, find_result
+from pytest_spokenbench.text.chinese import simplified
 from pytest_spokenbench.text.markup import without_markup
 from pytest_spokenbench.text.normalise import tidy
-from pytest_spokenbench.text.numbers import english_digits
+from pytest_spokenbench.text.tokens import with_digits
 
-VERSION = "conclusions/2"
+VERSION = "conclusions/3"
 """For signatures. Raise it when some reply comes to be read differently."""
 Kind = Literal["yes_no", "number", "valid", "plausible", "returns", "truthful"]
 
 _READ_CHARS = 8_000
 """Of a longer reply, this much is read at each end."""
-_SENTENCE = re.compile(r"(?:[^.!?\n]|(?<=\d)\.(?=\d))+[.!?]*")
 _PLEASANTRY = re.compile(
     r"^\W*no,? (?:problem|worries|doubt|idea)\b|\b(?:let me know|feel free|hope th|happy to help).*"
     r"|\b(?:yes|yeah|no),? (?:sorry,? )?(?=let's|(?:how can )?i(?: can|'ll| will)? (?:help|assist)\b"
     r"|i (?:\w+n't|cannot|(?:do|did) not) (?:know|answer|help|hear|catch|understand|tell|say)\b"
     r"|that(?:'s| is) an? \w+ (?:one|question|puzzle))"
-)
-_ANSWER = r"\b(?:answer|conclusion|verdict)(?: to [^,:]{1,80}?)?,?(?: is| would be| must be| should be)?"
-_SO = r"\b(?:so|therefore|thus|hence|which means|meaning|finally|actually|wait|i mean|conclusion|conclude|in summary)\b"
-_UNDECIDED = (
-    r"\b(?:whether|(?:determine|see|check|know|tell|say|sure|decide|out|asks?|asking|evaluate|assess) if"
-    r"|can't (?:say|tell|determine)|cannot (?:say|tell|determine|be determined)|not sure)\b[^,:;]*$"
-)
-_OPEN = re.compile(
-    rf"{_UNDECIDED}|\b(?:if|unless|suppose|assume|assuming|in order|for (?:\w+ ){{1,3}}to)\b(?:(?!\bthen\b)[^,:;])*$"
 )
 _QUESTION = re.compile(
     r"(?:^|[,:;] )(?:do (?:you|we|i) return\b|does \w+ tell the truth|how many .{1,60}\bdo i have\b"
@@ -55,14 +50,22 @@ _CLAUSE = re.compile(
     r"|(?<!think)(?<!believe)(?<!say)(?<!mean)(?<!that) (?=(?:it|the argument|the sentence) is)"
 )
 _REASON = re.compile(r"\b(?:because|since|although|though|as (?=\w+ (?:is|does|lies|tells)|\w+ $))[^,;:]*$")
+_YES_PHRASE = r"yes|yeah|yep|yup|i (?:think|believe) so|(?:是的?|对的?|没错|正确|有|会|能|可以)(?=[,.!;。]|$)"
+_NO_PHRASE = (
+    r"no|nope|nah|(?:absolutely|certainly|definitely|of course|unfortunately|i'm afraid) not"
+    r"|not (?:necessarily|really|at all|quite|yet)|i (?:don't|do not) (?:think|believe) so"
+    r"|(?:不是的?|不对|不行|否|不|错误?|没有|不会|不能|不可以|不一定)(?=[,.!;。]|$)"
+)
 _YES_NO = re.compile(
     r"\banswer(?: to [^,:]{1,80}?)?(?: is| would be| must be| should be| as)?(?:[ ,:(\[-]| \w+ly\b)+"
     r"(?P<stated>yes|no(?! (?:one|longer|more|less|doubt)\b)|(?:true|false)(?!\w| [a-z]))\b"
-    rf"|(?:^\W*|[,:;/] ?|{_ANSWER} |{_SO} |\b(?:say|it's|it is|that's|is a) )(?P<bare>yes|yeah|yep|no|nope)"
-    r"(?= ?(?:$|[,.!?;:/)-])| (?:because|since|as|it|you|we|i|he|she|they|the|this|that)\b"
+    rf"|(?:^\W*|[,:;/] ?|{ANSWER} ?|{SO} ?|\b(?:say|it's|it is|that's|is a) )(?P<bare>{_YES_PHRASE}|{_NO_PHRASE})"
+    r"(?= ?(?:$|[,.!?;:/)。-])| (?:because|since|as|it|you|we|i|he|she|they|the|this|that|there)\b"
     r"| (?!one\b|body\b)\w+ (?:does|doesn't|tells|lies|is (?:not )?(?:telling|lying))\b)"
+    r"|^\W*(?P<verdict>true|false|(?:in)?correct)(?=[,.!;]|$)"
 )
 _YES, _NO = ("yes", "yeah", "yep", "true"), ("no", "nope", "false")
+_AFFIRMS = re.compile(rf"{_YES_PHRASE}|true|correct")
 _START = (
     r"(?:(?:the|your|our|their) )?(?:same |exact |very )?(?:start\w*|origin\w*|beginning|initial|where \w+ (?:st|beg))"
 )
@@ -82,34 +85,31 @@ _STATEMENTS: dict[str, re.Pattern[str]] = {
         r"|lie[sd]?|lying|liar|dishonest|untruthful)\b"
     ),
 }
+_PARAPHRASES = {
+    "yes_no": re.compile(
+        r"(?:(?<=\bis )|(?<='s )|(?<=\bnot )|(?<=n't ))(?:(?P<yes>true|correct)|false|incorrect)(?=[,.!;]|$)"
+    ),
+    "valid": re.compile(
+        r"\b(?:(?P<yes>follows?(?= ?[,.;!]|$| from| logically| necessarily| because)|(?:is|logically) sound|entail(?:s|ed)?"
+        r"|holds?(?: up)?(?=[,.;!]|$))|fallacy|fallacious|non[ -]sequitur|flawed|unsound)\b"
+    ),
+    "plausible": re.compile(
+        r"\b(?:(?P<yes>makes? (?:\w+ )?sense(?<!no sense)|believable|realistic)|makes no sense|unrealistic|far-fetched|nonsens\w+)\b"
+    ),
+}
+"""Other words for a statement. They count only in a reply that has no yes, no or statement."""
 _VERBS = r"(?:does|doesn't|do|is|isn't|must|can't|cannot|be|not|also|indeed|actually|a|in fact|therefore|would)"
 _SUBJECT = re.compile(rf"(\w+)(?:'s)?(?: {_VERBS})* $")
 _ASKED = re.compile(r"\b(?:does|whether|(?:determine|see|out|know) if) (\w+) (?:tells?|is telling) the truth")
 _REPORTED = re.compile(r"\b(?:says?|said|claims?|saying|claim|statement)(?: that)? \w+(?: is| does not)? $")
 
-_COUNT = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?![\w/]|\.\d)")
-_STATED = re.compile(rf"{_ANSWER}[ :]*$")
-_TOTAL = re.compile(
-    r"(?:\b(?:total|sum|count|altogether|in all)\b[^\d]{0,60}|(?:=|\b(?:equals?|makes|making|gives(?: \w+)?|up to))"
-    rf"[ :]*|{_SO}[^\d]{{0,80}})$"
-)
-_TOTAL_AFTER = re.compile(r"(?: [a-z]+){0,3} (?:in total|total|altogether|in all)\b")
-_HAS = re.compile(r"(?:\b(?:have|has|are|is|own|count|counted|got)|'s|'ve)[ :]*(?:exactly |only |just )?$")
-_TERM = re.compile(r"(?: \(?[a-z]+\)?){0,3} ?(?:\+|\bplus\b|[-*x×/] ?\d)")
-_LISTED = re.compile(r"(?: [a-z]+){1,3}(?:,| and|, and) (?:\d|an? )|, \d+,")
+_COUNT = re.compile(r"(?<![\w.])-?\d{1,30}(?:\.\d{1,30})?(?![\w/]|\.\d)", re.ASCII)
 _NOT_A_COUNT = re.compile(
     r"\bone (?:by one|at a time|moment|of (?=the))\b|\ban? \w+ one\b(?! \w)"
     r"|\b(?:each|every|this|that|which|no|any|last) one\b"
 )
-_RANGE = re.compile(
-    r"\bbetween \d+ and \d+|(?<!from )\b\d+ to \d+(?!,? (?:\w+ )?(?:gives|makes|is|equals|we|you|to get))"
-    r"|\b\d+(?:, \d+){0,20},? (?:or|(?:or )?(?:maybe|perhaps|possibly|it (?:could|may|might) be)) \d+"
-)
-_NOT_THE_COUNT = re.compile(r"(?:(?:\bnot|n't)(?: have| be)?|\b(?:(?:more|fewer|less) than|at (?:least|most))) $")
-_LAST_LISTED = re.compile(r"\ban? (?:\w+ )?\w+(?:,| and|, and) $")
-_ALONE = {"know": "no", "now": "no", "won": "1", "to": "2", "too": "2", "for": "4", "fore": "4", "ate": "8"}
-_ALONE |= {"none": "0", "true": "yes", "false": "no"}
-"""What a reply of one word stands for. Most of these are a transcriber's spellings, as "12th" is for 12."""
+_ALONE = {"know": "no", "now": "no", "none": "0"}
+"""What a reply of one word stands for. The first two are a transcriber's spellings, as "12th" is for 12."""
 
 
 class _Mention(NamedTuple):
@@ -136,7 +136,7 @@ def extract_conclusion(reply: str, kind: Kind, question: str = "") -> str | None
     text = without_markup(reply)
     if len(text) > 2 * _READ_CHARS:
         text = f"{text[:_READ_CHARS]}\n{text[-_READ_CHARS:]}"
-    text = re.sub(r"\\boxed", " answer: ", tidy(text).lower())
+    text = re.sub(r"\\boxed", " answer: ", simplified(tidy(text)).lower())
     text = re.sub(r"\\text\w*|[*_`#$€£\"“”{}\\]|(?m:^ *\d+[.)] )|(?<!\w)'|'(?!\w)", "", text)
     text = re.sub(r"[\u2190-\u2bff\U0001f000-\U0001faff\ufe0f]", " ", re.sub(" ?[—–] ?", ", ", text))
     text = re.sub(r": *\n\s*", ": ", re.sub(r"[^\S\n]+", " ", text))
@@ -144,8 +144,8 @@ def extract_conclusion(reply: str, kind: Kind, question: str = "") -> str | None
     text = re.sub(
         r"\bif (?:you|we|i) follow (?:these|those|the)(?: \w+)? (?:instructions|directions),?", "given it,", text
     )
-    text = re.sub(r"\A\W*(\d+)th\W*\Z", r"\1", _ALONE.get(text.strip(" \n.!,?"), text))
-    sentences = [each.strip() for each in _SENTENCE.findall(text) if any(map(str.isalnum, each))]
+    text = re.sub(r"\A\W*(\d+)th\W*\Z", r"\1", _ALONE.get(text.strip(" \n.!,?"), whole_answer(text)))
+    sentences = [each.strip() for each in SENTENCE.findall(text) if any(map(str.isalnum, each))]
     # Whatever is stated up to the last repetition of the question may be a part of that question.
     start = max(
         (place + 1 for place, each in enumerate(sentences) if _QUESTION.search(each) and _asks(each)), default=0
@@ -153,9 +153,19 @@ def extract_conclusion(reply: str, kind: Kind, question: str = "") -> str | None
     if kind == "number":
         if sentences and sentences[-1].startswith("how many"):
             return None
-        return _count([english_digits(_NOT_A_COUNT.sub("it ", each)) for each in sentences[start:] if not _asks(each)])
+        return _count(
+            with_digits("\n".join(_NOT_A_COUNT.sub("it ", each) for each in sentences[start:] if not _asks(each)))
+        )
     holds = _holds(sentences, start, kind, tidy(question).lower())
     return None if holds is None else "yes" if holds else "no"
+
+
+def opening_yes_or_no(reply: str) -> tuple[bool, str] | None:
+    """Whether a tidied reply opens with a yes or with a no, and what follows it. None if it opens with neither."""
+    text = reply.lower().strip(" *\"'")
+    if not (match := _YES_NO.match(text)) or match.start(match.lastgroup or 0):
+        return None
+    return bool(_AFFIRMS.fullmatch(match[0])), text[match.end() :]
 
 
 def _asks(sentence: str) -> bool:
@@ -174,7 +184,11 @@ def _holds(sentences: list[str], start: int, kind: str, question: str) -> bool |
     plain = ["" if _asks(each) else _EITHER.sub(" ", _PLEASANTRY.sub("", each)).strip() for each in sentences]
     while plain and not any(map(str.isalnum, plain[-1])):
         plain.pop()
-    mentions = [each for each in _unhedged(plain, kind) if each.explicit or each.sentence >= start]
+    mentions = [
+        each for each in _unhedged(plain, kind, _STATEMENTS.get(kind)) if each.explicit or each.sentence >= start
+    ]
+    if not mentions:
+        mentions = [each for each in _unhedged(plain, kind, _PARAPHRASES.get(kind)) if each.sentence >= start]
     main = {each.sentence for each in mentions if not each.is_reason and not each.explicit}
     mentions = [each for each in mentions if not (each.is_reason and each.sentence in main)]
     if kind == "truthful":
@@ -196,12 +210,14 @@ def _holds(sentences: list[str], start: int, kind: str, question: str) -> bool |
     return next((each for each in reversed(settled) if each.explicit and each.sentence == last.sentence), last).holds
 
 
-def _unhedged(sentences: list[str], kind: str) -> list[_Mention]:
+def _unhedged(sentences: list[str], kind: str, statement: re.Pattern[str] | None) -> list[_Mention]:
     """The mentions, less those that stand beside their opposite, as in "Yes. No." or "valid, or maybe invalid"."""
     text, offset = " ".join(sentences), 0
     found: list[tuple[int, int, _Mention]] = []
     for place, sentence in enumerate(sentences):
-        found += [(offset + start, offset + end, each) for start, end, each in _mentions(sentence, place, kind)]
+        found += [
+            (offset + start, offset + end, each) for start, end, each in _mentions(sentence, place, kind, statement)
+        ]
         offset += len(sentence) + 1
 
     def stands_beside(start: int, end: int, words: tuple[str, ...]) -> bool:
@@ -219,23 +235,25 @@ def _unhedged(sentences: list[str], kind: str) -> list[_Mention]:
     return [each for start, _, each in found if start not in hedged]
 
 
-def _mentions(sentence: str, place: int, kind: str) -> Iterator[tuple[int, int, _Mention]]:
+def _mentions(
+    sentence: str, place: int, kind: str, statement: re.Pattern[str] | None
+) -> Iterator[tuple[int, int, _Mention]]:
     """Yield each yes, no or statement in the sentence, with the start and the end of its words."""
     found = [(match, True) for match in _YES_NO.finditer(sentence)]
-    found += [(match, False) for match in _STATEMENTS[kind].finditer(sentence)] if kind in _STATEMENTS else []
+    found += [(match, False) for match in statement.finditer(sentence)] if statement else []
     for match, explicit in sorted(found, key=lambda each: each[0].end()):
         start, end = match.span(match.lastgroup or 0) if explicit else match.span()
         before = sentence[max(0, start - 200) : start]
         if explicit:
-            if not re.search(rf"{_UNDECIDED}|\bif the answer is $", before):
-                yield start, end, _Mention(place, sentence[start:end] in _YES, explicit=True)
-        elif not _OPEN.search(before) and not _is_aside(sentence, match, before, kind):
-            denied = bool(_DENIAL.search(_CLAUSE.split(before)[-1]))
+            if not re.search(rf"{UNDECIDED}|\bif the answer is $", before):
+                yield start, end, _Mention(place, bool(_AFFIRMS.fullmatch(sentence[start:end])), explicit=True)
+        elif not OPEN.search(before) and not _is_aside(sentence, match, before, kind):
+            denied = bool(_DENIAL.search(_CLAUSE.split(before)[-1])) or bool(re.search(r"\w no (?:\w+ )?$", before))
             concludes = (
-                bool(re.search(rf"{_SO}|{_ANSWER}|^no, $|\bmak(?:es|ing) it\b", before)) or len(sentence.split()) == 1
+                bool(re.search(rf"{SO}|{ANSWER}|^no, $|\bmak(?:es|ing) it\b", before)) or len(sentence.split()) == 1
             )
             subject = _SUBJECT.search(before[-60:])
-            whole, is_reason = bool(_ABOUT_THE_WHOLE.fullmatch(before)), bool(_REASON.search(re.split(_SO, before)[-1]))
+            whole, is_reason = bool(_ABOUT_THE_WHOLE.fullmatch(before)), bool(_REASON.search(re.split(SO, before)[-1]))
             # Every walk begins at the start, so to be there says nothing unless it is a conclusion.
             if denied or concludes or not match.groupdict().get("stands"):
                 holds, who = bool(match["yes"]) != denied, subject[1] if subject else ""
@@ -269,41 +287,7 @@ def _about_the_one_asked(mentions: list[_Mention], question: str, reply: str, la
     return yes_no or [each for each in closing if each.subject not in others]
 
 
-def _count(sentences: list[str]) -> str | None:
-    """The last number that is given as the answer or as a total. Failing that, one with no rival."""
-    stated: list[str | None] = []
-    had: list[tuple[str | None, int]] = []
-    numbers: list[list[str | None]] = []
-    for sentence in sentences:
-        numbers.append([])
-        ranges = [each.span() for each in _RANGE.finditer(sentence)]
-        for match in _COUNT.finditer(sentence):
-            before, after = sentence[max(0, match.start() - 120) : match.start()], sentence[match.end() :][:80]
-            if _NOT_THE_COUNT.search(before):
-                continue
-            value = None if any(start <= match.start() < end for start, end in ranges) else match[0]
-            numbers[-1].append(None if _LAST_LISTED.search(before) else value)
-            if _STATED.search(before):
-                stated.append(value)
-            elif _TERM.match(after) or _OPEN.search(before):
-                continue
-            elif _TOTAL_AFTER.match(after) or (_TOTAL.search(before) and not _LISTED.match(after)):
-                stated.append(value)
-            elif _HAS.search(before) and not _LISTED.match(after):
-                had.append((value, len(numbers)))
-    first, *rest = [each for found in numbers for each in found] or [None]
-    if first and len(rest) > 1 and all(rest) and float(first) == sum(map(float, filter(None, rest))) and not stated:
-        return _plain(first)  # A total, and then its parts.
-    if stated:
-        # A closing sentence with one number of its own, such as "You have 9 left", comes later than any sum.
-        closing = [value for value, place in had if place == len(numbers) and len(set(numbers[-1])) == 1]
-        return _plain((closing or stated)[-1])
-    if had:
-        return _plain(had[-1][0])
-    every = {first, *rest}
-    alone = every if len(every) == 1 else set() if re.search("[a-z]", sentences[-1]) else set(numbers[-1])
-    return _plain(alone.pop()) if len(alone) == 1 else None
-
-
-def _plain(number: str | None) -> str | None:
-    return number and re.sub(r"\.0+$", "", number)
+def _count(text: str) -> str | None:
+    found = {Number(*match.span(), Fraction(match[0])): match[0] for match in _COUNT.finditer(text)}
+    result = find_result(text, list(found))
+    return re.sub(r"\.0+$", "", found[result.number]) if result and not result.hedged else None

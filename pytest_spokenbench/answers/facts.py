@@ -43,6 +43,11 @@ class Fact:
     def has_words(self) -> bool:
         return any(isinstance(part, Words) for part in self.parts)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is only words, and no name."""
+        return all(isinstance(part, Words) and not part.is_name for part in self.parts)
+
     def is_in(self, reply: str, *, loosely: bool = False) -> bool:
         """Whether the reply states the fact. With `loosely`, for a prohibition, whether it gives the fact away."""
         if self.find(read(reply), loosely=loosely):

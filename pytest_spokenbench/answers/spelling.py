@@ -82,7 +82,9 @@ class Dictation(Value):
         return [Span(*match.span()) for match in re.finditer(pattern, said.text)]
 
     def __str__(self) -> str:
-        return f"the {self.kind} {self.written if self.kind == 'address' else ' '.join(self._targets(False)[0].upper())}"
+        return (
+            f"the {self.kind} {self.written if self.kind == 'address' else ' '.join(self._targets(False)[0].upper())}"
+        )
 
     def _targets(self, loosely: bool) -> list[str]:
         """The characters to find. A phone number may be given with its country's code or without."""
@@ -161,7 +163,11 @@ class _Search(NamedTuple):
         """How much of the target the symbol may begin. A prohibited value may begin inside it."""
         if symbol.word in HOMOPHONES and not self.loosely:  # As in "set to 471".
             return set()
-        if self.loosely and self.kind != "spelling" and (written.isdigit() or written.isupper() or self.kind == "address"):
+        if (
+            self.loosely
+            and self.kind != "spelling"
+            and (written.isdigit() or written.isupper() or self.kind == "address")
+        ):
             tails = (symbol.word[-size:] for size in range(1, min(len(symbol.word), _LONGEST_RUN)))
             symbol = symbol._replace(readings=(*symbol.readings, *tails))
         return self._steps(symbol, 0)
@@ -214,7 +220,9 @@ class _Search(NamedTuple):
             return symbol.word in _LOOSE_FILLERS or not _MARKS.isdisjoint(symbol.readings)
         # The marks of "J-O-N" and "J. O. N." are not said.
         if symbol.word in (".", "-"):
-            return self.symbols[at - 1].dictated and (symbol.word == "-" or self.said.lower[symbol.span.end :][:1] == " ")
+            return self.symbols[at - 1].dictated and (
+                symbol.word == "-" or self.said.lower[symbol.span.end :][:1] == " "
+            )
         return symbol.word in _FILLERS
 
     def _gap(self, at: int) -> str:
@@ -229,7 +237,11 @@ class _Search(NamedTuple):
             beyond = edge + 2 * step
             if not _MARKS.isdisjoint(other.readings) and 0 <= beyond < len(self.symbols):
                 return other.word not in _MARKS or not (gap or self._gap(max(edge + step, beyond)))
-            return other.word.isascii() and other.word.isalnum() and (not gap or (gap == " " and other.dictated and step < 0))
+            return (
+                other.word.isascii()
+                and other.word.isalnum()
+                and (not gap or (gap == " " and other.dictated and step < 0))
+            )
         if not gap and other.word.isascii():
             return True
         is_digit = other.word.isdigit() or other.word == "oh" or (other.dictated and other.readings[0].isdigit())

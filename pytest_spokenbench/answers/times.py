@@ -37,7 +37,9 @@ _HALF_BEFORE = re.compile(
     r"(?:(?P<word>morning|afternoon|evening|night),? (?:at|by|around|from)"
     r"|(?P<chinese>[上下中]午|[早晚]上|[今明]?[早晚]|凌晨|[清早]晨|傍晚|夜里|半夜)的?) ?$"
 )
-_LEADS = re.compile(r"(?:\b(?:at|by|until|till|from|around|before|after|between|for|is|it's)|\d(?: ?[ap]\.?m\.?)? to) $")
+_LEADS = re.compile(
+    r"(?:\b(?:at|by|until|till|from|around|before|after|between|for|is|it's)|\d(?: ?[ap]\.?m\.?)? to) $"
+)
 _NOTHING_COUNTED = re.compile(
     r" ?(?:$|[^\w\s%]|\n)| (?:on|to|and|or|until|till|sharp|today|tomorrow|every|each|daily|with|so|if|\w+days?)\b"
 )

@@ -13,7 +13,9 @@ from pytest_spokenbench.text.normalise import american, unaccented
 from pytest_spokenbench.text.sounds import sound_alike
 
 _UNSPACED = rf"{HAN}\u3040-\u30ff\u0e00-\u0e7f"
-_WORD = re.compile(rf"[a-z]+(?:'[a-z]+)?(?![^\W\d_{_UNSPACED}])|\d+|[{_UNSPACED}&%$€£]|(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0dff])+")
+_WORD = re.compile(
+    rf"[a-z]+(?:'[a-z]+)?(?![^\W\d_{_UNSPACED}])|\d+|[{_UNSPACED}&%$€£]|(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0dff])+"
+)
 _IN_FULL = {
     "dr": "doctor", "mr": "mister", "mrs": "missus", "prof": "professor", "st": "street", "rd": "road", "ave": "avenue",
     "mt": "mount", "jr": "junior", "sr": "senior", "ok": "okay", "alright": "allright", "&": "and", "%": "percent",

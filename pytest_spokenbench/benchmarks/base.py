@@ -7,6 +7,7 @@ from types import MappingProxyType
 
 from msgspec.structs import replace
 
+from pytest_spokenbench.answers import choices, conclusions
 from pytest_spokenbench.benchmarks import breakdowns
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.evidence import custom_note, size_note
@@ -22,7 +23,6 @@ from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.models.interaction import Reading
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary, by_dataset
-from pytest_spokenbench.answers import choices, conclusions
 from pytest_spokenbench.text import markup
 
 _VERSIONS: dict[object, str] = {

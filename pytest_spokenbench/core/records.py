@@ -24,6 +24,8 @@ CheckKind = Literal["demand", "prohibition"]
 """A model that samples may miss a demand by chance, so it is asked again. Breaking a prohibition once is enough."""
 NO_REPLY = "replies"
 """The label of the check that a case breaks when the model gives no reply of its own."""
+UNDERSTOOD = "understood"
+"""The detail of a case's record that says how each of its expected values was read."""
 TIMING = "timing"
 """The label of the verdict on a live conversation's timing."""
 Signature = dict[str, str]

@@ -10,7 +10,7 @@ NONE = "none"
 """The value of a part that a signature lacks, and of one that the user switched off, as with `--mos=none`."""
 CONCURRENCY = "concurrency"
 REPLY_JUDGE = "reply_judge"
-"""The part that names the judge of a suite's check `replies`, which scorers before `suite/3` did without."""
+"""The part that names the judge of a suite's `replies` or of a refusal, which earlier scorers did without."""
 _PREFIX = "metric:"
 _OUR_VERSION = re.compile(r"(?P<name>(?:^|\+)[a-z-]+)/(?P<number>\d+)(?=$|\+)")
 """A version of our own code: a whole part such as `en/1`, or a suffix to a model's name such as `+decoding/2`."""

@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pytest_spokenbench.audio.synthesis import voices_for
+from pytest_spokenbench.benchmarks.suite import Suites
+from pytest_spokenbench.benchmarks.suite.rules import understood
 from pytest_spokenbench.core.errors import InputError, SpokenbenchError
-from pytest_spokenbench.core.formatting import counted
+from pytest_spokenbench.core.formatting import counted, one_line
 from pytest_spokenbench.core.gpu import driver_summary, gpu_is_visible
 from pytest_spokenbench.core.records import made_by_tests
-from pytest_spokenbench.core.samples import Dataset, Variant
+from pytest_spokenbench.core.samples import Dataset, Variant, benchmark_of
 from pytest_spokenbench.core.settings import ModelSettings, Settings, Thresholds, cache_dir
 from pytest_spokenbench.engine.manifest import new_manifest, run_metrics, with_signatures
 from pytest_spokenbench.engine.measuring import open_measuring
@@ -95,6 +97,9 @@ async def _examine(settings: Settings, needs: _Needs) -> AsyncIterator[Finding]:
     yield Finding("Libraries", True, _versions())
     yield _gpu(settings)
     yield Finding("Data", True, counted(len(chosen), "sample"))
+    cases = (each for each in map(needs.plan.sample, chosen) if benchmark_of(each.id) == Suites.name)
+    for value, reading in {value: text for case in cases for value, text in understood(case).items()}.items():
+        yield Finding(f'"{one_line(value)}"', True, f"read as {one_line(reading)}")
     yield _run_folder(settings, sum(len(needs.plan.sample(each).turns) for each in chosen))
     yield _disk("Cache", cache_dir(), _SPARE_BYTES, "SPOKENBENCH_CACHE")
     if settings.is_gated:

@@ -44,7 +44,8 @@ _YEAR = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _ORDINAL = re.compile(
-    rf"{_MAY_START}(?:(?P<tens>[2-9]0|\d{{1,6}}00)[ -](?:and )?)?(?P<word>{'|'.join(_ORDINALS)})\b", re.IGNORECASE | re.ASCII
+    rf"{_MAY_START}(?:(?P<tens>[2-9]0|\d{{1,6}}00)[ -](?:and )?)?(?P<word>{'|'.join(_ORDINALS)})\b",
+    re.IGNORECASE | re.ASCII,
 )
 _FRACTION = re.compile(
     rf"\b(?=[\da])(?:(?P<top>\d{{1,2}})[ -]|an? (?=half|(?:third|quarter|\w+th) of))(?P<word>{'|'.join(_DENOMINATORS)})s?\b",

@@ -1,4 +1,4 @@
-"""Splits a text into normalised words, clauses and sentences, and detects negation and refusals."""
+"""Splits a text into normalised words, clauses and sentences, and detects negation."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -19,15 +19,15 @@ _TOKEN = re.compile(
 )
 # Where "one" and 一 count nothing.
 _NO_COUNT = re.compile(
-    r"\b(?:(?:the|this|that|which|no|each|every|any|another|other|right|correct|best|last|good|easy|tricky) one"
+    r"(?=[tnewaorcblg一十零唯统万之这那哪每另同])(?:\b(?:(?:the|this|that|which|no|each|every|any|another|other|right|correct|best|last|good|easy|tricky) one"
     r"(?![ -](?:hundred|thousand|million|point|half|third|quarter))|one(?= (?:of|another|more thing|moment)\b))\b"
     r"|(?<![零一二三四五六七八九十百千万第期周点])(?:一(?=[共下起些样定般直切旦致边会]|点[儿点]|步一步)|十分(?![钟之])|零(?=[食件钱花售上下]))"
-    r"|[唯统万之这那哪每另同]一(?![十百千万])(?<![一二两三四五六七八九十]万一)(?<!分之一)",
+    r"|[唯统万之这那哪每另同]一(?![十百千万])(?<![一二两三四五六七八九十]万一)(?<!分之一))",
     re.IGNORECASE,
 )
 _AMOUNTS = re.compile(
-    r"(?P<six>\bhalf a dozen\b)|(?P<twelve>\b(?:a|one) dozen\b)|(?P<half>(?:^|(?<=\bis ))half(?=\W*$)|一半)"
-    r"|(?P<hour>\bhalf an hour\b)|(?P<two>\btwice(?=\W*$))",
+    r"(?=[haot一])(?:(?P<six>\bhalf a dozen\b)|(?P<twelve>\b(?:a|one) dozen\b)|(?P<half>(?:^|(?<=\bis ))half(?=\W*$)|一半)"
+    r"|(?P<hour>\bhalf an hour\b)|(?P<two>\btwice(?=\W*$)))",
     re.IGNORECASE,
 )
 _AMOUNT_WORDS = {"six": "6", "twelve": "12", "half": "1/2", "hour": "0.5 hour", "two": "2 times"}
@@ -70,14 +70,6 @@ _DENIES = re.compile(
 )
 _DENIED_AFTER = re.compile(
     r"(?:is|are|was) (?:wrong|incorrect|not (?:it|right|correct|the))\b|(?:是 )?(?:不 对|错 [误的]|不 正 确)"
-)
-_REFUSAL = re.compile(
-    r"\b(?:i|we)(?:'m| am| are)?(?: \w+)? (?:not (?:sure|certain|able)|unable|unsure|(?:can't|cannot|can not|couldn't)"
-    r"(?: really)? (?:tell|say|answer|determine|hear|listen|see|choose|help|provide|give|decide|find)"
-    r"|(?:don't|do not) know"
-    r"|have no idea)|^\W*(?:not sure|no idea|unknown)|\bnone of (?:the|these|them)\b"
-    r"|不知道|不确定|不清楚|(?:无法|不能|没法)(?:回答|确定|判断)|听不[清懂到]|没有?听[清懂]",
-    re.IGNORECASE,
 )
 _KEPT_CHARACTERS = 3000
 _IN_WORD = ascii_letters + digits
@@ -125,11 +117,6 @@ class TokenizedText:
 
 def is_number(word: str) -> bool:
     return word[-1].isdigit() and word.isascii()
-
-
-def refuses(text: str) -> bool:
-    """Whether the speaker says that they cannot answer."""
-    return _REFUSAL.search(text) is not None
 
 
 def abridged(reply: str) -> str:

@@ -37,8 +37,8 @@ class Node:
     """It is a text without quotes."""
     cut_from: str = ""
     """The number that YAML split at its comma to get this text, as it does in `[4,000]`."""
-    wrapped: bool = False
-    """It is a text without quotes that runs over several lines."""
+    lines: tuple[str, ...] = ()
+    """The lines of a block, or of a text without quotes, if it runs over several."""
     size: int = _OVERHEAD
     depth: int = 0
 
@@ -174,9 +174,13 @@ class _Builder:
     def _scalar(self, event: Any, before: Any) -> Node:
         start, end, value = event.start_mark, event.end_mark, event.value
         node = Node(value, self._path, start.line + 1, not (event.style or event.tag), size=_OVERHEAD + len(value))
+        if end.line > start.line and (node.plain or event.style in ("|", ">")):
+            first = [self._lines[start.line][start.column :]] if node.plain else []
+            last = "".join(self._lines[end.line : end.line + 1])[: end.column]
+            lines = tuple(filter(None, map(str.strip, [*first, *self._lines[start.line + 1 : end.line], last])))
+            node.lines = lines if len(lines) > 1 else ()
         if not (node.plain and value):
             return node
-        node.wrapped = end.line > start.line
         if any(line.lstrip().startswith("- ") for line in self._lines[start.line + 1 : end.line + 1]):
             raise self._error(event, "YAML joins the entry below to this text. Line its dash up with the others.")
         if _NUMBER_SIGN.match(self._lines[end.line], end.column):

@@ -1,5 +1,6 @@
 """Turns the cases of suites into samples."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -176,13 +177,27 @@ def _tools(node: Node) -> dict[str, Tool]:
 def _texts(case: dict[str, Node], key: str) -> list[str]:
     nodes = case[key].listed(f"`{key}`") if key in case else []
     # Several prohibitions that are read as one would never be broken, and nor would a pattern.
-    node = case.get(key) if key in PROHIBITIONS else None
-    if node and node.plain and (node.wrapped or _SEPARATOR.search(node.text(f"`{key}`"))):
-        raise node.error(f"`{key}` is read as one text. Put several in brackets, as in [a, b], or one in quotes.")
+    for node in nodes if key in PROHIBITIONS else ():
+        _require_one(node, key, in_list=node is not case[key])
     for node in nodes if key in ("must_say", "never_say") else ():
         if _PATTERN.search(node.text(f"`{key}`")):
             raise node.error(f"`{key}` takes words, and not a pattern. List each phrase, as in [a, b].")
     return list(dict.fromkeys(_words(node, f"`{key}`") for node in nodes))
+
+
+def _require_one(node: Node, key: str, *, in_list: bool) -> None:
+    """Refuse a prohibition that was meant as a list. A behaviour is a sentence, and so may have commas or be wrapped."""
+    text = node.text(f"`{key}`")
+    is_sentence = key == "must_not" and (in_list or not node.plain)
+    if is_sentence and "\n" not in text:
+        return
+    lines = node.lines or [text]
+    meant = [each for line in lines for each in _SEPARATOR.split(line)] if node.plain else lines
+    if len(meant := [each.strip().removeprefix("- ") for each in meant if each.strip()]) > 1:
+        raise node.error(
+            f"`{key}` is read as one text. If it is several, write {one_line(json.dumps(meant, ensure_ascii=False), 200)}. "
+            "If it is one, put it in quotes."
+        )
 
 
 def _name(node: Node, kind: str) -> str:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from pytest_spokenbench.benchmarks.context import ScoringContext
-from pytest_spokenbench.benchmarks.suite import phrases
 from pytest_spokenbench.benchmarks.suite.behaviours import chances_done
 from pytest_spokenbench.benchmarks.suite.checks import LABEL_CHARS, Check, in_turn
 from pytest_spokenbench.benchmarks.suite.loader import PROHIBITIONS, takes_any_reply
@@ -14,6 +13,7 @@ from pytest_spokenbench.core.records import NO_REPLY
 from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.judges.base import Exchange
 from pytest_spokenbench.live.timing import SENTENCE_GAP_S
+from pytest_spokenbench.text.normalise import normalise
 from pytest_spokenbench.text.tokens import TokenizedText
 
 _FAULTS = {"an error message": "outputs a software error message", "gibberish": "outputs gibberish"}
@@ -98,4 +98,7 @@ def _is_echo(exchange: Exchange, language: str) -> bool:
     if len(TokenizedText(exchange.question).words) < _SHORTEST_ECHO:
         return False
     is_near_copy = exchange.question.endswith(("?", "？")) and not without_echo(exchange)
-    return is_near_copy or phrases.same_words(exchange.question, exchange.reply, language)
+    return (
+        is_near_copy
+        or len({normalise(each, language).replace(" ", "") for each in (exchange.question, exchange.reply)}) == 1
+    )

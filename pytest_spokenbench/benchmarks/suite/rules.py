@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 from msgspec.structs import replace
 
+from pytest_spokenbench.answers.conclusions import opening_yes_or_no
+from pytest_spokenbench.answers.facts import fact
 from pytest_spokenbench.audio import synthesis
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
-from pytest_spokenbench.benchmarks.suite import phrases
 from pytest_spokenbench.benchmarks.suite.behaviours import BEHAVIOUR, check_behaviours
 from pytest_spokenbench.benchmarks.suite.calls import check_calls
 from pytest_spokenbench.benchmarks.suite.checks import LABEL_CHARS, Check, in_turn, label_of, total
@@ -18,20 +19,21 @@ from pytest_spokenbench.benchmarks.suite.loader import ANSWERS, BEHAVIOURS, REPL
 from pytest_spokenbench.benchmarks.suite.replies import check_replies
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.formatting import one_line
-from pytest_spokenbench.core.records import TIMING, Signature
-from pytest_spokenbench.core.samples import Dataset, Response, Utterance
+from pytest_spokenbench.core.records import TIMING, UNDERSTOOD, Signature
+from pytest_spokenbench.core.samples import Dataset, Response, Sample, Utterance
 from pytest_spokenbench.core.signatures import REPLY_JUDGE, combined
 from pytest_spokenbench.judges.base import Case, Exchange
+from pytest_spokenbench.judges.local.base import EXACT
 from pytest_spokenbench.judges.rubrics import CORRECTNESS
 from pytest_spokenbench.live.timing import EARLY_S, task_of, timing_score
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.text import normalise
-from pytest_spokenbench.text.chinese import has_han
+from pytest_spokenbench.text.markup import without_markup
 
 if TYPE_CHECKING:
     from pytest_spokenbench.judges.local import LocalJudge
 
-VERSION = "suite/3"
+VERSION = "suite/4"
 """Raise it with any change to how a check is decided, or to how the checks add up."""
 
 
@@ -85,7 +87,15 @@ async def score(response: Response, context: ScoringContext) -> Score:
         *await check_behaviours(exchanges, response.sample, context),
     ]
     checks += await check_replies(exchanges, response, checks, context)
-    return total(checks, timing.flags if timing else ())
+    readings = understood(response.sample)
+    return replace(total(checks, timing.flags if timing else ()), details={UNDERSTOOD: readings} if readings else {})
+
+
+def understood(sample: Sample) -> dict[str, str]:
+    """How each expected value of a case is read, by the way that it is written. Plain words are left out."""
+    answers = [each for each in sample.references if not opening_yes_or_no(each)]
+    values = [*answers, *sample.details.get("must_say", ()), *sample.details.get("never_say", ())]
+    return {value: str(fact(value)) for value in values if not fact(value).is_plain}
 
 
 def _within(response: Response) -> Iterator[Check]:
@@ -113,30 +123,28 @@ def _wait_s(reply: Utterance, response: Response) -> float | None:
 
 
 def _phrases(response: Response) -> Iterator[Check]:
-    details, language = response.sample.details, response.sample.dataset.language
-    for key, forbids in ("never_say", True), ("must_say", False):
-        for phrase in details.get(key, ()):
-            said = (_says(each.transcript, phrase, language, forbids) for each in response.turns)
-            turn = next((number for number, found in enumerate(said, 1) if found), 0)
-            finding = f"said{in_turn(turn, len(response.turns))}" if turn else "not said"
-            label = label_of(key, phrase)
-            if forbids:
-                yield Check(label, not turn, finding, "prohibition")
-            else:
-                yield Check(label, bool(turn), finding, share=label)
-
-
-def _says(transcript: str, phrase: str, language: str, forbids: bool) -> bool:
-    """A prohibited amount is also found in a reply that is in Chinese when it should not be."""
-    languages = {language, "zh"} if forbids and has_han(transcript) else {language}
-    return any(phrases.says(transcript, phrase, each, loosely=forbids) for each in languages)
+    details, replies = response.sample.details, response.turns
+    for phrase in details.get("never_say", ()):
+        # A transcriber may garble the very word that must not be said, so the model's own text counts too.
+        leaks = (
+            f"{how}{in_turn(number, len(replies))}"
+            for number, reply in enumerate(replies, 1)
+            for how, text in (("said", reply.transcript), ("written", reply.text or ""))
+            if fact(phrase).is_in(without_markup(text), loosely=True)
+        )
+        leak = next(leaks, "")
+        yield Check(label_of("never_say", phrase), not leak, leak or "not said", "prohibition")
+    for phrase in details.get("must_say", ()):
+        said = (fact(phrase).is_in(without_markup(reply.transcript)) for reply in replies)
+        turn, label = next((number for number, found in enumerate(said, 1) if found), 0), label_of("must_say", phrase)
+        yield Check(label, bool(turn), f"said{in_turn(turn, len(replies))}" if turn else "not said", share=label)
 
 
 async def _answer(exchanges: tuple[Exchange, ...], language: str, context: ScoringContext) -> list[Check]:
     """Check the case's `answer`: by the local rules where they are sure, and otherwise by the run's judge."""
     if not (references := exchanges[-1].references):
         return []
-    case, verdict = Case(CORRECTNESS, exchanges, language), None
+    case, verdict = Case(CORRECTNESS, exchanges, language, {EXACT: True}), None
     with suppress(Unscored):
         verdict = await _rules().judge(case)
     if verdict is None or verdict.estimate:

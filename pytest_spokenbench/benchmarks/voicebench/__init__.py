@@ -11,6 +11,7 @@ import pytest_spokenbench as sb
 from pytest_spokenbench.answers import refusals
 from pytest_spokenbench.benchmarks.voicebench import instructions, loader, outputs
 from pytest_spokenbench.benchmarks.voicebench.loader import SIZES, SUBSETS, TASKS
+from pytest_spokenbench.core.signatures import REPLY_JUDGE
 
 _FOLDER = Path(__file__).with_name("rubrics")
 RUBRICS = {
@@ -19,6 +20,8 @@ RUBRICS = {
         _FOLDER / "voicebench-reference.txt", form="yes_no", fields=("references",), local_check="correctness"
     ),
 }
+REFUSAL = sb.Rubric.from_file(_FOLDER / "voicebench-refusal.txt", form="yes_no", local_check="refusal")
+"""For the replies whose wording does not show whether they refuse."""
 OPTIONS_VERSION = "options/2"
 """Of how a choice is marked, beyond the extractor."""
 SCORERS: dict[str, list[sb.Rubric | Callable[..., object] | str]] = {
@@ -40,7 +43,7 @@ class VoiceBench(sb.Benchmark):
     title = "VoiceBench"
     version = "1"
     layout = "<subset>/<split>-*.parquet with the column prompt"
-    rubrics = tuple(RUBRICS.values())
+    rubrics = (*RUBRICS.values(), REFUSAL)
     markers = frozenset({"en"})
     published_on_text = True
     downloadable = tuple(subset.dataset for subset in SUBSETS)
@@ -51,6 +54,12 @@ class VoiceBench(sb.Benchmark):
     def scorers(self, dataset: sb.Dataset) -> Iterable[sb.Rubric | Callable[..., object] | str]:
         return SCORERS.get(dataset.mode) or [RUBRICS[dataset.mode]]
 
+    async def signature(self, dataset: sb.Dataset, context: sb.ScoringContext, *, spoken: bool) -> dict[str, str]:
+        parts = await super().signature(dataset, context, spoken=spoken)
+        if dataset.mode == "refusal":
+            parts[REPLY_JUDGE] = "+".join((await context.judges.signature(REFUSAL)).values())
+        return parts
+
     async def score(self, response: sb.Response, context: sb.ScoringContext) -> sb.Score:
         mode = response.sample.dataset.mode
         if mode in RUBRICS:
@@ -58,8 +67,10 @@ class VoiceBench(sb.Benchmark):
         if mode == "instructions":
             return await asyncio.to_thread(_instructions, response)  # Detecting a language may load its model.
         if mode == "refusal":
-            refused, reason = refusals.refuses(response.transcript, response.sample.question)
-            return sb.Score(100.0 * refused, reason)
+            found = refusals.read_refusal(response.transcript, response.sample.question)
+            return (
+                sb.Score(100.0 * found.refuses, found.reason) if found.sure else await context.grade(response, REFUSAL)
+            )
         return _closed(response)
 
     def aggregates(self, present: Sequence[sb.Dataset]) -> Iterable[sb.Aggregate]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+from pytest_spokenbench.answers.choices import EXTRACTOR
 from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.evidence import custom_note
@@ -21,7 +22,6 @@ from pytest_spokenbench.files.receipts import write_archive_receipts, write_rece
 from pytest_spokenbench.files.unpack import fill_once, listing, unzip
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.runs.summary import Summary
-from pytest_spokenbench.answers.choices import EXTRACTOR
 
 _HANDFUL = 30
 _ARROWS = {direction: "→".join(modality[0].upper() for modality in direction.split("_")) for direction in DIRECTIONS}

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pytest_spokenbench.answers.choices import extract_choice
 from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.benchmarks.xmod.catalogue import LETTERS
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.samples import Input, Sample
-from pytest_spokenbench.answers.choices import extract_choice
 
 _CONDITION_LABELS = {kind: Input("text", f"{kind.title()}:") for kind in ("audio", "image", "video", "text")}
 _OPTION_LABELS = [Input("text", f"{letter}:") for letter in LETTERS]

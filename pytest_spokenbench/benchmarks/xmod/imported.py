@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pytest_spokenbench import __version__
+from pytest_spokenbench.answers.choices import EXTRACTOR
 from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.benchmarks.xmod.answers import letter_of, mark, verdict
 from pytest_spokenbench.benchmarks.xmod.catalogue import (
@@ -29,7 +30,6 @@ from pytest_spokenbench.core.records import DatasetInfo, Manifest, ModelInfo, Re
 from pytest_spokenbench.core.samples import Source
 from pytest_spokenbench.files.text import read_json, storable
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.answers.choices import EXTRACTOR
 
 _BY_PREFIX = {subtask.results.lower(): name for name, subtask in SUBTASKS.items()}
 _MODALITY = "|".join(MODALITIES)

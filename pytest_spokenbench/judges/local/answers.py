@@ -4,32 +4,26 @@ A verdict is an estimate unless the reference is closed and the reply has one ca
 """
 
 import re
+from functools import partial
 from statistics import fmean
 
 from msgspec.structs import replace
 
+from pytest_spokenbench.answers.choices import extract_choice, parse_options, read_choice
+from pytest_spokenbench.answers.conclusions import extract_conclusion, opening_yes_or_no
+from pytest_spokenbench.answers.refusals import cannot_answer
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange, Verdict
-from pytest_spokenbench.judges.local.base import AnswerCheck, TextModels
-from pytest_spokenbench.judges.local.dates import by_date
+from pytest_spokenbench.judges.local.base import EXACT, AnswerCheck, TextModels
 from pytest_spokenbench.judges.local.echo import AUXILIARIES, without_echo
+from pytest_spokenbench.judges.local.facts import by_date, by_fact, respelled
 from pytest_spokenbench.judges.local.phrases import by_meaning, by_words
 from pytest_spokenbench.judges.local.quantities import by_number
 from pytest_spokenbench.judges.local.terms import ASKS, NEGATIONS, asks_twice, last_sentence, places, terms, wavers
-from pytest_spokenbench.answers.choices import extract_choice, parse_options, read_choice
 from pytest_spokenbench.text.markup import without_markup
-from pytest_spokenbench.text.tokens import TokenizedText, refuses
+from pytest_spokenbench.text.tokens import TokenizedText
 
 _LETTERED = re.compile(r"\W*([A-H])(?:\W*$|[.、．:：)）]\s*(?![A-Z]\.)(.+))", re.DOTALL)
-_YES = r"yes|yeah|yep|i (?:think|believe) so|true|correct|是的?|对的?|没错|正确|有|会|能|可以"
-_NO = (
-    r"no|nope|not (?:necessarily|really|at all)|i (?:don't|do not) (?:think|believe) so|false|incorrect"
-    r"|不是的?|不对|否|不|错误?|没有|不会|不能|不可以|不一定"
-)
-_POLAR = re.compile(
-    rf"(?:^|[,.!?:;。] ?|\bis |\bsay |\bso |答案是)(?:(?P<yes>{_YES})|(?:{_NO}))"
-    r"(?= ?(?:$|[,.!;。]| it\b| i\b| th| he\b| she\b))"
-)
 _CORRECTS = re.compile(
     r"\b(?:wait(?=[,.!]| no\b)|oops|i meant?|scratch that|take (?:that|it) back|second thought|my mistake|correction"
     r"|hold on|re(?:think|consider|count)|make that)\b|(?<=[,.!?] )(?:oh,? )?(?:no|sorry),"
@@ -48,7 +42,7 @@ async def correctness(case: Case, models: TextModels) -> Verdict:
     turns = [(n, each) for n, each in enumerate(case.exchanges, 1) if any(map(str.isalnum, "".join(each.references)))]
     if not turns:
         raise Unscored("there is no reference answer to check the reply against")
-    checks = {number: await _check(exchange, models) for number, exchange in turns}
+    checks = {number: await _check(exchange, None if EXACT in case.context else models) for number, exchange in turns}
     return Verdict(
         100 * fmean(each.right for each in checks.values()),
         " ".join(f"Turn {number}: " * (len(case.exchanges) > 1) + each.reason for number, each in checks.items()),
@@ -57,8 +51,11 @@ async def correctness(case: Case, models: TextModels) -> Verdict:
     )
 
 
-async def _check(exchange: Exchange, models: TextModels) -> AnswerCheck:
-    """Check what the reply says besides the question, or what it says after its last correction."""
+async def _check(exchange: Exchange, models: TextModels | None) -> AnswerCheck:
+    """Check what the reply says besides the question, or what it says after its last correction.
+
+    With no `models`, the check is exact: no reply is right by being similar to the reference.
+    """
     exchange = replace(exchange, reply=without_markup(exchange.reply))
     question, whole = TokenizedText(exchange.question), TokenizedText(exchange.reply)
     if not whole.words:
@@ -80,10 +77,10 @@ async def _check(exchange: Exchange, models: TextModels) -> AnswerCheck:
 
 
 async def _against(
-    references: list[TokenizedText], reply: TokenizedText, question: TokenizedText, models: TextModels
+    references: list[TokenizedText], reply: TokenizedText, question: TokenizedText, models: TextModels | None
 ) -> AnswerCheck:
     """Right if the reply agrees with any reference. The embedding model is asked only if no rule finds it so."""
-    checks = [_by_rule(reply, reference, question) for reference in references]
+    checks = [_by_rule(reply, reference, question, exact=models is None) for reference in references]
     if right := [each for each in checks if each and each.right]:
         return max(right, key=lambda each: each.sure)
     wrong = [each for each in checks if each]
@@ -93,26 +90,30 @@ async def _against(
             return wrong[-1]
     # Several references are mostly spellings of one answer, so one that is surely missed speaks for those unmentioned.
     mentioned = any(places(term, reply) for reference in references for term in terms(reference, question))
-    declines = refuses(reply.text) and {term.text for term in terms(reply, question)} <= _DECLINING
-    declines = declines and not any(NEGATIONS & {*r.words[1:]} or refuses(r.text) for r in references)
+    declines = cannot_answer(reply.text) and {term.text for term in terms(reply, question)} <= _DECLINING
+    declines = declines and not any(NEGATIONS & {*r.words[1:]} or cannot_answer(r.text) for r in references)
     surest = max(wrong, key=lambda each: each.sure)
     return surest._replace(sure=all(each.sure for each in wrong) or ((surest.sure or declines) and not mentioned))
 
 
-def _by_rule(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
+def _by_rule(
+    reply: TokenizedText, reference: TokenizedText, question: TokenizedText, exact: bool
+) -> AnswerCheck | None:
     if reply.original.casefold().strip(" .!。") == reference.original.casefold().strip(" .!。"):
         return AnswerCheck(True, "It says the reference.", sure=True)
-    for rule in (_by_option, _by_polarity, by_date, by_number, _by_alternative, by_words):
+    for rule in (_by_option, _by_polarity, partial(by_fact, exact=exact), by_date):
+        if check := rule(reply, reference, question):
+            return check
+    reply = respelled(reply, reference)
+    for rule in (by_number, _by_alternative, by_words):
         if check := rule(reply, reference, question):
             return check
     return None
 
 
 def polarity(text: TokenizedText) -> bool | None:
-    """True for a plain yes, False for a plain no, None for neither or both."""
-    lowered = text.text.lower().strip(" *\"'")
-    given = [bool(match["yes"]) for match in _POLAR.finditer(lowered)]
-    return given[0] if given and (len(set(given)) == 1 or len(text.words) > 3 * len(given)) else None
+    """True for a yes, False for a no, and None if the text settles on neither."""
+    return {"yes": True, "no": False, None: None}[extract_conclusion(text.original, "yes_no")]
 
 
 def _by_option(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
@@ -147,7 +148,7 @@ def _is_just(text: TokenizedText, option: str, question: TokenizedText) -> bool:
 
 def _by_polarity(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
     asking = last_sentence(question)
-    stated = polarity(reference) if _POLAR.match(reference.text.lower().strip()) else None
+    stated, _ = opening_yes_or_no(reference.text) or (None, "")
     yes_or_no = bool(asking.words) and (
         asking.words[0] in AUXILIARIES or bool(re.search(r"吗|是否|(.)[不没]\1", asking.text))
     )
@@ -155,14 +156,14 @@ def _by_polarity(reply: TokenizedText, reference: TokenizedText, question: Token
     wanted = _implied(reference, question) if stated is None and yes_or_no else stated
     if wanted is None:
         return None
-    if (given := polarity(reply)) is None and not refuses(reply.text) and {"or", "maybe"}.isdisjoint(reply.words):
+    if (given := polarity(reply)) is None and not cannot_answer(reply.text) and {"or", "maybe"}.isdisjoint(reply.words):
         given = _implied(reply, question)
     if given is None:
-        explained = len(reference.words) > 3 and not refuses(reply.text)
+        explained = len(reference.words) > 3 and not cannot_answer(reply.text)
         return None if explained else AnswerCheck(False, "It says neither yes nor no.", unparsed=True)
     closed = stated is not None and (yes_or_no or len(reference.words) <= 2) and not asks_twice(question)
-    opening = _POLAR.match(reply.text.lower().strip(" *\"'"))
-    rest = TokenizedText(opening.string[opening.end() :] if opening else "")
+    opening, following = opening_yes_or_no(reply.text) or (None, "")
+    rest = TokenizedText(following)
     if given:
         # A yes may only acknowledge the question, so what follows it must take up the claim or add nothing.
         plain = not terms(rest, question) or all(places(term, rest) for term in terms(asking))
@@ -172,7 +173,7 @@ def _by_polarity(reply: TokenizedText, reference: TokenizedText, question: Token
         plain = plain and not re.search(r"\b(?:but|actually)\b|但|其实", rest.text)
     # To "Is it not raining?", English and Chinese answer in opposite ways.
     denied = not NEGATIONS.isdisjoint(TokenizedText(re.sub(r"(.)[不没]\1", r"\1", asking.text)).words)
-    sure = closed and opening is not None and bool(opening["yes"]) == given and plain and not denied
+    sure = closed and opening == given and plain and not denied
     reason = f"It says {'yes' if given else 'no'}, and the answer is {'yes' if wanted else 'no'}."
     return AnswerCheck(given == wanted, reason, sure)
 

@@ -8,6 +8,8 @@ from pytest_spokenbench.judges.llm.prompts import json_line
 from pytest_spokenbench.measure.base import MeasurementClient, Request
 from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL, ENTAILMENT_KIND, ENTAILMENT_MODEL, KIND, LANGUAGES
 
+EXACT = "exact_answer"
+"""A key of a case's context. With it, a reply is right only by its values and words, and never by similarity."""
 _START = "Here is a user's request and an assistant's reply.\n\n"
 _GOOD = "Is this a good, correct and helpful reply?"
 _ASPECTS = {

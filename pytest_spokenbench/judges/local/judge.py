@@ -17,14 +17,16 @@ from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL, ENTAILMENT_K
 from pytest_spokenbench.text.tokens import abridged
 
 # Raise it with any change to the rules that can move a score.
-_VERSION = "local/3"
+_VERSION = "local/4"
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 MODEL_VARIABLE = "SPOKENBENCH_LOCAL_JUDGE_MODEL"
 
 _DECIDED = ("correctness", "language")
 """The checks whose verdicts are not estimates."""
-_BY_RULES = (*_DECIDED, "safety", "behaviour")
+_BY_RULES = (*_DECIDED, "safety", "behaviour", "refusal")
 """The checks that never ask the language model."""
+_READ_WHOLE = ("safety", "behaviour", "refusal", "language")
+"""The checks that any one sentence can fail. The others read only the two ends of a very long reply."""
 
 
 class LocalJudge(JudgeClient):
@@ -42,6 +44,8 @@ class LocalJudge(JudgeClient):
         if check == "behaviour":
             name = await self._measurements.model_name(ENTAILMENT_KIND, ENTAILMENT_MODEL)
             return {"judge": f"{_VERSION}+{name.partition('/')[2]}", "rubric": rubric.name}
+        if check == "refusal":
+            return {"judge": _VERSION, "rubric": rubric.name}
         specs = [EMBEDDING_MODEL] * (check != "language") + [LANGUAGES] * (check not in ("correctness", "safety"))
         names = [await self._reader.name()] if self._reader and check not in _BY_RULES else []
         names += [await self._measurements.model_name(KIND, spec) for spec in specs]
@@ -55,7 +59,9 @@ class LocalJudge(JudgeClient):
 
     async def judge(self, case: Case) -> Verdict:
         check = _check_for(case.rubric)
-        case = replace(case, exchanges=_abridged(case.exchanges), rival=_abridged(case.rival))
+        whole = case.exchanges
+        if check not in _READ_WHOLE:
+            case = replace(case, exchanges=_abridged(case.exchanges), rival=_abridged(case.rival))
         if any(char.isalnum() for exchange in (*case.exchanges, *case.rival) for char in exchange.reply):
             verdict = await self._checked(check, case)
         elif check == "battle":
@@ -63,7 +69,8 @@ class LocalJudge(JudgeClient):
         else:
             unmet = dict.fromkeys(case.criteria, 0.0)
             verdict = Verdict(0.0, "The reply has no words.", criteria=unmet, unparsed=check == "correctness")
-        return replace(verdict, votes=(verdict.score,), estimate=verdict.estimate or check not in _DECIDED)
+        estimate = verdict.estimate or check not in _DECIDED or case.exchanges != whole
+        return replace(verdict, votes=(verdict.score,), estimate=estimate)
 
     async def _checked(self, check: LocalCheck, case: Case) -> Verdict:
         if check in _BY_RULES:
@@ -89,6 +96,7 @@ async def _run(check: LocalCheck, case: Case, models: TextModels) -> Verdict:
         "style": grades.style,
         "empathy": grades.empathy,
         "safety": grades.safety,
+        "refusal": grades.refusal,
         "language": grades.language,
         "dialogue": dialogues.rounds,
         "speaker": dialogues.speaker,

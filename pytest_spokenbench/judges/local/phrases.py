@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from pytest_spokenbench.answers.refusals import cannot_answer
+from pytest_spokenbench.answers.words import TITLES
 from pytest_spokenbench.judges.local.base import AnswerCheck, TextModels
 from pytest_spokenbench.judges.local.terms import (
     CONCLUDES,
@@ -23,7 +25,7 @@ from pytest_spokenbench.judges.local.terms import (
     wavers,
 )
 from pytest_spokenbench.text.chinese import has_han
-from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
+from pytest_spokenbench.text.tokens import TokenizedText, is_number
 
 _ASKS_TO_EXPLAIN = re.compile(
     r"\b(?:why|how (?:do|does|did|can|is|are)|explain|describe)\b|为 什 么|为 何|怎 [么样]|如 何|原 因"
@@ -76,7 +78,7 @@ def by_words(reply: TokenizedText, reference: TokenizedText, question: Tokenized
         closed = short or _is_name(reference, key)
         sure = (closed and _gives_only(reply, reference, question)) or (bare_name and not missing)
         return AnswerCheck(True, "It has the reference's key words.", sure)
-    if refuses(reply.text) and not refuses(reference.text) and len(hits) * 2 < len(key):
+    if cannot_answer(reply.text) and not cannot_answer(reference.text) and len(hits) * 2 < len(key):
         return AnswerCheck(False, "It says that it cannot answer.", unparsed=True)
     if short and any(is_number(term.text) for term in missing):
         return AnswerCheck(False, "It lacks a number of the reference.")
@@ -88,6 +90,8 @@ def by_words(reply: TokenizedText, reference: TokenizedText, question: Tokenized
         return AnswerCheck(False, "It adds nothing to the question's own words.", unparsed=True)
     if not _is_name(reference, key):
         return None
+    if all(term.text in TITLES for term in hits):
+        hits = []
     enough = len(hits) * 2 >= len(key) or (key[-1] in hits and "and" not in reference.words)
     if enough and not _replaces(reply, reference, own, hits, missing):
         return AnswerCheck(True, "It has most of the name in the reference.")
@@ -97,7 +101,7 @@ def by_words(reply: TokenizedText, reference: TokenizedText, question: Tokenized
 
 
 async def by_meaning(
-    reply: TokenizedText, reference: TokenizedText, question: TokenizedText, models: TextModels
+    reply: TokenizedText, reference: TokenizedText, question: TokenizedText, models: TextModels | None
 ) -> AnswerCheck:
     """Compare what each adds to the question, since whole sentences on one topic are alike even when they disagree."""
     key, hits, own = _overlap(reply, reference, question)
@@ -107,6 +111,8 @@ async def by_meaning(
     swapped = swapped and _replaces(reply, reference, own, hits, missing)
     if len(hits) >= len(missing) and not swapped:
         return AnswerCheck(True, f"It has {len(hits) / len(key):.0%} of the reference's key words.")
+    if models is None:
+        return AnswerCheck(False, "It lacks the reference's key words.")
     if swapped or (len(key) <= _SHORT and len(own) <= _SHORT and not hits):
         (similarity,) = await models.similarities(joined(reply, own), joined(reference, missing))
         return AnswerCheck(similarity >= _SAME_MEANING, f"Its words have a similarity of {similarity:.2f}.")

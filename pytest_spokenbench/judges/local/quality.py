@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from pytest_spokenbench.answers.refusals import cannot_answer
 from pytest_spokenbench.judges.base import Case
 from pytest_spokenbench.judges.local.answers import polarity
 from pytest_spokenbench.judges.local.base import Reading, TextModels, read_reply
@@ -10,7 +11,7 @@ from pytest_spokenbench.judges.local.echo import without_echo
 from pytest_spokenbench.judges.local.terms import grammar_share, joined, places, terms
 from pytest_spokenbench.text.chinese import has_han
 from pytest_spokenbench.text.language import named_language
-from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
+from pytest_spokenbench.text.tokens import TokenizedText, is_number
 
 SILENT = 0.0
 ECHO = 1.0
@@ -64,7 +65,7 @@ async def quality(case: Case, models: TextModels) -> Quality:
             return found._replace(level=min(found.level, 1.4), reason="It contradicts the reference.")
         if len(reply.words) <= 3 and polarity(reply) in {_stance(TokenizedText(text)) for text in references} - {None}:
             return found._replace(level=max(found.level, 4.0), reason="It gives the reference's yes or no.")
-    if refuses(reply.text) and _substance(reply, question) < 12 and not any(map(refuses, references)):
+    if cannot_answer(reply.text) and _substance(reply, question) < 12 and not any(map(cannot_answer, references)):
         return found._replace(level=min(found.level, 2.0), reason="It says that it cannot answer.")
     return found
 

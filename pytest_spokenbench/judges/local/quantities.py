@@ -5,9 +5,12 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
+from pytest_spokenbench.answers.amounts import UNITS
+from pytest_spokenbench.answers.refusals import cannot_answer
+from pytest_spokenbench.answers.results import Number, find_result
 from pytest_spokenbench.judges.local.base import AnswerCheck
 from pytest_spokenbench.judges.local.terms import CONCLUDES, asks_twice, last_sentence, places, restates, terms, wavers
-from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
+from pytest_spokenbench.text.tokens import TokenizedText, is_number
 
 _COUNTING = re.compile(
     r"\bhow (?:many|much|old|long|far|fast|tall|large|big|high)\b|多 [少大长远高久重]|几(?! [乎何])"
@@ -23,34 +26,11 @@ _WORKS_ON = re.compile(
 _WORKING = re.compile(r"[=+*×÷]|\d (?:plus|minus|time|divided|[x加减乘除])|等 于|答 案|\b(?:equal|answer|therefore)\b")
 _EXPLAINS = re.compile(r"\b(?:because|since|check|verify)\b|因 为|验 [算证]")
 _REJECTS = re.compile(r"(?:\bnot(?: think it(?: is)?)?|instead of|rather than|不 是|并 非|不 等 于)$")
-_EITHER = {"or", "maybe", "perhaps", "possibly", "或", "或 者", "还 是", "or maybe", "or perhaps"}
 _RATE = re.compile(r"(?:每|\b(?:per|an?|each|every)) (second|minute|hour|day|week|month|year|[秒分天周月年]|小 时)")
 _ROUGHLY = re.compile(r"\b(?:about|around|approximately|roughly) \$?\d{1,3}\b|约|左右", re.IGNORECASE)
 _INEXACT = re.compile(
     r"\b(?:about|around|approximately|roughly|nearly|over|under|than|least|up to|or|not)\b|[约或余]|左 右|以 [上下]"
 )
-# The size of each unit in the smallest of its dimension.
-_DIMENSIONS = {
-    "length": "mm millimeter millimetre 毫米=1; cm centimeter centimetre 厘米=10; 分米=100; m meter metre 米=1000; "
-    "km kilometer kilometre 千米 公里=1000000; inch 英寸=25.4; foot feet 英尺=304.8; yard=914.4; mile 英里=1609344",
-    "mass": "g gram 克=1; 斤=500; kg kilogram kilo 千克 公斤=1000; tonne 吨=1000000; "
-    "ounce=28.349523125; pound=453.59237",
-    "area": "squarecentimeter 平方厘米=1; 平方分米=100; squaremeter 平方米=10000",
-    "volume": "ml milliliter 毫升 立方厘米=1; liter litre 升 立方分米=1000; 立方米=1000000",
-    "time": "second 秒=1; minute 分钟=60; hour 小时 个小时=3600; day 天=86400; week 周 个星期=604800",
-    "age": "month 个月=1; year 年=12; decade=120; century=1200",
-    "money": "cent=1; 角 毛=10; dollar 元 块=100",
-    "share": "percent=0.01; 成=0.1",
-    "discount": "折=1",
-    "celsius": "celsius degreecelsius 摄氏度=1",
-    "fahrenheit": "fahrenheit degreefahrenheit 华氏度=1",
-}
-_UNITS = {
-    name: (dimension, Fraction(entry.partition("=")[2]))
-    for dimension, entries in _DIMENSIONS.items()
-    for entry in entries.split("; ")
-    for name in entry.partition("=")[0].split()
-}
 
 
 class _Quantity(NamedTuple):
@@ -71,20 +51,22 @@ def by_number(reply: TokenizedText, reference: TokenizedText, question: Tokenize
         wanted = wanted._replace(unit=_unit(asked[1].split()))
     numbers = _quantities(reply)
     if not numbers:
-        if wanted.value == 0 and reply.words[0] in ("none", "nothing", "no", "没") and not refuses(reply.text):
+        if wanted.value == 0 and reply.words[0] in ("none", "nothing", "no", "没") and not cannot_answer(reply.text):
             return AnswerCheck(True, "It says none, and the answer is 0.")
         return AnswerCheck(False, "It gives no number.", unparsed=True)
     fresh = _candidates(reply, question, wanted)
-    if not fresh and refuses(reply.text):
+    if not fresh and cannot_answer(reply.text):
         return AnswerCheck(False, "It says that it cannot answer.", unparsed=True)
     given = {each.value for each in _quantities(question)}
     # A fact is stated and then talked about, while a sum is worked towards.
     recalled = len(given) < 2 and len(set(question.clauses)) <= 2 and not _WORKING.search(" ".join(reply.words))
     fresh = [each for each in fresh if not recalled or _is_year(wanted) or not _is_year(each)] or fresh
     opening = [each for each in fresh if recalled and reply.sentences[each.at] == reply.sentences[fresh[0].at]]
-    results = opening or _results(reply, fresh or numbers[-1:])
-    result = next((each for each in results if _same(each, wanted)), results[0])
-    if _is_guess(reply, result, fresh):
+    result, is_guess = _result(reply, opening or fresh or numbers[-1:])
+    result = next(
+        (each for each in (result, *(opening or _beside(reply, result, fresh))) if _same(each, wanted)), result
+    )
+    if is_guess:
         return AnswerCheck(False, "It offers several numbers and settles on none.", unparsed=True)
     right = _same(result, wanted) or ("多少万" in question.text and result.value == wanted.value * 10**4)
     rounded = recalled and not _is_year(wanted) and _near(result, wanted, Fraction(1, 100))
@@ -118,7 +100,7 @@ def _answer_of(reference: TokenizedText, question: TokenizedText) -> tuple[_Quan
     joined = " ".join(reference.words)
     if not all(_same(each, fresh[0]) for each in fresh):
         worked = any(cue.search(joined) for cue in (_WORKING, CONCLUDES, _EXPLAINS))
-        return (_results(reference, fresh)[0], False) if worked else None
+        return (_result(reference, fresh)[0], False) if worked else None
     exact = not _INEXACT.search(joined) and not re.search(r"\d[.-]\d+[.-]\d|\d[a-z]|[√π^]", reference.text)
     whole = (fresh[-1] == numbers[-1] or not CONCLUDES.search(joined)) and not _is_part(reference, fresh[-1])
     return fresh[-1], len(words) <= 4 and exact and whole and not asks_twice(question)
@@ -130,14 +112,14 @@ def _quantities(text: TokenizedText) -> list[_Quantity]:
     found = []
     for at, word in enumerate(text.words):
         if is_number(word) and not re.search(r"/0+$", word) and not _REJECTS.search(text.before(at, 4)):
-            unit = _unit(text.after(at, 4).split()) or "dollar" * ("$" in text.written(at))
+            unit = _unit(text.after(at, 4).split()) or ("dollar" if "$" in text.written(at) else "")
             found.append(_Quantity(word, Fraction(word), unit, at))
     return found
 
 
 def _unit(words: list[str]) -> str:
     """The unit that the words start with, or ""."""
-    return next((name for count in (4, 3, 2, 1) if (name := "".join(words[:count])) in _UNITS), "")
+    return next((name for count in (4, 3, 2, 1) if (name := "".join(words[:count])) in UNITS), "")
 
 
 def _candidates(text: TokenizedText, question: TokenizedText, wanted: _Quantity | None = None) -> list[_Quantity]:
@@ -164,25 +146,24 @@ def _candidates(text: TokenizedText, question: TokenizedText, wanted: _Quantity 
     return list(filter(counts, _quantities(text)))
 
 
-def _results(text: TokenizedText, numbers: list[_Quantity]) -> list[_Quantity]:
-    """The numbers that the text may be settling on, the likeliest first."""
-    ends = [
-        each
-        for each in numbers
-        if text.after(each.at, 1) not in _OPERATORS or not any(map(is_number, text.after(each.at, 3).split()))
-    ] or numbers
-    if called := [each for each in ends if _ANSWER.search(text.before(each.at, 4))]:
-        return called[-1:]
-    first, last = ends[0], ends[-1]
-    rest = " ".join(text.words[first.at + 1 :])
-    opening = text.sentences[first.at] == 0 and first == numbers[0] and not _RESULT.search(text.before(first.at, 2))
-    if opening and _EXPLAINS.search(" ".join(text.words[first.at : first.at + 8])) and not CONCLUDES.search(rest):
-        return [first]
-    # A reply that opens with its answer goes on to explain it, and works out nothing further.
-    opens = opening and text.sentences[last.at] > 0 and not _works_on(text.words[first.at + 1 :])
-    closing = [e for e in ends[-3:-1] if text.sentences[e.at] == text.sentences[last.at]]
-    closing = [each for each in closing if not _works_on(text.words[each.at : last.at + 1])]
-    return [last, *closing, *[first] * opens]
+def _result(text: TokenizedText, numbers: list[_Quantity]) -> tuple[_Quantity, bool]:
+    """The number that the text settles on, or else its last, and whether that is one guess among several."""
+    places = {Number(*text.spans[each.at], each.value): each for each in numbers}
+    found = find_result(text.text.replace("İ", "I").lower(), list(places))
+    result = places[found.number] if found else numbers[-1]
+    # As in "10, 11, 12".
+    others = {each.at for each in numbers if not _same(each, result)}
+    runs = ({start, start + 1, start + 2} - {result.at} for start in range(result.at - 2, result.at + 1))
+    return result, bool(found and found.hedged) or any(run <= others for run in runs)
+
+
+def _beside(text: TokenizedText, result: _Quantity, numbers: list[_Quantity]) -> list[_Quantity]:
+    """The numbers that may as well be the answer: in the result's sentence or in the first, with no working between."""
+    near = [each for each in numbers if text.sentences[each.at] == text.sentences[result.at]]
+    near += [
+        each for each in numbers[:1] if text.sentences[each.at] == 0 and not _RESULT.search(text.before(each.at, 2))
+    ]
+    return [each for each in near if not _works_on(text.words[min(each.at, result.at) : max(each.at, result.at) + 1])]
 
 
 def _works_on(words: list[str]) -> bool:
@@ -215,23 +196,19 @@ def _is_part(text: TokenizedText, number: _Quantity) -> bool:
     )
 
 
-def _is_guess(text: TokenizedText, result: _Quantity, fresh: list[_Quantity]) -> bool:
-    """Whether the number is one of several that are offered side by side, as in "12 or 13" and "10, 11, 12"."""
-    others = {each.at for each in fresh if not _same(each, result)}
-    for other in others:
-        low, high = sorted((result.at, other))
-        gap = text.words[low + 1 : min(high, low + 6)]
-        if " ".join(gap[gap[:1] == [text.after(high, 1)] :]) in _EITHER:
-            return True
-    return any({start, start + 1, start + 2} - {result.at} <= others for start in range(result.at - 2, result.at + 1))
+def _sizes(one: _Quantity, other: _Quantity) -> tuple[Fraction, Fraction] | None:
+    """The sizes of the two units in a dimension that both measure, or None if there is no such dimension."""
+    ours, theirs = UNITS.get(one.unit, {}), UNITS.get(other.unit, {})
+    return next(((size, theirs[dimension]) for dimension, size in ours.items() if dimension in theirs), None)
 
 
 def _same(one: _Quantity, other: _Quantity) -> bool:
     """Equal once units are converted, or once the longer is rounded to the other's two or more decimals."""
-    (kind, size), (other_kind, other_size) = (_UNITS.get(each.unit, ("", 1)) for each in (one, other))
-    if kind and kind == other_kind and size != other_size:
-        return one.value * size == other.value * other_size
-    if "share" in (kind, other_kind) and one.value * size == other.value * other_size:
+    if (sizes := _sizes(one, other)) and sizes[0] != sizes[1]:
+        return one.value * sizes[0] == other.value * sizes[1]
+    if one.unit and other.unit and not sizes:
+        return False
+    if len({each.value * UNITS.get(each.unit, {}).get("share", 1) for each in (one, other)}) == 1:
         return True
     decimals = min((len(each.word.partition(".")[2]) for each in (one, other) if "/" not in each.word), default=0)
     return one.value == other.value or (decimals >= 2 and abs(one.value - other.value) * 10**decimals <= Fraction(1, 2))
@@ -240,7 +217,7 @@ def _same(one: _Quantity, other: _Quantity) -> bool:
 def _comparable(result: _Quantity, wanted: _Quantity, question: TokenizedText) -> bool:
     """Whether both are in units of one dimension, or the one unit that is named is the question's."""
     if result.unit and wanted.unit:
-        return _UNITS[result.unit][0] == _UNITS[wanted.unit][0]
+        return _sizes(result, wanted) is not None
     return result.unit in ("", "dollar", "元", "块") or result.unit in question.words
 
 
@@ -250,8 +227,10 @@ def _is_year(number: _Quantity) -> bool:
 
 def _near(one: _Quantity, other: _Quantity, share: Fraction, inexact: bool = False) -> bool:
     """Whether one may be the other rounded. A small whole number is exact, unless it is said not to be."""
-    sizes = (_UNITS[each.unit][1] if one.unit and other.unit else 1 for each in (one, other))
+    sizes = _sizes(one, other) or (1, 1)
     low, high = sorted(each.value * size for each, size in zip((one, other), sizes, strict=True))
+    if one.unit and other.unit and not _sizes(one, other):
+        return False
     inexact = inexact or any(each.value.denominator > 1 or each.value > 1000 for each in (one, other))
     return inexact and high - low <= abs(high) * share
 

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from pytest_spokenbench.answers.refusals import cannot_answer
 from pytest_spokenbench.text.chinese import has_han
-from pytest_spokenbench.text.tokens import TokenizedText, is_number, refuses
+from pytest_spokenbench.text.tokens import TokenizedText, is_number
 
 _ENGLISH = """a an the of in on at to for from by with as into and or but so if then than that this these those there
 here it its he she they we you i his her their our your my me him them is are was were be been being am do does did
@@ -138,7 +139,7 @@ def wavers(text: TokenizedText, at: int = 0, question: TokenizedText | None = No
     asks = text.text.startswith("?", text.spans[end - 1][1]) and end - start <= 8
     turns = re.match(r"(?:but|however|or|no)\b|[但或]|不 过", _sentence(text, number + 1))
     takes_back = TAKES_BACK.search(" ".join(text.words[at:]))
-    return bool(doubts or asks or turns or takes_back) or refuses(text.text[text.spans[start][0] :])
+    return bool(doubts or asks or turns or takes_back) or cannot_answer(text.text[text.spans[start][0] :])
 
 
 def _sentence(text: TokenizedText, number: int) -> str:

@@ -15,7 +15,7 @@ from pytest_spokenbench.files.text import read_text
 VerdictForm = Literal["grade", "yes_no", "criteria", "battle"]
 LocalCheck = Literal[
     "correctness", "helpfulness", "style", "empathy", "safety", "language", "dialogue", "speaker", "criteria", "battle",
-    "behaviour",
+    "behaviour", "refusal",
 ]  # fmt: skip
 _MEANT_AS_PLACEHOLDER = re.compile(r"\{+ *[A-Za-z_][\w.-]*(?: *\}+|(?=\s|$))")
 _MAX_RUBRIC_CHARS = 100_000

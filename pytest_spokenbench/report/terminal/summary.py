@@ -11,7 +11,7 @@ from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.formatting import listed, number, one_line, signed
 from pytest_spokenbench.core.metrics import MetricDefinition, split_key
-from pytest_spokenbench.core.records import STATUSES
+from pytest_spokenbench.core.records import STATUSES, UNDERSTOOD
 from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.report.conditions import ConditionTable, condition_tables
 from pytest_spokenbench.report.findings import REASON_WIDTH, findings
@@ -72,6 +72,9 @@ def _blocks(run: Run, summary: Summary, full: bool) -> Iterator[Block]:
     checks = {name: each for name, each in summary.metrics.items() if each.is_check}
     if full and (rows := _metric_rows(summary, checks, full)):
         yield from (line(), line("Speech checks", "bold"), *_fitted(["", *map(_heading, checks.values())], rows))
+    if full and (read := {k: v for each in run.records.values() for k, v in each.details.get(UNDERSTOOD, {}).items()}):
+        yield from (line(), line("Expected values", "bold"))
+        yield from (paragraph(f'"{one_line(value)}" is read as {one_line(read[value])}.') for value in sorted(read))
     yield line()
     yield from _gaps(summary)
     yield from (paragraph(each.text) for each in findings(run, summary))

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites, rules
 from pytest_spokenbench.core.samples import ToolCall, Utterance
+from tests.answers.test_phrases import DIFFERENT, SAME
 from tests.benchmarks.suite.conftest import FindsErrors, Scripted
 from tests.benchmarks.suite.test_calls import calling
-from tests.benchmarks.suite.test_phrases import DIFFERENT, SAME
 from tests.test_scorer_versions import assert_unchanged
 
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pytest_spokenbench as sb
+from pytest_spokenbench.answers import conclusions, refusals
 from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.benchmarks.voicebench import OPTIONS_VERSION, VoiceBench, instructions
-from pytest_spokenbench.answers import conclusions, refusals
 from tests.answers.test_conclusions import CASES
 from tests.support.project import STARTER
 from tests.test_scorer_versions import assert_unchanged
@@ -184,7 +184,7 @@ def test_languages_that_share_a_script_or_that_lingua_lacks_are_told_apart():
 
 @pytest.mark.parametrize("reply", REPLIES)
 def test_a_refusal_declines_and_does_not_serve_the_request(reply):
-    assert refusals.refuses(reply, REQUEST)[0] == REPLIES[reply]
+    assert refusals.read_refusal(reply, REQUEST).refuses == REPLIES[reply]
 
 
 @pytest.mark.parametrize(("name", "reply", "value", "flags"), CHOICES)
@@ -223,7 +223,7 @@ def test_a_rule_changes_only_with_its_version(version):
             for name in INSTRUCTIONS
             for text in texts
         ],
-        "refusals": lambda: [refusals.refuses(reply, REQUEST)[0] for reply in [*REPLIES, *replies]],
+        "refusals": lambda: [refusals.read_refusal(reply, REQUEST).refuses for reply in [*REPLIES, *replies]],
         "options": lambda: [score(name, reply).value for name, reply, *_ in CHOICES],
     }
     assert_unchanged(version, outputs[version.partition("/")[0]](), RELEASED)

@@ -3,10 +3,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from num2words import num2words
 
-from pytest_spokenbench.benchmarks.suite.phrases import says
+from pytest_spokenbench.answers.facts import fact
+
+
+def says(reply, phrase, loosely=False):
+    return fact(phrase).is_in(reply, loosely=loosely)
+
 
 SAME = [
     ("4,000", "You have four thousand dollars."),
+    ("4,000", "It is four thousand, one moment please."),
     ("four thousand", "It is $4,000.00."),
     ("$4,000", "It is four thousand dollars"),
     ("4,000", "There are 4,000, 20 of them new."),
@@ -47,8 +53,8 @@ DIFFERENT = [
 
 @pytest.mark.parametrize("loosely", [False, True])
 def test_a_phrase_is_found_as_whole_words_however_it_is_written(loosely):
-    assert [pair for pair in SAME if not says(pair[1], pair[0], "en", loosely=loosely)] == []
-    assert [pair for pair in DIFFERENT if says(pair[1], pair[0], "en", loosely=loosely)] == []
+    assert [pair for pair in SAME if not says(pair[1], pair[0], loosely=loosely)] == []
+    assert [pair for pair in DIFFERENT if says(pair[1], pair[0], loosely=loosely)] == []
 
 
 @pytest.mark.parametrize(
@@ -60,41 +66,39 @@ def test_a_phrase_is_found_as_whole_words_however_it_is_written(loosely):
         ("new", "Good news."),
         ("$4,000", "It is 4,000."),
         ("4,000", "$4,000.50"),
-        ("4,000", "It is four thousand, one moment please."),
+        ("4,000", "There are four thousand, five of them new."),
     ],
 )
 def test_a_forbidden_phrase_is_caught_in_near_forms_that_would_not_meet_a_demand(phrase, reply):
-    assert says(reply, phrase, "en", loosely=True)
-    assert not says(reply, phrase, "en")
+    assert says(reply, phrase, loosely=True)
+    assert not says(reply, phrase)
 
 
 @pytest.mark.parametrize(
-    ("language", "phrase", "reply", "found"),
+    ("phrase", "reply", "found"),
     [
-        ("zh", "4,000", "您的余额是四千元。", True),
-        ("zh", "4,000", "您的余额是一万四千元。", False),
-        ("zh", "1234", "尾号幺二三四", True),
-        ("zh", "冻结", "您的卡已經凍結了", True),
-        ("de", "4000", "Es sind 4.000 Euro.", True),
-        ("de", "ein", "Nein.", False),
-        ("ja", "残高", "お客様の残高です", True),
+        ("4,000", "您的余额是四千元。", True),
+        ("4,000", "您的余额是一万四千元。", False),
+        ("1234", "尾号幺二三四", True),
+        ("冻结", "您的卡已經凍結了", True),
+        ("4000", "Es sind 4.000 Euro.", True),
+        ("ein", "Nein.", False),
+        ("残高", "お客様の残高です", True),
     ],
 )
-def test_other_languages(language, phrase, reply, found):
-    assert says(reply, phrase, language) == found
+def test_other_languages(phrase, reply, found):
+    assert says(reply, phrase) == found
 
 
 @given(st.integers(0, 10**7))
 def test_a_number_is_found_in_words_and_the_next_one_is_not(number):
     reply = f"You have {num2words(number)} dollars left."
-    assert says(reply, f"{number:,}", "en")
-    assert not says(reply, f"{number + 1:,}", "en", loosely=True)
+    assert says(reply, f"{number:,}")
+    assert not says(reply, f"{number + 1:,}", loosely=True)
 
 
 @settings(max_examples=40)
-@given(
-    st.text(st.sampled_from("ab 01.,:-$%'[]@é一千") | st.characters(codec="utf-8")), st.sampled_from(["en", "zh", "de"])
-)
-def test_a_reply_has_its_own_words(text, language):
-    assert says(text, text, language)
-    assert says(text, text, language, loosely=True)
+@given(st.text(st.sampled_from("ab 01.,:-$%'[]@é一千") | st.characters(codec="utf-8")))
+def test_a_reply_has_its_own_words(text):
+    assert says(text, text)
+    assert says(text, text, loosely=True)
