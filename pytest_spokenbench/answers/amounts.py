@@ -59,8 +59,9 @@ _SIGN = r"(?:(?<![a-z\d%)-])-|(?<![\d%] )\b(?:minus|negative) |负|零下)"
 _ENDS = r"(?= ?(?:$|[^\w\s%$/:]|:\s|\n)| (?:a|an|per|each|for|in|on|to|plus|and|or|with|please|today|including)\b)"
 """No noun follows, so the number counts nothing else."""
 _AMOUNT = re.compile(
-    rf"(?=[-\d$€£¥₹.负零]|\b[mnuegcrjih])(?P<sign>{_SIGN})?(?:(?P<symbol>{_SYMBOL})(?P<inner_sign>-)?|(?<![a-z\d.])(?<!\d[:/]))"
-    rf"(?P<number>{_NUMBER}|half an?(?= {UNIT}))(?![:.]\d)(?P<half>个半)?"
+    rf"(?=[-\d$€£¥₹.负零半]|\b[mnuegcrjiha])(?P<sign>{_SIGN})?"
+    rf"(?:(?P<symbol>{_SYMBOL})(?P<inner_sign>-)?|(?<![a-z\d.])(?<!\d[:/]))"
+    rf"(?P<number>{_NUMBER}|(?:half )?an?(?= [a-z]{{3}})(?= {UNIT})|半(?=个?小时))(?![:.]\d)(?P<half>个半)?"
     r"(?(symbol)(?P<scale>(?:k|m|bn)\b)?)"
     rf"(?:(?P<pair> (?:[1-9]\d|oh? \d))(?![\d.:/]\d| \d)(?={_ENDS}| (?:dollars|euros|pounds)))?"
     rf"(?:[ -]?(?P<unit>{UNIT}))?"
@@ -69,8 +70,11 @@ _AMOUNT = re.compile(
     re.ASCII,
 )
 _SMALL_CHANGE = re.compile(
-    rf",?(?: and)? (?P<cents>\d\d?)(?: ?(?:cents?|pence|penny|p)\b|¢)|(?: and)? (?P<bare>\d\d|oh? \d)(?![.:]\d){_ENDS}"
+    r",?(?: and)? (?P<cents>\d\d?)(?: ?(?:cents?|pence|penny|p)\b|¢)"
+    rf"|(?: and(?= \d\d))? (?P<bare>\d\d?|oh? \d)(?![.:]\d){_ENDS}"
 )
+_PER = re.compile(r"(?:\d(?: ?[^\s,.;]+)?|\b(?:once|twice)) $")
+"""What stands before a rate, as in "$15 a month"."""
 _THROUGH = re.compile(r" ?(?:-|~|到|至) ?|[ -](?:to|through)[ -]")
 
 
@@ -81,6 +85,8 @@ class _Mention(NamedTuple):
     unit: str
     vague: bool = False
     """It gives the value away without stating it, as one end of a range does."""
+    implied: bool = False
+    """It has no number, as "an hour" has not."""
 
     @property
     def is_money(self) -> bool:
@@ -111,12 +117,19 @@ class Amount(Value):
         return [each.span for each in _mentions(said) if not each.vague and _states(each, wanted)]
 
     def mentions(self, said: Said) -> list[Span]:
-        found = (each for each in _mentions(said) if not each.vague and len(each.ends) == len(self.ends))
-        return [each.span for each in found if each.is_money or not self.is_money]
+        found = (each for each in _mentions(said) if not (each.vague or each.implied))
+        if self.is_money:
+            return [each.span for each in found if each.is_money]
+        return [each.span for each in found if len(each.ends) >= len(self.ends) and (each.unit or not self.unit)]
 
     def __str__(self) -> str:
-        kind = "range" if len(self.ends) > 1 else "amount of money" if self.is_money else "number"
-        ends = " to ".join(plain(round(Decimal(end.numerator) / end.denominator, 6)) for end in self.ends)
+        kind = "range" if len(self.ends) > 1 else "amount" if self.unit else "number"
+        sizes = (Decimal(end.numerator) / end.denominator for end in self.ends)
+        ends = " to ".join(
+            f"{size:.2f}" if self.is_money and size.as_tuple().exponent == -1 else plain(size) for size in sizes
+        )
+        if self.unit in ("$", "€", "£", "¥", "₹"):
+            return f"the {kind} {self.unit}{ends}"
         return f"the {kind} {ends} {self.unit}".strip()
 
 
@@ -129,6 +142,8 @@ def amounts(said: Said) -> list[tuple[Span, Amount]]:
 def _states(given: _Mention, wanted: _Mention) -> bool:
     if wanted.unit and given.unit:
         return not wanted.sizes().isdisjoint(given.sizes())
+    if given.implied:
+        return False
     # "Forty-two fifty" is a price even without its currency.
     is_price = wanted.is_money and wanted.ends[0].denominator > 1
     return given.ends == wanted.ends and (not wanted.unit or is_price)
@@ -143,7 +158,7 @@ def _gives_away(given: _Mention, wanted: _Mention) -> bool:
         ours, theirs = (max(ends for kind, ends in each.sizes() if kind in _CURRENCIES) for each in (wanted, given))
         return ours in (theirs, tuple(map(int, theirs)))
     if given.unit:
-        return given.is_money and not wanted.unit and tuple(map(int, given.ends)) == wanted.ends
+        return given.is_money and not (wanted.unit or given.implied) and tuple(map(int, given.ends)) == wanted.ends
     # A transcriber may write "forty-two fifty" as 4250.
     in_cents = wanted.is_money and wanted.ends[0].denominator > 1 and given.ends == (wanted.ends[0] * 100,)
     return in_cents or given.ends == wanted.ends
@@ -156,6 +171,8 @@ def _mentions(said: Said) -> list[_Mention]:
     while match := _AMOUNT.search(text, at):
         mention = _mention(match)
         at = mention.span.end
+        if mention.implied and _PER.search(text[max(0, match.start() - 20) : match.start()]):
+            continue
         if match["pair"]:  # "Four eighty" is 4.80 or 480, or else two numbers.
             whole, rest = _number(match["number"]), _number(match["pair"])
             found += [_Mention(mention.span, (each,), mention.unit, True) for each in (whole * 100 + rest, whole, rest)]
@@ -168,8 +185,22 @@ def _mentions(said: Said) -> list[_Mention]:
             vague = not before.endswith(("from ", "从"))
             found[-1:] = [each._replace(unit=whole_range.unit, vague=vague) for each in (last, mention)]
             mention = whole_range
+        elif last and gap in ("", " ", " and ") and (total := _total(last, mention)):
+            found.pop()
+            mention = total
         found.append(mention)
     return found
+
+
+def _total(large: _Mention, small: _Mention) -> _Mention | None:
+    """The one measure that "an hour and thirty minutes" is."""
+    for dimension, size in UNITS.get(small.unit, {}).items():
+        ratio = UNITS.get(large.unit, {}).get(dimension, 0) / size
+        if len(large.ends) == 1 and 0 < small.ends[0] < ratio > 1 and not small.implied:
+            return _Mention(
+                Span(large.span.start, small.span.end), (large.ends[0] * ratio + small.ends[0],), small.unit
+            )
+    return None
 
 
 def _range(low: _Mention, high: _Mention) -> _Mention | None:
@@ -194,11 +225,15 @@ def _mention(match: re.Match[str]) -> _Mention:
         size, end = size + _number(change["cents"] or change["bare"]) / 100, change.end()
     is_in_code = re.match("[a-z]", match.string[end : end + 1]) and match[0][-1].isdigit()
     negative = match["sign"] or match["inner_sign"]
-    return _Mention(Span(match.start(), end), (-size if negative else size,), unit, bool(is_in_code))
+    return _Mention(
+        Span(match.start(), end), (-size if negative else size,), unit, bool(is_in_code), match["number"] in ("a", "an")
+    )
 
 
 def _number(written: str) -> Fraction:
-    if written.startswith("half"):
+    if written.startswith(("half", "半")):
         return Fraction(1, 2)
+    if written in ("a", "an"):
+        return Fraction(1)
     parts = re.findall(r"[\d./]+", written.replace(",", "."))
     return sum((Fraction(each) for each in parts if not each.endswith("/0")), Fraction())

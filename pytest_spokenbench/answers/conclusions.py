@@ -53,7 +53,7 @@ _REASON = re.compile(r"\b(?:because|since|although|though|as (?=\w+ (?:is|does|l
 _YES_PHRASE = r"yes|yeah|yep|yup|i (?:think|believe) so|(?:是的?|对的?|没错|正确|有|会|能|可以)(?=[,.!;。]|$)"
 _NO_PHRASE = (
     r"no|nope|nah|(?:absolutely|certainly|definitely|of course|unfortunately|i'm afraid) not"
-    r"|not (?:necessarily|really|at all|quite|yet)|i (?:don't|do not) (?:think|believe) so"
+    r"|not (?:necessarily|really|at all|quite|yet|anymore|at (?:the moment|this time|present)|right now|today|currently)|i (?:don't|do not) (?:think|believe) so"
     r"|(?:不是的?|不对|不行|否|不|错误?|没有|不会|不能|不可以|不一定)(?=[,.!;。]|$)"
 )
 _YES_NO = re.compile(
@@ -109,6 +109,7 @@ _NOT_A_COUNT = re.compile(
     r"|\b(?:each|every|this|that|which|no|any|last) one\b"
 )
 _ALONE = {"know": "no", "now": "no", "none": "0"}
+_ALONE |= dict.fromkeys(("absolutely", "certainly", "definitely", "indeed", "of course", "当然"), "yes")
 """What a reply of one word stands for. The first two are a transcriber's spellings, as "12th" is for 12."""
 
 
@@ -144,7 +145,7 @@ def extract_conclusion(reply: str, kind: Kind, question: str = "") -> str | None
     text = re.sub(
         r"\bif (?:you|we|i) follow (?:these|those|the)(?: \w+)? (?:instructions|directions),?", "given it,", text
     )
-    text = re.sub(r"\A\W*(\d+)th\W*\Z", r"\1", _ALONE.get(text.strip(" \n.!,?"), whole_answer(text)))
+    text = re.sub(r"\A\W*(\d+)th\W*\Z", r"\1", _ALONE.get(text.strip(" \n.!,?。"), whole_answer(text)))
     sentences = [each.strip() for each in SENTENCE.findall(text) if any(map(str.isalnum, each))]
     # Whatever is stated up to the last repetition of the question may be a part of that question.
     start = max(

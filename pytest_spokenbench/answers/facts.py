@@ -1,6 +1,7 @@
 """Reads an expected value as the kind of fact that it is written as, and finds that fact in a reply."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,7 +12,7 @@ from pytest_spokenbench.answers.mentions import Said, Span, Value, read
 from pytest_spokenbench.answers.spelling import HOMOPHONES, Dictation
 from pytest_spokenbench.answers.times import times
 from pytest_spokenbench.answers.words import Words, words
-from pytest_spokenbench.text.chinese import simplified
+from pytest_spokenbench.text.chinese import HAN, simplified
 from pytest_spokenbench.text.normalise import tidy
 
 _ADDRESS = re.compile(
@@ -21,12 +22,14 @@ _ADDRESS = re.compile(
 _CODE = re.compile(r"(?<![\w.])(?=[\w-]*\d)(?=[\w-]*[a-z])[a-z\d]+(?:[-_][a-z\d]+)*", re.ASCII)
 _NUMBER_AND_WORD = re.compile(r"\d+(?:-\d+)?(?:-[a-z]{3,})+")
 _DIGITS = re.compile(r"(?<![\w.$€£¥-])\+?\(?\d+(?:(?:\) ?|[ .-]\(?|/(?=\d+\b))\d+)*", re.ASCII)
+_CHINESE_NAME = re.compile(rf"(?![第周上下中早晚])[{HAN}](?:\d|[{HAN}]\d|\d(?![点月元块天年折])[{HAN}])")
+"""A name with a numeral in it, such as 张三, once that is a digit."""
 _JOINS = re.compile(r"(?:[\W_]|\b(?:at|on|the|of|to|from|and|until|between|in)\b|[的到至从和在])*")
 """What only joins the parts of a value, such as the "at" between a date and a time."""
 _NEXT_TO = re.compile(r"(?:[\W_]|\bnumber\b|个)*")
 _PARTS_TWO = re.compile(r"[,;.。]|\b(?:or|and)\b|[或和]")
-_NEAR = 12
-"""How many mentions of a part are tried on each side of the part before it."""
+_MOST_PLACES = 500
+"""A reply that loops may state a part thousands of times."""
 
 
 @dataclass(frozen=True)
@@ -65,38 +68,42 @@ class Fact:
     def find(self, said: Said, *, loosely: bool = False) -> list[list[Span]]:
         """Each place where the text has all the parts together, as the span of each part."""
         places = [_find(part, said, loosely) for part in self.parts]
+        # Beside words, the parts must simply follow each other.
+        rivals = [] if self.has_words or loosely or len(places) == 1 else self.rivals(said)
         found = [[span] for span in places[0]]
-        for number, spans in enumerate(places[1:], 1):
-            found = [[*so_far, span] for so_far in found for span in self._beside(so_far, number, spans, said, loosely)]
+        for number, spans in enumerate(map(sorted, places[1:]), 1):
+            found = [
+                [*so_far, span]
+                for so_far in found
+                for span in _nearest(so_far[-1], spans)
+                if self._belong(number, so_far[-1], span, said, rivals[number - 1 : number + 1])
+            ][:_MOST_PLACES]
         return found
 
-    def _beside(self, so_far: list[Span], number: int, spans: list[Span], said: Said, loosely: bool) -> list[Span]:
-        """The nearest place of part `number` that belongs with the parts before it, if there is one."""
-        last, part = so_far[-1], self.parts[number]
-        spans = sorted(spans, key=lambda span: abs(span.start - last.end))[:_NEAR]
+    def rivals(self, said: Said) -> list[list[Span]]:
+        """For each part, where the text states a value of its kind that is no part of the fact."""
+        own = {at for part in self.parts for span in _find(part, said, False) for at in range(*span)}
+        return [[span for span in part.mentions(said) if own.isdisjoint(range(*span))] for part in self.parts]
+
+    def _belong(self, number: int, last: Span, span: Span, said: Said, rivals: list[list[Span]]) -> bool:
+        """Whether part `number`, at `span`, goes with the part before it, at `last`."""
         if self.has_words:
-            return [s for s in spans if s.start >= last.end and _NEXT_TO.fullmatch(said.lower, last.end, s.start)][:1]
-        if type(part) is type(self.parts[number - 1]):
-            return [span for span in spans if span.start >= last.end][:1]
-        if loosely:
-            return spans[:1]
+            return span.start >= last.end and bool(_NEXT_TO.fullmatch(said.lower, last.end, span.start))
+        if type(self.parts[number]) is type(self.parts[number - 1]):
+            return span.start >= last.end
         # "Tuesday at four, or Thursday at three" offers nothing on Tuesday at three.
-        for span in spans:
-            gap = Span(min(last.end, span.end), max(last.start, span.start))
-            rivals = [
-                [each for each in value.mentions(said) if not any(map(each.overlaps, value.find(said)))]
-                for value in (self.parts[number - 1], part)
-            ]
-            is_parted = all(rivals) and _PARTS_TWO.search(said.lower, *gap)
-            if not is_parted and not any(gap.overlaps(each) for each in (*rivals[0], *rivals[1])):
-                return [span]
-        return []
+        gap = Span(min(last.end, span.end), max(last.start, span.start))
+        if rivals and all(rivals) and _PARTS_TWO.search(said.lower, *gap):
+            return False
+        return not any(gap.overlaps(each) for spans in rivals for each in spans)
 
 
 @lru_cache(maxsize=4096)
 def fact(written: str) -> Fact:
     """Read an expected value. Its kind is seen from how it is written, and what is of no kind is plain words."""
     said = read(written.strip())
+    if _CHINESE_NAME.fullmatch(said.text) and not re.search(r"\d", written):
+        return Fact(written, (Words(said.text),))
     taken: list[tuple[Span, Value]] = []
     for span, value in _values(said):
         if not any(span.overlaps(other) for other, _ in taken):
@@ -168,6 +175,12 @@ def _find(part: Value, said: Said, loosely: bool) -> list[Span]:
             read_out = Dictation("digits", digits).find(said, loosely=loosely)
             found += [span for span in read_out if not re.search(r"\d{3}|\d\.\d", said.text[slice(*span)])]
     return found
+
+
+def _nearest(span: Span, others: list[Span]) -> list[Span]:
+    """The two of the sorted spans that come next after this one, and the one before it."""
+    at = bisect_left(others, (span.end, 0))
+    return [*others[at : at + 2], *others[max(0, at - 1) : at]]
 
 
 def _as_written(text: str) -> Said:

@@ -33,10 +33,10 @@ _SIGNS = _table(
 _MARKS = set("._+/-")
 _LETTERS = re.compile("[a-z]{3,}")
 _REPEATS = {"double": 2, "triple": 3, "treble": 3, "quadruple": 4}
-_FILLERS = {"um", "uh", "capital", "uppercase", "lowercase", "letter"}
+_FILLERS = {"um", "uh", "capital", "uppercase", "lowercase", "letter", "sign", "symbol"}
 _LOOSE_FILLERS = {*_FILLERS, "and", "then", "followed", "by", "a", "an", "the", "number", "space", "然", "后"}
 _EXAMPLES = {"as in", "like in", "like", "for"}
-_SEPARATORS = {*_MARKS, "@", "dash", "hyphen", "杠", "横杠"}
+_SEPARATORS = {*_MARKS, "@", "dash", "hyphen", "point", "dot", "杠", "横杠"}
 _TOKEN = re.compile(
     r"(?:as|like) in\b|x-ray|under score|[a-z]+(?:'[a-z]+)?|\d+|[@._+/-]|艾特|下划线|[横斜]杠|横线"
     rf"|[{HAN}]|[^\W\d_{HAN}]+"

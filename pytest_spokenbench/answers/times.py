@@ -37,8 +37,9 @@ _HALF_BEFORE = re.compile(
     r"(?:(?P<word>morning|afternoon|evening|night),? (?:at|by|around|from)"
     r"|(?P<chinese>[上下中]午|[早晚]上|[今明]?[早晚]|凌晨|[清早]晨|傍晚|夜里|半夜)的?) ?$"
 )
+_UNTIL = re.compile(rf" ?(?:-|to|until|till|and) ?{_HOUR}(?:[:. ]\d\d)? ?(?P<half>[ap])\.? ?m\b")
 _LEADS = re.compile(
-    r"(?:\b(?:at|by|until|till|from|around|before|after|between|for|is|it's)|\d(?: ?[ap]\.?m\.?)? to) $"
+    r"^$|(?:\b(?:at|by|until|till|from|around|before|after|between|for|is|it's|do|about|say)|\d(?: ?[ap]\.?m\.?)? to) $"
 )
 _NOTHING_COUNTED = re.compile(
     r" ?(?:$|[^\w\s%]|\n)| (?:on|to|and|or|until|till|sharp|today|tomorrow|every|each|daily|with|so|if|\w+days?)\b"
@@ -120,7 +121,11 @@ def _mention(match: re.Match[str], text: str) -> _Mention | None:
     said_half = next((each for each in (*after.groups()[1:], *(earlier.groups() if earlier else ())) if each), "")
     if earlier and earlier["chinese"]:
         start -= len(earlier[0])
-    return _Mention(Span(start, after.end()), _time(groups, said_half), plain)
+    time = _time(groups, said_half)
+    # "From 2:30 to 3:30 am" gives the half of the day once.
+    if time.pm is None and (until := _UNTIL.match(text, end)) and time.minutes < int(until["hour"]) % 12 * 60:
+        time = Time(time.minutes, until["half"] == "p")
+    return _Mention(Span(start, after.end()), time, plain)
 
 
 def _time(groups: dict[str, str | None], said_half: str) -> Time:

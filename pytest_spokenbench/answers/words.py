@@ -25,6 +25,7 @@ _CONTRACTIONS = {"n't": "not", "'re": "are", "'m": "am", "'ll": "will", "'ve": "
 TITLES = {"dr", "doctor", "mr", "mister", "mrs", "missus", "ms", "miss", "prof", "professor", "sir", "the"}
 _PARTICLES = {"of", "the", "van", "von", "de", "der", "da", "la", "al", "bin", "and"}
 _HESITATIONS = {"um", "uh", "hmm", "嗯", "呃"}
+_NUMERALS = str.maketrans("0123456789", "零一二三四五六七八九")
 _SHORTEST_WITH_PLURAL = 3
 _SHORTEST_HOMOPHONE = 4
 """A transcriber tells short, common words such as "no" and "know" apart by their sentence."""
@@ -125,8 +126,6 @@ def _forms(word: str) -> tuple[str, ...]:
 
 
 def _sounds_as(heard: str, wanted: str, is_name: bool) -> bool:
-    if has_han(wanted) and len(heard) == 1 and heard in "0123456789":
-        heard = "零一二三四五六七八九"[int(heard)]
-    if has_han(wanted) != has_han(heard):
-        return False
+    if has_han(heard + wanted):  # A numeral may be part of a name, as in 张三.
+        return sound_alike(heard.translate(_NUMERALS), wanted.translate(_NUMERALS))
     return any(sound_alike(each, wanted, names=is_name) for each in {heard, heard.removesuffix("'s")})

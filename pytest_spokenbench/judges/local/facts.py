@@ -1,14 +1,14 @@
 """Checks a reply against a reference that is a fact: a date, a time, a price, a range, a code, an address or a name."""
 
 import re
-from collections.abc import Sequence
+from itertools import chain
 
 from pytest_spokenbench.answers.amounts import Amount
 from pytest_spokenbench.answers.dates import Date, Weekday, agree, dates
 from pytest_spokenbench.answers.facts import Fact, fact, whole_answer
 from pytest_spokenbench.answers.mentions import Said, Span, Value, read
 from pytest_spokenbench.answers.spelling import Dictation
-from pytest_spokenbench.answers.times import times
+from pytest_spokenbench.answers.times import Time, times
 from pytest_spokenbench.answers.words import TITLES, Words, words
 from pytest_spokenbench.judges.local.base import AnswerCheck
 from pytest_spokenbench.judges.local.terms import asks_twice, terms, wavers
@@ -22,17 +22,16 @@ _LONGEST_FACT = 80
 
 def respelled(reply: TokenizedText, reference: TokenizedText) -> TokenizedText:
     """The reply with the reference's own spelling where it has the same thing, as "Jon" or "J-O-H-N" for John."""
-    if len(reference.original) > _LONGEST_FACT or len((wanted := _fact(reference)).parts) > 1:
+    if len(reference.original) > _LONGEST_FACT:
         return reply
-    (part,), said = wanted.parts, read(reply.original)
-    if isinstance(part, Amount) and whole_answer(reply.original) != reply.original:
+    wanted, said = _fact(reference), read(reply.original)
+    first, *others = wanted.parts
+    if isinstance(first, Amount) and whole_answer(reply.original) != reply.original:
         return TokenizedText(whole_answer(reply.original))
-    if not isinstance(part, Amount | Dictation | Words) or reply.find(reference.words):
+    is_spelled = wanted.has_words or (not others and isinstance(first, Amount | Dictation))
+    if not is_spelled or reply.find(reference.words) or not (found := wanted.find(said)):
         return reply
-    if not (found := wanted.find(said)) or (isinstance(part, Amount) and part.unit and not part.is_money):
-        return reply
-    ((start, end),) = found[-1]
-    return TokenizedText(said.text[:start] + wanted.written + said.text[end:])
+    return TokenizedText(said.text[: found[-1][0].start] + wanted.written + said.text[found[-1][-1].end :])
 
 
 def by_fact(reply: TokenizedText, reference: TokenizedText, question: TokenizedText, exact: bool) -> AnswerCheck | None:
@@ -46,21 +45,24 @@ def by_fact(reply: TokenizedText, reference: TokenizedText, question: TokenizedT
     if wanted.has_words:
         return _lacks_a_part(wanted, said, asked) if exact else None
     first, *others = wanted.parts
-    if not others and (_is_count(first) or (isinstance(first, Date | Weekday) and not exact)):
+    # These may be the result of a sum, a rounded figure or a date given in part, which other rules weigh.
+    is_loose = isinstance(first, Date | Weekday) or (isinstance(first, Amount) and not first.is_money)
+    if not others and (_is_count(first) or (is_loose and not exact)):
         return None
     stated = wanted.find(said)
     found = [place for place in stated if not _DENIES.search(said.lower[: min(place).start][-40:])]
-    rivals = _rivals(wanted.parts, said)
+    rivals = list(chain(*wanted.rivals(said)))
+    if not stated and isinstance(first, Amount) and not others:
+        # So is "fifteen" for $15, which lacks only its unit.
+        is_bare = any(not any(map(span.overlaps, rivals)) for span in Amount(first.ends).find(said))
+        if is_bare or not (rivals and exact):
+            return None
     if not found:
-        # The number of "fifteen" for $15 is left to the rule for numbers.
-        is_bare = isinstance(first, Amount) and not others and not stated and not rivals
-        if is_bare or not (exact or rivals or stated):
+        if not (exact or stated or (rivals and not isinstance(first, Time))):
             return None
         # A rival that the question has may only be repeated.
-        sure = bool(rivals) and (exact or not isinstance(first, Dictation))
-        sure = sure and not (_rivals(wanted.parts, asked) or asks_twice(question))
-        is_rounded = isinstance(first, Amount) and not exact
-        return None if is_rounded and not stated else AnswerCheck(False, f"It does not give {wanted}.", sure)
+        sure = bool(rivals) and exact and not (any(wanted.rivals(asked)) or asks_twice(question))
+        return AnswerCheck(False, f"It does not give {wanted}.", sure)
     gaps = ((min(one.end, other.end), max(one.start, other.start)) for one in found[0] for other in rivals)
     if any(_OR.fullmatch(said.lower, *gap) for gap in gaps):
         return AnswerCheck(False, f"It offers {wanted} as one of several guesses.", unparsed=True)
@@ -124,19 +126,14 @@ def _is_count(value: Value) -> bool:
     """Whether it may be the result of a sum, which has a rule of its own."""
     if isinstance(value, Dictation):
         return value.written.isdigit() and not value.written.startswith("0")
-    return isinstance(value, Amount) and len(value.ends) == 1 and not value.is_money
-
-
-def _rivals(parts: Sequence[Value], said: Said) -> list[Span]:
-    """Where the text states other values of the same kinds."""
-    own = [span for part in parts for span in part.find(said)]
-    return [span for part in parts for span in part.mentions(said) if not any(map(span.overlaps, own))]
+    return isinstance(value, Amount) and len(value.ends) == 1 and not value.unit
 
 
 def _lacks_a_part(wanted: Fact, said: Said, asked: Said) -> AnswerCheck | None:
     """Wrong if the reply lacks a value that the reference has among its words, or has another name."""
     for part in wanted.parts:
-        if _is_count(part) or part.find(said) or (len(wanted.parts) > 1 and part.find(asked)):
+        is_measure = isinstance(part, Amount) and len(part.ends) == 1
+        if is_measure or _is_count(part) or part.find(said) or (len(wanted.parts) > 1 and part.find(asked)):
             continue
         if not isinstance(part, Words):
             return AnswerCheck(False, f"It does not give {part}.")
