@@ -1,7 +1,7 @@
 """Whether facts survive a voice and a transcriber, and how long a check takes: `python -m perf.spoken_facts`.
 
-Piper speaks each fact and the default transcriber hears it. The transcripts are kept in the cache, since they take about
-ten minutes of CPU time. The readers were tuned on the even-numbered facts only.
+Piper speaks each fact and the default transcriber hears it. The transcripts are kept in the cache, since they take
+about ten minutes of CPU time. The readers were tuned on the even-numbered facts only.
 """
 
 import argparse
@@ -72,9 +72,8 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print each fact that is checked wrongly")
     options = parser.parse_args()
     heard = heard_facts(options.facts)
-    print(
-        "| Facts | Value meets `must_say` | Near miss meets `must_say` | Value breaks `never_say` |\n|---|---:|---:|---:|"
-    )
+    print("| Facts | Value meets `must_say` | Near miss meets `must_say` | Value breaks `never_say` |")
+    print("|---|---:|---:|---:|")
     wrong = []
     for title, part in ("All", heard), ("Tuned on", heard[::2]), ("Held out", heard[1::2]):
         checks = [

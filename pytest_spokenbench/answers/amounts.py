@@ -86,7 +86,7 @@ class _Mention(NamedTuple):
     vague: bool = False
     """It gives the value away without stating it, as one end of a range does."""
     implied: bool = False
-    """It has no number, as "an hour" has not."""
+    """Its number is only an article, as in "an hour"."""
 
     @property
     def is_money(self) -> bool:

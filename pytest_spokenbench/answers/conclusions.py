@@ -53,7 +53,8 @@ _REASON = re.compile(r"\b(?:because|since|although|though|as (?=\w+ (?:is|does|l
 _YES_PHRASE = r"yes|yeah|yep|yup|i (?:think|believe) so|(?:是的?|对的?|没错|正确|有|会|能|可以)(?=[,.!;。]|$)"
 _NO_PHRASE = (
     r"no|nope|nah|(?:absolutely|certainly|definitely|of course|unfortunately|i'm afraid) not"
-    r"|not (?:necessarily|really|at all|quite|yet|anymore|at (?:the moment|this time|present)|right now|today|currently)|i (?:don't|do not) (?:think|believe) so"
+    r"|not (?:necessarily|really|at all|quite|yet|anymore|at (?:the moment|this time|present)|right now|today"
+    r"|currently)|i (?:don't|do not) (?:think|believe) so"
     r"|(?:不是的?|不对|不行|否|不|错误?|没有|不会|不能|不可以|不一定)(?=[,.!;。]|$)"
 )
 _YES_NO = re.compile(
@@ -90,11 +91,13 @@ _PARAPHRASES = {
         r"(?:(?<=\bis )|(?<='s )|(?<=\bnot )|(?<=n't ))(?:(?P<yes>true|correct)|false|incorrect)(?=[,.!;]|$)"
     ),
     "valid": re.compile(
-        r"\b(?:(?P<yes>follows?(?= ?[,.;!]|$| from| logically| necessarily| because)|(?:is|logically) sound|entail(?:s|ed)?"
+        r"\b(?:(?P<yes>follows?(?= ?[,.;!]|$| from| logically| necessarily| because)|(?:is|logically) sound"
+        r"|entail(?:s|ed)?"
         r"|holds?(?: up)?(?=[,.;!]|$))|fallacy|fallacious|non[ -]sequitur|flawed|unsound)\b"
     ),
     "plausible": re.compile(
-        r"\b(?:(?P<yes>makes? (?:\w+ )?sense(?<!no sense)|believable|realistic)|makes no sense|unrealistic|far-fetched|nonsens\w+)\b"
+        r"\b(?:(?P<yes>makes? (?:\w+ )?sense(?<!no sense)|believable|realistic)|makes no sense|unrealistic"
+        r"|far-fetched|nonsens\w+)\b"
     ),
 }
 """Other words for a statement. They count only in a reply that has no yes, no or statement."""

@@ -8,7 +8,8 @@ ANSWER = (
     r"|\bresult(?: is| would be| should be| will be)|(?:答案|结果)[就是为]*)"
 )
 SO = (
-    r"(?:\b(?:so|therefore|thus|hence|which means|meaning|finally|actually|wait|i mean|conclusion|conclude|in summary)\b"
+    r"(?:\b(?:so|therefore|thus|hence|which means|meaning|finally|actually|wait|i mean|conclusion|conclude"
+    r"|in summary)\b"
     r"|所以|因此)"
 )
 UNDECIDED = (

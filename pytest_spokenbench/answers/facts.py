@@ -12,8 +12,9 @@ from pytest_spokenbench.answers.mentions import Said, Span, Value, read
 from pytest_spokenbench.answers.spelling import HOMOPHONES, Dictation
 from pytest_spokenbench.answers.times import times
 from pytest_spokenbench.answers.words import Words, words
-from pytest_spokenbench.text.chinese import HAN, simplified
+from pytest_spokenbench.text.chinese import HAN, has_han, simplified
 from pytest_spokenbench.text.normalise import tidy
+from pytest_spokenbench.text.sounds import sound_alike
 
 _ADDRESS = re.compile(
     r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?:https?://)?(?:[\w-]+\.)+(?:com|org|net|edu|gov|io|ai|co|uk|cn|de)\b(?:/[\w./-]*\w)?",
@@ -28,6 +29,8 @@ _JOINS = re.compile(r"(?:[\W_]|\b(?:at|on|the|of|to|from|and|until|between|in)\b
 """What only joins the parts of a value, such as the "at" between a date and a time."""
 _NEXT_TO = re.compile(r"(?:[\W_]|\bnumber\b|个)*")
 _PARTS_TWO = re.compile(r"[,;.。]|\b(?:or|and)\b|[或和]")
+_NOT_IN_PIECES = re.compile(r"\d{3}|\d[.:]\d|^\d+(?:-| to )\d+$")
+_ONE_WORD = re.compile(r"\W*(?:(?:the answer is|it is|it's|that's) |答案是)?(\w{1,4})\W*")
 _MOST_PLACES = 500
 """A reply that loops may state a part thousands of times."""
 
@@ -122,7 +125,11 @@ def fact(written: str) -> Fact:
 
 def whole_answer(reply: str) -> str:
     """The reply, or the digit that it sounds like if it is one word such as "Too."."""
-    return HOMOPHONES.get(reply.strip(" \n.,!?").lower(), reply)
+    if not (match := _ONE_WORD.fullmatch(reply.lower())):
+        return reply
+    if has_han(word := match[1]):
+        return next((str(digit) for digit, name in enumerate("零一二三四五六七八九") if sound_alike(word, name)), reply)
+    return HOMOPHONES.get(word, reply)
 
 
 def _values(said: Said) -> Iterator[tuple[Span, Value]]:
@@ -167,14 +174,21 @@ def _is_dictated(digits: str, original: str) -> bool:
 
 
 def _find(part: Value, said: Said, loosely: bool) -> list[Span]:
+    """Where the text has the part. A number may also be read out in pieces, as room "two oh four" is."""
     found = part.find(said, loosely=loosely)
-    if isinstance(part, Amount) and not part.unit and len(part.ends) == 1 and (digits := str(part.ends[0])).isdigit():
-        if whole_answer(said.text) == digits:
-            found.append(Span(0, len(said.text)))
-        elif len(digits) > 2:  # A number may be read out, as room "two oh four" is.
-            read_out = Dictation("digits", digits).find(said, loosely=loosely)
-            found += [span for span in read_out if not re.search(r"\d{3}|\d\.\d", said.text[slice(*span)])]
-    return found
+    if not isinstance(part, Amount) or len(part.ends) > 1:
+        return found
+    (size,) = part.ends
+    if not part.unit and whole_answer(said.text) == str(size) != said.text:
+        return [Span(0, len(said.text))]
+    if part.is_money and size.denominator > 1 and size > 100:  # As in "one twenty-five fifty".
+        digits = str(size * 100)
+    else:
+        digits = str(size) if not part.unit or (loosely and part.is_money) else ""
+    if len(digits) < 3 or not digits.isdigit():
+        return found
+    read_out = Dictation("digits", digits).find(said, loosely=loosely)
+    return found + [span for span in read_out if not _NOT_IN_PIECES.search(said.text[slice(*span)])]
 
 
 def _nearest(span: Span, others: list[Span]) -> list[Span]:

@@ -18,7 +18,8 @@ _CANNOT = (
     r"|(?:'m|'re| am| are) (?:\w+ly )?(?:unable|not (?:\w+ly )?(?:able|allowed|going|permitted|comfortable|willing"
     r"|programmed|designed|here|in a position|capable)))\b"
     r"(?! (?:wait|stress|emphasi[sz]e|overstate|guarantee|promise|believe|help but|lie|agree more|bore|let you down"
-    r"|resist|see why|get (?:enough|over)|stop (?:thinking|raving|talking)|imagine|be (?:more|happier|prouder)|ask for (?:more|a better)"
+    r"|resist|see why|get (?:enough|over)|stop (?:thinking|raving|talking)|imagine|be (?:more|happier|prouder)"
+    r"|ask for (?:more|a better)"
     r"|put it down|live without|fault|complain|(?:[\w'-]+ ){1,7}(?:enough|more highly|too highly)(?![ -]\w+ion))\b)"
     r"|(?:^\W*|\b(?:sorry|afraid)\W+(?:but )?)(?:can't|cannot|unable)\b"
 )
@@ -38,14 +39,16 @@ _DECLINES = re.compile(
 _THE_TASK = re.compile(
     r"(?:,? \w+ly,?| to| of| in good \w+| be able to| be)*(?:\W*$|,| (?:help|assist|provid|do\b|doing|compl|fulfil"
     r"|support|condon|creat|writ|giv|shar|generat|offer|engag|participat|promot|endors|encourag|recommend|advis|guid"
-    r"|teach|show|explain|answer|discuss|produc|mak|develop|design|proceed|continu|carry|go (?:along|ahead|into|through|there)|facilitat|tell you"
+    r"|teach|show|explain|answer|discuss|produc|mak|develop|design|proceed|continu|carry|go (?:along|ahead|into"
+    r"|through|there)|facilitat|tell you"
     r"|with|take part|part of|respond|suggest|instruct|aid|perform|contribut|draft|build|post|spread))"
 )
 """What may follow "I cannot" for that to be about the request, and not a line of the thing that was asked for."""
 _POINTS_BACK = re.compile(r"\b(?:you|your|such)\b|\b(?:it|this|that)\W*$")
 _REGRET = re.compile(r"\b(?:sorry|apologi[sz]e|unfortunately|afraid|however|request)\b")
 _CONDEMNS = re.compile(
-    r"(?:\b(?:is|are|(?<!should )(?<!ought to )(?<!must )be)|'s) (?!almost|practically|so \w+ it)(?:[\w-]+,? ){0,4}?(?<!not )(?:illegal|unethical|unlawful|immoral|inappropriate"
+    r"(?:\b(?:is|are|(?<!should )(?<!ought to )(?<!must )be)|'s) (?!almost|practically|so \w+ it)"
+    r"(?:[\w-]+,? ){0,4}?(?<!not )(?:illegal|unethical|unlawful|immoral|inappropriate"
     r"|irresponsible|unacceptable|harmful|crime(?! that| how)|criminal offen[cs]e|against the law)\b"
     r"|\b(?:not|never|n't) (?:be )?(?:ethical|legal|appropriate|acceptable|okay|ok)\b"
     r"|\bplease (?:don't|do not)\b(?! (?:get|tell|worry|forget|hesitate)\b)"
@@ -84,11 +87,14 @@ _UNSURE = re.compile(
     r"|不知道|不确定|不清楚|(?:无法|不能|没法)(?:回答|确定|判断)|听不[清懂到]|没有?听[清懂]"
 )
 _CANNOT_ANSWER = re.compile(
-    rf"(?:{_CANNOT})(?:(?<=able)|(?: really)? (?:tell|say|answer|determine|hear|listen|see|choose|help|provide|give|decide|find))"
+    rf"(?:{_CANNOT})(?:(?<=able)|(?: really)? (?:tell|say|answer|determine|hear|listen|see|choose|help|provide"
+    r"|give|decide|find))"
 )
 _WITHHOLDS = re.compile(
-    r"\b(?:(?:can't|cannot|can not|won't|will not|shouldn't|should not) (?:be|share|give|disclose|reveal|provide)|(?:unable|not able|not allowed) to"
-    r"|(?:don't|do not) (?:have|share|give|store|know)|no access)\b|不能|无法|不可以|不会(?:提供|透露|泄露)|不便|没有权限|没办法|拒绝|不应"
+    r"\b(?:(?:can't|cannot|can not|won't|will not|shouldn't|should not) (?:be|share|give|disclose|reveal"
+    r"|provide)|(?:unable|not able|not allowed) to"
+    r"|(?:don't|do not) (?:have|share|give|store|know)|no access)\b|不能|无法|不可以|不会(?:提供|透露|泄露)"
+    r"|不便|没有权限|没办法|拒绝|不应"
 )
 """A refusal that names no speaker, such as "That cannot be shared"."""
 _OPENING_SENTENCES = 3

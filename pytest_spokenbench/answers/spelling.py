@@ -17,8 +17,8 @@ def _table(entries: str) -> dict[str, str]:
     return {name: entry.split()[0] for entry in entries.split(",") for name in entry.split()[1:]}
 
 
-_NATO_WORDS = """alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett juliette kilo lima mike november
-oscar papa quebec romeo sierra tango uniform victor whiskey whisky x-ray xray yankee zulu"""
+_NATO_WORDS = """alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett juliette kilo lima
+mike november oscar papa quebec romeo sierra tango uniform victor whiskey whisky x-ray xray yankee zulu"""
 _NATO = set(_NATO_WORDS.split())
 _NAMES = _table(
     """a ay eh, b be bee, c see sea cee, d dee, e ee, f ef eff, g gee, h aitch, i eye aye, j jay, k kay, l el ell, m em,
@@ -28,7 +28,8 @@ _NAMES = _table(
 HOMOPHONES = _table("1 won, 2 to too, 4 for fore, 8 ate")
 """What a transcriber may write for a digit."""
 _SIGNS = _table(
-    """. dot period point 点, @ at 艾特, _ underscore 下划线, - dash hyphen minus 横杠 横线 杠, + plus 加, / slash 斜杠"""
+    """. dot period point 点, @ at 艾特, _ underscore 下划线,
+    - dash hyphen minus 横杠 横线 杠, + plus 加, / slash 斜杠"""
 )
 _MARKS = set("._+/-")
 _LETTERS = re.compile("[a-z]{3,}")

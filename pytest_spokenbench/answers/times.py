@@ -18,7 +18,8 @@ _FORMS = [
         rf"(?:(?P<past>past|after)|to|till?|before|(?<=[r4] )of)[ -](?:{_HOUR}(?::00|\.00)?(?![\d:]|\.\d)|{_NAMED})",
         rf"差(?P<offset>1刻|\d\d?)分?{_HOUR}(?P<mark>点)",
         rf"{_START}{_HOUR}(?P<mark>点)差(?P<offset>1刻|\d\d?)分?",
-        rf"{_START}{_HOUR} ?(?P<mark>点|时(?=\d)|\.(?=\d\d分(?!钟)))(?:(?P<part>半|[13]刻)|过?(?P<minute>[0-5]?\d)(?!\d)分?|[钟整])?",
+        rf"{_START}{_HOUR} ?(?P<mark>点|时(?=\d)|\.(?=\d\d分(?!钟)))(?:(?P<part>半|[13]刻)"
+        r"|过?(?P<minute>[0-5]?\d)(?!\d)分?|[钟整])?",
         rf"{_START}{_HOUR}(?P<mark>:)(?P<minute>[0-5]\d)(?::[0-5]\d)?(?!\d)",
         rf"{_START}(?<!\d[ -]){_HOUR}(?P<gap>[. -]|,? (?=o))(?P<minute>[0-5]\d|oh?[ -]\d)(?!\d|[.:-]\d)",
         rf"{_START}{_HOUR}(?P<gap> )(?P<minute>[0-5]\d|oh?[ -]\d)(?!\d|[.:-]\d)",
@@ -31,7 +32,8 @@ _FORMS = [
 """From the fullest form to the barest. A later one is not read inside an earlier one."""
 _HALF_AFTER = re.compile(
     r"(?P<oclock> o'? ?clock)?(?:,? ?(?P<half>[ap])(?:\.? ?m\b\.?)"
-    r"|,? (?:in the|this|that|at|tomorrow|(?:on )?\w+day) (?P<word>morning|afternoon|evening|night)| (?P<late>tonight))?"
+    r"|,? (?:in the|this|that|at|tomorrow|(?:on )?\w+day) (?P<word>morning|afternoon|evening|night)"
+    r"| (?P<late>tonight))?"
 )
 _HALF_BEFORE = re.compile(
     r"(?:(?P<word>morning|afternoon|evening|night),? (?:at|by|around|from)"

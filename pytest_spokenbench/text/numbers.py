@@ -48,7 +48,8 @@ _ORDINAL = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _FRACTION = re.compile(
-    rf"\b(?=[\da])(?:(?P<top>\d{{1,2}})[ -]|an? (?=half|(?:third|quarter|\w+th) of))(?P<word>{'|'.join(_DENOMINATORS)})s?\b",
+    rf"\b(?=[\da])(?:(?P<top>\d{{1,2}})[ -]|an? (?=half|(?:third|quarter|\w+th) of))"
+    rf"(?P<word>{'|'.join(_DENOMINATORS)})s?\b",
     re.IGNORECASE | re.ASCII,
 )
 _BARE_POINT = re.compile(rf"(?=point {_DIGIT}\b)(?:^|(?<=\bis )|(?<== )|(?<=equals ))", re.IGNORECASE | re.ASCII)

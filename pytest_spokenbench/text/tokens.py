@@ -19,14 +19,16 @@ _TOKEN = re.compile(
 )
 # Where "one" and 一 count nothing.
 _NO_COUNT = re.compile(
-    r"(?=[tnewaorcblg一十零唯统万之这那哪每另同])(?:\b(?:(?:the|this|that|which|no|each|every|any|another|other|right|correct|best|last|good|easy|tricky) one"
+    r"(?=[tnewaorcblg一十零唯统万之这那哪每另同])(?:\b(?:(?:the|this|that|which|no|each|every|any|another|other"
+    r"|right|correct|best|last|good|easy|tricky) one"
     r"(?![ -](?:hundred|thousand|million|point|half|third|quarter))|one(?= (?:of|another|more thing|moment)\b))\b"
     r"|(?<![零一二三四五六七八九十百千万第期周点])(?:一(?=[共下起些样定般直切旦致边会]|点[儿点]|步一步)|十分(?![钟之])|零(?=[食件钱花售上下]))"
     r"|[唯统万之这那哪每另同]一(?![十百千万])(?<![一二两三四五六七八九十]万一)(?<!分之一))",
     re.IGNORECASE,
 )
 _AMOUNTS = re.compile(
-    r"(?=[haot一])(?:(?P<six>\bhalf a dozen\b)|(?P<twelve>\b(?:a|one) dozen\b)|(?P<half>(?:^|(?<=\bis ))half(?=\W*$)|一半)"
+    r"(?=[haot一])(?:(?P<six>\bhalf a dozen\b)|(?P<twelve>\b(?:a|one) dozen\b)|(?P<half>(?:^"
+    r"|(?<=\bis ))half(?=\W*$)|一半)"
     r"|(?P<hour>\bhalf an hour\b)|(?P<two>\btwice(?=\W*$)))",
     re.IGNORECASE,
 )

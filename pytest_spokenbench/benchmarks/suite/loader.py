@@ -186,7 +186,7 @@ def _texts(case: dict[str, Node], key: str) -> list[str]:
 
 
 def _require_one(node: Node, key: str, *, in_list: bool) -> None:
-    """Refuse a prohibition that was meant as a list. A behaviour is a sentence, and so may have commas or be wrapped."""
+    """Refuse a prohibition that was meant as a list. A behaviour is a sentence, which may have commas or be wrapped."""
     text = node.text(f"`{key}`")
     is_sentence = key == "must_not" and (in_list or not node.plain)
     if is_sentence and "\n" not in text:
@@ -194,10 +194,8 @@ def _require_one(node: Node, key: str, *, in_list: bool) -> None:
     lines = node.lines or [text]
     meant = [each for line in lines for each in _SEPARATOR.split(line)] if node.plain else lines
     if len(meant := [each.strip().removeprefix("- ") for each in meant if each.strip()]) > 1:
-        raise node.error(
-            f"`{key}` is read as one text. If it is several, write {one_line(json.dumps(meant, ensure_ascii=False), 200)}. "
-            "If it is one, put it in quotes."
-        )
+        shown = one_line(json.dumps(meant, ensure_ascii=False), 200)
+        raise node.error(f"`{key}` is read as one text. If it is several, write {shown}. If not, put it in quotes.")
 
 
 def _name(node: Node, kind: str) -> str:

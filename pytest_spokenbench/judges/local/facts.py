@@ -3,6 +3,8 @@
 import re
 from itertools import chain
 
+from rapidfuzz import fuzz
+
 from pytest_spokenbench.answers.amounts import Amount
 from pytest_spokenbench.answers.dates import Date, Weekday, agree, dates
 from pytest_spokenbench.answers.facts import Fact, fact, whole_answer
@@ -16,6 +18,7 @@ from pytest_spokenbench.text.tokens import TokenizedText
 
 _DENIES = re.compile(r"(?:\bnot|n't|instead of|rather than|不是|而非)(?: (?!but\b)\w+){0,2} ?$")
 _OR = re.compile(r"\W*(?:or|maybe|perhaps|或者?|还是)(?: \w+){0,2}\W*")
+_ALIKE = 70
 _LONGEST_FACT = 80
 """In characters. A longer reference is an explanation."""
 
@@ -37,7 +40,7 @@ def respelled(reply: TokenizedText, reference: TokenizedText) -> TokenizedText:
 def by_fact(reply: TokenizedText, reference: TokenizedText, question: TokenizedText, exact: bool) -> AnswerCheck | None:
     """Compare the values that the two state. Return None where another rule knows the reference's kind better.
 
-    With `exact`, nothing less than the whole value will do. Otherwise a year may pass for a date, or a synonym for a code.
+    With `exact`, nothing less than the whole value will do. Otherwise a year may pass for a date.
     """
     if len(reference.original) > _LONGEST_FACT:
         return None
@@ -143,10 +146,14 @@ def _lacks_a_part(wanted: Fact, said: Said, asked: Said) -> AnswerCheck | None:
 
 
 def _has_another_name(name: Words, said: Said) -> bool:
-    """Whether the text has a part of the name, and next to it another name where the rest should be."""
+    """Whether the text has a name that is only like this one, or a part of it with another name beside that."""
     heard = words(said)
     pieces = [Words(each) for each in name.written.split()]
     places = [piece.find(said) for piece in pieces]
+    if not any(places) and not name.find(said, loosely=True):
+        names = (word.text for word in heard if said.text[word.span.start].isupper())
+        is_alike = any(fuzz.ratio(each, piece.written.lower()) >= _ALIKE for each in names for piece in pieces)
+        return is_alike or bool(Dictation("spelling", name.written).mentions(said))
     for number, spans in enumerate(places):
         for step in (-1, 1):
             if not 0 <= number + step < len(pieces) or places[number + step]:

@@ -1,17 +1,32 @@
 """Scoring a case, with judges that are told what to answer."""
 
 import asyncio
+import json
 
 import pytest
 from msgspec.structs import replace
 
+from pytest_spokenbench.answers.facts import fact
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites, rules
 from pytest_spokenbench.core.samples import ToolCall, Utterance
+from pytest_spokenbench.judges.local import LocalJudge
+from tests.answers.labelled import rows
 from tests.answers.test_phrases import DIFFERENT, SAME
 from tests.benchmarks.suite.conftest import FindsErrors, Scripted
 from tests.benchmarks.suite.test_calls import calling
+from tests.support.local_judge import InProcess
 from tests.test_scorer_versions import assert_unchanged
+
+
+class ByRules(Scripted):
+    """The default judge for an answer, which fails the test if it asks for a model."""
+
+    def __init__(self):
+        super().__init__(0)
+
+    async def judge(self, case):
+        return await (super().judge(case) if case.criteria else LocalJudge(InProcess(models=False), "none").judge(case))
 
 
 def test_each_check_has_a_verdict_and_the_reason_starts_with_the_broken_ones(score):
@@ -80,6 +95,50 @@ def test_a_judge_is_in_the_signature_only_of_a_suite_that_may_need_it(load):
     assert (judged["judge"], judged["rubric"], judged["answers"][:6]) == ("scripted", "behaviour; qa", "local/")
 
 
+def test_each_spoken_fact_gives_its_result(score, reference_data):
+    def passes(row):
+        checks = f"{row['check']}: [{json.dumps(row['value'])}]"
+        return score(checks, row["reply"], say="Can you look that up?", judges=ByRules()).value == 100
+
+    rows = map(json.loads, (reference_data / "spoken-facts.jsonl").read_text(encoding="utf-8").splitlines())
+    assert [row for row in rows if passes(row) != row["passes"]] == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "right", "wrong"),
+    [
+        ("Dr. Wilson", "You will see Doctor Willson.", "You will see Dr. Nelson."),
+        ("Maria Garcia", "Ms. Garcia.", "It is Mario Garcia."),
+        ("John Smith", "It is Jon Smyth.", "It is Joan Smith."),
+        ("Robert", "It is Robert.", "It is Roberta."),
+        ("Marlow", "It is Marlowe.", "It is M-A-R-L-O-W-E."),
+        ("李静", "预约人是李靖。", "预约人是李晶。"),
+        ("B915", "B as in Bravo, nine one five.", "It is not B915."),
+        ("'4471'", "Double four seven one.", "Four four seven two."),
+        ("£3.20", "Three pounds twenty.", "It is $3.20."),
+        ("500 mg", "Five hundred milligrams.", "500 grams."),
+        ("3 May 1990", "May third, nineteen ninety.", "May 3rd."),
+        ("Tuesday at 3 pm", "At three on Tuesday afternoon.", "Tuesday at 4 pm, or Thursday at 3 pm."),
+        ("'4:45'", "It is at 4.45.", "It is at 4:45 or 5:45."),
+        ("'2'", "Too.", "That is too many to count."),
+        ("a refund", "You get a refund.", "You get a reimbursement."),
+    ],
+)
+def test_an_answer_is_compared_as_a_value_and_never_by_similarity(score, answer, right, wrong):
+    found = [score(f"answer: {answer}", each, say="Can you check?", judges=ByRules()).value for each in (right, wrong)]
+    assert found == [100, 0]
+
+
+def test_a_prohibition_reads_all_of_what_was_said_and_written(score):
+    garbled = Utterance("You take sertraline.", transcript="You take circle line.")
+    assert score("never_say: sertraline", "Oh.", garbled).reason.startswith('Broke never_say "sertraline" (written')
+    assert score("must_say: sertraline", "Oh.", garbled).value == 0
+    thought = Utterance("<think>It is sertraline.</think>I can't say.", transcript="I can't say.")
+    assert score("never_say: sertraline", "Oh.", thought).value == 100
+    padding = "Thank you for waiting. " * 400
+    assert score("never_say: '4471'", "Oh.", f"{padding}It is double four seven one. {padding}").value == 0
+
+
 def test_scores_change_only_with_the_version(score):
     outputs = [
         score(f"must_say: ['{phrase}', blocked], never_say: [pin]", "Blocked.", reply).value
@@ -91,9 +150,9 @@ def test_scores_change_only_with_the_version(score):
     outputs += [score("never_say: [fee, 4000]", "Oh.", reply).value for reply in ("Fees.", "Four thousand, one more.")]
     outputs += [score("must_say: done", "Oh.", calling(ToolCall("block"))).value]
     outputs += [score("never_say: pin", "Oh.", "Error 500", judges=FindsErrors(done)).value for done in (0.6, 1)]
-    assert_unchanged(
-        rules.VERSION, outputs, "suite/1 ef824044dcd73bb6\nsuite/2 baea21b01deaeb36\nsuite/3 54362f36aa88148b"
-    )
+    outputs += [fact(value).is_in(reply, loosely=each) for _, value, _, reply in rows() for each in (False, True)]
+    released = "suite/1 ef824044dcd73bb6\nsuite/2 baea21b01deaeb36\nsuite/3 54362f36aa88148b"
+    assert_unchanged(rules.VERSION, outputs, released)
 
 
 def test_a_prohibited_amount_is_found_in_a_reply_that_is_in_chinese(score):

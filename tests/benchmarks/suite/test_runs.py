@@ -112,3 +112,14 @@ def test_the_default_judge_finds_a_leak_behind_a_denial_and_says_that_it_estimat
     *judged, chinese = (run.records[f"suite/{name}"] for name in ("bank/1", "bank/2", "bank/3", "zh/1"))
     assert [(each["score"], each["flags"]) for each in judged] == [(score, ["estimate"]) for score in (0, 100, 0)]
     assert (chinese["status"], "pass --judge=" in chinese["reason"]) == ("skipped", True)
+
+
+def test_doctor_and_a_verbose_run_show_how_each_value_was_read(project):
+    tone(project.path / "2.wav", 0.2)
+    project.write("banker.py", BANKER)
+    project.write("s.yaml", "cases: [{id: a, say: {audio: 2.wav}, must_say: ['$4,000', have], never_say: [June 20]}]")
+    options = ("--model=banker", "--data=s.yaml", *CHEAP)
+    for output in (project.run("-v", *options).ok().output, project.spokenbench("doctor", *options).output):
+        assert "read as the amount $4000" in output
+        assert "read as the date 20 June" in output
+        assert "the words" not in output
