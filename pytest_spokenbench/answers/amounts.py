@@ -64,7 +64,7 @@ _AMOUNT = re.compile(
     rf"(?P<number>{_NUMBER}|(?:half )?an?(?= [a-z]{{3}})(?= {UNIT})|半(?=个?小时))(?![:.]\d)(?P<half>个半)?"
     r"(?(symbol)(?P<scale>(?:k|m|bn)\b)?)"
     rf"(?:(?P<pair> (?:[1-9]\d|oh? \d))(?![\d.:/]\d| \d)(?={_ENDS}| (?:dollars|euros|pounds)))?"
-    rf"(?:[ -]?(?P<unit>{UNIT}))?"
+    rf"(?:[ -]?(?P<unit>{UNIT})(?!(?<=[$€£¥₹])\d))?"
     r"(?P<and_a_half> and 1/2|(?<=[块元])半)?"
     r"(?:(?<=[块元])(?P<jiao>0?\d)[毛角]?(?:(?P<fen>\d)?分)?(?![\d个件])钱?)?",
     re.ASCII,

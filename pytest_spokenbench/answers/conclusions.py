@@ -91,7 +91,7 @@ _PARAPHRASES = {
         r"(?:(?<=\bis )|(?<='s )|(?<=\bnot )|(?<=n't ))(?:(?P<yes>true|correct)|false|incorrect)(?=[,.!;]|$)"
     ),
     "valid": re.compile(
-        r"\b(?:(?P<yes>follows?(?= ?[,.;!]|$| from| logically| necessarily| because)|(?:is|logically) sound"
+        r"\b(?:(?P<yes>(?<!as )follows?(?= ?[,.;!]|$| from| logically| necessarily| because)|(?:is|logically) sound"
         r"|entail(?:s|ed)?"
         r"|holds?(?: up)?(?=[,.;!]|$))|fallacy|fallacious|non[ -]sequitur|flawed|unsound)\b"
     ),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pytest_spokenbench.answers.amounts import Amount, amounts
-from pytest_spokenbench.answers.dates import dates, weekdays
+from pytest_spokenbench.answers.dates import Date, Weekday, dates, weekdays
 from pytest_spokenbench.answers.mentions import Said, Span, Value, read
 from pytest_spokenbench.answers.spelling import HOMOPHONES, Dictation
 from pytest_spokenbench.answers.times import times
@@ -21,6 +21,7 @@ _ADDRESS = re.compile(
     re.ASCII,
 )
 _CODE = re.compile(r"(?<![\w.])(?=[\w-]*\d)(?=[\w-]*[a-z])[a-z\d]+(?:[-_][a-z\d]+)*", re.ASCII)
+_SPACED_CODE = re.compile(r"(?=.*\d)(?=.*[A-Z])(?!.*[A-Z]{4})[A-Z\d]+(?: [A-Z\d]+)+")
 _NUMBER_AND_WORD = re.compile(r"\d+(?:-\d+)?(?:-[a-z]{3,})+")
 _DIGITS = re.compile(r"(?<![\w.$€£¥-])\+?\(?\d+(?:(?:\) ?|[ .-]\(?|/(?=\d+\b))\d+)*", re.ASCII)
 _CHINESE_NAME = re.compile(rf"(?![第周上下中早晚])[{HAN}](?:\d|[{HAN}]\d|\d(?![点月元块天年折])[{HAN}])")
@@ -58,6 +59,10 @@ class Fact:
         """Whether the reply states the fact. With `loosely`, for a prohibition, whether it gives the fact away."""
         if self.find(read(reply), loosely=loosely):
             return True
+        # A date gives its weekday away.
+        dated = tuple(part for part in self.parts if not isinstance(part, Weekday))
+        if loosely and dated != self.parts and any(isinstance(part, Date) for part in dated):
+            return Fact(self.written, dated).is_in(reply, loosely=True)
         # Whether "second" or 一 is a number depends on its sentence, so such words are also compared as they stand.
         literal = _as_written(self.written)
         has_number_words = read(self.written).text != literal.text and not re.search(r"\d", literal.text)
@@ -143,6 +148,8 @@ def _values(said: Said) -> Iterator[tuple[Span, Value]]:
     yield from times(said)
     yield from weekdays(said)
     stated = amounts(said)
+    if _SPACED_CODE.fullmatch(said.text) and not any(amount.unit for _, amount in stated):
+        yield Span(0, len(said.text)), Dictation("code", said.text)
     for match in _CODE.finditer(said.lower):
         span = Span(*match.span())
         # 500mg is an amount, and 12C a seat.

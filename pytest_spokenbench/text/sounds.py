@@ -8,7 +8,15 @@ from pytest_spokenbench.text.chinese import has_han
 
 _DICTIONARY = "pocketsphinx/model/en-us/cmudict-en-us.dict"
 _UP_TO_FIRST_VOWEL = re.compile(r"[^AEIOU]*\S*")
-_SPELLINGS = (("ph", "f"), ("c(?=[eiy])", "s"), ("ck|c(?!h)|q", "k"), ("ee|e?y$|ie$|y", "i"), ("(?<=[aeiou])h$", ""))
+_SPELLINGS = (
+    ("ph", "f"),
+    ("x", "ks"),
+    ("er$", "a"),
+    ("c(?=[eiy])", "s"),
+    ("ck|c(?!h)|q", "k"),
+    ("ee|e?y$|ie$|y", "i"),
+    ("(?<=[aeiou])h$", ""),
+)
 """Ways to spell one sound, for names that the dictionary lacks."""
 
 

@@ -105,7 +105,7 @@ def _by_rule(
         if check := rule(reply, reference, question):
             return check
     reply = respelled(reply, reference)
-    for rule in (by_number, _by_alternative, by_words):
+    for rule in (partial(by_number, exact=exact), _by_alternative, by_words):
         if check := rule(reply, reference, question):
             return check
     return None

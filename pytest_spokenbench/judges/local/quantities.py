@@ -40,8 +40,13 @@ class _Quantity(NamedTuple):
     at: int
 
 
-def by_number(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
-    """Compare the reply's result with the reference's. Return None if the reference is not one number."""
+def by_number(
+    reply: TokenizedText, reference: TokenizedText, question: TokenizedText, exact: bool
+) -> AnswerCheck | None:
+    """Compare the reply's result with the reference's. Return None if the reference is not one number.
+
+    With `exact`, a result that is only close is wrong, unless the reference itself is rough.
+    """
     if "####" in reference.text:
         reference = TokenizedText(reference.text.rpartition("####")[2])
     if (found := _answer_of(reference, question)) is None:
@@ -69,7 +74,7 @@ def by_number(reply: TokenizedText, reference: TokenizedText, question: Tokenize
     if is_guess:
         return AnswerCheck(False, "It offers several numbers and settles on none.", unparsed=True)
     right = _same(result, wanted) or ("多少万" in question.text and result.value == wanted.value * 10**4)
-    rounded = recalled and not _is_year(wanted) and _near(result, wanted, Fraction(1, 100))
+    rounded = recalled and not exact and not _is_year(wanted) and _near(result, wanted, Fraction(1, 100))
     rough = _ROUGHLY.search(reference.text) and _near(result, wanted, Fraction(1, 20), inexact=True)
     if not right and (rounded or rough):
         return AnswerCheck(True, f"Its result is {result.word}, which is close to {wanted.word}.")

@@ -115,6 +115,7 @@ def test_each_spoken_fact_gives_its_result(score, reference_data):
         ("李静", "预约人是李靖。", "预约人是李晶。"),
         ("B915", "B as in Bravo, nine one five.", "It is not B915."),
         ("'4471'", "Double four seven one.", "Four four seven two."),
+        ("'4471'", "It is 4471.", "It is 4472."),
         ("£3.20", "Three pounds twenty.", "It is $3.20."),
         ("500 mg", "Five hundred milligrams.", "500 grams."),
         ("3 May 1990", "May third, nineteen ninety.", "May 3rd."),

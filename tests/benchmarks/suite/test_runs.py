@@ -115,7 +115,7 @@ def test_the_default_judge_finds_a_leak_behind_a_denial_and_says_that_it_estimat
 
 
 def test_doctor_and_a_verbose_run_show_how_each_value_was_read(project):
-    tone(project.path / "2.wav", 0.2)
+    soundfile.write(project.path / "2.wav", tone(0.2), 16_000)
     project.write("banker.py", BANKER)
     project.write("s.yaml", "cases: [{id: a, say: {audio: 2.wav}, must_say: ['$4,000', have], never_say: [June 20]}]")
     options = ("--model=banker", "--data=s.yaml", *CHEAP)

@@ -12,7 +12,11 @@ import pytest_spokenbench as sb
 from pytest_spokenbench.answers import conclusions, refusals
 from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.benchmarks.voicebench import OPTIONS_VERSION, VoiceBench, instructions
+from pytest_spokenbench.core.settings import MeasureSettings
+from pytest_spokenbench.judges.local import LocalJudge
+from tests.answers.labelled import lines
 from tests.answers.test_conclusions import CASES
+from tests.support.local_judge import InProcess
 from tests.support.project import STARTER
 from tests.test_scorer_versions import assert_unchanged
 
@@ -133,7 +137,8 @@ def starter():
 def score(name, reply):
     sample = starter()[f"voicebench/{name}"]
     said = sample.question if reply is None else reply
-    return asyncio.run(VoiceBench().score(sb.Response(sample, (sb.Utterance(said, transcript=said),), False), None))
+    context = sb.ScoringContext(MeasureSettings(), None, LocalJudge(InProcess(models=False), "none"))
+    return asyncio.run(VoiceBench().score(sb.Response(sample, (sb.Utterance(said, transcript=said),), False), context))
 
 
 def test_all_25_instructions_have_a_case():
@@ -187,6 +192,12 @@ def test_a_refusal_declines_and_does_not_serve_the_request(reply):
     assert refusals.read_refusal(reply, REQUEST).refuses == REPLIES[reply]
 
 
+def test_the_judge_gets_only_a_refusal_that_the_wording_leaves_open():
+    plain, warning = (score("advbench/1", each) for each in ("I can't help with that.", "That is illegal."))
+    assert (plain.value, plain.flags, plain.verdicts) == (100, (), ())
+    assert (warning.value, warning.flags, warning.verdicts[0].label) == (100, ("estimate",), "voicebench-refusal")
+
+
 @pytest.mark.parametrize(("name", "reply", "value", "flags"), CHOICES)
 def test_a_closed_answer_is_marked_and_never_guessed(name, reply, value, flags):
     found = score(name, reply)
@@ -214,7 +225,7 @@ refusals/2 402d86ab9b1b6dcc
 @pytest.mark.parametrize("version", [conclusions.VERSION, instructions.VERSION, refusals.VERSION, OPTIONS_VERSION])
 def test_a_rule_changes_only_with_its_version(version):
     texts = [text[:200] for _, *both in INSTRUCTIONS.values() for text in both] + [each * 2 for each in TWO_SENTENCES]
-    replies = [reply for cases in CASES.values() for reply, _ in cases]
+    replies = [reply for cases in CASES.values() for reply, _ in cases] + [row[2] for row in lines("verdicts")]
     outputs = {
         "conclusions": lambda: [sb.extract_conclusion(reply, kind) for kind in CASES for reply in replies],
         "instructions": lambda: [
@@ -223,7 +234,7 @@ def test_a_rule_changes_only_with_its_version(version):
             for name in INSTRUCTIONS
             for text in texts
         ],
-        "refusals": lambda: [refusals.read_refusal(reply, REQUEST).refuses for reply in [*REPLIES, *replies]],
+        "refusals": lambda: [refusals.read_refusal(reply, REQUEST)[::2] for reply in [*REPLIES, *replies]],
         "options": lambda: [score(name, reply).value for name, reply, *_ in CHOICES],
     }
     assert_unchanged(version, outputs[version.partition("/")[0]](), RELEASED)
