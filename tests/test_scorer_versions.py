@@ -49,6 +49,7 @@ basic/2 6b1d0aa51ce08463
 choices/1 84e46cd0b31c3751
 choices/2 76b2303232f39885
 choices/3 76b2303232f39885
+choices/4 76b2303232f39885
 decoding/2 f8e6f39b75c4d554
 delivery/1 7e81f9f78a33a458
 delivery/2 7e81f9f78a33a458
@@ -60,6 +61,7 @@ hearing/2 901834d1e6ae18f2
 local/1 d61fd8f38cf72a4b
 local/2 0c68a7added6932a
 local/3 d132289f593d3f2e
+local/4 d1bb8506ed7e77d3
 markup/1 16a3cf37c5673db3
 middles/1 5905cdebe59ba73e
 middles/2 871a5d9cec77d6c8

@@ -26,6 +26,7 @@ _NOT_THE_COUNT = re.compile(
     r"(?:(?:(?:\bnot|n't)(?: have| be)?|\b(?:(?:more|fewer|less) than|at (?:least|most))) |不是|不等于)$"
 )
 _LAST_LISTED = re.compile(r"\ban? (?:\w+ )?\w+(?:,| and|, and) $")
+_SUBTRACTS = re.compile(r"\b(?:less|minus|off|away|left)\b|减")
 _EXPLAINS = re.compile(r"\D{0,40}?(?:\b(?:because|since|check|verify)\b|因为|验[算证])")
 
 
@@ -90,8 +91,9 @@ def find_result(text: str, numbers: Sequence[Number]) -> Result | None:
         return had[-1] if had and alone and had[-1].number == last.number else totals[-1]
     if len(every) > 2 and not any(each.hedged for each in every):
         whole = sum(each.number.value for each in every)
-        is_counting = not re.search(r"[^\W\d]", text[first.number.end : last.number.start])
-        for total in () if is_counting else (first, last):  # A total, before its parts or after them.
+        between = text[first.number.end : last.number.start]
+        is_sum = re.search(r"[^\W\d]", between) and not _SUBTRACTS.search(between)
+        for total in (first, last) if is_sum else ():  # A total, before its parts or after them.
             if total.number.value * 2 == whole:
                 return total
     if had:

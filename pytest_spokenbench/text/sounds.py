@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from pytest_spokenbench.text.chinese import has_han
 
@@ -61,7 +62,7 @@ def _phonemes(word: str) -> tuple[str, ...]:
 
 @cache
 def _dictionary() -> dict[str, str]:
-    lines = distribution("pocketsphinx").locate_file(_DICTIONARY).read_text(encoding="utf-8").splitlines()
+    lines = Path(str(distribution("pocketsphinx").locate_file(_DICTIONARY))).read_text(encoding="utf-8").splitlines()
     return dict(line.split(" ", 1) for line in lines)
 
 

@@ -144,7 +144,7 @@ async def _answer(exchanges: tuple[Exchange, ...], language: str, context: Scori
     """Check the case's `answer`: by the local rules where they are sure, and otherwise by the run's judge."""
     if not (references := exchanges[-1].references):
         return []
-    case, verdict = Case(CORRECTNESS, exchanges, language, {EXACT: True}), None
+    case, verdict = Case(CORRECTNESS, exchanges, language, {EXACT: "yes"}), None
     with suppress(Unscored):
         verdict = await _rules().judge(case)
     if verdict is None or verdict.estimate:

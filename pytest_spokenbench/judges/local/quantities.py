@@ -232,7 +232,7 @@ def _is_year(number: _Quantity) -> bool:
 
 def _near(one: _Quantity, other: _Quantity, share: Fraction, inexact: bool = False) -> bool:
     """Whether one may be the other rounded. A small whole number is exact, unless it is said not to be."""
-    sizes = _sizes(one, other) or (1, 1)
+    sizes = _sizes(one, other) or (Fraction(1), Fraction(1))
     low, high = sorted(each.value * size for each, size in zip((one, other), sizes, strict=True))
     if one.unit and other.unit and not _sizes(one, other):
         return False

@@ -219,6 +219,8 @@ conclusions/2 136526017fc16c07
 instructions/2 bb5305aab3663525
 options/2 5ccd273fce1d5341
 refusals/2 402d86ab9b1b6dcc
+conclusions/3 c259a1373b4f7162
+refusals/3 9ae20d823114ca14
 """
 
 
