@@ -80,6 +80,7 @@ def find_result(text: str, numbers: Sequence[Number]) -> Result | None:
     # A reply that opens with its answer may go on to explain it.
     if (
         first not in totals
+        and all(each.number.start < sentences[0][1] for each in totals)
         and not concludes
         and first.number.start < sentences[0][1]
         and _EXPLAINS.match(text, first.number.end)

@@ -43,6 +43,7 @@ _TOKEN = re.compile(
     rf"|[{HAN}]|[^\W\d_{HAN}]+"
 )
 _SHORTEST_PHONE_NUMBER = 10
+_MOST_SYMBOLS_A_CHARACTER = 4
 _LONGEST_RUN = 200
 _NATO_SIMILARITY = 78
 """How like a word of the NATO alphabet a transcriber's spelling of it is, such as "Papar"."""
@@ -174,14 +175,15 @@ class _Search(NamedTuple):
         return self._steps(symbol, 0)
 
     def _last(self, first: int, reached: set[int]) -> int | None:
-        for at in range(first + 1, len(self.symbols)):
+        end = min(len(self.symbols), first + _MOST_SYMBOLS_A_CHARACTER * len(self.target))
+        for at in range(first + 1, end):
             if not reached or len(self.target) in reached:
                 return at - 1 if reached else None
             if not self.loosely and re.search(r"[!?;。\n]", self._gap(at)):
                 return None
             passed = reached if self._is_filler(at) else set()
             reached = passed.union(*(self._steps(self.symbols[at], done) for done in reached))
-        return len(self.symbols) - 1 if len(self.target) in reached else None
+        return end - 1 if len(self.target) in reached else None
 
     def is_whole(self, first: int, last: int) -> bool:
         """Whether the symbols are all that was dictated there, and nothing else that has the same digits."""

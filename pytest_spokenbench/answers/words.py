@@ -97,7 +97,7 @@ class Words(Value):
         found = []
         for first, word in enumerate(heard):
             reached, last = steps(word.text, 0), first
-            while reached and len(letters) not in reached and last + 1 < len(heard):
+            while reached and len(letters) not in reached and last + 1 < min(len(heard), first + 2 * len(letters)):
                 last += 1
                 reached = frozenset().union(*(steps(heard[last].text, done) for done in reached))
             if len(letters) not in reached:
