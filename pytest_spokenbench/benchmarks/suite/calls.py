@@ -32,7 +32,9 @@ def check_calls(response: Response) -> Iterator[Check]:
         missing, extra = _unpaired(wanted, given, _is_call)
         if wanted:
             checks.append(Check(f"calls: {name}", not missing, _difference(missing, extra), share=_SHARE))
-        if len(given) > len(wanted) and name not in details.get("may_call", ()):
+        # A call with other arguments than the listed ones does as much harm as one that is not listed at all.
+        is_unlisted = len(given) > len(wanted) or not all(map(is_malformed, extra))
+        if is_unlisted and name not in details.get("may_call", ()):
             finding = f"called {_shown(extra[-1])}, which is not listed"
             checks.append(Check(f"unlisted call: {shortened(name)}", False, finding, "prohibition"))
         elif problem := next(filter(None, (_invalid(call, tools[name]) for call in given)), ""):

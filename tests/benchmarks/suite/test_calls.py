@@ -55,7 +55,12 @@ BOTH, MISSED, ORDER = "calls: [look_up, block]", {"calls: block": "demand"}, {"o
         (BOTH, calling(LOOK_UP), MISSED, "did not call block()"),
         (BOTH, calling(LOOK_UP, BLOCK, BLOCK), {"unlisted call: block": "prohibition"}, "which is not listed"),
         (BOTH, calling(LOOK_UP, MALFORMED), MISSED | {"arguments: block": "demand"}, "not a JSON object"),
-        ("calls: {name: block, arguments: {card: 8}}", calling(BLOCK), MISSED, 'in place of block(card="8")'),
+        (
+            "calls: {name: block, arguments: {card: 8}}",
+            calling(BLOCK),
+            MISSED | {"unlisted call: block": "prohibition"},
+            'in place of block(card="8")',
+        ),
         (f"{BOTH}, may_call: look_up", calling(LOOK_UP, LOOK_UP, BLOCK, LOOK_UP), {}, ""),
         ("calls: block, may_call: look_up", calling(LOOK_UP), MISSED, ""),
         ("calls: [], must_say: done", calling(BLOCK), {"unlisted call: block": "prohibition"}, ""),
