@@ -25,6 +25,14 @@ def test_answers_correctly(sample, model, correctness, speech):
     speech.score(reply)
 
 
+@pytest.mark.samples("uro", mode="choice")
+def test_picks_the_right_option(sample, model, correctness, speech):
+    """For a dataset of your own with `choices`: 100 for the right option, by its letter or its words."""
+    reply = model.respond(sample)
+    correctness.score(reply)
+    speech.score(reply)
+
+
 @pytest.mark.samples("uro", mode=("open", "semi-open", "gs", "ue", "sf", "ml", "multi", "sa"))
 def test_answers_well(sample, model, correctness, speech):
     """20 times the judge's grade, from 1 to 5, on the mode's rubric. A dialogue gets one grade."""

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     )
     from pytest_spokenbench.files.hub import download_dataset
     from pytest_spokenbench.files.tables import Row, find_tables, read_table
+    from pytest_spokenbench.files.unpack import unpack_archive
     from pytest_spokenbench.judges.base import Case, Judge, Verdict
     from pytest_spokenbench.judges.rubrics import Rubric
     from pytest_spokenbench.measure.asr.plugin import Transcriber
@@ -44,7 +45,7 @@ __all__ = [
     "Message", "Part", "Record", "Replay", "Reply", "Response", "Results", "Row", "Rubric", "Sample", "Score",
     "ScoringContext", "Skipped", "StopRun", "Summary", "Tool", "ToolCall", "Transcriber", "Turn", "Unscored",
     "Utterance", "Verdict", "compare", "download_dataset", "evaluate", "extract_choice", "extract_conclusion",
-    "find_tables", "load_run", "metric", "read_table", "with_source", "without_markup",
+    "find_tables", "load_run", "metric", "read_table", "unpack_archive", "with_source", "without_markup",
 ]  # fmt: skip
 __version__ = "0.3.0"
 

@@ -20,6 +20,7 @@ from msgspec.structs import replace
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.answers.choices import EXTRACTOR, extract_choice, parse_options
+from pytest_spokenbench.benchmarks.multiple_choice import questions as multiple_choice
 from pytest_spokenbench.benchmarks.uro import rules as uro
 from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.core.samples import Dataset, Response, Sample, Turn, Utterance
@@ -65,6 +66,7 @@ local/4 d1bb8506ed7e77d3
 markup/1 16a3cf37c5673db3
 middles/1 5905cdebe59ba73e
 middles/2 871a5d9cec77d6c8
+multiple-choice/1 671a27f3e62d3027
 prompt/2 d6266df023b3b81c
 verdict-parsers/1 ca2e2e352ec262fb
 wer/1 78d975d701948203
@@ -146,6 +148,16 @@ def test_option_extractor():
                 for reply, known in product(row + long_replies, (options, dict.fromkeys("ABCD", "")))
             ]
     assert_unchanged(EXTRACTOR, outputs)
+
+
+def test_multiple_choice():
+    sets = [("G#", "G", "D:min/1"), ("owl", "gull", "Owl."), ("B", "A", "he, the")]
+    forms = ("{0}", "It is {1}.", "C. {2}", "{0}, {1} or {2}", "Not {0}, but {2}.", "The note {1}", "It's G-sharp.")
+    outputs = [
+        multiple_choice.chosen(form.format(*words), dict(zip("ABC", words, strict=True)))
+        for words, form in product(sets, forms)
+    ]
+    assert_unchanged(multiple_choice.SCORERS[-1], outputs)
 
 
 def test_llm_verdict_parsers():

@@ -10,6 +10,7 @@ from pytest_spokenbench.benchmarks.bigbenchaudio import BigBenchAudio
 from pytest_spokenbench.benchmarks.custom import CustomData, NotInstalled, OwnTests, is_custom
 from pytest_spokenbench.benchmarks.duplex import Duplex
 from pytest_spokenbench.benchmarks.mtalk import MTalkBench
+from pytest_spokenbench.benchmarks.multiple_choice import MMAR, MMAU, MMSU
 from pytest_spokenbench.benchmarks.openaudiobench import OpenAudioBench
 from pytest_spokenbench.benchmarks.suite import Suites
 from pytest_spokenbench.benchmarks.uro import UroBench
@@ -27,7 +28,8 @@ from pytest_spokenbench.runs.summary import Summary, counted_datasets, summarise
 BUILT_IN_BENCHMARKS: dict[str, Benchmark] = {
     each.name: each
     for each in (
-        UroBench(), MTalkBench(), XModBench(), VoiceBench(), BigBenchAudio(), OpenAudioBench(), Duplex(), Suites(),
+        UroBench(), MTalkBench(), XModBench(), VoiceBench(), BigBenchAudio(), OpenAudioBench(), MMAU(), MMAR(), MMSU(),
+        Duplex(), Suites(),
     )
 }  # fmt: skip
 _ALWAYS_INSTALLED = BUILT_IN_BENCHMARKS | {OwnTests.name: OwnTests()}

@@ -96,8 +96,8 @@ class Benchmark(ABC):
         """What `score` measures this dataset with, beside the transcriber. Raises Skipped if that is not configured."""
         signature = {"scorer": f"{self.name}@{instance_version(self, Benchmark)}"}
         used = list(self.scorers(dataset))
-        if rules := [_version_of(each) for each in used if not isinstance(each, Rubric)]:
-            signature["rules"] = "+".join(rules)
+        if rules := rule_versions(each for each in used if not isinstance(each, Rubric)):
+            signature["rules"] = rules
         for rubric in (each for each in used if isinstance(each, Rubric)):
             for part, value in (await context.judges.signature(rubric)).items():
                 signature[part] = f"{signature[part]}, {value}" if signature.get(part, value) != value else value
@@ -183,6 +183,10 @@ class Benchmark(ABC):
         """Whether the sound itself is the question, so that degrading it or writing it out would ask another."""
         return False
 
+    def text_may_be_spoken(self, dataset: Dataset) -> bool:
+        """Whether a model that takes no text hears each turn's text after its audio, rather than being skipped."""
+        return False
+
     def is_open_ended(self, dataset: Dataset) -> bool:
         """Whether the dataset has no single right answer, so that the arena compares replies to it."""
         return False
@@ -216,6 +220,11 @@ class Benchmark(ABC):
     def download_datasets(self, folder: Path, datasets: Sequence[Dataset]) -> Path:
         """Fetches these of `downloadable` into `folder`, and returns what to give to `--data`."""
         raise InputError(f"{self.title} comes in one piece. Download it without --datasets.")
+
+
+def rule_versions(scorers: Iterable[Callable[..., object] | str]) -> str:
+    """The part of a signature that names these rules and functions that read a reply."""
+    return "+".join(map(_version_of, scorers))
 
 
 def _version_of(scorer: Callable[..., object] | str) -> str:

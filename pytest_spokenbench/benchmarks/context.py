@@ -14,7 +14,7 @@ from pytest_spokenbench.core.signatures import NONE
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.lookup import Judges
 from pytest_spokenbench.judges.rubrics import BATTLE, Rubric
-from pytest_spokenbench.measure import voice
+from pytest_spokenbench.measure import emotion, voice
 from pytest_spokenbench.measure.base import MeasurementClient, Result
 from pytest_spokenbench.text.normalise import guess_language
 
@@ -106,8 +106,14 @@ class ScoringContext:
         return await self._measurements.cached(key, compute)
 
     async def model_name(self, kind: str, language: str | None = None) -> str:
-        """The name of the `asr`, `mos`, `emotion` or `voice` model, for a signature. Raises Skipped if none is set."""
+        """The name of the `asr`, `mos`, `emotion` or `voice` model, for a signature.
+
+        Raises Skipped if the emotion model is the default and cannot be fetched. One that the user chose stops the run.
+        """
         spec = self._spec(kind, language)
+        is_optional = kind == "emotion" and self._settings.emotion is None
+        if is_optional and (why := await self._measurements.why_unavailable(kind, spec)):
+            raise Skipped(f"needs an emotion model: pass --emotion=ID. {why}")
         return spec if (kind, spec) == ("mos", NONE) else await self._measurements.model_name(kind, spec)
 
     def _spec(self, kind: str, language: str | None = None) -> str:
@@ -115,6 +121,4 @@ class ScoringContext:
             return voice.chosen_model()
         settings = self._settings
         asr = settings.asr_by_language.get(language or "", settings.asr)
-        if (spec := {"asr": asr, "mos": settings.mos, "emotion": settings.emotion}[kind]) is None:
-            raise Skipped(f"needs an {kind} model: pass --{kind}=ID")
-        return spec
+        return {"asr": asr, "mos": settings.mos, "emotion": settings.emotion or emotion.default_model()}[kind]

@@ -22,7 +22,8 @@ def command(
         str,
         typer.Argument(
             metavar="BENCHMARK",
-            help="uro, mtalk, xmod, voicebench, bigbenchaudio or openaudiobench; or models, with a run's options",
+            help="uro, mtalk, xmod, voicebench, bigbenchaudio, openaudiobench, mmau, mmar or mmsu; or models, with a "
+            "run's options",
         ),
     ],
     small: Annotated[bool, typer.Option("--mini", "--lite", help="The small edition, where there is one.")] = False,

@@ -17,6 +17,8 @@ OWN = "own"
 """The first part of the keys of a user's own tests, where a benchmark's name would be."""
 CUSTOM = "custom"
 """The first part of the key of the aggregate over a user's own datasets."""
+SILENCE = "silence"
+"""The condition that takes the questions' audio away. It is meant to lower the score, so no fall under it is gated."""
 
 _LANGUAGE_NAMES = {
     **dict.fromkeys(("english", "eng", "英文", "英语"), "en"),
@@ -39,6 +41,10 @@ class Dataset(Struct, frozen=True, omit_defaults=True):
     """What follows the `@` in its key, such as `phone`. A benchmark is shown only datasets without one."""
     live: bool = False
     """Whether any of its samples is a live conversation."""
+    size: int = 0
+    """How many samples it has, where its benchmark's aggregates weigh it by that."""
+    chance: float | None = None
+    """The expected score of a random guess, where its questions have options."""
 
     @property
     def benchmark(self) -> str:
@@ -48,6 +54,10 @@ class Dataset(Struct, frozen=True, omit_defaults=True):
     def clean(self) -> "Dataset":
         """The dataset as its benchmark loaded it."""
         return replace(self, key=self.key.removesuffix(f"@{self.condition}"), condition="") if self.condition else self
+
+    @property
+    def is_silenced(self) -> bool:
+        return is_silence(self.condition)
 
     def under(self, condition: str) -> "Dataset":
         return replace(self, key=under(self.key, condition), condition=condition)
@@ -279,6 +289,11 @@ def benchmark_of(key: str) -> str:
 def under(name: str, condition: str) -> str:
     """A key or a sample id under a condition: `uro/Repeat@phone`. The clean condition has no name."""
     return f"{name}@{condition}" if condition else name
+
+
+def is_silence(condition: str) -> bool:
+    """Whether what follows an `@` is the condition `silence`, in any voice."""
+    return condition.rpartition("+")[2] == SILENCE
 
 
 def repeated(sample_id: str, repeat: int) -> str:

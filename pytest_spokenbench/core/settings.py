@@ -46,6 +46,7 @@ class MeasureSettings(Struct, frozen=True, kw_only=True):
     """Transcribers that take the place of `asr` for some languages."""
     mos: str = "distill-mos"
     emotion: str | None = None
+    """None is the default model, without which the samples that need one are skipped."""
     voice_reference: str | None = None
     """A recording of the voice that the replies should have."""
     diagnose: bool = False

@@ -141,6 +141,8 @@ class Engine:
             await asyncio.to_thread(resume.require_same_data, before, store.hashes(), plan, folder)
         self._stage = "checking the judges and measuring models"
         scorer = Scorer(self._context, metrics, Questions(settings.questions), responder.timed_by)
+        if earlier := responder.manifest if isinstance(responder, ReplayedModel) else before:
+            scorer.questions.follow(earlier)
         own = [_OWN_DATASET] if any(test.steps and not test.sample_id for test in tests) else []
         readiness = Readiness(self._queue, scorer, [*datasets, *own])
         generates = not before or not all(store.covers(test.sample_id or test.record.id) for test in tests)
@@ -168,6 +170,8 @@ class Engine:
             plain = tuple(name.lower() for name, _ in before.model.options.items() & settings.model.options.items())
         model = manifests.with_plain_options(model, settings.model, plain)
         spoken = before.spoken if before else responder.spoken
+        if generates and isinstance(responder, RunningModel):
+            scorer.questions.suit(responder.capabilities)
         await readiness.require_all(spoken=spoken)
         self._warnings = readiness.warnings
         diagnoser = Diagnoser(responder, scorer, self._scratch) if settings.measure.diagnose else None

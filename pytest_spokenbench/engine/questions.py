@@ -1,18 +1,26 @@
 """What the model hears: written questions spoken in a voice, and recordings degraded by a condition."""
 
 import contextlib
+import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
 
 from pytest_spokenbench import audio
+from pytest_spokenbench.audio.clip import Clip, join
 from pytest_spokenbench.benchmarks import benchmark
-from pytest_spokenbench.core.errors import Skipped
-from pytest_spokenbench.core.records import Signature
-from pytest_spokenbench.core.samples import Dataset, Input, Sample, Variant
+from pytest_spokenbench.core.errors import InputError, Skipped
+from pytest_spokenbench.core.records import Manifest, Signature
+from pytest_spokenbench.core.samples import Dataset, Input, Sample, Variant, is_silence
 from pytest_spokenbench.core.settings import QuestionSettings
+from pytest_spokenbench.models.capabilities import ModelCapabilities
+
+TEXT_VOICE = "text_voice"
+"""The part of a signature that names the voice in which a model that takes no text heard a question's text."""
+_PAUSE_S = 0.7
 
 
 class Questions:
@@ -20,6 +28,8 @@ class Questions:
 
     def __init__(self, settings: QuestionSettings) -> None:
         self._voices = settings.voices
+        self._speaks_text = False
+        self._text_voices: dict[str, str] = {}
         self._conditions = {}
         if settings.conditions:
             from pytest_spokenbench.audio.conditions import parse_conditions
@@ -27,6 +37,14 @@ class Questions:
             self._conditions = {
                 each.name: each for each in parse_conditions(settings.conditions, Path(settings.folder))
             }
+
+    def suit(self, model: ModelCapabilities) -> None:
+        """Has the text spoken, where a benchmark allows that, if the model declares that it takes none."""
+        self._speaks_text = bool(model.inputs and "text" not in model.inputs)
+
+    def follow(self, earlier: Manifest) -> None:
+        """Asks as an earlier run did, for when its model is not loaded."""
+        self._speaks_text = any(TEXT_VOICE in info.signature for info in earlier.datasets.values())
 
     def variants(self, dataset: Dataset, written: bool) -> dict[str, Variant]:
         """The ways in which the dataset is asked, by what follows the `@` in their keys."""
@@ -43,13 +61,32 @@ class Questions:
         }
 
     def signature(self, dataset: Dataset) -> Signature:
-        """What degrades the dataset's questions. Raises Skipped where that would change what they ask."""
+        """What speaks the dataset's text and degrades its audio. Raises Skipped where that cannot be done."""
+        signature = {}
+        if voice := self._text_voice(dataset.clean):
+            from pytest_spokenbench.audio.synthesis import VERSION, voice_name
+
+            signature[TEXT_VOICE] = f"{voice_name(voice)}+{VERSION}"
         name = dataset.condition.partition("+")[2] if dataset.condition.startswith("voice:") else dataset.condition
         if not name:
-            return {}
-        if benchmark(dataset.benchmark).asks_about_sound(dataset.clean):
+            return signature
+        if not is_silence(name) and benchmark(dataset.benchmark).asks_about_sound(dataset.clean):
             raise Skipped("the sound is the question here, so a condition would ask another")
-        return {"condition": self._conditions[name].signature()}
+        return signature | {"condition": self._conditions[name].signature()}
+
+    def alters(self, sample: Sample) -> bool:
+        """Whether the model gets other files than the sample's own."""
+        return bool(sample.variant.voice or sample.variant.condition or self._text_voice(sample.dataset))
+
+    def as_offered(self, sample: Sample) -> Sample:
+        """The sample with the kinds of input that the model gets, to check that it takes them. No audio is made."""
+        if not self._text_voice(sample.dataset):
+            return sample
+        turns = (
+            replace(turn, inputs=tuple(Input("speech", p.value) if p.kind == "text" else p for p in turn.inputs))
+            for turn in sample.turns
+        )
+        return replace(sample, turns=tuple(turns))
 
     @contextlib.contextmanager
     def as_heard(self, sample: Sample) -> Iterator[Sample]:
@@ -62,9 +99,24 @@ class Questions:
             turns = []
             for number, turn in enumerate(sample.turns):
                 paths = (Path(folder, f"{number}-{place}.wav") for place in range(len(turn.inputs)))
-                inputs = (self._heard(part, sample.variant, next(paths)) for part in turn.inputs)
+                inputs = [self._heard(part, sample.variant, next(paths)) for part in turn.inputs]
+                if voice := self._text_voice(sample.dataset):
+                    inputs = _with_text_spoken(inputs, voice, Path(folder, f"{number}.wav"))
                 turns.append(replace(turn, inputs=tuple(inputs)))
             yield replace(sample, turns=tuple(turns))
+
+    def _text_voice(self, dataset: Dataset) -> str:
+        """The voice that speaks the dataset's text, or "" if the model gets it as it is."""
+        if not (self._speaks_text and benchmark(dataset.benchmark).text_may_be_spoken(dataset)):
+            return ""
+        if dataset.language not in self._text_voices:
+            from pytest_spokenbench.audio.synthesis import voices_for
+
+            try:
+                self._text_voices[dataset.language] = voices_for(dataset.language, self._voices)[0]
+            except InputError as error:
+                raise Skipped(f"the model takes no text, and the question cannot be spoken. {error}") from error
+        return self._text_voices[dataset.language]
 
     def _heard(self, part: Input, variant: Variant, path: Path) -> Input:
         if part.kind == "speech":
@@ -76,3 +128,20 @@ class Questions:
         clip = self._conditions[variant.condition].apply(audio.read_data(part.value), f"{variant.original}/{path.stem}")
         path.write_bytes(clip.wav())
         return Input("audio", str(path))
+
+
+def _with_text_spoken(inputs: list[Input], voice: str, path: Path) -> list[Input]:
+    """The inputs with their audio and then their text as one recording. No condition touches the spoken text."""
+    from pytest_spokenbench.audio.synthesis import speak
+
+    if not (lines := [line for part in inputs if part.kind == "text" for line in part.value.splitlines()]):
+        return inputs
+    # Without a full stop, the voice would run one option into the next one's letter.
+    words = " ".join(
+        line if re.search(r"[.?!:。？！]$", line) else f"{line}." for line in map(str.strip, lines) if line
+    )
+    spoken = audio.read_data(speak(words, voice))
+    pause = Clip(np.zeros((round(_PAUSE_S * spoken.rate), 1), np.float32), spoken.rate)
+    clips = [clip for part in inputs if part.kind == "audio" for clip in (audio.read_data(part.value), pause)]
+    path.write_bytes(join([*clips, spoken]).wav())
+    return [*(part for part in inputs if part.kind not in ("audio", "text")), Input("audio", str(path))]

@@ -16,6 +16,7 @@ from pytest_spokenbench.core.records import Record, Signature
 from pytest_spokenbench.core.samples import Replay, Response, Sample, Utterance
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.engine.plan import Plan
+from pytest_spokenbench.engine.questions import TEXT_VOICE
 from pytest_spokenbench.engine.resume import ResumeStore
 from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.models.capabilities import ModelCapabilities
@@ -35,19 +36,22 @@ class ReplayedModel:
         self.spoken = replay.spoken
         self.concurrency = replay.concurrency
         self.timed_by = replay.timed_by
-        self._manifest = read_manifest(path) if is_run(path := _path(settings)) else None
-        self.shared_hardware = self._manifest.shared_hardware if self._manifest else None
-        self.hardware = self._manifest.hardware if self._manifest else ""
+        self.manifest = read_manifest(path) if is_run(path := _path(settings)) else None
+        self.shared_hardware = self.manifest.shared_hardware if self.manifest else None
+        self.hardware = self.manifest.hardware if self.manifest else ""
 
     def require_same_conditions(self, signatures: Mapping[str, Signature]) -> None:
-        """Raises InputError where the model heard other noise than these signatures name."""
-        for key, info in self._manifest.datasets.items() if self._manifest else ():
+        """Raises InputError where the model heard other noise or another voice than these signatures name."""
+        for key, info in self.manifest.datasets.items() if self.manifest else ():
             then, now = (each.get("condition") for each in (info.signature, signatures.get(key, {})))
             if then and now and then != now:
                 raise InputError(
                     f"The replayed run heard {key} under {then}, and --conditions now gives {now}. Give it the noise "
                     "file that the run had, or ask the model again."
                 )
+            then, now = (each.get(TEXT_VOICE) for each in (info.signature, signatures.get(key, {})))
+            if then and now and then != now:
+                raise InputError(f"The replayed run heard {key} from {then}, not {now}. Give it the same --voices.")
 
     async def start(self) -> None:
         """There is nothing to load."""

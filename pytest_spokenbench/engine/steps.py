@@ -14,7 +14,7 @@ from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.core.errors import ModelFailed, SampleError, Skipped, SpokenbenchError, Unscored
 from pytest_spokenbench.core.metrics import TEXT_SCORE
 from pytest_spokenbench.core.records import Record, Status, TurnRecord
-from pytest_spokenbench.core.samples import Input, Response, Sample
+from pytest_spokenbench.core.samples import Input, Response, Sample, is_silence
 from pytest_spokenbench.engine.causes import UNANSWERED, Diagnoser, cause_of, limit_flags, with_limits
 from pytest_spokenbench.engine.interactions import interaction_of, is_reading
 from pytest_spokenbench.engine.manifest import ManifestFile
@@ -145,14 +145,15 @@ class Steps:
             raise Skipped(reason)
         if self._restore(job):
             return
+        questions = self.scorer.questions
         try:
             if not self._store.covers(sample.id):
-                await self.responder.require_fit(sample)
+                await self.responder.require_fit(questions.as_offered(sample))
             turns = tuple(TurnRecord(turn.question, turn.references) for turn in sample.turns)
             job.record = replace(job.record, turns=turns)
             with contextlib.ExitStack() as files:
                 read = partial(self._read, job, sample, files)
-                heard = await (asyncio.to_thread(read) if _is_altered(sample) else with_media(sample, read))
+                heard = await (asyncio.to_thread(read) if questions.alters(sample) else with_media(sample, read))
                 if self._restore(job):
                     return
                 reply = await self._reply_to(heard, job)
@@ -211,6 +212,7 @@ class Steps:
             asked = replace(sample, details={"mode": sample.dataset.mode})
             job.record = replace(_hashed(job.record, asked, job.media), turns=turns)
         score = await self.scorer.score(response)
+        is_case = benchmark(sample.dataset.benchmark).has_cases and not is_silence(sample.variant.condition)
         if job.reply:
             job.record = replace(
                 job.record,
@@ -219,7 +221,7 @@ class Steps:
                 verdicts=score.verdicts,
                 flags=tuple(dict.fromkeys(score.flags + _transcript_flags(response))),
                 details=score.details,
-                broken=score.broken if benchmark(sample.dataset.benchmark).has_cases else None,
+                broken=score.broken if is_case else None,
             )
             if not sample.variant.again:
                 await self._explain(job, response, score)
@@ -264,7 +266,7 @@ class Steps:
         job.record = _hashed(job.record, sample, media)
         if isinstance(job.sample, Sample):
             job.media = media
-        if _is_altered(sample):
+        if self.scorer.questions.alters(sample):
             heard = files.enter_context(self.scorer.questions.as_heard(sample))
             media = media_hashes(heard)
         keep = partial(self._media.keep, media=media, link=sample.dataset.source == "official")
@@ -313,10 +315,6 @@ class Steps:
 def _hashed(record: Record, sample: Sample, media: Mapping[str, str] | None) -> Record:
     essence, whole = benchmark(sample.dataset.benchmark).essence(sample), sample_hash(sample, media)
     return replace(record, hash=whole, pairing_hash="" if essence == sample else sample_hash(essence, media))
-
-
-def _is_altered(sample: Sample) -> bool:
-    return bool(sample.variant.voice or sample.variant.condition)
 
 
 def _transcript_flags(response: Response) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Finds and reads a benchmark's tables of questions, whether they are parquet, JSON Lines or CSV."""
+"""Finds and reads a benchmark's tables of questions, whether they are parquet, JSON, JSON Lines or CSV."""
 
 import contextlib
 import csv
@@ -16,15 +16,17 @@ from typing import Any
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.limits import MAX_UNPACKED_BYTES
 from pytest_spokenbench.files.paths import inside
-from pytest_spokenbench.files.text import field_name, fold_keys, peek, read_rows, read_text, storable
+from pytest_spokenbench.files.text import field_name, fold_keys, peek, read_json, read_rows, read_text, storable
 from pytest_spokenbench.files.unpack import unpacked
 
 SEARCH_DEPTH = 4
 _SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 20
 _TOP_BYTES = 1 << 16
+_PARQUET_BUFFER_BYTES = 1 << 20
+"""Without a buffer, pyarrow holds all the audio of a row group at once."""
 _ROWS = "rows.jsonl"
-_SUFFIXES = (".parquet", ".jsonl", ".csv", ".tsv")
+_SUFFIXES = (".parquet", ".json", ".jsonl", ".csv", ".tsv")
 
 
 @dataclass(frozen=True)
@@ -94,10 +96,14 @@ def find_tables(path: Path, pattern: str, column: str) -> list[Path]:
 
 
 def read_table(path: Path, column: str) -> Iterator[Row]:
-    """The rows of a parquet, JSON Lines or CSV file. In CSV, the header is the first line that names `column`."""
+    """The rows of a parquet, JSON, JSON Lines or CSV file. In CSV, the header is the first line that names `column`."""
     if path.suffix.lower() == ".parquet":
         root = unpacked(path, lambda draft: _extract(path, draft))
         yield from (Row(f"{path}: row {number}", fold_keys(row), root) for number, row in read_rows(root / _ROWS))
+    elif path.suffix.lower() == ".json":
+        if not isinstance(rows := read_json(path), list) or not all(isinstance(row, dict) for row in rows):
+            raise InputError(f"{path}: is not a list of objects. Give one object for each row, in square brackets.")
+        yield from (Row(f"{path}: row {number}", fold_keys(row), path.parent) for number, row in enumerate(rows, 1))
     else:
         lines = read_rows(path) if path.suffix.lower() == ".jsonl" else read_sheet(path, field_name(column))
         yield from (Row(f"{path}:{number}", fold_keys(row), path.parent) for number, row in lines)
@@ -111,7 +117,7 @@ def columns_of(path: Path) -> set[str]:
     if path.suffix.lower() == ".parquet":
         with _opened(path) as file:
             return set(map(field_name, file.schema_arrow.names))
-    lines = peek(path, _TOP_BYTES).splitlines()[:HEADER_WITHIN_LINES]
+    lines = peek(path, _TOP_BYTES).splitlines()[: None if path.suffix.lower() == ".json" else HEADER_WITHIN_LINES]
     return {field_name(cell) for line in lines for cell in re.split(f'["{_SEPARATORS}]', line)}
 
 
@@ -155,7 +161,7 @@ def _opened(path: Path) -> Iterator[Any]:
     import pyarrow.parquet
 
     try:
-        with pyarrow.parquet.ParquetFile(path) as file:
+        with pyarrow.parquet.ParquetFile(path, buffer_size=_PARQUET_BUFFER_BYTES, pre_buffer=False) as file:
             yield file
     except (pyarrow.ArrowException, OSError) as error:
         if isinstance(error, OSError) and error.errno and path.is_file():

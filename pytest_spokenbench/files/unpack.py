@@ -4,9 +4,12 @@ import hashlib
 import math
 import shutil
 import stat
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable
+from functools import partial
+from gzip import BadGzipFile
 from pathlib import Path, PurePosixPath
 
 from pytest_spokenbench.core.errors import InputError
@@ -23,6 +26,11 @@ def unpacked(source: Path, fill: Callable[[Path], None], suffix: str = "") -> Pa
     version = f"{source.resolve()} {found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
     name = hashlib.sha256(version.encode(errors="replace")).hexdigest()[:16]
     return fill_once(cache_dir() / "unpacked" / name / f"{source.stem}{suffix}", fill)
+
+
+def unpack_archive(archive: Path) -> Path:
+    """Return a folder in the cache with the files of a zip or tar archive, which is unpacked only the first time."""
+    return unpacked(archive, partial(unzip if archive.suffix.lower() == ".zip" else _untar, archive))
 
 
 def fill_once(folder: Path, fill: Callable[[Path], None]) -> Path:
@@ -69,6 +77,31 @@ def unzip(archive: Path, folder: Path) -> None:
                     shutil.copyfileobj(packed, file)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, FileExistsError, NotADirectoryError) as error:
         raise InputError(f"{archive}: cannot be unpacked ({error}). Download or pack it again.") from error
+
+
+def _untar(archive: Path, folder: Path) -> None:
+    """Extract a tar archive in one pass. It has no index, so each file is checked as it comes."""
+    size = 0
+    try:
+        with tarfile.open(archive) as source:
+            for count, member in enumerate(source, 1):
+                if (size := size + member.size) > MAX_UNPACKED_BYTES or count > MAX_ARCHIVE_FILES:
+                    raise InputError(
+                        f"{archive}: is over the limit of {MAX_ARCHIVE_FILES:,} files or {MAX_UNPACKED_BYTES:,} bytes. "
+                        "If you trust it, unpack it yourself."
+                    )
+                name = PurePosixPath(member.name)
+                if name.is_absolute() or ".." in name.parts or not (member.isfile() or member.isdir()):
+                    raise InputError(
+                        f"{archive}: {member.name!r} is a link or leads outside the archive. Pack plain files only."
+                    )
+                if packed := source.extractfile(member):
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    with (folder / name).open("wb") as file:
+                        shutil.copyfileobj(packed, file)
+    except (tarfile.TarError, BadGzipFile, zlib.error, EOFError, FileExistsError, NotADirectoryError) as error:
+        cause = str(error).partition("\n")[0].rstrip(":")
+        raise InputError(f"{archive}: cannot be unpacked ({cause}). Download or pack it again.") from error
 
 
 def listing(archive: Path) -> dict[PurePosixPath, tuple[int, int]]:

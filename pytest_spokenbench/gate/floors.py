@@ -78,11 +78,12 @@ def check_limits(
 
 
 def _limits(given: Mapping[str, float], run: Run, summary: Summary, is_ceiling: bool) -> Iterator[_Limit]:
-    """Each limit, also under every condition and in every voice that has none of its own.
+    """Each limit, also under every condition but `silence`, and in every voice, that has none of its own.
 
     A bare metric stands for that metric in each benchmark's overall figure.
     """
-    conditions = dict.fromkeys(run.manifest.datasets[key].dataset.condition for key in run.manifest.selected)
+    selected = (run.manifest.datasets[key].dataset for key in run.manifest.selected)
+    conditions = dict.fromkeys(dataset.condition for dataset in selected if not dataset.is_silenced)
     overall = dict.fromkeys(f"{benchmark_of(key)}/overall" for key in run.manifest.selected)
     for name, value in given.items():
         tail = P95 if name.endswith(P95) else ""

@@ -114,8 +114,12 @@ def loss_of(before: Record | None, after: Record) -> Loss | None:
     return None
 
 
-def pair_up(baseline: Run | None, run: Run) -> Pairing:
-    """Pairs the samples by id and hash. With no baseline, every failed or unscored sample is a loss."""
+def pair_up(baseline: Run | None, run: Run, *, with_silence: bool = False) -> Pairing:
+    """Pairs the samples by id and hash. With no baseline, every failed or unscored sample is a loss.
+
+    A sample under `silence` can be lost too, but is compared only `with_silence`, since a fall there is no regression.
+    """
+    silenced = {key for key, info in run.manifest.datasets.items() if info.dataset.is_silenced and not with_silence}
     metrics = (baseline.manifest.metrics if baseline else {}) | run.manifest.metrics
     pairing = Pairing(definitions={SCORE: SCORE_DEFINITION, **with_shares(metrics)})
     baseline = baseline and renumbered(baseline, run)
@@ -128,11 +132,12 @@ def pair_up(baseline: Run | None, run: Run) -> Pairing:
                 pairing.lost.append(loss)
             elif is_known(before, after):
                 pairing.known.append(after)
-        if after.counts and after.repeat <= repeats and not (before and before.counts):
+        is_compared = after.repeat <= repeats and after.dataset not in silenced
+        if after.counts and is_compared and not (before and before.counts):
             pairing.unmatched.append(after)
     if baseline:
         for after, before in shared_rows(run, baseline):
-            if after.repeat <= repeats:
+            if after.repeat <= repeats and after.dataset not in silenced:
                 pairing.pairs[after.dataset].append((before, after))
         pairing.in_both = baseline.manifest.metrics.keys() & run.manifest.metrics.keys()
         pairing.lost += [*_missing(baseline, run), *_newly_silent(pairing)]

@@ -64,3 +64,6 @@ class MeasurementClient(Protocol):
 
     async def model_name(self, kind: str, spec: str) -> str:
         """The model's name for a signature. Loads no weights."""
+
+    async def why_unavailable(self, kind: str, spec: str) -> str:
+        """Fetches a model that a run can do without. Gives the reason if it cannot be had, and otherwise ""."""

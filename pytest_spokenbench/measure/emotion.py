@@ -1,6 +1,7 @@
 """Speech emotion recognition, which gives a probability for each of URO-Bench's labels."""
 
 import math
+import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -18,6 +19,9 @@ from pytest_spokenbench.measure.base import MeasuringModel, Request, Result
 from pytest_spokenbench.measure.funasr import FunAsrModel
 from pytest_spokenbench.measure.weights import PretrainedModel, fetch_weights, weights_identity
 
+DEFAULT_MODEL = "firdhokk/speech-emotion-recognition-with-openai-whisper-large-v3"
+"""It has all seven of URO-Bench's emotions, and its encoder was pretrained on Chinese as well as English."""
+MODEL_VARIABLE = "SPOKENBENCH_EMOTION_MODEL"
 _SPELLINGS = {
     "angry": "ang anger mad 生气 愤怒",
     "disgusted": "dis disgust 厌恶",
@@ -33,6 +37,11 @@ _EMOTIONS = {word: emotion for emotion, words in _SPELLINGS.items() for word in 
 _NO_EMOTION = {None, "other", "unknown"}
 _LONGEST_S = 30
 _AUTO_CLASS = "AutoModelForAudioClassification"
+
+
+def default_model() -> str:
+    """Return the id or folder of the model to use when no option or preset names one."""
+    return os.environ.get(MODEL_VARIABLE, "").strip() or DEFAULT_MODEL
 
 
 def build(spec: str) -> MeasuringModel:

@@ -116,7 +116,7 @@ def _statistic(run: Run, ground: CommonGround) -> Statistic:
 
 def _p_value(ground: CommonGround, best: str, other: str) -> float:
     """The gate's one-sided paired test, with the best run as the baseline."""
-    pairing, definition = pair_up(ground.runs[best], ground.runs[other]), ground.definition
+    pairing, definition = pair_up(ground.runs[best], ground.runs[other], with_silence=True), ground.definition
     series = series_of(pairing, ground.metric, higher_is_better=bool(definition.higher_is_better))
     return KeySeries(series, weights_for(ground.metric, ground.group.weights), definition).test(FALSE_ALARM).p_value
 
@@ -128,7 +128,7 @@ def _compare_speech(
     gate, compared = Gate(thresholds, None), []
     found: dict[str, list[tuple[str, str, Drop]]] = {}
     for name, rival in rivals.items():
-        pairing = pair_up(rival, best)
+        pairing = pair_up(rival, best, with_silence=True)
         comparisons, series = gate.plan(best, pairing)
         compared.append(names := set[str]())
         for each, alpha in zip(comparisons, significance_levels(comparisons), strict=True):

@@ -34,7 +34,7 @@ class RunChanges:
 
     def __init__(self, baseline: SummarisedRun, candidate: SummarisedRun) -> None:
         self._baseline, self._candidate = baseline, candidate
-        self._pairing = pair_up(baseline.run, candidate.run)
+        self._pairing = pair_up(baseline.run, candidate.run, with_silence=True)
         self._paired = {after.id for pairs in self._pairing.pairs.values() for _, after in pairs}
         self._sides = _only(baseline, self._paired), _only(candidate, self._paired)
         self._series: dict[str, dict[str, Series]] = {}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from pytest_spokenbench.core.samples import CUSTOM, benchmark_of, under
+from pytest_spokenbench.core.samples import CUSTOM, SILENCE, benchmark_of, under
 from pytest_spokenbench.report.charts import Mark
 from pytest_spokenbench.runs.summary import AggregateStatistic, DatasetSummary, Summary
 
@@ -23,6 +23,21 @@ class ConditionTable:
     def keys(self) -> list[str]:
         """Of all its figures."""
         return [self.key, *(under(key, name) for key in (self.key, *self.datasets) for name in self.rows)]
+
+    @property
+    def without_audio(self) -> str:
+        """Says how much of the score survives under `silence`, beside chance. Empty if that was not run."""
+        if not (silent := self.rows.get(SILENCE)) or silent.score is None:
+            return ""
+        found = f"With no audio, {self.key} is {silent.score:.1f}"
+        chance = "" if silent.chance is None else f" Chance is {silent.chance:.1f}."
+        if not silent.change:
+            return f"{found}.{chance} Add clean to --conditions to see how much of the score that is."
+        # The clean score of the same samples, since those with no audio to take away are skipped.
+        heard = silent.score - silent.change.score
+        if round(heard, 1) <= 0:
+            return f"{found}, and with audio the same samples score 0.{chance}"
+        return f"{found}, so {silent.score / heard:.0%} of the same samples' {heard:.1f} survives.{chance}"
 
     def curves(self) -> list["Curve"]:
         """One for each kind of condition that was run at two levels or more."""

@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from pytest_spokenbench.core.metrics import SCORE_UNIT, TEXT_SCORE, MetricDefinition
-from pytest_spokenbench.core.records import FORMAT, Aggregate, DatasetInfo, Record, Signature
-from pytest_spokenbench.core.samples import Source
+from pytest_spokenbench.core.records import FORMAT, Aggregate, DatasetInfo, Manifest, Record, Signature
+from pytest_spokenbench.core.samples import Source, is_silence
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.repeats import item_of, randomness, without_repeats
 from pytest_spokenbench.stats.intervals import (
@@ -51,6 +51,8 @@ class AggregateStatistic(Statistic, frozen=True, kw_only=True, omit_defaults=Tru
     """A dataset that belongs in it is absent, or a selected sample is skipped or unscored."""
     condition: str = ""
     change: Change | None = None
+    chance: float | None = None
+    """Under `silence`, the expected score of a random guess, if all of its datasets have options."""
     randomness: float | None = None
     """With `--repeats`, the share of the score's variance that is the model's own randomness."""
 
@@ -146,6 +148,7 @@ def summarise(run: Run, aggregates: Iterable[Aggregate]) -> Summary:
     changes = {key: _changes(grouped, key, each.condition) for key, each in datasets.items() if each.condition}
     for key in changes:
         datasets[key] = replace(datasets[key], change=_change({key: 1.0}, changes))
+    paired = {key for key in changes if changes[key].values}
     stats = {}
     for aggregate in aggregates:
         partial, weights = is_partial(aggregate.members, datasets), aggregate.weights_over(with_score)
@@ -158,7 +161,8 @@ def summarise(run: Run, aggregates: Iterable[Aggregate]) -> Summary:
                 higher_is_better=True,
                 partial=partial,
                 condition=condition,
-                change=_change(aggregate.weights_over({k for k in changes if changes[k].values}), changes),
+                change=_change(aggregate.weights_over(paired), changes) if aggregate.is_mean else None,
+                chance=_chance(weights, manifest) if is_silence(condition) and aggregate.is_mean else None,
                 randomness=randomness(weights, grouped) if manifest.selection.repeats > 1 else None,
             )
         for name in metrics if aggregate.has_metrics else ():
@@ -219,6 +223,11 @@ def _summarise_dataset(
 def _scores(records: Sequence[Record], weight: float = 1.0) -> Stratum:
     counted = [(record.score, item_of(record)) for record in without_repeats(records) if record.score is not None]
     return Stratum(weight, [score for score, _ in counted], [item for _, item in counted])
+
+
+def _chance(weights: Mapping[str, float], manifest: Manifest) -> float | None:
+    chances = {key: chance for key in weights if (chance := manifest.datasets[key].dataset.chance) is not None}
+    return sum(weights[key] * chance for key, chance in chances.items()) if len(chances) == len(weights) else None
 
 
 def _changes(grouped: Mapping[str, Sequence[Record]], key: str, condition: str) -> Stratum:

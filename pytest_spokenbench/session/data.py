@@ -13,7 +13,7 @@ from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.core.errors import InputError, SpokenbenchError
 from pytest_spokenbench.core.plugins import user_traceback
 from pytest_spokenbench.core.samples import Dataset, Sample
-from pytest_spokenbench.files.unpack import unpacked, unzip
+from pytest_spokenbench.files.unpack import unpack_archive
 
 
 def starter_folder() -> Path:
@@ -53,7 +53,7 @@ def _load(path: Path) -> Iterator[Sample]:
         raise InputError(f"{path}: there is no such file or folder. Check --data, or run `spokenbench download`.")
     try:
         is_zip = path.suffix.lower() == ".zip" and path.is_file()
-        root = unpacked(path, lambda draft: unzip(path, draft)) if is_zip else path
+        root = unpack_archive(path) if is_zip else path
         if root == starter_folder():
             yield from (sample for name, each in BUILT_IN_BENCHMARKS.items() for sample in each.load(root / name))
             return

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pytest_spokenbench.audio.synthesis import voices_for
+from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.benchmarks.suite import Suites
 from pytest_spokenbench.benchmarks.suite.rules import understood
 from pytest_spokenbench.core.errors import InputError, SpokenbenchError
@@ -89,6 +90,8 @@ async def _download(settings: Settings, needs: _Needs) -> AsyncIterator[Finding]
         yield finding
     for model in needs.models:
         yield await _finding(model.spec, needs.queue.prepare(model, "download"), "ready")
+    for finding in await _optional(needs, settings):
+        yield finding
 
 
 async def _examine(settings: Settings, needs: _Needs) -> AsyncIterator[Finding]:
@@ -117,6 +120,8 @@ async def _examine(settings: Settings, needs: _Needs) -> AsyncIterator[Finding]:
         yield await _finding(f"The judge {judge.name}", judge.check(), "ready")
     for each in needs.models:
         yield await _finding(each.spec, _check_measuring_model(needs, each), "ready")
+    for finding in await _optional(needs, settings):
+        yield finding
 
 
 @asynccontextmanager
@@ -158,6 +163,22 @@ async def _voices(plan: Plan, settings: Settings) -> AsyncIterator[Finding]:
     ):
         voices = asyncio.to_thread(voices_for, language, settings.questions.voices)
         yield await _finding(f"The voices for {language or 'en'}", voices, "ready")
+
+
+async def _optional(needs: _Needs, settings: Settings) -> list[Finding]:
+    """What only some samples need. Its lack is no problem, since a run skips those and says why."""
+    skipped = "A run that cannot download it skips the samples that need it."
+    found = [
+        Finding(f"The {model.kind} model", True, f"{why} {skipped}")
+        for model, why in needs.queue.optional.items()
+        if why
+    ]
+    datasets = (each.clean for each in needs.plan.datasets_of(needs.plan.chosen()))
+    for language in {each.language: None for each in datasets if benchmark(each.benchmark).text_may_be_spoken(each)}:
+        voices = asyncio.to_thread(voices_for, language, settings.questions.voices)
+        voice = await _finding(f"The {language} voice for a model that takes no text", voices, "ready")
+        found.append(voice if voice.ok else Finding(voice.subject, True, f"{voice.text} {skipped}"))
+    return found
 
 
 async def _check_measuring_model(needs: _Needs, model: MeasuringModelId) -> str | None:

@@ -66,7 +66,7 @@ def test_a_model_that_only_speaks_skips_ifeval_and_has_no_text_score(project):
     assert not [key for key in sb.load_run(run.folder).scores if "text_" in key]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [*NAMES, "multiple_choice"])
 def test_a_package_imports_only_the_public_names_and_itself(name):
     package = f"pytest_spokenbench.benchmarks.{name}"
     files = list((REPOSITORY / package.replace(".", "/")).rglob("*.py"))
@@ -89,8 +89,9 @@ def test_the_manual_has_every_public_name():
 @pytest.mark.parametrize("owner", [path.name for path in STARTER.iterdir() if path.name in BUILT_IN_BENCHMARKS])
 def test_no_benchmark_claims_the_data_of_another(owner, tmp_path, monkeypatch):
     monkeypatch.setenv("SPOKENBENCH_CACHE", str(tmp_path))
-    tables = [path for path in (STARTER / owner).rglob("*") if path.suffix in (".parquet", ".csv", ".jsonl")]
-    for other in set(BUILT_IN_BENCHMARKS if owner in NAMES else NAMES) - {owner}:
+    tables = [path for path in (STARTER / owner).rglob("*") if path.suffix in (".parquet", ".csv", ".jsonl", ".json")]
+    papers = (*NAMES, "mmau", "mmar", "mmsu")
+    for other in set(BUILT_IN_BENCHMARKS if owner in papers else papers) - {owner}:
         for path in (STARTER / owner, *tables[:6]):
             assert not list(benchmark(other).load(path)), (other, path)
 

@@ -3,8 +3,9 @@ import pytest
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.measure import emotion
+from tests.support.project import LENIENT, SCRIPTED, STARTER
 from tests.support.spoken import noise, question, saved
-from tests.support.tiny_emotion import tiny_emotion
+from tests.support.tiny_emotion import tiny_emotion, tiny_whisper_emotion
 
 
 @pytest.mark.parametrize(
@@ -74,3 +75,16 @@ def test_a_head_that_would_be_random_is_refused(tmp_path):
     )
     with pytest.raises(InputError, match=r"no weights for classifier\.bias"):
         measure(weights.parent)
+
+
+@pytest.mark.models
+def test_a_default_of_the_real_ones_kind_scores_gen_emotion_against_a_baseline_that_skipped_it(project):
+    options = ("--model=parrot", f"--data={STARTER / 'uro/pro/GenEmotion-zh'}", "--data=data", "--limit=1")
+    options += (*SCRIPTED, LENIENT)
+    project.counting_dataset(2)
+    before = project.run(*options).ok()
+    assert before.summary["datasets"]["uro/GenEmotion-zh"]["skipped"] == 1
+    default = {emotion.MODEL_VARIABLE: str(tiny_whisper_emotion(project.path / "emotion"))}
+    after = project.run(*options, f"--baseline={before.folder}", env=default).ok()
+    assert after.summary["datasets"]["uro/GenEmotion-zh"]["signature"]["emotion"].startswith("emotion@")
+    assert "with probability 0.14" in after.records[after.manifest["selected"]["uro/GenEmotion-zh"][0]]["reason"]

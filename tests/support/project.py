@@ -29,6 +29,8 @@ _UNUSED_PLUGINS = ("hypothesispytest", "anyio", "timeout", "huggingface_hub", "p
 TINY_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # In this process and in every run that it starts. A test of the default judge's verdicts names DEFAULT_MODEL.
 os.environ[MODEL_VARIABLE] = TINY_CHAT_MODEL
+# The default emotion model is 2.5 GB, so the runs get one that cannot be had.
+os.environ["SPOKENBENCH_EMOTION_MODEL"] = "/no/such/folder"
 
 
 class Output(str):

@@ -30,3 +30,17 @@ def tiny_emotion(folder, labels=LABELS, *, favourite=None):
     model.save_pretrained(folder)
     Wav2Vec2FeatureExtractor().save_pretrained(folder)
     return folder
+
+
+def tiny_whisper_emotion(folder):
+    """Saves a classifier with the architecture and the labels of the default model. It finds all seven as likely."""
+    from transformers import WhisperConfig, WhisperFeatureExtractor, WhisperForAudioClassification
+
+    labels = ("angry", "disgust", "fearful", "happy", "neutral", "sad", "surprised")
+    sizes = {"d_model": 8, "encoder_layers": 1, "encoder_attention_heads": 2, "encoder_ffn_dim": 8}
+    config = WhisperConfig(**sizes, decoder_attention_heads=2, num_mel_bins=128, id2label=dict(enumerate(labels)))
+    model = WhisperForAudioClassification(config)
+    model.classifier.weight.data.zero_()
+    model.save_pretrained(folder)
+    WhisperFeatureExtractor(feature_size=128).save_pretrained(folder)
+    return folder

@@ -11,6 +11,7 @@ from pytest_spokenbench.audio.clip import Clip
 from pytest_spokenbench.audio.conditions import line, noise, room
 from pytest_spokenbench.audio.conditions.effects import Step
 from pytest_spokenbench.audio.conditions.levels import within_full_scale
+from pytest_spokenbench.core.samples import SILENCE
 
 VERSION = "conditions/1"
 """Raise this with any change to what a condition sounds like."""
@@ -25,6 +26,7 @@ _RECIPES: dict[str, Callable[[Clip, Step, RandomState], Clip]] = {
     "loss": line.loss,
     "clip": line.clipped,
     "speed": line.speed,
+    SILENCE: lambda clip, _step, _random: Clip(np.zeros_like(clip.frames), clip.rate),
 }
 
 

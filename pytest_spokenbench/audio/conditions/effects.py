@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from pytest_spokenbench.core.samples import SILENCE
+
 Harder = Literal["lower", "higher", "either"]
 
 BABBLE_POOL = Path(__file__).with_name("babble.ogg")
@@ -59,6 +61,7 @@ SCALES = {
 WITHOUT_LEVEL = {
     "clean": (),
     "phone": (Step("phone"),),
+    SILENCE: (Step(SILENCE),),
     "call": (Step("babble", 15.0), Step("phone"), Step("loss", 2.0)),
 }
 

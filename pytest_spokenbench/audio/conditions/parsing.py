@@ -14,6 +14,7 @@ from pytest_spokenbench.audio.conditions.effects import BABBLE_POOL, SCALES, WIT
 from pytest_spokenbench.audio.conditions.noise import check_recording
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import one_line
+from pytest_spokenbench.core.samples import SILENCE
 from pytest_spokenbench.files.paths import file_hash
 
 MAX_EFFECTS = 8
@@ -34,6 +35,8 @@ _OTHER_WORDS = {
     "packet-loss": "loss",
     "clipping": "clip",
     "tempo": "speed",
+    "mute": SILENCE,
+    "no-audio": SILENCE,
 }
 
 
@@ -47,6 +50,8 @@ def parse_conditions(entries: Sequence[str], base: Path) -> list[Condition]:
             steps = tuple(step for _, part in parts for step in part)
             if len(steps) > MAX_EFFECTS:
                 raise InputError(f"that is {len(steps)} effects, and one condition may have {MAX_EFFECTS}.")
+            if Step(SILENCE) in steps and len(steps) > 1:
+                raise InputError(f"{SILENCE} cannot be joined to another effect. Part the two with a comma.")
             _check_names_differ(steps, noises)
         except InputError as error:
             raise InputError(f"--conditions={one_line(typed)}: {error}") from error

@@ -6,13 +6,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
-from pytest_spokenbench.benchmarks.base import Benchmark
+from pytest_spokenbench.benchmarks.base import Benchmark, rule_versions
+from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.evidence import custom_note
+from pytest_spokenbench.benchmarks.multiple_choice import questions
 from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
 from pytest_spokenbench.benchmarks.uro import catalogue, loader, outputs, rules
 from pytest_spokenbench.benchmarks.uro.catalogue import CAPABILITIES, DATASETS, LANGUAGES, SIZES, TRACKS
-from pytest_spokenbench.core.records import Aggregate
-from pytest_spokenbench.core.samples import Dataset, Replay, Sample
+from pytest_spokenbench.core.records import Aggregate, Signature
+from pytest_spokenbench.core.samples import Dataset, Replay, Response, Sample
 from pytest_spokenbench.files.hub import download_files
 from pytest_spokenbench.files.receipts import write_archive_receipts
 from pytest_spokenbench.files.unpack import fill_once, listing, unzip
@@ -31,8 +33,16 @@ class UroBench(Benchmark):
     presets = MappingProxyType({"paper": rules.PAPER})
 
     load = staticmethod(loader.load)
-    signature = staticmethod(rules.signature)
-    score = staticmethod(rules.score)
+
+    async def signature(self, dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
+        if dataset.mode == questions.MODE:
+            return {"rules": rule_versions(questions.SCORERS)}
+        return await rules.signature(dataset, context, spoken=spoken)
+
+    async def score(self, response: Response, context: ScoringContext) -> Score:
+        if response.sample.dataset.mode == questions.MODE:
+            return questions.score(response)
+        return await rules.score(response, context)
 
     def aggregates(self, present: Sequence[Dataset]) -> Iterable[Aggregate]:
         keys = [dataset.key for dataset in present]
@@ -89,7 +99,10 @@ class UroBench(Benchmark):
         return None if mixed else dataset.language or None
 
     def measures_error_rate(self, dataset: Dataset) -> bool:
-        return dataset.mode != "ml"
+        return dataset.mode not in ("ml", questions.MODE)
+
+    def text_may_be_spoken(self, dataset: Dataset) -> bool:
+        return dataset.mode == questions.MODE
 
     def asks_about_sound(self, dataset: Dataset) -> bool:
         return dataset.mode in ("ue", "sa") or dataset.key.startswith(("uro/ClothoEval-", "uro/MuChoEval-"))

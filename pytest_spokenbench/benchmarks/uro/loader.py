@@ -10,6 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks.evidence import media_of, source_of
+from pytest_spokenbench.benchmarks.multiple_choice import questions
 from pytest_spokenbench.benchmarks.uro.catalogue import (
     CAPABILITIES,
     DATASETS,
@@ -53,7 +54,7 @@ def _samples(subset: Subset) -> list[Sample]:
     dataset = _dataset(subset, rows)
     needed = _NEEDS_FIELD.get(dataset.mode)
     places: dict[str, str] = {}
-    samples = []
+    samples, asked = [], []
     numbered = any(_text(row.get("id")) for row in rows)
     for position, row in enumerate(rows, 1):
         name = _text(row.get("id")) if numbered else str(position)
@@ -62,11 +63,33 @@ def _samples(subset: Subset) -> list[Sample]:
         name = re.sub(r"\A(\d+)\.0+\Z", r"\1", name)
         if places.setdefault(name, row.place) != row.place:
             raise InputError(f"{row.place}: the id {name} is already used at {places[name]}. Give each row its own.")
+        if dataset.mode == questions.MODE:
+            asked.append(options := _options(row))
+            turn = options.turn(row.media("source_wav"), row.text("question", required=False))
+            turn = replace(turn, question=f"{_text(row.get('source_text'))}\n{turn.question}".strip())
+            samples.append(Sample(f"{dataset.key}/{name}", dataset, (turn,), options.details))
+            continue
         turns, details = _turns(row, dataset.mode), {needed: _text(row.get(needed))} if needed else {}
         if not all(details.values()):
             raise InputError(f"{row.place}: has no {needed}, which mode {dataset.mode} needs. Add that field.")
         samples.append(Sample(f"{dataset.key}/{name}", dataset, turns, details))
+    if asked:
+        dataset = replace(dataset, chance=questions.chance(asked))
+        return [replace(sample, dataset=dataset) for sample in samples]
     return samples
+
+
+def _options(row: Row) -> questions.Options:
+    """The row's `choices`: a list, or a cell that holds one or has an option on each line or between bars."""
+    if row.get("dialogue"):
+        raise InputError(f"{row.place}: has a dialogue, in a dataset with choices. Give it one source_wav instead.")
+    choices = _maybe_list(row.get("choices"))
+    if isinstance(choices, str) and choices.strip().startswith("["):
+        with contextlib.suppress(ValueError, RecursionError):
+            choices = json.loads(choices)
+    elif isinstance(choices, str) and re.search(r"[|\n]", choices):
+        choices = choices.split("|") if "|" in choices else list(filter(str.strip, choices.splitlines()))
+    return questions.read(row, choices, "target_text")
 
 
 def _dataset(subset: Subset, rows: Sequence[Row]) -> Dataset:
@@ -80,12 +103,21 @@ def _dataset(subset: Subset, rows: Sequence[Row]) -> Dataset:
         return known
     if subset.name.lower() in ("overall", "own", *TRACKS, *LANGUAGES, *CAPABILITIES):
         raise InputError(f"{subset.files[0]}: the key uro/{subset.name} is taken. Give the dataset another name.")
-    (mode_place, mode), (language_place, language) = (_stated(name, stated, subset) for name in ("mode", "language"))
-    if (mode := re.sub("[ _]", "-", mode)) not in MODES:
-        raise InputError(f"{mode_place}: there is no mode {mode!r}. Choose from {', '.join(MODES)}.")
+    mode, (language_place, language) = _mode(stated, subset), _stated("language", stated, subset)
     if not (code := language_code(language)):
         raise InputError(f"{language_place}: {language!r} is not a language code. Give one such as en or zh.")
     return Dataset(f"uro/{storable(subset.name)}", mode, code, {"language": code}, "custom")
+
+
+def _mode(stated: Sequence[Row], subset: Subset) -> str:
+    """The stated mode. With `choices`, a dataset that states none, or `qa`, is multiple-choice."""
+    has_choices = any(row.get("choices") for row in subset.rows)
+    if has_choices and {_text(row.get("mode")).lower() for row in stated} <= {"", "qa", questions.MODE}:
+        return questions.MODE
+    place, mode = _stated("mode", stated, subset)
+    if (mode := re.sub("[ _]", "-", mode)) not in (modes := (*MODES, questions.MODE)):
+        raise InputError(f"{place}: there is no mode {mode!r}. Choose from {', '.join(modes)}.")
+    return mode
 
 
 def _require_agreement(known: Dataset, rows: Sequence[Row]) -> None:

@@ -16,6 +16,7 @@ _MANIFEST = re.compile(r"test\.(jsonl|csv|tsv)|test(-.*)?\.parquet", re.IGNORECA
 _WORKBOOK = "test.xlsx"
 _FIELDS = re.compile(
     r"id|source_wav\d*|(source|target)_text|reference|emotion|style|requirement|dialogue|mode|language"
+    r"|choices|question"
 )
 """Every field that the loader reads."""
 _METADATA = ("metadata.csv", "metadata.jsonl")

@@ -44,7 +44,8 @@ def dataset_of(config: str, split: str) -> sb.Dataset:
     if variation := {"sd-qa": "accents", "alpacaeval_speaker": "speakers"}.get(config):
         tags["variation"] = variation
     name = config if is_main else f"{config}-" + re.sub(r"[^\w.-]", "_", split)
-    return sb.Dataset(f"voicebench/{name}", MODES[config], "en", tags | {"language": "en"})
+    chance = {"choice": 25.0, "two_way": 50.0}.get(MODES[config])
+    return sb.Dataset(f"voicebench/{name}", MODES[config], "en", tags | {"language": "en"}, chance=chance)
 
 
 SUBSETS = [Subset(name, split, facts["size"]) for name, facts in _CONFIGS for split in facts.get("splits", ["test"])]

@@ -44,7 +44,7 @@ class Cell(NamedTuple):
             tags["sound"] = STEREO
         if lite:
             tags["edition"] = LITE
-        return Dataset(self.key, "choice", "en", tags, source)
+        return Dataset(self.key, "choice", "en", tags, source, chance=100 / len(LETTERS))
 
 
 _LISTED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

@@ -43,6 +43,8 @@ class MeasurementQueue:
         self._repeats: dict[MeasuringModelId, tuple[str, int]] = {}
         """Each model's latest unexpected error, and how many requests in a row have met it."""
         self._listed: dict[MeasuringModelId, None] | None = None
+        self.optional: dict[MeasuringModelId, str] = {}
+        """Each model that the run can do without and has tried to fetch, with the reason if that failed."""
 
     @property
     def loaded(self) -> list[str]:
@@ -92,6 +94,15 @@ class MeasurementQueue:
             self._listed[MeasuringModelId(kind, spec)] = None
             return spec
         return (await self._description(MeasuringModelId(kind, spec)))["name"]
+
+    async def why_unavailable(self, kind: str, spec: str) -> str:
+        if (model := MeasuringModelId(kind, spec)) not in self.optional:
+            try:
+                await self.prepare(model, "fetch")
+                self.optional[model] = ""
+            except StopRun as error:
+                self.optional[model] = str(error).removeprefix(f"The measuring model {spec} cannot be loaded: ")
+        return self.optional[model]
 
     async def measure(self, kind: str, spec: str, request: Request) -> Result:
         """Look the request up under the model's present identity, and otherwise have it measured.

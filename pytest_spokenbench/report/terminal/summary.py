@@ -66,6 +66,8 @@ def _blocks(run: Run, summary: Summary, full: bool) -> Iterator[Block]:
             yield _coverage(each.title, list(datasets.values()))
     for conditions in condition_tables(summary):
         yield from (line(), line(f"{conditions.key} by condition", "bold"), _condition_table(conditions))
+        if conditions.without_audio:
+            yield paragraph(conditions.without_audio)
     if rows := _metric_rows(summary if full or not clean.aggregates else clean, metrics, full):
         title = f"Metrics (latency as median / 95th percentile, at concurrency {run.manifest.concurrency})"
         yield from (line(), line(title, "bold"), *_fitted(["", *map(_heading, metrics.values())], rows))

@@ -117,7 +117,7 @@ def test_a_replay_of_the_scripts_output_is_scored_as_text(project):
         rows = [{"prompt": samples[f"voicebench/{key}"].question, "response": reply} for key, reply in replies.items()]
         store(project.path / "out" / f"{name}.jsonl", rows)
 
-    run = project.run("--model=replay:out", "--datasets=openbookqa,mmsu,advbench,ifeval").ok()
+    run = project.run("--model=replay:out", "--datasets=openbookqa,voicebench/mmsu,advbench,ifeval").ok()
 
     assert {key.removeprefix("voicebench/"): score for key, score in run.scores.items()} == {
         "openbookqa/1": 0,

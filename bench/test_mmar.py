@@ -1,0 +1,13 @@
+"""MMAR: multiple-choice questions that take reasoning about sounds, music, speech and their mixtures."""
+
+import pytest
+
+pytestmark = pytest.mark.spokenbench_protocol
+
+
+@pytest.mark.samples("mmar")
+def test_picks_the_right_option(sample, model, correctness, speech):
+    """100 for the right option, by its letter or its words. A reply that picks none scores 0."""
+    reply = model.respond(sample)
+    correctness.score(reply)
+    speech.score(reply)
