@@ -224,8 +224,9 @@ class Engine:
         in_real_time = any(
             interaction_of(each).in_real_time(responder.capabilities, settings.model) for each in datasets
         )
+        is_shared = shares_hardware(settings) and not (isinstance(placement, Cluster) and placement.measures_apart)
         # With --unload-model, each of the two has the machine to itself anyway.
-        keeps_apart = (in_real_time or shares_hardware(settings)) and not settings.model.unload
+        keeps_apart = (in_real_time or is_shared) and not settings.model.unload
         contention = Contention(self._queue, keeps_apart=keeps_apart)
         steps = Steps(responder, scorer, store, self._manifest, unmeasurable, diagnoser)
         self._scheduler = Scheduler(plan, steps, tests, contention, unload=settings.model.unload)

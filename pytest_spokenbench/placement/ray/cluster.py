@@ -37,6 +37,8 @@ class Cluster:
         self._scratch = scratch
         self._nodes = self._measuring_gpus = 0
         self._gpus = 0.0
+        self.measures_apart = False
+        """Whether the model and the measuring models each have GPUs of their own."""
         self._measuring_gpu_is_optional = False
         self._starting_measuring = asyncio.Lock()
         self._processes: dict[str, RemoteProcess] = {}
@@ -63,6 +65,7 @@ class Cluster:
             raise StopRun(f"--ray={self._address}: Ray ended while it connected.\n{output}") from None
         self._nodes, self._gpus = size["nodes"], size["gpus"]
         self._measuring_gpus = measuring_gpus(model, measure, self._gpus)
+        self.measures_apart = self._measuring_gpus > 0 and replica_gpus(model, 0, self._gpus) > 0
         self._measuring_gpu_is_optional = measure.device is None and self._measuring_gpus > 0
 
     def replica_pool(self, settings: ModelSettings, adapter: Adapter) -> RayReplicaPool:
