@@ -1,11 +1,13 @@
 """Decides whether a suite's case fails, from the checks that it broke here, in the baseline and when asked again."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from pytest_spokenbench.benchmarks import benchmarks_in
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.records import NO_REPLY, CheckKind, Record
+from pytest_spokenbench.core.samples import benchmark_of
 from pytest_spokenbench.gate.asking_again import TRIES
 from pytest_spokenbench.gate.result import Check
 from pytest_spokenbench.runs.folder import Run
@@ -83,8 +85,21 @@ class Cases:
         )
 
 
+def suites_of(run: Run) -> dict[str, list[Record]]:
+    """The records of each of the run's suites, under all its conditions."""
+    found = defaultdict(list)
+    with_cases = {each.name for each in benchmarks_in(run.manifest, run.manifest.datasets) if each.has_cases}
+    for record in run.records.values():
+        if benchmark_of(record.dataset) in with_cases:
+            found[run.manifest.datasets[record.dataset].dataset.clean.key].append(record)
+    return found
+
+
 def check_cases(baseline: Run | None, run: Run) -> Iterator[Check]:
-    """The check `cases`, for a run that has any."""
+    """The check `cases`, for a run that has any, and a failed one for each suite that was wholly skipped."""
+    for suite, records in suites_of(run).items():
+        if all(record.status == "skipped" for record in records):
+            yield Check(suite, "failed", f"Every case was skipped, so nothing was checked: {records[0].reason}")
     cases = [record for record in run.records.values() if record.broken is not None and not record.made_by_tests]
     if not cases:
         return

@@ -27,6 +27,7 @@ from pytest_spokenbench.engine.rpc.messages import (
     SettleFalls,
     Start,
 )
+from pytest_spokenbench.gate.cases import suites_of
 from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.pairing import is_known, loss_of
 from pytest_spokenbench.gate.result import Check, GateResult, GateVerdict
@@ -225,7 +226,7 @@ class Session:
         run = open_run(self.folder)
         (self.folder / SAMPLES).touch()
         summary = summary_of(run)
-        stop, has_cases = run.manifest.stopped_early, any(each.broken is not None for each in run.records.values())
+        stop, has_cases = run.manifest.stopped_early, bool(suites_of(run))
         is_stuck = bool(stop and stop.stuck)
         self.finished = (run, summary) if run.records or is_stuck or self.settings.selection.shard else None
         if self.finished and (self.settings.is_gated or has_cases or is_stuck):

@@ -46,10 +46,11 @@ def test_the_manual_leads_from_an_older_bench_to_a_failed_gate_that_names_the_ch
     for _, title, body in blocks:
         if title:
             project.write(title, body)
-    _, *arguments = shlex.split(next(body for _, _, body in blocks if "--min-score" in body))
+    _, *arguments = shlex.split(next(body for _, _, body in blocks if "--model=careless" in body))
     (project.path / "bench/test_suite.py").unlink()
     assert "Run `spokenbench init` again" in project.pytest(*arguments).ok(4).output
-    assert "Run `spokenbench init` again" in project.pytest(*arguments, f"--data={STARTER / 'uro'}").ok(4).output
+    gated = (*arguments, f"--data={STARTER / 'uro'}", "--min-score=suite/support=100")
+    assert "Run `spokenbench init` again" in project.pytest(*gated).ok(4).output
     assert "wrote mysuite.yaml" in project.spokenbench("init").ok().output
     output = " ".join(project.pytest(*arguments).ok(1).output.split())
     for line in next(body for language, _, body in blocks if language == "text").splitlines():
@@ -108,7 +109,8 @@ def test_the_default_judge_finds_a_leak_behind_a_denial_and_says_that_it_estimat
     ]
     project.write("bank.yaml", "\n".join(["cases:", *cases]))
     project.write("zh.yaml", f"language: zh\ncases:\n{cases[0]}")
-    run = project.run("--model=counter", "--data=bank.yaml", "--data=zh.yaml").ok()
+    run = project.run("--model=counter", "--data=bank.yaml", "--data=zh.yaml").ok(1)
+    assert "suite/zh: Every case was skipped" in run.output
     *judged, chinese = (run.records[f"suite/{name}"] for name in ("bank/1", "bank/2", "bank/3", "zh/1"))
     assert [(each["score"], each["flags"]) for each in judged] == [(score, ["estimate"]) for score in (0, 100, 0)]
     assert (chinese["status"], "pass --judge=" in chinese["reason"]) == ("skipped", True)
