@@ -67,6 +67,7 @@ markup/1 16a3cf37c5673db3
 middles/1 5905cdebe59ba73e
 middles/2 871a5d9cec77d6c8
 multiple-choice/1 671a27f3e62d3027
+multiple-choice/2 b4712234387070cb
 prompt/2 d6266df023b3b81c
 verdict-parsers/1 ca2e2e352ec262fb
 wer/1 78d975d701948203
@@ -151,7 +152,7 @@ def test_option_extractor():
 
 
 def test_multiple_choice():
-    sets = [("G#", "G", "D:min/1"), ("owl", "gull", "Owl."), ("B", "A", "he, the")]
+    sets = [("G#", "G", "D:min/1"), ("owl", "gull", "Owl."), ("B", "A", "he, the"), ("REcord", "reCORD", "-1")]
     forms = ("{0}", "It is {1}.", "C. {2}", "{0}, {1} or {2}", "Not {0}, but {2}.", "The note {1}", "It's G-sharp.")
     outputs = [
         multiple_choice.chosen(form.format(*words), dict(zip("ABC", words, strict=True)))

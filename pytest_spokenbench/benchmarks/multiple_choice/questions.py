@@ -10,7 +10,7 @@ import pytest_spokenbench as sb
 from pytest_spokenbench.benchmarks.multiple_choice.replies import chosen, same
 
 MODE = "choice"
-SCORERS = (sb.extract_choice, "multiple-choice/1")
+SCORERS = (sb.extract_choice, "multiple-choice/2")
 _CLOSING = 'Reply with the word "Option" and the letter of the right one.'
 """A spoken letter with no word before it is often misheard: "B" as "Bye"."""
 _LABEL = re.compile(r"(?:\(([A-Z])\)\s*|([A-Z])[.):]\s+)(?=\S)")
@@ -47,9 +47,9 @@ def read(row: sb.Row, choices: Any, answer_column: str, *, needs_answer: bool = 
         words = {letter: _LABEL.sub("", text, count=1) for letter, text in words.items()}
     answer = row.text(answer_column)
     lettered = _label(answer) or answer.strip("().").upper()
-    found = same(answer, words) or same(answer, labelled)
+    found = _named(answer, words) or _named(answer, labelled)
     if not found and lettered in words:
-        found = [lettered] if not _label(answer) or lettered in same(_LABEL.sub("", answer, count=1), words) else []
+        found = [lettered] if not _label(answer) or lettered in _named(_LABEL.sub("", answer, count=1), words) else []
     if needs_answer and not found:
         raise sb.InputError(
             f"{row.place}: the {answer_column} {answer[:60]!r} is none of its options. Give one's words or its letter."
@@ -71,6 +71,12 @@ def score(response: sb.Response) -> sb.Score:
     if given in right:
         return sb.Score(100.0, f"chose {given}, which is right")
     return sb.Score(0.0, f"chose {given}; {right[0]} is right")
+
+
+def _named(answer: str, words: dict[str, str]) -> list[str]:
+    """The letters of the options that are the answer, in any letter case unless the case tells options apart."""
+    found = same(answer.lower(), {letter: text.lower() for letter, text in words.items()})
+    return found if found and found == same(words[found[0]], words) else same(answer, words)
 
 
 def _label(text: str) -> str | None:

@@ -55,6 +55,10 @@ def test_the_model_gets_the_recording_and_then_the_lettered_options():
         ([1, 2.0, 0], 0, ["C"]),
         (["Dog", "", "None"], "None", ["C"]),
         (["CM7", "Cm7"], "Cm7", ["B"]),
+        (["REcord", "reCORD"], "reCORD", ["B"]),
+        (["I-IV-V", "i-iv-v"], "I-IV-V", ["A"]),
+        (["I said NO", "I SAID no"], "I SAID no", ["B"]),
+        (["A Dog", "Cat", "a dog"], "A DOG", ["A", "C"]),
     ],
 )
 def test_the_answer_is_an_options_words_or_else_its_letter(tmp_path, choices, answer, right):
@@ -67,6 +71,7 @@ def test_the_answer_is_an_options_words_or_else_its_letter(tmp_path, choices, an
     [
         ({"answer": "Cow"}, "the answer 'Cow' is none of its options"),
         ({"answer": "(A) Cat"}, "the answer '.A. Cat' is none of its options"),
+        ({"choices": ["REcord", "reCORD"], "answer": "record"}, "the answer 'record' is none of its options"),
         ({"choices": ["Cat"]}, "has fewer than two options"),
         ({"choices": "Dog, Cat"}, "choices must be a list"),
         ({"modality": "smell"}, "the modality is 'smell'. Give one of sound, music"),

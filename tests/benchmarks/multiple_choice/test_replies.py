@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_spokenbench.benchmarks.multiple_choice.replies import chosen, same
+from pytest_spokenbench.benchmarks.multiple_choice.replies import chosen
 
 AWKWARD = [
     "G#|G|G# minor|Gm7b5",
@@ -22,6 +22,11 @@ AWKWARD = [
     "Ulysses S. Grant|Chester A. Arthur|Speaker B|I cannot tell",
     "A gull|A crow|A gull|An owl",
     "It is not late, it is early.|It is late, not early.|Neither|Yes",
+    "REcord|reCORD",
+    "I-IV-V|i-iv-v|I-iv-V",
+    "-1|1|0",
+    "Let's eat, grandma|Let's eat grandma",
+    "You did it?|You did it!|You did it.",
 ]
 RIGHT = [
     "{letter}",
@@ -42,7 +47,7 @@ def lettered(cell):
 def test_each_option_is_read_by_its_letter_or_its_words(options):
     for letter, words in options.items():
         for reply in (form.format(letter=letter, words=words) for form in RIGHT):
-            assert chosen(reply, options) in same(words, options), reply
+            assert options.get(chosen(reply, options)) == words, reply
 
 
 @pytest.mark.parametrize("options", list(map(lettered, AWKWARD)), ids=AWKWARD)
@@ -63,11 +68,23 @@ def test_a_list_of_every_option_chooses_none_until_an_answer_follows(options):
         ("G#|F#|E", "G# or F#.", None),
         ("B:min7/1|A#:maj/5", "The answer is A sharp maj slash 5.", "B"),
         ("B:min7/1|A:maj/5", "B minor 7 slash 1.", "A"),
+        ("B:min7/1|A:maj/5", "A: maj/5", "B"),
         ("twelve|nine|twelve", "I count 12.", "A"),
         ("D|E|A|B", "D", "D"),
         ("D|E|A|B", "A. D", "A"),
         ("D|E|A|B", "It is the note A.", "C"),
         ("D|E|A|B", "E", "B"),
+        ("G|A", "A. G", "A"),
+        ("B|A", "The answer is (B) A.", "B"),
+        ("G|A", "A. G\nB. A", None),
+        ("G|A", "G or A.", None),
+        ("C, E, G|C, E|E, G", "(C) E, G", "C"),
+        ("C, E, G|C, E|E, G", "C, E, G", "A"),
+        ("C, E, G|C, E|E, G", "Option C: E, G", "C"),
+        ("REcord|reCORD", "It is record.", None),
+        ("It is?|It is!", "It is", None),
+        ("-1|1|0", "Minus 1.", "A"),
+        ("REcord|reCORD", "REcord or reCORD", None),
         ("Yes|No", "Yes, no doubt.", "A"),
         ("Yes|No", "<think>Yes?</think>No.", "B"),
     ],
