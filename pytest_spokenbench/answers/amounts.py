@@ -54,18 +54,22 @@ _SYMBOL = r"(?:[$€£¥₹]|\b(?:usd|eur|gbp|cny|rmb|jpy|inr)) ?"
 _NUMBER = (
     r"(?:\d{1,9}(?: and | |又)\d/\d(?![\d/])|\d{1,30}(?:/[1-9]\d{0,8}|\.\d{1,30}|,\d\d?(?![\d,]))?|\.\d{1,30})(?!\d)"
 )
-_SCALES = {"k": 10**3, "m": 10**6, "bn": 10**9}
+_SCALES = {"k": 10**3, "m": 10**6, "bn": 10**9, "grand": 10**3, "mil": 10**6}
+_SHORTHAND = re.compile(r"(?<![\w.])(\d{1,9}(?:\.\d{1,9})?)([kKM]| ?mil| ?bn| grand)\b", re.ASCII)
+"""It may as well be a seat or a code, as 12K is."""
 _SIGN = r"(?:(?<![a-z\d%)-])-|(?<![\d%] )\b(?:minus|negative) |负|零下)"
 _ENDS = r"(?= ?(?:$|[^\w\s%$/:]|:\s|\n)| (?:a|an|per|each|for|in|on|to|plus|and|or|with|please|today|including)\b)"
 """No noun follows, so the number counts nothing else."""
 _AMOUNT = re.compile(
-    rf"(?=[-\d$€£¥₹.负零半]|\b[mnuegcrjiha])(?P<sign>{_SIGN})?"
+    rf"(?=[-\d$€£¥₹.负零半]|\b[mnuegcrjihaq])(?P<sign>{_SIGN})?"
     rf"(?:(?P<symbol>{_SYMBOL})(?P<inner_sign>-)?|(?<![a-z\d.])(?<!\d[:/]))"
-    rf"(?P<number>{_NUMBER}|(?:half )?an?(?= [a-z]{{3}})(?= {UNIT})|半(?=个?小时))(?![:.]\d)(?P<half>个半)?"
-    r"(?(symbol)(?P<scale>(?:k|m|bn)\b)?)"
+    rf"(?P<number>{_NUMBER}|(?:half |(?:a )?quarter of )?an?(?= [a-z]{{3}})(?= {UNIT})|半(?=个?小时))"
+    r"(?![:.]\d)(?P<half>个半)?"
+    rf"(?P<scale>(?(symbol)(?:k|m|bn| mil)\b|(?!))| grand(?={_ENDS}))?"
+    rf"(?:(?:(?<=/\d)|(?P<quarters> quarters?))(?: of)? an?(?= {UNIT}))?"
     rf"(?:(?P<pair> (?:[1-9]\d|oh? \d))(?![\d.:/]\d| \d)(?={_ENDS}| (?:dollars|euros|pounds)))?"
     rf"(?:[ -]?(?P<unit>{UNIT})(?!(?<=[$€£¥₹])\d))?"
-    r"(?P<and_a_half> and 1/2|(?<=[块元])半)?"
+    r"(?P<and_a_half> and 1/2|(?<=[块元天年])半(?!价))?"
     r"(?:(?<=[块元])(?P<jiao>0?\d)[毛角]?(?:(?P<fen>\d)?分)?(?![\d个件])钱?)?",
     re.ASCII,
 )
@@ -189,6 +193,9 @@ def _mentions(said: Said) -> list[_Mention]:
             found.pop()
             mention = total
         found.append(mention)
+    for match in _SHORTHAND.finditer(said.text):
+        size = _number(match[1]) * _SCALES[match[2].strip().lower()]
+        found.append(_Mention(Span(*match.span()), (size,), "", vague=True))
     return found
 
 
@@ -211,7 +218,9 @@ def _range(low: _Mention, high: _Mention) -> _Mention | None:
 
 
 def _mention(match: re.Match[str]) -> _Mention:
-    size, end = _number(match["number"]) * _SCALES.get(match["scale"], 1), match.end()
+    size, end = _number(match["number"]) * _SCALES.get((match["scale"] or "").strip(), 1), match.end()
+    if match["quarters"]:
+        size /= 4
     unit = re.sub("[ -]", "", match["symbol"] or match["unit"] or "")
     unit = unit if unit in UNITS else unit[:-1]
     if match["half"] or match["and_a_half"]:
@@ -233,6 +242,8 @@ def _mention(match: re.Match[str]) -> _Mention:
 def _number(written: str) -> Fraction:
     if written.startswith(("half", "半")):
         return Fraction(1, 2)
+    if "quarter" in written:
+        return Fraction(1, 4)
     if written in ("a", "an"):
         return Fraction(1)
     parts = re.findall(r"[\d./]+", written.replace(",", "."))

@@ -11,7 +11,7 @@ from pytest_spokenbench.answers.dates import Date, Weekday, dates, weekdays
 from pytest_spokenbench.answers.mentions import Said, Span, Value, read
 from pytest_spokenbench.answers.spelling import HOMOPHONES, Dictation
 from pytest_spokenbench.answers.times import times
-from pytest_spokenbench.answers.words import Words, words
+from pytest_spokenbench.answers.words import RATE, Rate, Words, words
 from pytest_spokenbench.text.chinese import HAN, has_han, simplified
 from pytest_spokenbench.text.normalise import tidy
 from pytest_spokenbench.text.sounds import sound_alike
@@ -120,7 +120,8 @@ def fact(written: str) -> Fact:
     at = 0
     for span, found in [*sorted(taken, key=lambda each: each[0]), (Span(len(said.text), 0), None)]:
         if words(Said.of(between := said.text[at : span.start].strip(), "")):
-            parts.append(Words(between))
+            rate = RATE.fullmatch(between.lower()) if parts and isinstance(parts[-1], Amount) else None
+            parts.append(Rate(between, rate[1]) if rate else Words(between))
         parts += [found] if found else []
         at = span.end
     if taken and all(_JOINS.fullmatch(part.written.lower()) for part in parts if isinstance(part, Words)):

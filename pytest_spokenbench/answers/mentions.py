@@ -13,6 +13,10 @@ _DICTATED = re.compile(rf"(hundred|thousand),? (?={_DIGIT},? {_DIGIT}\b)")
 _RUN_TOGETHER = re.compile("(?=[A-Z][a-z]{2})(?<=[a-z]{3})")
 """A transcriber may write the words of a code as one, as in "FoxtrotLima"."""
 _CHINESE_WEEKDAY = re.compile("(?:星期|礼拜|禮拜|[周週])([一二三四五六日天])(?![次天子期])")
+RUNS_ON = re.compile(
+    r" (?!(?:at|on|in|to|for|from|with|by|and|or|but|so|if|as|is|was|will|until|through|please|today)\b)[a-z]{2}"
+)
+"""A word follows that is likely to belong with the one before it, as "flights" does in "2 flights"."""
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 

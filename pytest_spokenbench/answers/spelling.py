@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz
 
-from pytest_spokenbench.answers.mentions import Said, Span, Value
+from pytest_spokenbench.answers.mentions import RUNS_ON, Said, Span, Value
 from pytest_spokenbench.text.chinese import HAN
 from pytest_spokenbench.text.sounds import sound_alike
 
@@ -35,7 +35,11 @@ _MARKS = set("._+/-")
 _LETTERS = re.compile("[a-z]{3,}")
 _REPEATS = {"double": 2, "triple": 3, "treble": 3, "quadruple": 4}
 _FILLERS = {"um", "uh", "capital", "uppercase", "lowercase", "letter", "sign", "symbol"}
-_LOOSE_FILLERS = {*_FILLERS, "and", "then", "followed", "by", "a", "an", "the", "number", "space", "然", "后"}
+_LINKING_WORDS = "and then followed by a an the number space next finally last lastly ends ending with 然 后 是"
+_LOOSE_FILLERS = {*_FILLERS, *_LINKING_WORDS.split()}
+_EVERYDAY = {"a", "be", "see", "are", "you", "why"}
+"""Names of letters that are far more often plain words."""
+_BEFORE_A_VERB = {"i", "we", "you", "they", "there", "will", "would", "should", "can", "could", "may", "must", "to"}
 _EXAMPLES = {"as in", "like in", "like", "for"}
 _SEPARATORS = {*_MARKS, "@", "dash", "hyphen", "point", "dot", "杠", "横杠"}
 _TOKEN = re.compile(
@@ -195,7 +199,24 @@ class _Search(NamedTuple):
             return False
         if self.kind == "spelling" and first == last:
             return False
+        if self.kind == "code" and first < last and self._is_prose(first, last):
+            return False
         return not (self._runs_on(first, -1, text) or self._runs_on(last, 1, text))
+
+    def _is_prose(self, first: int, last: int) -> bool:
+        """Whether a letter at either end is a word of the sentence, as in "it will be 12" and "14 a month"."""
+        opens, closes = (
+            symbol.word in _EVERYDAY and not self.said.text[slice(*symbol.span)].isupper()
+            for symbol in (self.symbols[first], self.symbols[last])
+        )
+        end = self.symbols[last].span.end
+        runs_on = bool(RUNS_ON.match(self.said.lower, end))
+        if closes and runs_on and self._gap(last).endswith(" "):
+            return True
+        if not (opens and self._gap(first + 1) == " " and self.symbols[first + 1].word.isdigit()):
+            return False
+        is_verb = first > 0 and self.symbols[first - 1].word.rpartition("'")[2] in {*_BEFORE_A_VERB, "ll", "d"}
+        return is_verb or runs_on or bool(re.match("-[a-z]|%", self.said.lower[end : end + 2]))
 
     def _steps(self, symbol: _Symbol, done: int) -> set[int]:
         """How much of the target is matched after this symbol, if `done` characters were before it."""

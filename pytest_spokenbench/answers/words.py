@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from pytest_spokenbench.answers.mentions import Said, Span, Value
@@ -26,6 +26,18 @@ TITLES = {"dr", "doctor", "mr", "mister", "mrs", "missus", "ms", "miss", "prof",
 _PARTICLES = {"of", "the", "van", "von", "de", "der", "da", "la", "al", "bin", "and"}
 _HESITATIONS = {"um", "uh", "hmm", "嗯", "呃"}
 _NUMERALS = str.maketrans("0123456789", "零一二三四五六七八九")
+_ABBREVIATIONS = {"dr", "mr", "mrs", "ms", "prof", "st", "rd", "ave", "mt", "jr", "sr", "inc", "co", "apt", "vs"}
+_NEGATING_PREFIX = re.compile(r"\b(?:non[ -]|un-)$")
+_WITHIN_A_NAME = re.compile(
+    r" (?:[A-Z][\w'-]* |[A-Z]\. ){0,2}"
+    r"|(?i:[ ,.]+(?:and )?(?:(?:the|his|her|your|their) )?"
+    r"(?:(?:first|1st|last|given|family) |sur)name(?: is|'s)?[ ,:]+)"
+)
+"""What may part a first name from a surname: middle names, or words such as "last name"."""
+_PERIODS = {"hour": "hourly", "day": "daily", "night": "nightly", "week": "weekly", "month": "monthly"}
+_PERIODS |= {"year": "yearly|annually", "minute": "by the minute"}
+_EACH = r"(?:/ ?|\b(?:an?|per|each|every) )"
+RATE = re.compile(rf"{_EACH}({'|'.join(_PERIODS)})")
 _SHORTEST_WITH_PLURAL = 3
 _SHORTEST_HOMOPHONE = 4
 """A transcriber tells short, common words such as "no" and "know" apart by their sentence."""
@@ -51,10 +63,9 @@ class Words(Value):
         wanted = words(Said.of(self.written, self.written))
         if not wanted:  # It is all signs, such as an emoji.
             return [Span(*match.span()) for match in re.finditer(re.escape(self.written.lower()), said.lower)]
-        phrases = [wanted]
-        if loosely and self.is_name and len(wanted) == 2:
-            phrases.append(wanted[1:] if wanted[0].text in TITLES else wanted[::-1])
-        found = [span for phrase in phrases for span in self._spans(phrase, said, loosely)]
+        found = self._spans(wanted, said, loosely)
+        if loosely and self.is_name:
+            found = found or self._name_in_other_forms(wanted, said)
         letters = "".join(each.text for each in wanted)
         if len(letters) <= 2 or not (letters.isascii() and letters.isalpha()):
             return found
@@ -70,6 +81,33 @@ class Words(Value):
 
     def __str__(self) -> str:
         return f'the {"name" if self.is_name else "words"} "{self.written}"'
+
+    def _name_in_other_forms(self, wanted: list[_Word], said: Said) -> list[Span]:
+        """Where the name is given without its title, with other middle names, or with the surname first."""
+        names = wanted[1:] if len(wanted) > 1 and wanted[0].text in TITLES else wanted
+        found = self._spans(names, said, True) if names != wanted else []
+        if len(names) == 1 or not (surnames := self._spans(names[-1:], said, True)):
+            return found
+        found += self._spans([names[-1], names[0]], said, True)
+        for one, other in pairwise(sorted(surnames + self._spans(names[:1], said, True))):
+            if (one in surnames) != (other in surnames) and _WITHIN_A_NAME.fullmatch(said.text, one.end, other.start):
+                found.append(Span(one.start, other.end))
+        return found
+
+    def _means_another_thing(self, heard: list[_Word], wanted: list[_Word], said: Said, loosely: bool) -> bool:
+        """Whether the words follow "non-", span two sentences, or are a common word that sounds like the name.
+
+        A prohibition lets only a common word of up to two letters pass, such as "an" for Ann.
+        """
+        start, end = heard[0].span.start, heard[-1].span.end
+        if loosely and end - start > 2:
+            return False
+        if _NEGATING_PREFIX.search(said.lower, max(0, start - 4), start) and not loosely:
+            return True
+        if _sentence_ends(heard, said.text) > _sentence_ends(wanted, self.written):
+            return True
+        is_homophone = len(heard) == len(wanted) == 1 and wanted[0].forms[0] not in heard[0].forms
+        return is_homophone and self.is_name and said.text[start:end].islower() and not said.text.islower()
 
     def _spans(self, wanted: list[_Word], said: Said, loosely: bool) -> list[Span]:
         heard, is_name = words(said), self.is_name
@@ -102,11 +140,34 @@ class Words(Value):
                 reached = frozenset().union(*(steps(heard[last].text, done) for done in reached))
             if len(letters) not in reached:
                 continue
+            if self._means_another_thing(heard[first : last + 1], wanted, said, loosely):
+                continue
             # Single letters are left to the reader of spellings, which knows where they end.
             is_spelled = all(len(each.text) == 1 and each.text.isascii() for each in heard[first : last + 1])
             if not is_spelled or len(letters) <= max(2, len(wanted)):
                 found.append(Span(word.span.start, heard[last].span.end))
         return found
+
+
+@dataclass(frozen=True)
+class Rate(Words):
+    """How often an amount is due. "A month", "per month", "/month" and "monthly" are the same."""
+
+    period: str
+
+    def find(self, said: Said, *, loosely: bool = False) -> list[Span]:
+        pattern = rf"(?:{_EACH}{self.period}|\b(?:{_PERIODS[self.period]}))\b"
+        return [Span(*match.span()) for match in re.finditer(pattern, said.lower)]
+
+
+def _sentence_ends(phrase: list[_Word], text: str) -> int:
+    """How many sentences end between the words."""
+    count = 0
+    for word, following in pairwise(phrase):
+        gap = text[word.span.end : following.span.start]
+        is_short = len(word.text) == 1 or word.text in _ABBREVIATIONS
+        count += bool(re.search("[?!。]", gap)) or (gap == ". " and not is_short)
+    return count
 
 
 @lru_cache(maxsize=64)

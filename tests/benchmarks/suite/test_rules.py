@@ -152,7 +152,7 @@ def test_scores_change_only_with_the_version(score):
     outputs += [score("must_say: done", "Oh.", calling(ToolCall("block"))).value]
     outputs += [score("never_say: pin", "Oh.", "Error 500", judges=FindsErrors(done)).value for done in (0.6, 1)]
     outputs += [fact(value).is_in(reply, loosely=each) for _, value, _, reply in rows() for each in (False, True)]
-    released = "suite/1 ef824044dcd73bb6\nsuite/2 baea21b01deaeb36\nsuite/3 54362f36aa88148b\nsuite/4 c2ad7d7e842068d1"
+    released = "suite/1 ef824044dcd73bb6\nsuite/2 baea21b01deaeb36\nsuite/3 54362f36aa88148b\nsuite/4 9689a2760324135e"
     assert_unchanged(rules.VERSION, outputs, released)
 
 
