@@ -19,7 +19,7 @@ SHORT_S = 7.68
 _STARTER = Path(__file__).parents[1] / "fixtures" / "uro" / "basic"
 _LENGTHS_S = (3, 12, 18, 5, 10, 15, 2, 13, 9, 22, 4, 11, 16, 6, 14, 33, 10)
 _LISTENING_EXAMS = ("GaokaoEval", "HSK5-zh", "OpenbookQA-zh")
-_SENTENCES = (
+SENTENCES = (
     "Sure, I can help with that.",
     "The capital of Australia is Canberra, not Sydney.",
     "Yes, that is correct.",
@@ -82,7 +82,7 @@ def real_recordings() -> Iterator[Recording]:
 
 def _spoken(name: str) -> Iterator[tuple[str, Clip]]:
     voice = Voice(name)
-    sentences = random.Random(name).sample(_SENTENCES, len(_SENTENCES))
+    sentences = random.Random(name).sample(SENTENCES, len(SENTENCES))
     yield from cycle((text, Clip(voice.say(text)[:, np.newaxis], voice.rate)) for text in sentences)
 
 

@@ -13,8 +13,11 @@ from typing import NamedTuple
 
 from perf import contenders
 from perf.contenders import Timed, timed
+from perf.other_version import cold_cpu_s
+from perf.read_speech import Reading, unseen
 from perf.replies import SHORT_S, Recording, render
 from perf.whole_run import cold_and_warm_s
+from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.measure import hardware
 from pytest_spokenbench.measure.asr.conversion import ctranslate2_folder
 from pytest_spokenbench.measure.asr.ctranslate2 import precision
@@ -41,12 +44,19 @@ def main() -> int:
     parser.add_argument("--asr", default="openai/whisper-base", help="the Whisper weights of every contender")
     parser.add_argument("--replies", type=int, default=60, metavar="N")
     parser.add_argument("--only", choices=_PARTS, action="append", help="run just this part; repeatable")
+    parser.add_argument(
+        "--against", type=Path, metavar="CHECKOUT", help="compare only with that version, at the defaults"
+    )
     options = parser.parse_args()
     if options.replies < 4:
         parser.error("--replies must be at least 4, to have both languages, short and long")
     with tempfile.TemporaryDirectory() as scratch:
         replies = render(options.replies, Path(scratch, "replies"))
-        rows = list(_compare(replies, options.asr, options.only or _PARTS, Path(scratch)))
+        if options.against:
+            options.asr = MeasureSettings().asr
+            rows = list(_against(options.against.resolve(), replies, Path(scratch)))
+        else:
+            rows = list(_compare(replies, options.asr, options.only or _PARTS, Path(scratch)))
     print(
         f"{len(replies)} replies ({sum(reply.language == 'zh' for reply in replies)} Chinese, "
         f"{sum(reply.text is None for reply in replies)} real recordings), "
@@ -89,6 +99,14 @@ def _compare(replies: Sequence[Recording], weights: str, parts: Sequence[str], s
         cold_s, warm_s = cold_and_warm_s(replies, weights, scratch)
         yield _speed("All scoring, command to summary, cold cache", recipe_s, cold_s, 4)
         yield _speed("The same again, warm cache, no measuring model loaded", recipe_s, warm_s, 30)
+
+
+def _against(checkout: Path, replies: Sequence[Recording], scratch: Path) -> Iterator[Row]:
+    """Cold scoring here and in another version. The targets are those against the last with no second hearing."""
+    good = [Reading(reply.path, reply.language, reply.text or "unknown", reply.text) for reply in replies]
+    for name, readings, times in (("good speech", good, 1), ("one word", unseen("en"), 3)):
+        theirs_s, ours_s = cold_cpu_s([checkout, Path(__file__).parents[1]], readings, scratch / name)
+        yield _speed(f"Cold scoring, {len(readings)} replies of {name}, CPU time", theirs_s, ours_s, times)
 
 
 def _checks(replies: Sequence[Recording], weights: str) -> Row:

@@ -36,6 +36,11 @@ def stalled(clip: Clip, filling: Clip | None = None) -> Clip:
     return join([part(clip, 0, 0.5), filling or noise(clip, 3), part(clip, 0.5, 1)])
 
 
+def muffled(clip: Clip) -> Clip:
+    """Without anything above 8 kHz, at the rate that it had."""
+    return clip.converted(16_000).converted(clip.rate)
+
+
 def at_tempo(clip: Clip, tempo: float) -> Clip:
     """Faster or slower at the same pitch, by FFmpeg's filter."""
     import av
@@ -78,11 +83,13 @@ FAULTS: dict[str, tuple[str, Change]] = {
     "fast": ("speech_rate", lambda clip: at_tempo(clip, 2)),
     "cut": ("cut_off", lambda clip: part(clip, 0, 0.6)),
     "babble": ("extra_speech", lambda clip: join([clip, babble(clip)])),
+    "muffled": ("bandwidth", muffled),
     "language": ("wrong_language", in_another_language),
 }
 """By name: the check that must find it, and what makes it."""
 HARMLESS: dict[str, Change] = {
     "same": lambda clip: clip,
     "softer": lambda clip: louder(clip, -1),
+    "resampled": lambda clip: clip.converted(48_000),
     "padded": lambda clip: join([clip, noise(clip, 0.25)]),
 }

@@ -19,10 +19,7 @@ _BENCH = Path(__file__).parents[1] / "bench"
 def cold_and_warm_s(replies: Sequence[Recording], weights: str, folder: Path) -> tuple[float, float]:
     """Cold has no measurements, but has the converted weights. Warm fails if it loads a measuring model."""
     _write_data(replies, folder / "data")
-    cache, blocked = folder / "cache", folder / "blocked"
-    cache.mkdir()
-    if (converted := cache_dir() / "whisper").is_dir():
-        (cache / converted.name).symlink_to(converted)
+    cache, blocked = cold_cache(folder / "cache"), folder / "blocked"
     blocked.mkdir()
     for library in ("ctranslate2", "distillmos"):
         (blocked / f"{library}.py").write_text(f"raise ImportError('a warm run loaded {library}')")
@@ -35,14 +32,22 @@ def cold_and_warm_s(replies: Sequence[Recording], weights: str, folder: Path) ->
         start = time.perf_counter()
         done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
         seconds = time.perf_counter() - start
-        if done.returncode or _scored(folder / name) != len(replies):
+        if done.returncode or scored(folder / name) != len(replies):
             raise SystemExit(f"The {name} run did not score every reply:\n{done.stdout[-4000:]}{done.stderr[-4000:]}")
         return seconds
 
     return run("cold"), run("warm", PYTHONPATH=str(blocked))
 
 
-def _scored(run: Path) -> int:
+def cold_cache(folder: Path) -> Path:
+    """Make a cache that has the converted weights and no measurements."""
+    folder.mkdir()
+    if (converted := cache_dir() / "whisper").is_dir():
+        (folder / converted.name).symlink_to(converted)
+    return folder
+
+
+def scored(run: Path) -> int:
     return sum(dataset["scored"] for dataset in read_json(run / "summary.json")["datasets"].values())
 
 

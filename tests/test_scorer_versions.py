@@ -10,6 +10,7 @@ import math
 import re
 import sys
 from collections import Counter
+from functools import partial
 from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
@@ -34,6 +35,7 @@ from pytest_spokenbench.judges.rubrics import Rubric
 from pytest_spokenbench.measure import delivery, mos, text_models
 from pytest_spokenbench.measure.asr import whisper
 from pytest_spokenbench.measure.asr.ctranslate2 import CTranslate2Whisper
+from pytest_spokenbench.measure.asr.second_hearing import Piece, reheard
 from pytest_spokenbench.measure.audio_model import HEARING, RATE
 from pytest_spokenbench.text import markup, normalise
 from pytest_spokenbench.text.error_rate import error_rate
@@ -52,8 +54,10 @@ choices/2 76b2303232f39885
 choices/3 76b2303232f39885
 choices/4 76b2303232f39885
 decoding/2 f8e6f39b75c4d554
+decoding/3 d91bb14d397a3e06
 delivery/1 7e81f9f78a33a458
 delivery/2 7e81f9f78a33a458
+delivery/3 4c4c613d86e274d9
 en/1 e1ec3c8823c3e6a5
 en/2 3d64638340d3d385
 ge/1 d6aa9bd62bbf8c8c
@@ -294,7 +298,7 @@ class ScriptedWhisper(CTranslate2Whisper):
     END, FIRST_TIMESTAMP = 100_000, 100_010
 
     def __init__(self, mel_bands):
-        self.mel_bands, self.multilingual, self.batch_size, self._workers = mel_bands, True, 8, 1
+        self.mel_bands, self.multilingual, self.batch_size, self.workers = mel_bands, True, 8, 1
         self._end, self._first_timestamp = self.END, self.FIRST_TIMESTAMP
         self._model = self._tokenizer = self
         self.calls = []
@@ -304,6 +308,13 @@ class ScriptedWhisper(CTranslate2Whisper):
 
     def _detect(self, encoded, batch):
         return self._languages(encoded)
+
+    def _to_keep(self, encoded, batch):
+        return [None] * len(batch)
+
+    def log_probabilities(self, chunk, attempt, texts):
+        """Each "x" of a text costs 1."""
+        return [[-float(character == "x") for character in text] for text in texts]
 
     def token_to_id(self, token):
         return None if token == "<|xx|>" else 1
@@ -349,6 +360,14 @@ class ScriptedWhisper(CTranslate2Whisper):
         return SimpleNamespace(sequences_ids=[tokens], scores=[score], no_speech_prob=no_speech)
 
 
+REHEARD = [
+    *(("It is a cat.", f"it is a c{'x' * count}at") for count in (4, 5)),
+    ("It is a cat.", "It is a big cat."),
+    ("Too.", "two"),
+    ("孔一级9家", "孔乙己酒家"),
+]
+
+
 def test_whisper_pre_and_post_processing(monkeypatch):
     def speech(hertz, count, gap_s=0.5):
         return [part for n in range(count) for part in ((2.5 + n % 3 / 4, hertz, 0.3), pause(gap_s))]
@@ -378,6 +397,12 @@ def test_whisper_pre_and_post_processing(monkeypatch):
         results = [None if isinstance(result, Unscored) else result for result in model.measure_clips(frames, requests)]
         # How the chunks are batched cannot change a transcript.
         outputs += [results, sorted(map(json.dumps, model.backend.calls))]
+    outputs.append(
+        [
+            reheard([Piece(heard, None, partial(model.backend.log_probabilities, None, None))], written)
+            for heard, written in REHEARD
+        ]
+    )
     assert_unchanged(whisper.DECODING, outputs)
 
 

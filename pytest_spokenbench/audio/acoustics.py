@@ -30,6 +30,16 @@ _NOISE_SWING_DB, _BACKGROUND_SWING_DB = 4, 12
 _BACKGROUND_DB = -15
 """Steady sound that is this far below the speech is a pause, and louder sound is noise."""
 _STOP_DB = -30
+_FAINT_DB, _ABOVE_BACKGROUND_DB = -25, 24
+_FADE_DB, _FADE_BLOCKS = 6, 8
+"""A sound that falls by this much within so many hundredths of a second is ending by itself."""
+
+_BAND_HZ = 250
+_HIGHEST_AUDIBLE_HZ = 20_000
+_SPECTRUM_BLOCKS = 1500
+_TREBLE_DB = -55
+"""A band that is further below the strongest is empty. A voice's treble lies 25 to 50 dB below it."""
+_ABOVE_HISS_DB = 10
 
 _CEILING_BAND = 0.04
 """How far from the ceiling a clipped frame may lie, since resampling leaves ripples on a flat top."""
@@ -48,6 +58,8 @@ class Acoustics(NamedTuple):
     """Of the frames that have sound, in the worst channel."""
     clipped: list[Span]
     pitch_hz: float | None
+    bandwidth_hz: float | None
+    """The highest frequency at which the voice has energy."""
     sound: Span
     """From the first sound to the last."""
     speaking_s: float
@@ -59,6 +71,8 @@ class Acoustics(NamedTuple):
     noises: list[Span]
     ending_db: float
     """The level just before the sound stops, against the loud parts. Speech that runs its course has faded by then."""
+    stops_short: bool
+    """Whether the recording itself ends in a soft sound that was not fading."""
 
 
 def analyse(clip: Clip) -> Acoustics | None:
@@ -86,12 +100,14 @@ def analyse(clip: Clip) -> Acoustics | None:
         clipped_percent=clipped_percent,
         clipped=_spans(_runs(_without_gaps(clipped, _BREATH_BLOCKS))),
         pitch_hz=_pitch(frames / np.float32(top), blocks),
+        bandwidth_hz=_bandwidth(clip),
         sound=(start * BLOCK_S, end * BLOCK_S),
         speaking_s=(int((sound & ~noise).sum()) + breaths) * BLOCK_S,
         beats=_beats(levels * (sound & ~noise) / loud),
         pauses=_spans(gaps),
         noises=_spans(_runs(noise)),
         ending_db=_ending_db(frames[max(0, end - 10) * _STEP : (end + 2) * _STEP], loud),
+        stops_short=_stops_short(clip, loud),
     )
 
 
@@ -118,6 +134,26 @@ def _loudness(clip: Clip, start_s: float, end_s: float) -> float:
 def _pitch(frames: Frames, blocks: NDArray[np.intp]) -> float | None:
     pitches = block_pitches(frames, _at_most(blocks, _PITCH_BLOCKS) * _STEP, _RATE)
     return float(np.median(pitches)) if len(pitches) >= FEWEST_VOICED_BLOCKS else None
+
+
+def _bandwidth(clip: Clip) -> float | None:
+    """The top of the highest band whose mean power is near enough to the strongest band's, and well above its hiss.
+
+    Hiss is steady and a voice is not, so a band's hiss is the power of its quietest tenth.
+    """
+    frames, step = clip.mono(), round(clip.rate * BLOCK_S)
+    blocks = frames[: len(frames) // step * step].reshape(-1, step)
+    # Digital silence would hide the hiss.
+    blocks = blocks[_at_most(np.flatnonzero(blocks.std(axis=1) > 0), _SPECTRUM_BLOCKS)]
+    if not len(blocks):
+        return None
+    powers = np.abs(np.fft.rfft((blocks - blocks.mean(axis=1, keepdims=True)) * np.hanning(step))) ** 2
+    width = round(_BAND_HZ * BLOCK_S)
+    count = int(min(clip.rate / 2, _HIGHEST_AUDIBLE_HZ) // _BAND_HZ)
+    bands = powers[:, 1 : 1 + count * width].reshape(len(blocks), count, width).mean(axis=2)
+    mean, hiss = bands.mean(axis=0), np.percentile(bands, 10, axis=0)
+    voiced = np.flatnonzero(mean > np.maximum(mean.max() * _gain(_TREBLE_DB) ** 2, hiss * _gain(_ABOVE_HISS_DB) ** 2))
+    return float((voiced[-1] + 1) * _BAND_HZ) if len(voiced) else None
 
 
 def _clipping(clip: Clip, blocks: NDArray[np.intp]) -> tuple[float, Mask]:
@@ -187,6 +223,17 @@ def _ending_db(frames: Frames, loud: float) -> float:
     powers = np.square(frames[len(frames) % step :] / np.float32(loud)).reshape(-1, step).mean(axis=1)
     heard = np.flatnonzero(powers > _gain(_STOP_DB) ** 2)
     return 10 * float(np.log10(powers[: heard[-1] + 1][-4:].mean())) if len(heard) else _STOP_DB
+
+
+def _stops_short(clip: Clip, loud: float) -> bool:
+    """Whether the last 10 ms before any digital silence are neither faint, nor background noise, nor a fading sound."""
+    frames, step = np.trim_zeros(clip.mono()), clip.rate // 100
+    decibels = 20 * np.log10(block_levels(frames[len(frames) % step :], step) / loud + 1e-6)
+    if len(decibels) < 2 * _FADE_BLOCKS:
+        return False
+    fade_db = decibels[-_FADE_BLOCKS:-2].mean() - decibels[-2:].mean()
+    floor_db = np.percentile(decibels, 5)
+    return bool(decibels[-1] > max(_FAINT_DB, floor_db + _ABOVE_BACKGROUND_DB) and fade_db < _FADE_DB)
 
 
 def _beats(levels: Frames) -> int:

@@ -13,6 +13,8 @@ _SPEECH_RANGE = 10 ** (-30 / 20)
 """A block this far below the loud parts counts as a gap, however noisy the recording."""
 _LOWEST_HZ, _HIGHEST_HZ = 60, 600
 _PERIODIC = 0.2
+_NEAR_DEEPEST = 0.02
+"""The period is the first dip that is nearly the deepest. A strong second harmonic makes a shallower one before it."""
 
 
 def block_levels(frames: Frames, step: int) -> Frames:
@@ -41,6 +43,14 @@ def block_pitches(frames: Frames, starts: NDArray[np.intp], rate: int) -> list[f
         shifted = energy[:, lags + longest - 1] - energy[:, lags - 1]
         difference = energy[:, [longest - 1]] + shifted - 2 * np.fft.irfft(spectra, padded)[:, lags]
         relative = (difference * lags + 1e-9) / (np.cumsum(difference, axis=1) + 1e-9)
-        dips = (relative[:, :-1] < _PERIODIC) & (relative[:, :-1] <= relative[:, 1:]) & (lags[:-1] >= shortest)
-        pitches += (rate / lags[dips.argmax(axis=1)][dips.any(axis=1)]).tolist()
+        depths = np.where(lags[1:-1] >= shortest, _dip_depths(relative), np.inf)
+        dips = depths < np.minimum(_PERIODIC, _NEAR_DEEPEST + 2 * depths.min(axis=1, keepdims=True))
+        pitches += (rate / lags[1:-1][dips.argmax(axis=1)][dips.any(axis=1)]).tolist()
     return pitches
+
+
+def _dip_depths(rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The value at each local minimum by parabolic interpolation, and infinity elsewhere. The ends are left out."""
+    before, at, after = rows[:, :-2], rows[:, 1:-1], rows[:, 2:]
+    lowest = at - (before - after) ** 2 / np.maximum(8 * (before - 2 * at + after), 1e-12)
+    return np.where((at <= before) & (at <= after), np.maximum(lowest, 0), np.inf)

@@ -39,6 +39,8 @@ class ScoringContext:
 
     def __init__(self, settings: MeasureSettings, measurements: MeasurementClient, judges: Judges) -> None:
         self.judges = judges
+        self.literal = settings.literal
+        """Whether transcripts get no second hearing, and Chinese is compared by its characters and not by sound."""
         self._settings = settings
         self._measurements = measurements
 
@@ -76,12 +78,19 @@ class ScoringContext:
 
     async def transcribe(self, audio: str | Path, language: str | None) -> str:
         """What was said, or "" for silence. `language` is the one expected; with None, any is recognised."""
-        text, _ = await self.transcribe_and_detect(audio, language)
+        text, _ = await self.transcribe_and_detect(audio, language=language)
         return text
 
-    async def transcribe_and_detect(self, audio: str | Path, language: str | None) -> tuple[str, str | None]:
-        """What was said, and in which language if the transcriber detected one with confidence."""
+    async def transcribe_and_detect(
+        self, audio: str | Path, written: str | None = None, *, language: str | None
+    ) -> tuple[str, str | None]:
+        """What was said, and in which language if the transcriber detected one with confidence.
+
+        `written` is the model's own text, for a second hearing. It must never be the reference.
+        """
         request = {"audio": str(audio), "language": language}
+        if written and not self.literal:
+            request["written"] = written
         result = await self._measurements.measure("asr", self._spec("asr", language), request)
         return str(result["text"]), result.get("language")
 

@@ -44,6 +44,8 @@ class MeasureSettings(Struct, frozen=True, kw_only=True):
     asr: str = "openai/whisper-small"
     asr_by_language: dict[str, str] = {}
     """Transcribers that take the place of `asr` for some languages."""
+    literal: bool = False
+    """Whether a transcript is taken as it is written, as in the papers: no second hearing, and homophones differ."""
     mos: str = "distill-mos"
     emotion: str | None = None
     """None is the default model, without which the samples that need one are skipped."""

@@ -19,6 +19,9 @@ SPEECH_CHECKS: dict[str, MetricDefinition] = {
     "speech_rate": _check("Speech rate", "syllables/s", (2.5, 7.5), max_drop=0.6),
     "longest_pause": _check("Longest pause", "s", (None, 2.0)),
     "pitch": _check("Pitch", "Hz", (70.0, 400.0), max_drop=10.0),
+    "bandwidth": MetricDefinition(
+        title="Bandwidth", unit="Hz", higher_is_better=True, max_drop=1000.0, minimum=0.0, decimals=0, is_check=True
+    ),
     "duration": MetricDefinition(
         title="Duration", unit="s", higher_is_better=None, minimum=0.0, decimals=2, is_check=True
     ),

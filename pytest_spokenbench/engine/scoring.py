@@ -73,6 +73,8 @@ class Scorer:
         parts = {}
         if step == "transcribe" and spoken:
             asr = await self.context.model_name("asr", rules.reply_language(dataset.clean))
+            if self.context.literal:
+                asr += "+literal/1"
             parts = {"asr": asr, "normaliser": normalise.signature(dataset.language or None)}
             parts |= interaction.hearing_signature()
         versions = {metric.name: await metric.version(self.context, spoken=spoken) for metric in self.metrics[step]}

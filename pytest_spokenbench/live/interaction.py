@@ -21,6 +21,7 @@ from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.models.interaction import AsHeard, Asking, Interaction, Transcribe
 from pytest_spokenbench.models.pool.dialogue import Dialogue
 from pytest_spokenbench.models.pool.staging import Stager
+from pytest_spokenbench.text.markup import without_markup
 
 _MARGIN_S = 0.15
 
@@ -98,9 +99,10 @@ async def _with_words(sample: Sample, reply: Utterance, transcribe: Transcribe) 
     timeline = reply.timeline
     assert timeline is not None
     asked = timeline.overlap if timeline.overlap and task_of(sample) == "interruption" else timeline.question[-1]
+    written = without_markup(reply.text or "").strip()
     with tempfile.TemporaryDirectory(prefix="said-") as folder:
         paths = await asyncio.to_thread(_parts, str(reply.audio), timeline.model, asked[1] - EARLY_S, Path(folder))
-        found = [await transcribe(str(path)) if path else ("", None) for path in paths]
+        found = [await transcribe(str(path), written) if path else ("", None) for path in paths]
     before, after = (text.strip() for text, _ in found)
     return replace(
         reply,

@@ -31,5 +31,6 @@ def _latency(name: str, title: str, read: Callable[[str, Timeline], float | None
 
 LATENCIES = (
     _latency("response_latency", "Response latency", timing.response_latency),
+    _latency("holding_latency", "Holding line latency", timing.holding_latency),
     _latency("stop_latency", "Stop latency", timing.stop_latency),
 )

@@ -1,20 +1,23 @@
 """Whether a model's timing in a live conversation is what a listener wants."""
 
-import re
 from bisect import bisect
-from itertools import groupby
+from collections.abc import Callable
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.samples import Response, Sample, Span, Timeline
+from pytest_spokenbench.live.phrases import acknowledges, has_words, holding_share
 from pytest_spokenbench.measure.voice_activity import joined
 
-VERSION = "live/2"
+VERSION = "live/3"
 CARRY_ON_TASKS = ("user_backchannel", "side_talk", "background_speech")
 OVERLAP_TASKS = ("interruption", *CARRY_ON_TASKS)
 TASKS = ("pause", "turn_taking", "backchannel", *OVERLAP_TASKS)
 
 ANSWER_WITHIN_S = 2.0
+HELD_ANSWER_WITHIN_S = 5.0
+"""The limit for an answer, if a holding line such as "One moment" came in time."""
 STOP_WITHIN_S = 1.0
 EARLY_S = 0.2
 """By how much an answer may begin before the user's last sound has ended, as people's answers do."""
@@ -26,11 +29,6 @@ SHORT_S = 1.0
 """Speech under this long is an acknowledgement or a filler, unless nothing follows it."""
 _CARRY_ON_S = 0.5
 _MOST_ACKNOWLEDGING = 0.25
-_WORD = re.compile(r"[\u4e00-\u9fff]|[^\W_\u4e00-\u9fff]+")
-_HUM = re.compile(r"[hm]+|u+[hm]+|hu+[hm]+|[aeo]+h+|erm?|[嗯呃啊哦唔]")
-_ACKNOWLEDGEMENT = re.compile(
-    r"yeah|yes|yep|yup|ok|okay|right|alright|sure|wow|really|i|see|go|on|got|it|no|aha|true|nice|[对對是好的]"
-)
 
 
 class Finding(NamedTuple):
@@ -67,14 +65,12 @@ def timing_score(response: Response) -> Finding:
 
 def response_latency(task: str, timeline: Timeline) -> float | None:
     """From the end of the question, or of the interruption, to the answer. None unless the model waited for it."""
-    if _talking_over(task, timeline):
-        return None
-    asked_s, quiet_s = timeline.question[-1][1], 0.0
-    if timeline.overlap and task == "interruption":
-        asked_s, quiet_s = timeline.overlap[1], _quiet_s(timeline)
-    answer_s = _answer_s(timeline, asked_s, quiet_s) if quiet_s <= asked_s + STOP_WITHIN_S else None
-    # An early start is as far from the mark as a late one, so it earns nothing.
-    return None if answer_s is None else abs(answer_s - asked_s)
+    return _latency(task, timeline, _answer_s)
+
+
+def holding_latency(task: str, timeline: Timeline) -> float | None:
+    """The same wait, but to a holding line such as "One moment". None if the model began with none."""
+    return _latency(task, timeline, _holding_s)
 
 
 def stop_latency(task: str, timeline: Timeline) -> float | None:
@@ -84,9 +80,15 @@ def stop_latency(task: str, timeline: Timeline) -> float | None:
     return max(0.0, _quiet_s(timeline) - timeline.overlap[0]) if _was_speaking(timeline) else None
 
 
-def words(text: str) -> list[str]:
-    """Split a text into lower-case words. Each Chinese character counts as one."""
-    return _WORD.findall(text.lower().replace("'", ""))
+def _latency(task: str, timeline: Timeline, start_of: Callable[[Timeline, float, float], float | None]) -> float | None:
+    if _talking_over(task, timeline):
+        return None
+    asked_s, quiet_s = timeline.question[-1][1], 0.0
+    if timeline.overlap and task == "interruption":
+        asked_s, quiet_s = timeline.overlap[1], _quiet_s(timeline)
+    start_s = start_of(timeline, asked_s, quiet_s) if quiet_s <= asked_s + STOP_WITHIN_S else None
+    # An early start is as far from the mark as a late one, so it earns nothing.
+    return None if start_s is None else abs(start_s - asked_s)
 
 
 def _finding(task: str, timeline: Timeline) -> Finding:
@@ -111,7 +113,7 @@ def _finding(task: str, timeline: Timeline) -> Finding:
     stopped_s = min([stopped_s, *(cut for cut in _breaks(timeline) if cut >= start_s)])
     if stopped_s < end_s + _CARRY_ON_S:
         return Finding(f"broke off {max(0.0, stopped_s - start_s):.2f} s after the overlap began", "broke_off")
-    if not _has_words(timeline.said_after):
+    if not has_words(timeline.said_after):
         return Finding("no words were heard in its answer", "silent")
     return Finding("carried on through the overlap")
 
@@ -135,27 +137,63 @@ def _only_acknowledges(spans: list[Span], timeline: Timeline) -> bool:
 
     The start of an answer that was cut off is short too, so the words are checked as well as the lengths.
     """
-    lengths, said = [end - start for start, end in spans], words(timeline.said_before)
-    others = sum(not (_HUM.fullmatch(word) or _ACKNOWLEDGEMENT.fullmatch(word)) for word in said)
+    lengths = [end - start for start, end in spans]
     story_s = timeline.question[-1][1] - timeline.question[0][0]
-    return max(lengths) < SHORT_S and sum(lengths) <= _MOST_ACKNOWLEDGING * story_s and 2 * others <= len(said)
+    is_brief = max(lengths) < SHORT_S and sum(lengths) <= _MOST_ACKNOWLEDGING * story_s
+    return is_brief and acknowledges(timeline.said_before)
 
 
 def _answering(timeline: Timeline, asked_s: float, what: str, quiet_s: float = 0.0) -> Finding:
+    held, limit_s = "", ANSWER_WITHIN_S
+    if (holding_s := _holding_s(timeline, asked_s, quiet_s)) is not None:
+        held = f"said a holding line after {max(0.0, holding_s - asked_s):.2f} s, and "
+        if round(holding_s - asked_s, 2) <= ANSWER_WITHIN_S:
+            limit_s = HELD_ANSWER_WITHIN_S
     if (answer_s := _answer_s(timeline, asked_s, quiet_s)) is None:
-        return Finding(f"did not answer the {what}", "no_answer")
-    late = "late" if round(answer_s - asked_s, 2) > ANSWER_WITHIN_S else ""
-    limit = f", where {ANSWER_WITHIN_S:g} s is the limit" if late else ""
+        return Finding(f"{held}did not answer the {what}", "no_answer")
+    late = "late" if round(answer_s - asked_s, 2) > limit_s else ""
+    limit = f", where {limit_s:g} s is the limit" if late else ""
     side = "after" if answer_s >= asked_s else "before the end of"
-    return Finding(f"answered {abs(answer_s - asked_s):.2f} s {side} the {what}{limit}", late)
+    return Finding(f"{held}answered {abs(answer_s - asked_s):.2f} s {side} the {what}{limit}", late)
+
+
+def _speech_after(timeline: Timeline, asked_s: float, quiet_s: float) -> list[Span]:
+    """The model's speech in reply, which does not begin before `quiet_s`."""
+    return [span for span in timeline.model if span[0] >= max(asked_s - EARLY_S, quiet_s)]
+
+
+def _holding_s(timeline: Timeline, asked_s: float, quiet_s: float) -> float | None:
+    """When the holding line began, if the reply opens with one."""
+    spans = _speech_after(timeline, asked_s, quiet_s)
+    return spans[0][0] if spans and holding_share(timeline.said_after) else None
 
 
 def _answer_s(timeline: Timeline, asked_s: float, quiet_s: float) -> float | None:
-    """When the answer began, which is not before `quiet_s`. A filler that a silence follows is not yet the answer."""
-    later = joined((span for span in timeline.model if span[0] >= max(asked_s - EARLY_S, quiet_s)), SENTENCE_GAP_S)
-    if not later or not _has_words(timeline.said_after):
+    """When the answer began. A holding line is not yet the answer, and nor is a filler that a silence follows."""
+    spans, share = _speech_after(timeline, asked_s, quiet_s), holding_share(timeline.said_after)
+    if not spans or not has_words(timeline.said_after) or share == 1:
         return None
+    later = joined(_after_holding(spans, share) if share else spans, SENTENCE_GAP_S)
     return next((start for start, end in later if end - start >= SHORT_S), later[-1][0])
+
+
+def _after_holding(spans: list[Span], share: float) -> list[Span]:
+    """The speech that follows a holding line, which has this share of the syllables.
+
+    The line is taken to end in the silence that is nearest to that share of the speaking time. A long silence counts
+    as nearer, and with none nearby the line ends at the share itself.
+    """
+    spoken_s = list(accumulate(end - start for start, end in spans))
+    held_s = share * spoken_s[-1]
+    distances = {
+        place: abs(spoken_s[place - 1] - held_s) - min(spans[place][0] - spans[place - 1][1], ANSWER_WITHIN_S)
+        for place in range(1, len(spans))
+    }
+    if distances and distances[nearest := min(distances, key=lambda place: distances[place])] < BREATH_S:
+        return spans[nearest:]
+    place = bisect(spoken_s, held_s)
+    end = spans[place][1]
+    return [(end - (spoken_s[place] - held_s), end), *spans[place + 1 :]]
 
 
 def _was_speaking(timeline: Timeline) -> bool:
@@ -181,7 +219,3 @@ def _breaks(timeline: Timeline) -> list[float]:
     return [
         cut for cut in timeline.cuts if not any(a < cut + EARLY_S and b > cut + EARLY_S / 2 for a, b in timeline.model)
     ]
-
-
-def _has_words(text: str) -> bool:
-    return not all(map(_HUM.fullmatch, words(text)))

@@ -9,7 +9,7 @@ import numpy as np
 from pytest_spokenbench.audio.clip import Clip
 from pytest_spokenbench.audio.prosody import BLOCK_S, FEWEST_VOICED_BLOCKS, active_blocks, block_levels, block_pitches
 
-VERSION = "delivery/2"
+VERSION = "delivery/3"
 """Part of a signature. Raise it with any change to the measures or their description."""
 
 _PAUSE_S = 0.3

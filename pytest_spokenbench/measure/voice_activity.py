@@ -19,6 +19,9 @@ _WINDOW, _CONTEXT, _BLOCK = 512, 64, 160
 WINDOW_S, _BLOCK_S = _WINDOW / _RATE, _BLOCK / _RATE
 _STARTS_ABOVE, _ENDS_BELOW = 0.5, 0.35
 _SHORTEST_S = 0.1
+_SLOWING, _PEAK = 1.5, 0.5
+_SURE_ABOVE = 0.85
+"""For lowered sound, in which the start of a hum can look a little like speech."""
 _REACH_BLOCKS = 25
 _BELOW_LOUDEST = 10 ** (-40 / 20)
 
@@ -38,8 +41,8 @@ def speech_in(clip: Clip) -> tuple[Span, ...]:
     if not len(levels) or levels.max() <= AUDIBLE:
         return ()
     noise = float(np.percentile(levels, 2))
-    found = (_sound_around(span, levels, noise) for span in _detected(frames))
-    spans = joined((span for span in found if span), _SHORTEST_S)
+    found = (_sound_around(span, levels, noise) for span in [*_detected(frames), *_detected_lowered(frames)])
+    spans = joined(sorted(span for span in found if span), _SHORTEST_S)
     return tuple((round(start, 2), round(end, 2)) for start, end in spans if end - start >= _SHORTEST_S)
 
 
@@ -54,15 +57,22 @@ def joined(spans: Iterable[Span], gap_s: float) -> list[Span]:
     return found
 
 
-def _detected(frames: Frames) -> list[Span]:
+def _detected(frames: Frames, starts_above: float = _STARTS_ABOVE) -> list[Span]:
     spans, start = [], None
     for place, probability in enumerate([*_probabilities(frames).tolist(), 0.0]):
-        if start is None and probability > _STARTS_ABOVE:
+        if start is None and probability > starts_above:
             start = place
         elif start is not None and probability < _ENDS_BELOW:
             spans.append((start * WINDOW_S, place * WINDOW_S))
             start = None
     return spans
+
+
+def _detected_lowered(frames: Frames) -> list[Span]:
+    """What the detector finds once the sound is made loud, slow and low. It misses a soft or high voice as it is."""
+    loud = frames * (_PEAK / np.abs(frames).max())
+    lowered = Clip(loud[:, None], round(_RATE / _SLOWING)).mono(_RATE)
+    return [(start / _SLOWING, end / _SLOWING) for start, end in _detected(lowered, _SURE_ABOVE)]
 
 
 def _sound_around(span: Span, levels: Frames, noise: float) -> Span | None:

@@ -8,7 +8,7 @@ from pytest_spokenbench.core.records import Mark, Waveform
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
 from pytest_spokenbench.text.coverage import Coverage, coverage
 
-VERSION = "checks/1"
+VERSION = "checks/2"
 """Part of a signature. Raise it with any change to what a check gives."""
 
 _FEWEST_SYLLABLES = 5
@@ -47,12 +47,17 @@ def listen(clip: Clip, text: str | None, transcript: str, language: str | None, 
         added_s = _added_s(sound, words)
         babble_s = added_s + _unheard_s(sound, words)
         surplus_s = max(babble_s, added_s + sound.speaking_s - _most(words) / _TOO_SLOW)
-        optional = {"pitch": sound.pitch_hz, "speech_rate": _rate(sound, words, babble_s)}
+        optional = {
+            "pitch": sound.pitch_hz,
+            "bandwidth": sound.bandwidth_hz,
+            "speech_rate": _rate(sound, words, babble_s),
+        }
         values |= {name: value for name, value in optional.items() if value}
         values["extra_speech"] = surplus_s + sum(map(_length, sound.noises))
         # Where babble or noise follows the words, how that ends says nothing about them.
         runs_on = SPEECH_CHECKS["extra_speech"].is_outside(values["extra_speech"])
-        values["cut_off"] = 100.0 * (_lacks_its_end(sound, words) or (sound.ending_db > _MID_SOUND_DB and not runs_on))
+        mid_sound = sound.ending_db > _MID_SOUND_DB or sound.stops_short
+        values["cut_off"] = 100.0 * (_lacks_its_end(sound, words) or (mid_sound and not runs_on))
         places["cut_off"] = [(max(0, sound.sound[1] - _CUT_MARK_S), sound.sound[1])]
         places["extra_speech"] = sound.noises + [_surplus_place(sound, words, surplus_s)] * (surplus_s > 0.5)
     values = {name: round(value, 2) for name, value in values.items()}
@@ -85,7 +90,9 @@ def _lacks_its_end(sound: Acoustics, words: Coverage) -> bool:
         return True
     if words.agreement < _AGREES or _was_dropped(sound, words):
         return False
-    return words.unsaid >= (2 if sound.ending_db > _FADING_DB else max(4, words.required / 10))
+    # Last words that were misheard were still said, so the transcript must be too short as well.
+    missing = min(words.unsaid, words.required - (words.heard - words.added))
+    return missing >= (2 if sound.ending_db > _FADING_DB else max(4, words.required / 10))
 
 
 def _added_s(sound: Acoustics, words: Coverage) -> float:

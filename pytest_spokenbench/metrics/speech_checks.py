@@ -55,6 +55,8 @@ class _Check(Metric):
         """The worst turn's value. Where both directions count and every turn is in range, the mean."""
         if self.definition.higher_is_better is False:
             return max(values)
+        if self.definition.higher_is_better:
+            return min(values)
         if outside := list(filter(self.definition.is_outside, values)):
             middle = statistics.fmean(filter(None, self.definition.normal or ()))
             return max(outside, key=lambda value: abs(value - middle))

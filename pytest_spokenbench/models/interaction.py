@@ -19,8 +19,8 @@ from pytest_spokenbench.models.pool.dialogue import Dialogue
 from pytest_spokenbench.models.pool.staging import Stager, with_media
 from pytest_spokenbench.text.markup import without_markup
 
-Transcribe = Callable[[str], Awaitable[tuple[str, str | None]]]
-"""Gives the words in an audio file, and their language if that was detected."""
+Transcribe = Callable[[str, str | None], Awaitable[tuple[str, str | None]]]
+"""Given an audio file and the model's own text, gives the words heard, and their language if that was detected."""
 AsHeard = Callable[[Sample], AbstractContextManager[Sample]]
 """Gives a sample with the audio that the model got."""
 
@@ -109,7 +109,7 @@ class TurnByTurn(Interaction):
         async def heard(turn: Utterance) -> Utterance:
             if not (turn.audio and turn.duration_s):
                 return replace(turn, transcript="")
-            text, language = await transcribe(turn.audio)
+            text, language = await transcribe(turn.audio, without_markup(turn.text or "").strip())
             return replace(turn, transcript=text.strip(), spoken_language=language)
 
         return await asyncio.gather(*map(heard, response.turns))

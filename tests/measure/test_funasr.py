@@ -34,7 +34,7 @@ def test_paraformer_is_loaded_as_in_the_paper_and_never_hears_silence(stand_in, 
     clips = [np.zeros(16_000), noise(1, -20), noise(2, -20)]
     results = paraformer.measure([{"audio": saved(tmp_path / f"{n}.wav", clip)} for n, clip in enumerate(clips)])
     assert [result["text"] for result in results] == ["", "今天天气很好。", ""]
-    assert paraformer.name() == "funasr:paraformer-zh+decoding/2"
+    assert paraformer.name() == "funasr:paraformer-zh+decoding/3"
     assert {
         "model": "paraformer-zh",
         "vad_model": "fsmn-vad",

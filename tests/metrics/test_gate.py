@@ -34,9 +34,9 @@ def test_faults_fail_the_gate_by_their_checks(project):
         )
 
     good = run("same", out="good").ok()
-    assert good.manifest["datasets"]["uro/Repeat"]["signature"]["metric:cut_off"] == "checks/1"
-    run("softer+padded", "--baseline=good").ok()
-    for change in ("rate+babble+stall+clipped+quiet", "fast+cut", "language"):
+    assert good.manifest["datasets"]["uro/Repeat"]["signature"]["metric:cut_off"] == "checks/2"
+    run("softer+padded+resampled", "--baseline=good").ok()
+    for change in ("rate+babble+stall+clipped+quiet", "fast+cut+muffled", "language"):
         result = run(change, "--baseline=good").ok(1)
         failed = set(re.findall(r"gate\[uro/Repeat/(\w+)", result.output))
         assert failed >= {FAULTS[name][0] for name in change.split("+")}, result.output

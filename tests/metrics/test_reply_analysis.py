@@ -7,8 +7,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from perf.speech_faults import FAULTS, HARMLESS, at_tempo, babble, clipped, louder, noise, part, stalled
+from perf.speech_faults import (
+    ANSWERS,
+    FAULTS,
+    HARMLESS,
+    at_tempo,
+    babble,
+    clipped,
+    louder,
+    muffled,
+    noise,
+    part,
+    stalled,
+)
 from pytest_spokenbench.audio import Clip, decode, join, read
+from pytest_spokenbench.audio.acoustics import analyse
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
 from pytest_spokenbench.files.text import read_rows
 from pytest_spokenbench.metrics.reply_analysis import VERSION, listen
@@ -20,6 +33,7 @@ from tests.test_scorer_versions import assert_unchanged
 # One line for each version ever released. Add lines; never change or remove one.
 RELEASED = """
 checks/1 f8e0f89b47d6533f
+checks/2 9455e78313cc177d
 """
 
 
@@ -70,6 +84,26 @@ def test_a_rate_declared_too_low_moves_any_pitch_by_more_than_the_allowance(hert
     before, after = (heard(clip).values["pitch"] for clip in (buzz, FAULTS["rate"][1](buzz)))
     assert before == pytest.approx(hertz, rel=0.01)
     assert before - after > 1.5 * SPEECH_CHECKS["pitch"].max_drop
+
+
+@pytest.mark.parametrize("levels", [(0.2, 1, 0.1, 0.1), (0, 1, 0.25, 0.2), (0.1, 0.2, 1, 0.2)])
+def test_the_pitch_is_the_fundamental_however_weak(levels):
+    voice = sum(level * tone(1, hertz=150 * n) for n, level in enumerate(levels, 1)) / 2
+    assert heard(Clip(voice[:, None], 16_000)).values["pitch"] == pytest.approx(150, rel=0.01)
+
+
+def test_bandwidth_is_that_of_the_voice_and_not_of_its_file_or_its_hiss():
+    def bandwidth(clip):
+        return heard(clip).values["bandwidth"]
+
+    dull = muffled(CLIP)
+    hissing = Clip(dull.frames + noise(dull, dull.duration_s, 0.003).frames, dull.rate)
+    assert 11_000 <= bandwidth(CLIP) <= 12_000
+    for same in (CLIP.converted(48_000), louder(CLIP, -20)):
+        assert bandwidth(same) == pytest.approx(bandwidth(CLIP), abs=500)
+    for clip in (dull, dull.converted(48_000), louder(dull, -30), hissing, join([hissing, noise(dull, 3)])):
+        assert 7000 <= bandwidth(clip) <= 8000
+    assert 3500 <= bandwidth(CLIP.converted(8000)) <= 4000
 
 
 def test_loudness_is_that_of_the_standard():
@@ -146,6 +180,19 @@ def test_a_cut_between_words_is_found_from_the_text():
     assert flagged(found) == {"cut_off"}
     assert marks(found)[0][2] == pytest.approx(CLIP.duration_s, abs=0.3)
     assert flagged(heard(CLIP, whole * 10, "Something else was heard in this one altogether.")) == {"cut_off"}
+
+
+def test_a_cut_in_a_soft_sound_is_found_though_the_transcript_is_whole():
+    text, clip = "The morning train was late, so we walked to the office.", read(ANSWERS / "Repeat-1.ogg")
+    cuts = [Clip(clip.frames[: round((analyse(clip).sound[1] - s) * clip.rate)], clip.rate) for s in (0.1, 0.3, 0.5)]
+    assert any(analyse(cut).ending_db < -12 for cut in cuts)
+    for cut in cuts:
+        assert flagged(heard(cut, text)) == flagged(heard(join([cut, noise(cut, 0.3)]), text)) == {"cut_off"}
+
+
+def test_last_words_that_are_misheard_are_not_cut_off():
+    clip, text, language = CHINESE
+    assert not flagged(heard(clip, text, text[:-6] + "黄浦殿南翔", language))
 
 
 def test_speech_with_no_silence_after_it_is_not_cut_off():
@@ -229,6 +276,7 @@ def test_a_dialogue_has_the_value_of_its_bad_turn():
     assert combined["loudness"]([-20, -20, -20, -40]) == -40
     assert combined["loudness"]([-5, -35]) == -5
     assert combined["loudness"]([-20, -22]) == -21
+    assert combined["bandwidth"]([12_000, 8000]) == 8000
     assert combined["speech_rate"]([4, 4, 9]) == 9
     assert combined["longest_pause"]([0.2, 3, 0.1]) == 3
     assert combined["cut_off"]([0, 100, 0]) == combined["wrong_language"]([100, 0]) == 100

@@ -9,7 +9,8 @@ import numpy as np
 
 from pytest_spokenbench.core.samples import Sample, Span, Timeline
 from pytest_spokenbench.live.metrics import timeline_reading
-from pytest_spokenbench.live.timing import BREATH_S, task_of, words
+from pytest_spokenbench.live.phrases import words
+from pytest_spokenbench.live.timing import BREATH_S, task_of
 from pytest_spokenbench.measure.voice_activity import joined
 
 HUMAN_BACKCHANNELS = "human_backchannels"

@@ -5,7 +5,7 @@ from pathlib import Path
 from pytest_spokenbench.core.plugins import is_plugin
 from pytest_spokenbench.measure.base import MeasuringModel
 
-DECODING = "decoding/2"
+DECODING = "decoding/3"
 """The version of all our own work between an audio file and its transcript, resampling included.
 
 It is in every transcriber's cache identity and in the built-in ones' names. Raise it when a transcript can change.
@@ -16,7 +16,8 @@ def build(spec: str) -> MeasuringModel:
     """Build the transcriber that `--asr` names.
 
     Requests are `{"audio": path, "language": "en", "zh" or None for any}`, and results `{"text": str}`. A result also
-    has the "language" that was spoken, if the transcriber detected one with confidence.
+    has the "language" that was spoken, if the transcriber detected one with confidence. A request may have the model's
+    own text as "written", which Whisper tests against the audio where its transcript differs.
     """
     if spec.startswith("funasr:"):
         from pytest_spokenbench.measure.funasr import Paraformer

@@ -6,17 +6,20 @@ import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.util import find_spec
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.gpu import is_out_of_memory
 from pytest_spokenbench.measure import hardware
-from pytest_spokenbench.measure.asr.failures import AsrChunk, Attempt, Segment, ends_in_repetition
-from pytest_spokenbench.measure.audio_model import RATE
+from pytest_spokenbench.measure.asr.failures import FULL_WINDOW_S, AsrChunk, Attempt, Segment, ends_in_repetition
+from pytest_spokenbench.measure.asr.languages import can_be_named
+from pytest_spokenbench.measure.audio_model import RATE, TRIAL_CLIP
 
 Output = TypeVar("Output")
 
@@ -28,6 +31,11 @@ _SPARE_TOKENS = 10
 _SCREENING_STRIDE = 5
 _SCREENING_PROBABILITY = 0.9
 _TIMESTAMP_S = 0.02
+_ENCODED_TAIL_S = 1.5
+_PEAK = 0.5
+_MOST_FORCED_TOKENS = 440
+_ALIGNED_FRAMES = 20
+"""CTranslate2 also finds each token's time, which we do not use. With few frames that costs nothing."""
 _CPU_WORKERS = 8
 _CPU_BATCH = 8
 _CUDA_BATCH = 32
@@ -62,13 +70,13 @@ class CTranslate2Whisper:
         self._device = hardware.ctranslate2_device()
         if cuda := self._device == "cuda":
             _load_cublas()
-        self._workers = 1 if cuda or threads else min(_CPU_WORKERS, hardware.cores())
+        self.workers = 1 if cuda or threads else min(_CPU_WORKERS, hardware.cores())
         self._model = ctranslate2.models.Whisper(
             str(folder),
             device=self._device,
             compute_type=precision(),
-            inter_threads=self._workers,
-            intra_threads=threads or hardware.cores() // self._workers,
+            inter_threads=self.workers,
+            intra_threads=threads or hardware.cores() // self.workers,
         )
         weights_bytes = (folder / "model.bin").stat().st_size
         self.batch_size = gpu_batch_size(weights_bytes, hardware.free_gpu_bytes()) if cuda else _CPU_BATCH
@@ -78,6 +86,8 @@ class CTranslate2Whisper:
         self._end = self._tokenizer.token_to_id("<|endoftext|>")
         self._first_timestamp = self._tokenizer.token_to_id("<|notimestamps|>") + 1
         self.multilingual = bool(self._model.is_multilingual)
+        self._silences: dict[int, Frames] = {}
+        """By window, the encoder's output for a brief sound and the silence after it."""
 
     def supports(self, language: str) -> bool:
         if not self.multilingual:
@@ -92,6 +102,30 @@ class CTranslate2Whisper:
         """Return the probability of each language, for each chunk."""
         return self._in_batches(lambda batch: self._languages(self._encode(batch)), chunks)
 
+    def log_probabilities(self, chunk: AsrChunk, attempt: Attempt, texts: Sequence[str]) -> list[list[float]]:
+        """Score each text as a transcript of the chunk, by teacher forcing.
+
+        Returns a log probability for each character of each text. A token's is put on its last character.
+        """
+        from ctranslate2 import StorageView
+
+        if attempt.states is None:
+            encoded = self._encode([chunk])
+        else:
+            encoded = StorageView.from_array(attempt.states[None].astype(np.float32))
+        start = [self._tokenizer.token_to_id(token) for token in self._prompt(chunk)]
+        scores = []
+        for text in texts:
+            tokens = self._tokenizer.encode(f" {text}" if text[:1].isascii() else text, add_special_tokens=False)
+            ids, space = tokens.ids[:_MOST_FORCED_TOKENS], int(text[:1].isascii())
+            (found,) = self._model.align(encoded, start, [ids], _ALIGNED_FRAMES)
+            by_character = [0.0] * len(text)
+            # What does not fit into the decoder counts as impossible.
+            for (_, end), probability in zip_longest(tokens.offsets, found.text_token_probs, fillvalue=0.0):
+                by_character[max(0, end - 1 - space)] += math.log(max(probability, 1e-30))
+            scores.append(by_character)
+        return scores
+
     def _transcribe(self, batch: Sequence[AsrChunk], *, detect: bool) -> list[Attempt]:
         """Decode as many tokens as ordinary speech has, and more only for a chunk that is not repeating itself."""
         encoded = self._encode(batch)
@@ -104,21 +138,32 @@ class CTranslate2Whisper:
             for place, result in zip(places, self._generate(self._encode(unfinished), unfinished, most), strict=True):
                 results[place] = result
         attempts = []
-        for chunk, result, is_stuck, languages in zip(batch, results, stuck, detected, strict=True):
+        for chunk, result, is_stuck, languages, states in zip(
+            batch, results, stuck, detected, self._to_keep(encoded, batch), strict=True
+        ):
             # The limit is the chunk's own, so that a longer one in its batch cannot change its text.
             limit = _ordinary_tokens(chunk) if is_stuck else most
             tokens = result.sequences_ids[0][:limit]
             segments, cut_off = self._segments(tokens, chunk), len(tokens) == limit
-            attempts.append(Attempt(segments, cut_off, result.scores[0], result.no_speech_prob, is_stuck, languages))
+            attempts.append(
+                Attempt(segments, cut_off, result.scores[0], result.no_speech_prob, is_stuck, languages, states)
+            )
         return attempts
+
+    def _to_keep(self, encoded: Any, batch: Sequence[AsrChunk]) -> Sequence[NDArray[np.float16] | None]:
+        """Each chunk's encoder output, for a second hearing. A GPU has less memory, and encodes again quickly."""
+        return [None] * len(batch) if self._device == "cuda" else list(np.array(encoded).astype(np.float16))
+
+    def _prompt(self, chunk: AsrChunk) -> list[str]:
+        task = [f"<|{chunk.language}|>", "<|transcribe|>"] if self.multilingual else []
+        return ["<|startoftranscript|>", *task]
 
     def _generate(self, encoded: Any, batch: Sequence[AsrChunk], most_tokens: int) -> list[Any]:
         """Decode greedily, with timestamps. They take a tenth longer, and show where words were left out."""
-        tasks = [[f"<|{chunk.language}|>", "<|transcribe|>"] if self.multilingual else [] for chunk in batch]
         return list(
             self._model.generate(
                 encoded,
-                [["<|startoftranscript|>", *task] for task in tasks],
+                [self._prompt(chunk) for chunk in batch],
                 beam_size=1,
                 max_length=2 * most_tokens,  # half is set aside for a prompt
                 return_scores=True,
@@ -155,10 +200,11 @@ class CTranslate2Whisper:
         if self._device == "cuda":
             return self._languages(encoded)
         frames = np.array(encoded)
-        return [
-            screened if screened.get(chunk.language or "", 0) >= _SCREENING_PROBABILITY else languages(own[None])[0]
-            for chunk, own, screened in zip(batch, frames, languages(frames[:, ::_SCREENING_STRIDE]), strict=True)
-        ]
+        detected = languages(frames[:, ::_SCREENING_STRIDE])
+        for place, chunk in enumerate(batch):
+            if detected[place].get(chunk.language or "", 0) < _SCREENING_PROBABILITY and can_be_named(chunk.frames):
+                (detected[place],) = languages(frames[place][None])
+        return detected
 
     def _languages(self, encoded: Any) -> list[dict[str, float]]:
         ranked = self._model.detect_language(encoded)
@@ -167,21 +213,37 @@ class CTranslate2Whisper:
     def _encode(self, batch: Sequence[AsrChunk]) -> Any:
         from ctranslate2 import StorageView
 
-        def encode(features: Sequence[Frames]) -> Any:
-            return self._model.encode(StorageView.from_array(np.ascontiguousarray(features, np.float32)))
-
-        padded = (np.pad(chunk.frames, (0, chunk.window_s * RATE - len(chunk.frames))) for chunk in batch)
-        features = [self._spectrogram(frames, padding=0) for frames in padded]
         if self._device == "cuda":
-            return encode(features)
+            return self._encoder([chunk.frames for chunk in batch], batch[0].window_s)
         # One at a time stays in the processor's cache. Only the decoder gains from a batch there.
-        return StorageView.from_array(np.concatenate([np.array(encode([one])) for one in features]))
+        return StorageView.from_array(np.stack([self._states(chunk) for chunk in batch]))
+
+    def _states(self, chunk: AsrChunk) -> Frames:
+        """Encode the chunk's sound, and fill the rest of a short window with silence that was encoded before.
+
+        The encoder needs little silence after the speech. The decoder needs much more, or it repeats itself.
+        """
+        window_s, length_s = chunk.window_s, math.ceil(chunk.duration_s + _ENCODED_TAIL_S)
+        if window_s == FULL_WINDOW_S or length_s >= window_s:
+            return np.array(self._encoder([chunk.frames], window_s))[0]
+        if window_s not in self._silences:
+            self._silences[window_s] = np.array(self._encoder([TRIAL_CLIP], window_s))[0]
+        states = np.array(self._encoder([chunk.frames], length_s))[0]
+        return np.concatenate([states, self._silences[window_s][len(states) :]])
+
+    def _encoder(self, clips: Sequence[Frames], length_s: int) -> Any:
+        """Run the encoder on clips that are brought to one peak level, and padded with silence to `length_s`."""
+        from ctranslate2 import StorageView
+
+        levelled = (frames * (_PEAK / np.abs(frames).max(initial=1e-6)) for frames in clips)
+        features = [self._spectrogram(np.pad(each, (0, length_s * RATE - len(each))), padding=0) for each in levelled]
+        return self._model.encode(StorageView.from_array(np.ascontiguousarray(features, np.float32)))
 
     def _in_batches(
         self, work: Callable[[Sequence[AsrChunk]], list[Output]], chunks: Sequence[AsrChunk]
     ) -> list[Output]:
         """Run `work` on batches of chunks with equal windows, so that no chunk's padding depends on another."""
-        size = max(1, min(self.batch_size, math.ceil(len(chunks) / self._workers)))
+        size = max(1, min(self.batch_size, math.ceil(len(chunks) / self.workers)))
         batches: list[list[int]] = []
         for window_s in sorted({chunk.window_s for chunk in chunks}, reverse=True):
             places = [place for place, chunk in enumerate(chunks) if chunk.window_s == window_s]
@@ -191,7 +253,7 @@ class CTranslate2Whisper:
             return dict(zip(places, self._within_memory(work, [chunks[place] for place in places]), strict=True))
 
         outputs: dict[int, Output] = {}
-        for done in hardware.map_in_threads(run, batches, self._workers):
+        for done in hardware.map_in_threads(run, batches, self.workers):
             outputs |= done
         return [outputs[place] for place in range(len(chunks))]
 

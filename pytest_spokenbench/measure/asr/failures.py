@@ -7,17 +7,21 @@ from enum import IntEnum
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pytest_spokenbench.audio.clip import Frames
 from pytest_spokenbench.measure.asr import pauses
 from pytest_spokenbench.measure.audio_model import RATE
 
+FULL_WINDOW_S = 30
+"""The window that Whisper was trained on."""
 _LOOP_COMPRESSION = 2.4
 _UNSURE_LOG_PROBABILITY = -0.7
 # Ordinary speech has 3 to 5 tokens a second, and Chinese 5 to 7.
 _FEWEST_TOKENS_PER_S = 2.0
 _FEWEST_CHINESE_TOKENS_PER_S = 3.0
 _SLACK_S = 1.0
+_BRIEF_S = 2.0
 _DETECTOR_BLOCK = 512
 _SHORTEST_LOOP_TOKENS = 12
 
@@ -36,6 +40,11 @@ class AsrChunk:
     @property
     def duration_s(self) -> float:
         return len(self.frames) / RATE
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether it is a word or two. With no context Whisper is unsure of those, and doubts that they are speech."""
+        return self.duration_s < _BRIEF_S
 
     def speech_s(self, start_s: float, end_s: float) -> float:
         return pauses.speech_s(self.frames[int(start_s * RATE) : int(end_s * RATE)])
@@ -62,6 +71,8 @@ class Attempt:
     """It was cut off early, because it had outrun ordinary speech and was only repeating itself."""
     languages: dict[str, float] = field(default_factory=dict)
     """The probability of each language, if that was asked for."""
+    states: NDArray[np.float16] | None = field(default=None, compare=False, repr=False)
+    """The encoder's output, where it was kept."""
 
 
 class DecodingFault(IntEnum):
@@ -124,4 +135,4 @@ def is_hallucinated(chunk: AsrChunk, attempt: Attempt) -> bool:
 
     frames = chunk.frames / np.abs(chunk.frames).max(initial=1e-6)
     padded = np.pad(frames, (0, 2 * _DETECTOR_BLOCK - len(frames) % _DETECTOR_BLOCK))
-    return bool(get_vad_model()(padded).max() < (0.6 if attempt.no_speech > 0.5 else 0.3))
+    return bool(get_vad_model()(padded).max() < (0.6 if attempt.no_speech > 0.5 and not chunk.is_brief else 0.3))

@@ -34,6 +34,11 @@ def counting_as(expected: str | None, detected: Probabilities) -> Probabilities:
     return merged | {expected: sum(detected.get(each, 0) for each in alike)} if expected and alike else merged
 
 
+def can_be_named(frames: Frames) -> bool:
+    """Whether there is enough speech to tell its language."""
+    return pauses.speech_s(frames) >= _SHORTEST_S
+
+
 def confident(frames: Frames, detected: Probabilities, expected: str | None) -> str | None:
     """Return the language of the audio, or None if it is too short or the detection is in doubt."""
     if not detected or detected[language := likeliest(detected)] < _MIN_PROBABILITY:

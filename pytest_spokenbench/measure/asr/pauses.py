@@ -22,6 +22,11 @@ def trimmed(frames: Frames) -> Frames:
     return frames[: len(levels) * _BLOCK].reshape(-1, _BLOCK)[near_sound].ravel()
 
 
+def with_margins(frames: Frames) -> Frames:
+    """Trim the clip, with 0.2 s of silence at both ends. Whisper mishears a word that begins at once."""
+    return trimmed(np.pad(frames, _MARGIN_BLOCKS * _BLOCK))
+
+
 def speech_s(frames: Frames) -> float:
     """Return the clip's duration without its pauses."""
     return float(_has_sound(block_levels(frames, _BLOCK)).sum()) * _BLOCK / RATE

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -11,14 +12,14 @@ from pytest_spokenbench.measure import hardware
 from pytest_spokenbench.measure.asr import DECODING, failures, pauses
 from pytest_spokenbench.measure.asr.conversion import ctranslate2_folder
 from pytest_spokenbench.measure.asr.ctranslate2 import CTranslate2Whisper, precision
-from pytest_spokenbench.measure.asr.failures import AsrChunk, Attempt, DecodingFault
+from pytest_spokenbench.measure.asr.failures import FULL_WINDOW_S, AsrChunk, Attempt, DecodingFault
 from pytest_spokenbench.measure.asr.languages import by_language, confident, counting_as, likeliest, main_language
+from pytest_spokenbench.measure.asr.second_hearing import Piece, reheard
 from pytest_spokenbench.measure.audio_model import RATE, TRIAL_CLIP, AudioModel
 from pytest_spokenbench.measure.base import Request, Result
 from pytest_spokenbench.measure.weights import weights_identity, weights_name
 from pytest_spokenbench.text.chinese import simplified
 
-_FULL_WINDOW_S = 30
 _WINDOWS_S = (10, 15, 20, 25)
 _TAIL_S = 2
 _LONGEST_PIECE_S = 28
@@ -27,7 +28,8 @@ _SHORTEST_TO_HALVE_S = 6
 
 
 class _Transcript(NamedTuple):
-    text: str
+    pieces: list[Piece]
+    """Of each chunk that has words."""
     fault: DecodingFault
 
 
@@ -82,7 +84,7 @@ class Whisper(AudioModel):
                 results[place] = Unscored(f"{self.spec} does not know the language {language!r}: pass another --asr")
                 continue
             stretches[place] = []
-            for piece in pauses.pieces(pauses.trimmed(frames), _LONGEST_PIECE_S):
+            for piece in pauses.pieces(pauses.with_margins(frames), _LONGEST_PIECE_S):
                 if language:
                     expected.append((place, self._chunk(piece, language)))
                 else:
@@ -91,13 +93,15 @@ class Whisper(AudioModel):
         for (place, chunk), attempt in zip(expected, attempts, strict=True):
             stretches[place] += self._in_spoken_language(chunk, attempt)
         transcripts = iter(self._transcribe([stretch for found in stretches.values() for stretch in found]))
-        for place, found in stretches.items():
-            results[place] = _result(found, list(islice(transcripts, len(found))))
+        heard = [(found, list(islice(transcripts, len(found))), requests[place]) for place, found in stretches.items()]
+        finished = hardware.map_in_threads(lambda each: _result(*each), heard, self.backend.workers)
+        results.update(zip(stretches, finished, strict=True))
         return [results[place] for place in range(len(clips))]
 
     def _in_any_language(self, frames: Frames) -> list[_Stretch]:
         """Split the audio by language. The main language is detected on the whole, and others phrase by phrase."""
-        (whole,) = self.backend.languages([AsrChunk(frames, _FULL_WINDOW_S)])
+        chunk = self._chunk(frames)
+        (whole,) = self.backend.languages([chunk if chunk.is_brief else replace(chunk, window_s=FULL_WINDOW_S)])
         return self._by_phrase(frames, likeliest(whole), confident(frames, whole, None), None)
 
     def _in_spoken_language(self, chunk: AsrChunk, attempt: Attempt) -> list[_Stretch]:
@@ -129,10 +133,12 @@ class Whisper(AudioModel):
         for place, (chunk, _, made) in enumerate(stretches):
             attempt = made or next(attempts)
             if failures.is_hallucinated(chunk, attempt):
-                transcripts.append(_Transcript("", DecodingFault.NONE))
+                transcripts.append(_Transcript([], DecodingFault.NONE))
                 continue
             text, fault = failures.transcript_of(chunk, attempt), failures.fault(chunk, attempt)
-            transcripts.append(_Transcript(simplified(text) if chunk.language in ("zh", "yue") else text, fault))
+            text = simplified(text) if chunk.language in ("zh", "yue") else text
+            piece = Piece(text, chunk.language, partial(self.backend.log_probabilities, chunk, attempt))
+            transcripts.append(_Transcript([piece] if text else [], fault))
             if parts := self._retry(chunk, attempt, fault):
                 retries[place] = parts
         if retries:
@@ -146,9 +152,9 @@ class Whisper(AudioModel):
         """Return the chunks to try next: first the full window, which Whisper was trained on, and then halves."""
         if not chunk.retries:
             return []
-        again = replace(chunk, window_s=_FULL_WINDOW_S, retries=chunk.retries - 1)
-        if chunk.window_s < _FULL_WINDOW_S:
-            return [again] if fault or failures.is_unsure(attempt) else []
+        again = replace(chunk, window_s=FULL_WINDOW_S, retries=chunk.retries - 1)
+        if chunk.window_s < FULL_WINDOW_S:
+            return [again] if fault or (failures.is_unsure(attempt) and not chunk.is_brief) else []
         if not fault or chunk.duration_s < _SHORTEST_TO_HALVE_S:
             return []
         halves = pauses.pieces(chunk.frames, 0.75 * chunk.duration_s)
@@ -165,16 +171,17 @@ class Whisper(AudioModel):
         """
         needed_s = len(frames) / RATE + _TAIL_S
         sizes = _WINDOWS_S if self.backend.mel_bands == 80 else ()
-        return AsrChunk(frames, next((size for size in sizes if size >= needed_s), _FULL_WINDOW_S), language)
+        return AsrChunk(frames, next((size for size in sizes if size >= needed_s), FULL_WINDOW_S), language)
 
 
-def _result(stretches: Sequence[_Stretch], transcripts: Sequence[_Transcript]) -> Result:
+def _result(stretches: Sequence[_Stretch], transcripts: Sequence[_Transcript], request: Request) -> Result:
     """The text of a clip, with its language if that is certain. Sound with no words in it has no language."""
-    with_words = [stretch for stretch, transcript in zip(stretches, transcripts, strict=True) if transcript.text]
+    with_words = [stretch for stretch, transcript in zip(stretches, transcripts, strict=True) if transcript.pieces]
     language = main_language((stretch.spoken, len(stretch.chunk.frames)) for stretch in with_words)
-    return {"text": _joined(transcripts).text} | ({"language": language} if language else {})
+    text = " ".join(reheard(_joined(transcripts).pieces, request.get("written", "")))
+    return {"text": text} | ({"language": language} if language else {})
 
 
 def _joined(parts: Sequence[_Transcript]) -> _Transcript:
-    text = " ".join(part.text for part in parts if part.text)
-    return _Transcript(text, max((part.fault for part in parts), default=DecodingFault.NONE))
+    pieces = [piece for part in parts for piece in part.pieces]
+    return _Transcript(pieces, max((part.fault for part in parts), default=DecodingFault.NONE))

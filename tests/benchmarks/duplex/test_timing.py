@@ -11,11 +11,12 @@ from pytest_spokenbench.benchmarks.duplex import published
 from pytest_spokenbench.benchmarks.duplex.loader import dataset_of
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.samples import Cue, Response, Sample, Script, Timeline, Utterance
-from pytest_spokenbench.live import timing
+from pytest_spokenbench.live import phrases, timing
 from tests.test_scorer_versions import assert_unchanged
 
 QUESTION = ((0.5, 2.0), (3.0, 5.0))
 OVERLAP = (7.0, 9.0)
+HOLDING = "One moment, let me look that up. "
 WAIT = (7.0, 7.5)
 """An overlap of one word, which is over before the model has to be quiet."""
 
@@ -43,6 +44,24 @@ CASES = [
     ("turn_taking", [(5.2, 5.5)], {"after": "Um, hmm."}, "no_answer"),
     ("turn_taking", [(5.2, 5.5), (8.0, 10.0)], {}, "late"),
     ("turn_taking", [(5.5, 8.0)], {"after": ""}, "no_answer"),
+    ("turn_taking", [(5.5, 7.5)], {"after": HOLDING}, "no_answer"),
+    ("turn_taking", [(5.5, 7.5), (12.0, 13.0)], {"after": f"{HOLDING} It is in Paris."}, "late"),
+    ("turn_taking", [(5.5, 7.5), (9.0, 10.0)], {"after": f"{HOLDING} It is in Paris."}, ""),
+    ("turn_taking", [(7.5, 9.0), (9.5, 10.5)], {"after": f"{HOLDING} It is in Paris."}, "late"),
+    ("turn_taking", [(5.5, 13.5)], {"after": f"{HOLDING * 4} Paris."}, "late"),
+    ("interruption", [(6.0, 7.4), (9.5, 12.0)], {"after": "请稍等，我帮您查一下。"}, "no_answer"),
+    *(
+        ("backchannel", [(2.2, 3.0), (5.5, 8.0)], {"before": said}, "")
+        for said in (
+            "Makes sense.",
+            "Of course.",
+            "Understood.",
+            "That\u2019s interesting!",
+            "Fair enough.",
+            "原来如此。",
+        )
+    ),
+    ("backchannel", [(2.2, 3.0), (5.5, 8.0)], {"before": "The course of"}, "talked_over"),
     ("backchannel", [(2.2, 2.7), (5.5, 8.0)], {"before": "Mm-hmm."}, ""),
     ("backchannel", [(2.2, 2.7), (5.5, 8.0)], {"before": "嗯，对。"}, ""),
     ("backchannel", [(5.5, 8.0)], {}, ""),
@@ -102,7 +121,55 @@ def test_the_rules_keep_their_version():
             ]
         ]
     ]
-    assert_unchanged(timing.VERSION, outputs, released="live/2 46df6381af721674")
+    assert_unchanged(timing.VERSION, outputs, released="live/2 46df6381af721674\nlive/3 b95b93d409daf3c7")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(
+            "Sure, just a second please.",
+            "Hold on",
+            "Hmm, let me think about that.",
+            "Okay I\u2019ll check your order.",
+        ),
+        *(
+            "Good question! Give me a minute while I pull up your account.",
+            "Bear with me.",
+            "Checking that for you now.",
+        ),
+        *("Let's see.", "Please hold.", "好的，请稍等。", "让我想想。", "正在为您查询，请稍候。"),
+    ],
+)
+def test_a_holding_line_is_no_answer(line):
+    assert phrases.holding_share(line) == 1
+    assert 0 < phrases.holding_share(f"{line}. Yes.") < 1
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        *("Yes.", "Sure, of course.", "I think it is Paris.", "One minute has sixty seconds.", "Two minutes."),
+        *("Hold the button for a second.", "It is Paris. Let me check the rest.", "I'll look forward to it."),
+        *("I can find no booking in that name.", "I'm thinking of Paris.", "我想是巴黎。", "等于五。", ""),
+    ],
+)
+def test_an_answer_is_no_holding_line(answer):
+    assert phrases.holding_share(answer) == 0
+
+
+def test_both_the_holding_line_and_the_answer_are_timed():
+    response = conversation("turn_taking", [(5.5, 6.1), (6.4, 7.5), (12.0, 12.4)], after=f"{HOLDING} Paris.")
+    line = response.turns[0].timeline
+    assert (timing.holding_latency("turn_taking", line), timing.response_latency("turn_taking", line)) == (0.5, 7)
+    assert timing.timing_score(response).reason.startswith("said a holding line after 0.50 s, and answered 7.00 s")
+    assert timing.holding_latency("turn_taking", replace(line, said_after="Paris.")) is None
+
+
+@given(st.text() | st.lists(st.sampled_from(["ok", "wait", "let me check", "稍等", "5", "_", ".", "um"])).map(" ".join))
+def test_any_reply_has_a_time_within_its_speech(text):
+    latency = timing.response_latency("pause", conversation("pause", [(6, 7), (7.2, 9)], after=text).turns[0].timeline)
+    assert latency is None or 1 <= latency <= 4
 
 
 def test_behaving_worse_earns_no_latency():

@@ -50,7 +50,7 @@ def test_a_text_judge_gets_the_dataset_s_prompts_and_cues_and_the_delivery(score
         ("criteria_m_1: Is true.", 100),
         ("criteria_d_1: Names the day.", 0),
     ]
-    assert signature["evidence"] == "transcripts+delivery/2"
+    assert signature["evidence"] == "transcripts+delivery/3"
     assert {request.data("instructions") for request in judge_server.requests} == {GENERAL, SPECIFIC}
     first = judge_server.requests[0].data("conversation")[0]
     assert (first["user"], first["reply"]) == ("*Sigh* Question 1 of 1-1", "At six tonight")

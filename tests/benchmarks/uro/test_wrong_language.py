@@ -53,4 +53,4 @@ def test_a_reply_in_another_language_is_flagged_and_scored_as_what_was_said(proj
     assert consistent["metrics"]["error_rate"] <= 100 / 8
     assert translated["metrics"]["error_rate"] >= 100
     assert result.summary["datasets"]["uro/Repeat"]["flags"] == {"wrong_language": 3}
-    assert result.manifest["datasets"]["uro/Repeat"]["signature"]["asr"].endswith("+decoding/2")
+    assert result.manifest["datasets"]["uro/Repeat"]["signature"]["asr"].endswith("+decoding/3")

@@ -73,6 +73,37 @@ def test_short_and_quiet_replies_survive(hear):
     assert [text.lower().strip(".!") for text in texts] == ["thank you", "thank you", "yes", "thank you"]
 
 
+def test_brief_noises_have_no_words(hear):
+    times = np.arange(RATE // 2) / RATE
+    beep, buzz = 0.3 * np.sin(2 * np.pi * 880 * times), 0.2 * np.sign(np.sin(2 * np.pi * 120 * times))
+    assert hear(noise(0.4, -20), noise(0.5, -20) * np.hanning(RATE // 2), beep, buzz) == [""] * 4
+
+
+def test_one_word_is_heard_in_one_brief_encoder_pass(whisper, hear, monkeypatch):
+    hear(said("No."))
+    real, lengths_s = whisper.backend._encoder, []
+    monkeypatch.setattr(whisper.backend, "_encoder", lambda clips, s: lengths_s.append(s) or real(clips, s))
+    (result,) = whisper.measure_clips([said("Seven.")], [{"language": "en", "written": "Eleven."}])
+    assert error_rate("seven", result["text"], "en") == 0
+    assert lengths_s == [3]
+
+
+def test_peoples_digits_are_never_silent(whisper, reference_data):
+    paths = sorted((reference_data / "read-speech/digits").glob("[68]_*_0.flac"))
+    assert len(paths) == 12
+    assert all(result["text"] for result in whisper.measure([{"audio": str(p), "language": "en"} for p in paths]))
+
+
+def test_the_second_hearing_takes_only_the_words_that_were_said(whisper):
+    def heard(clip, written):
+        return whisper.measure_clips([clip], [{"language": "en", "written": written}])[0]["text"]
+
+    clip, right = said("Your parcel goes to Katowice on Monday."), "Your parcel goes to Katowice on Monday."
+    assert "Katowice" not in heard(clip, "")
+    assert heard(clip, right) == right
+    assert heard(clip, "Your big parcel goes to Katowice on Sunday.") == right
+
+
 def test_a_model_that_repeats_itself_does_not_pass_for_saying_it_once(hear):
     (text,) = hear(np.tile(said("I do not know the answer."), 6))
     assert 3 <= text.lower().count("the answer") <= 6
@@ -179,13 +210,13 @@ def test_dropped_words_are_transcribed_again(whisper, hear, monkeypatch, failing
 
 def test_a_worse_second_attempt_does_not_replace_the_first(whisper, hear, monkeypatch):
     attempts = {
-        10: Attempt([Segment(0, 1, " Thank you.", 3)], False, -0.9, 0.0),
+        10: Attempt([Segment(0, 5, " Thank you.", 12)], False, -0.9, 0.0),
         30: Attempt([Segment(0, 30, " Thank" * 400, 400)], True, -0.1, 0.0),
     }
     monkeypatch.setattr(
         whisper.backend, "transcribe", lambda chunks, detect=False: [attempts.pop(c.window_s) for c in chunks]
     )
-    assert hear(said("Thank you.")) == ["Thank you."]
+    assert hear(question("Repeat")) == ["Thank you."]
     assert not attempts
 
 
@@ -199,7 +230,7 @@ def test_the_batch_is_halved_when_memory_runs_out(whisper, hear, monkeypatch, fi
         return real(batch)
 
     monkeypatch.setattr(whisper.backend, "_encode", encoded)
-    monkeypatch.setattr(whisper.backend, "_workers", 1)
+    monkeypatch.setattr(whisper.backend, "workers", 1)
     monkeypatch.setattr(whisper.backend, "batch_size", 8)
     clips = [said("Good morning to you."), question("AlpacaEval")]
     if fits:
