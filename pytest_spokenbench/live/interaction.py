@@ -14,7 +14,7 @@ from pytest_spokenbench.core.records import Signature
 from pytest_spokenbench.core.samples import Response, Sample, Script, Span, Timeline, Utterance
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.live.conversation import DetectedTurns, UserSide, converse
-from pytest_spokenbench.live.metrics import LATENCIES
+from pytest_spokenbench.live.metrics import HOLDING_LINE, LATENCIES
 from pytest_spokenbench.live.timing import EARLY_S, OVERLAP_TASKS, VERSION, task_of
 from pytest_spokenbench.measure.voice_activity import VOICE_DETECTOR, speech_in
 from pytest_spokenbench.models.capabilities import ModelCapabilities
@@ -30,7 +30,7 @@ class Live(Interaction):
     """The reply is the model's whole track, whose silences and cuts may be just right."""
 
     whole_replies = False
-    readings = LATENCIES
+    readings = (*LATENCIES, HOLDING_LINE)
 
     def require_fit(self, sample: Sample, model: ModelCapabilities, settings: ModelSettings) -> None:
         if model.text_only:

@@ -31,6 +31,9 @@ def _latency(name: str, title: str, read: Callable[[str, Timeline], float | None
 
 LATENCIES = (
     _latency("response_latency", "Response latency", timing.response_latency),
-    _latency("holding_latency", "Holding line latency", timing.holding_latency),
     _latency("stop_latency", "Stop latency", timing.stop_latency),
 )
+HOLDING_LINE = timeline_reading(
+    "holding_line", "Holding line", "s", lambda sample, line: timing.holding_latency(timing.task_of(sample), line)
+)
+"""It is not gated as a latency is, since a model that needs no holding line has no value and is no worse."""

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.util import find_spec
-from itertools import zip_longest
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -121,7 +121,7 @@ class CTranslate2Whisper:
             (found,) = self._model.align(encoded, start, [ids], _ALIGNED_FRAMES)
             by_character = [0.0] * len(text)
             # What does not fit into the decoder counts as impossible.
-            for (_, end), probability in zip_longest(tokens.offsets, found.text_token_probs, fillvalue=0.0):
+            for (_, end), probability in zip(tokens.offsets, chain(found.text_token_probs, repeat(0.0)), strict=False):
                 by_character[max(0, end - 1 - space)] += math.log(max(probability, 1e-30))
             scores.append(by_character)
         return scores
@@ -225,7 +225,7 @@ class CTranslate2Whisper:
         """
         window_s, length_s = chunk.window_s, math.ceil(chunk.duration_s + _ENCODED_TAIL_S)
         if window_s == FULL_WINDOW_S or length_s >= window_s:
-            return np.array(self._encoder([chunk.frames], window_s))[0]
+            return np.asarray(np.array(self._encoder([chunk.frames], window_s))[0])
         if window_s not in self._silences:
             self._silences[window_s] = np.array(self._encoder([TRIAL_CLIP], window_s))[0]
         states = np.array(self._encoder([chunk.frames], length_s))[0]
