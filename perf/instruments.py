@@ -4,31 +4,37 @@ Run `python -m perf.instruments` with SPOKENBENCH_REFERENCE_DATA set. It exits w
 """
 
 import argparse
+import asyncio
 import random
 import re
 import tempfile
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import NamedTuple, cast
 
 from scipy.stats import spearmanr
 
-import pytest_spokenbench as sb
 from perf.mos_validity import scores
-from perf.read_speech import Reader, Reading, reference_folder, unseen, write_questions
+from perf.read_speech import Reading, reference_folder, unseen
 from perf.replies import SENTENCES
 from pytest_spokenbench.audio import Clip, read
 from pytest_spokenbench.audio.acoustics import analyse
 from pytest_spokenbench.audio.synthesis import Voice
-from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.benchmarks.context import ScoringContext
+from pytest_spokenbench.benchmarks.uro import rules
+from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.core.samples import Dataset, Response, Sample, Turn, Utterance
+from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
 from pytest_spokenbench.files.text import read_rows
 from pytest_spokenbench.measure import mos
+from pytest_spokenbench.measure.asr.whisper import Hearing, Whisper
 from pytest_spokenbench.measure.audio_model import RATE
-from pytest_spokenbench.runs.folder import open_run
+from pytest_spokenbench.measure.base import Result
+from pytest_spokenbench.metrics.reply_analysis import listen
 from pytest_spokenbench.text.chinese import has_han
 from pytest_spokenbench.text.sounds import sound_alike
 
@@ -109,35 +115,56 @@ def _trials(folder: Path) -> Iterator[Trial]:
     yield Trial("English, a similar word", [_claiming(spoken(form.format(a)), form.format(b)) for form, a, b in near])
 
 
-def _records(readings: Sequence[Reading], folder: Path) -> list[Record]:
-    write_questions(readings, folder / "data")
-    sb.evaluate(Reader(readings), data=folder / "data", mos="none", out=folder / "run")
-    records = list(open_run(folder / "run").records.values())
-    if sum(record.score is not None for record in records) != len(readings):
-        raise SystemExit("Not every reply was scored.")
-    return records
+class Listener:
+    """Scores replies as a default run scores Repeat. Each recording gets its first hearing once, whatever its text."""
+
+    def __init__(self) -> None:
+        self._whisper = Whisper(MeasureSettings().asr)
+        self._whisper.load()
+        self._hearings: dict[Path, Hearing | Unscored] = {}
+
+    def results(self, readings: Sequence[Reading]) -> Iterator[Result]:
+        new = [each for each in readings if each.path not in self._hearings]
+        heard = self._whisper.first_hearings([read(each.path).mono(RATE) for each in new], [e.language for e in new])
+        self._hearings.update(zip((each.path for each in new), heard, strict=True))
+        for reading in readings:
+            if isinstance(hearing := self._hearings[reading.path], Unscored):
+                raise hearing
+            yield hearing.result(reading.text or "")
+
+
+def _checks(reading: Reading, heard: Result) -> dict[str, float]:
+    language = heard.get("language", reading.language)
+    values = listen(read(reading.path), reading.text, heard["text"], language).values
+    return values | ({"wrong_language": 100.0 * (language != reading.language)} if "language" in heard else {})
+
+
+def _score(reading: Reading, transcript: str) -> float:
+    sample = Sample("", Dataset("", "wer", reading.language), (Turn((), "", (reading.reference,)),))
+    response = Response(sample, (Utterance(transcript=transcript),), True)
+    return asyncio.run(rules.score(response, cast(ScoringContext, SimpleNamespace(literal=False)))).value
 
 
 def _speech(folder: Path) -> bool:
     """Print the scores and the false flags, and return whether every target is met."""
     print("| Speech | Replies | Score | Lost points | Silent | Met |\n|---|--:|--:|--:|--:|---|")
-    good, all_met = {}, True
-    for number, trial in enumerate(_trials(folder)):
-        records = _records(trial.readings, folder / f"trial{number}")
-        values = [record.score or 0.0 for record in records]
+    listener, good, all_met = Listener(), {}, True
+    for trial in _trials(folder):
+        heard = list(zip(trial.readings, listener.results(trial.readings), strict=True))
+        values = [_score(reading, result["text"]) for reading, result in heard]
         score, losing = fmean(values), sum(value < 100 for value in values)
         met = trial.score[0] <= score <= trial.score[1]
         met &= trial.losing[0] <= 100 * losing / len(values) <= trial.losing[1]
         verdict = "" if trial.score == trial.losing == (0, 100) else "yes" if met else "NO"
-        silent = sum("silent" in record.flags for record in records)
+        silent = sum(not result["text"] for _, result in heard)
         print(f"| {trial.title} | {len(values)} | {score:.1f} | {losing} | {silent} | {verdict} |", flush=True)
         all_met &= met
         if trial.is_right:
-            good[trial.title] = records
+            good[trial.title] = [_checks(*each) for each in heard]
     print(f"\n| Check | {' | '.join(good)} |\n|---|{'--:|' * len(good)}")
     for name, check in SPEECH_CHECKS.items():
         if check.normal:
-            columns = [[each.metrics[name] for each in records if name in each.metrics] for records in good.values()]
+            columns = [[each[name] for each in replies if name in each] for replies in good.values()]
             cells = (f"{sum(map(check.is_outside, found))} of {len(found)}" for found in columns)
             print(f"| `{name}` | {' | '.join(cells)} |")
     return all_met
@@ -167,7 +194,6 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m perf.instruments", description=__doc__)
     parser.add_argument("--only", choices=("speech", "quality"), help="run just this part")
     only, met = parser.parse_args().only, True
-    warnings.simplefilter("ignore")
     if only != "quality":
         with tempfile.TemporaryDirectory() as scratch:
             met = _speech(Path(scratch))

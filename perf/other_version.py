@@ -8,8 +8,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from perf.read_speech import Reading, write_questions
+import numpy as np
+
+from perf.read_speech import Reading
 from perf.whole_run import cold_cache, scored
+from pytest_spokenbench.audio import Clip
 
 _MODEL = """
 import json, pathlib, soundfile
@@ -30,7 +33,7 @@ def load():
 
 def cold_cpu_s(checkouts: Sequence[Path], readings: Sequence[Reading], folder: Path) -> list[float]:
     """For each checkout, the CPU time of all processes from the command to the summary."""
-    lengths = write_questions(readings, folder / "data")
+    lengths = _write_questions(readings, folder / "data")
     replies = {length: [str(each.path), each.text] for length, each in zip(lengths, readings, strict=True)}
     (folder / "recorded.json").write_text(json.dumps(replies))
     (folder / "recorded.py").write_text(_MODEL)
@@ -46,6 +49,18 @@ def cold_cpu_s(checkouts: Sequence[Path], readings: Sequence[Reading], folder: P
         if done.returncode or scored(folder / f"run{number}") != len(readings):
             raise SystemExit(f"{checkout} did not score every reply:\n{done.stdout[-4000:]}{done.stderr[-4000:]}")
     return seconds
+
+
+def _write_questions(readings: Sequence[Reading], root: Path) -> list[int]:
+    """Write Repeat datasets, and return each question's length in frames, by which the model knows it."""
+    lengths = [1600 + 160 * number for number in range(len(readings))]
+    for number, reading in enumerate(readings):
+        (folder := root / ("Repeat-zh" if reading.language == "zh" else "Repeat")).mkdir(parents=True, exist_ok=True)
+        Clip(np.full((lengths[number], 1), 0.1, np.float32), 16_000).save(folder / f"{number}.wav")
+        row = {"id": number, "source_wav": f"{number}.wav", "source_text": "Go on.", "target_text": reading.reference}
+        with (folder / "test.jsonl").open("a") as manifest:
+            print(json.dumps(row), file=manifest)
+    return lengths
 
 
 def _children_cpu_s() -> float:

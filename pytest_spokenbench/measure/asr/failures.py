@@ -47,7 +47,7 @@ class AsrChunk:
         return self.duration_s < _BRIEF_S
 
     def speech_s(self, start_s: float, end_s: float) -> float:
-        return pauses.speech_s(self.frames[int(start_s * RATE) : int(end_s * RATE)])
+        return pauses.speech_between_s(self.frames, start_s, end_s)
 
 
 @dataclass(frozen=True)

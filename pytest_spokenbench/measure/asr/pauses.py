@@ -32,6 +32,16 @@ def speech_s(frames: Frames) -> float:
     return float(_has_sound(block_levels(frames, _BLOCK)).sum()) * _BLOCK / RATE
 
 
+def speech_between_s(frames: Frames, start_s: float, end_s: float) -> float:
+    """Return how much of this part of the clip is sound that stands out from the whole clip's background noise."""
+    levels = block_levels(frames, _BLOCK)
+    if not levels.any():
+        return 0.0
+    background = min(3 * float(np.percentile(levels[levels > 0], 5)), float(levels.max()) / 10)
+    has_speech = _has_sound(levels) & (levels > background)
+    return float(has_speech[int(start_s * RATE) // _BLOCK : int(end_s * RATE) // _BLOCK].sum()) * _BLOCK / RATE
+
+
 def pieces(frames: Frames, longest_s: float) -> list[Frames]:
     """Split the clip at its quietest points into pieces of at most `longest_s`, and at least a third of that."""
     longest, found = int(longest_s * RATE), []

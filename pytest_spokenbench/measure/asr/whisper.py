@@ -43,6 +43,19 @@ class _Stretch(NamedTuple):
     """The first attempt at the chunk, if it has been made already."""
 
 
+class Hearing(NamedTuple):
+    """The first hearing of a clip, which owes nothing to the model's text."""
+
+    pieces: list[Piece]
+    language: str | None
+    """Set only if it is certain."""
+
+    def result(self, written: str) -> Result:
+        """The transcript and its language, after a second hearing of where it differs from the model's text."""
+        text = " ".join(reheard(self.pieces, written))
+        return {"text": text} | ({"language": self.language} if self.language else {})
+
+
 class Whisper(AudioModel):
     batch_size = 32
     library = "ctranslate2"
@@ -74,12 +87,22 @@ class Whisper(AudioModel):
             raise StopRun(f"{self.spec} did not load as Whisper: {error}") from error
 
     def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result | Unscored]:
+        hearings = self.first_hearings(clips, [request.get("language") for request in requests])
+
+        def finish(place: int) -> Result | Unscored:
+            hearing = hearings[place]
+            return hearing if isinstance(hearing, Unscored) else hearing.result(requests[place].get("written", ""))
+
+        return hardware.map_in_threads(finish, range(len(clips)), self.backend.workers)
+
+    def first_hearings(self, clips: Sequence[Frames], languages: Sequence[str | None]) -> list[Hearing | Unscored]:
+        """Transcribe each clip, given the language that is expected in it, or None for any."""
         default = None if self.backend.multilingual else "en"
-        results: dict[int, Result | Unscored] = {}
+        results: dict[int, Hearing | Unscored] = {}
         stretches: dict[int, list[_Stretch]] = {}
         expected: list[tuple[int, AsrChunk]] = []
-        for place, (frames, request) in enumerate(zip(clips, requests, strict=True)):
-            language = request.get("language") or default
+        for place, (frames, given) in enumerate(zip(clips, languages, strict=True)):
+            language = given or default
             if language and not self.backend.supports(language):
                 results[place] = Unscored(f"{self.spec} does not know the language {language!r}: pass another --asr")
                 continue
@@ -93,9 +116,8 @@ class Whisper(AudioModel):
         for (place, chunk), attempt in zip(expected, attempts, strict=True):
             stretches[place] += self._in_spoken_language(chunk, attempt)
         transcripts = iter(self._transcribe([stretch for found in stretches.values() for stretch in found]))
-        heard = [(found, list(islice(transcripts, len(found))), requests[place]) for place, found in stretches.items()]
-        finished = hardware.map_in_threads(lambda each: _result(*each), heard, self.backend.workers)
-        results.update(zip(stretches, finished, strict=True))
+        for place, found in stretches.items():
+            results[place] = _hearing(found, list(islice(transcripts, len(found))))
         return [results[place] for place in range(len(clips))]
 
     def _in_any_language(self, frames: Frames) -> list[_Stretch]:
@@ -174,12 +196,11 @@ class Whisper(AudioModel):
         return AsrChunk(frames, next((size for size in sizes if size >= needed_s), FULL_WINDOW_S), language)
 
 
-def _result(stretches: Sequence[_Stretch], transcripts: Sequence[_Transcript], request: Request) -> Result:
-    """The text of a clip, with its language if that is certain. Sound with no words in it has no language."""
+def _hearing(stretches: Sequence[_Stretch], transcripts: Sequence[_Transcript]) -> Hearing:
+    """Join the stretches of a clip. Sound with no words in it has no language."""
     with_words = [stretch for stretch, transcript in zip(stretches, transcripts, strict=True) if transcript.pieces]
     language = main_language((stretch.spoken, len(stretch.chunk.frames)) for stretch in with_words)
-    text = " ".join(reheard(_joined(transcripts).pieces, request.get("written", "")))
-    return {"text": text} | ({"language": language} if language else {})
+    return Hearing(_joined(transcripts).pieces, language)
 
 
 def _joined(parts: Sequence[_Transcript]) -> _Transcript:

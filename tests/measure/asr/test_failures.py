@@ -65,6 +65,14 @@ def test_dropped_words(spans, dropped):
     )
 
 
+def test_background_noise_after_the_words_is_not_dropped_speech():
+    def fault(decibels):
+        chunk = AsrChunk(np.concatenate([noise(4, -20), noise(1, decibels)]), 10, "en")
+        return failures.fault(chunk, attempt((0, 4, "a", 15)))
+
+    assert (fault(-48), fault(-30)) == (DecodingFault.NONE, DecodingFault.DROPPED_WORDS)
+
+
 def test_loops():
     once = (0, 10, " The cat sat on the mat.", 30)
     echoed = attempt(once, (10, 15, once[2], 7))
