@@ -54,7 +54,6 @@ choices/2 76b2303232f39885
 choices/3 76b2303232f39885
 choices/4 76b2303232f39885
 decoding/2 f8e6f39b75c4d554
-decoding/3 d91bb14d397a3e06
 delivery/1 7e81f9f78a33a458
 delivery/2 7e81f9f78a33a458
 delivery/3 4c4c613d86e274d9
@@ -362,6 +361,7 @@ class ScriptedWhisper(CTranslate2Whisper):
 
 REHEARD = [
     *(("It is a cat.", f"it is a c{'x' * count}at") for count in (4, 5)),
+    *(("Cat.", f"c{'x' * count}at") for count in (6, 7)),
     ("It is a cat.", "It is a big cat."),
     ("Too.", "two"),
     ("孔一级9家", "孔乙己酒家"),

@@ -26,6 +26,8 @@ _MOST_SYLLABLES = 10
 """A longer difference is other speech, and no mishearing."""
 _ALLOWANCE = 4.0
 """By how much the log probability of the model's words may fall short of the transcript's."""
+_LONE_WORD_ALLOWANCE = 6.0
+"""With no context, Whisper spreads its probability over spellings, and leans to words such as "you" and "so"."""
 _SIMILAR_SYLLABLE_ALLOWANCE = 2.5
 """More for each Chinese syllable that is heard nearly right, since Whisper finds the characters of a name unlikely."""
 _MERGERS = (("(?<=[zcs])h", ""), ("ng", "n"), ("l", "n"))
@@ -91,7 +93,7 @@ def _supported(piece: Piece, differences: Sequence[_Difference]) -> list[_Differ
     """The differences in which the model's words sound the same as the transcript's, or pass the likelihood test."""
     audible = [each for each in differences if not _are_homophones(each)]
     ratios = dict(zip(audible, _log_likelihood_ratios(piece, audible), strict=True)) if audible else {}
-    return [each for each in differences if each not in ratios or ratios[each] >= -_allowance(each, piece.language)]
+    return [each for each in differences if each not in ratios or ratios[each] >= -_allowance(each, piece)]
 
 
 def _log_likelihood_ratios(piece: Piece, differences: Sequence[_Difference]) -> list[float]:
@@ -129,8 +131,10 @@ def _are_homophones(difference: _Difference) -> bool:
     return len(heard) == len(written) and all(map(sound_alike, heard, written))
 
 
-def _allowance(difference: _Difference, language: str | None) -> float:
-    heard, written = (normalise(each, language) for each in (difference.heard, difference.written))
+def _allowance(difference: _Difference, piece: Piece) -> float:
+    if len(_WORD.findall(piece.text)) == 1:
+        return _LONE_WORD_ALLOWANCE
+    heard, written = (normalise(each, piece.language) for each in (difference.heard, difference.written))
     pairs = zip(re.findall(f"[{HAN}]", heard), re.findall(f"[{HAN}]", written), strict=False)
     similar = sum(map(_are_similar, pairs))
     return _ALLOWANCE + _SIMILAR_SYLLABLE_ALLOWANCE * similar

@@ -45,6 +45,12 @@ def test_a_similar_syllable_gets_more_allowance_unless_it_is_a_number(heard, wri
     assert (written in result) == taken
 
 
+@pytest.mark.parametrize(("heard", "cost", "taken"), [("You.", 5, True), ("You.", 7, False), ("Take you.", 5, False)])
+def test_a_lone_word_gets_more_allowance(heard, cost, taken):
+    (result,) = reheard([piece(heard, unlikely="w", cost=cost)], heard.lower().replace("you", "two"))
+    assert ("two" in result.lower()) == taken
+
+
 def test_the_beginning_of_what_was_said_does_not_pass_for_all_of_it():
     def ends_too_soon(texts):
         return [[0.0] * (len(text) - 1) + [-9.0 * (text == "100.")] for text in texts]
