@@ -47,19 +47,24 @@ audio/1 8c26a3511fa56c8e
 audio/2 8c26a3511fa56c8e
 auto/1 80eca0f65b517ff9
 auto/2 8c3bfc2b85f9c038
+auto/3 17d9b2bd2c92e20d
 basic/1 3950830e322f9c54
 basic/2 6b1d0aa51ce08463
+basic/3 8e7c3a7865be85f2
 choices/1 84e46cd0b31c3751
 choices/2 76b2303232f39885
 choices/3 76b2303232f39885
 choices/4 76b2303232f39885
 decoding/2 f8e6f39b75c4d554
+decoding/3 8089ebbc84b578e7
 delivery/1 7e81f9f78a33a458
 delivery/2 7e81f9f78a33a458
 delivery/3 4c4c613d86e274d9
 en/1 e1ec3c8823c3e6a5
 en/2 3d64638340d3d385
+en/3 92ba64d7f258019d
 ge/1 d6aa9bd62bbf8c8c
+ge/2 7d159d30064dfef6
 greedy/3 734fa5f0109e6844
 hearing/2 901834d1e6ae18f2
 local/1 d61fd8f38cf72a4b
@@ -74,8 +79,10 @@ multiple-choice/2 b4712234387070cb
 prompt/2 d6266df023b3b81c
 verdict-parsers/1 ca2e2e352ec262fb
 wer/1 78d975d701948203
+wer/2 45e9bbb9b230ecc8
 zh/1 7ae325faf3d556c2
 zh/2 a3866039d65dc039
+zh/3 e0e6b95c76421ede
 """
 CORPUS = Path(__file__).parent / "data" / "scorer-corpus"
 
@@ -247,15 +254,16 @@ def test_local_judge():
     assert_unchanged(signature["judge"].partition("+")[0], asyncio.run(outcomes()))
 
 
+@pytest.mark.parametrize("literal", [False, True])
 @pytest.mark.parametrize("mode", ["wer", "ge"])
-def test_uro_bench_formulas(mode):
+def test_uro_bench_formulas(mode, literal):
     async def emotions(_):
         return {"happy": 0.625, "sad": 0.375}
 
     async def outcome(reference, transcript, language, emotion):
         sample = Sample("", Dataset("", mode, language), (Turn((), "", (reference, "yes")),), {"emotion": emotion})
         response = Response(sample, (Utterance(audio="reply.wav", transcript=transcript),), True)
-        return round((await uro.score(response, SimpleNamespace(emotions=emotions))).value, 6)
+        return round((await uro.score(response, SimpleNamespace(emotions=emotions, literal=literal))).value, 6)
 
     # The normaliser has a version of its own, so these texts need none of its rules.
     texts = [
@@ -267,8 +275,10 @@ def test_uro_bench_formulas(mode):
         "天气很好",
         "天气差",
     ]
+    if not literal:
+        texts += ["天器很好", "天齐很好"]
     outputs = [asyncio.run(outcome(*case)) for case in product(texts, texts, ("en", "zh"), ("happy", "难过"))]
-    assert_unchanged(uro.VERSIONS[mode], outputs)
+    assert_unchanged((uro.LITERAL_VERSIONS if literal else uro.VERSIONS)[mode], outputs)
 
 
 def test_delivery():

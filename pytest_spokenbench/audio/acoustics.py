@@ -30,6 +30,7 @@ _NOISE_SWING_DB, _BACKGROUND_SWING_DB = 4, 12
 _BACKGROUND_DB = -15
 """Steady sound that is this far below the speech is a pause, and louder sound is noise."""
 _STOP_DB = -30
+_RUMBLE_HZ = 80
 _FAINT_DB, _ABOVE_BACKGROUND_DB = -25, 24
 _FADE_DB, _FADE_BLOCKS = 6, 8
 """A sound that falls by this much within so many hundredths of a second is ending by itself."""
@@ -218,22 +219,33 @@ def _is_pure_tone(blocks: Frames, rate: int) -> NDArray[np.bool_]:
 
 
 def _ending_db(frames: Frames, loud: float) -> float:
-    """The level of the last 10 ms before the sound ends, or falls silent."""
+    """The level of the last 10 ms before the sound ends, or falls silent. A room's rumble is left out."""
     step = _STEP // 8
-    powers = np.square(frames[len(frames) % step :] / np.float32(loud)).reshape(-1, step).mean(axis=1)
+    frames = frames[len(frames) % step :] / np.float32(loud)
+    filtered = _without_rumble(frames, _RATE)
+    # The filter rings on after a cut, so the end is found without it.
+    powers, voice = (np.square(each).reshape(-1, step).mean(axis=1) for each in (frames, filtered))
     heard = np.flatnonzero(powers > _gain(_STOP_DB) ** 2)
-    return 10 * float(np.log10(powers[: heard[-1] + 1][-4:].mean())) if len(heard) else _STOP_DB
+    return 10 * float(np.log10(voice[: heard[-1] + 1][-4:].mean() + 1e-12)) if len(heard) else _STOP_DB
 
 
 def _stops_short(clip: Clip, loud: float) -> bool:
     """Whether the last 10 ms before any digital silence are neither faint, nor background noise, nor a fading sound."""
-    frames, step = np.trim_zeros(clip.mono()), clip.rate // 100
+    frames, step = _without_rumble(np.trim_zeros(clip.mono()), clip.rate), clip.rate // 100
     decibels = 20 * np.log10(block_levels(frames[len(frames) % step :], step) / loud + 1e-6)
     if len(decibels) < 2 * _FADE_BLOCKS:
         return False
     fade_db = decibels[-_FADE_BLOCKS:-2].mean() - decibels[-2:].mean()
     floor_db = np.percentile(decibels, 5)
     return bool(decibels[-1] > max(_FAINT_DB, floor_db + _ABOVE_BACKGROUND_DB) and fade_db < _FADE_DB)
+
+
+def _without_rumble(frames: Frames, rate: int) -> Frames:
+    from scipy.signal import butter, sosfilt
+
+    if not len(frames):
+        return frames
+    return np.asarray(sosfilt(butter(4, _RUMBLE_HZ, "highpass", fs=rate, output="sos"), frames), np.float32)
 
 
 def _beats(levels: Frames) -> int:

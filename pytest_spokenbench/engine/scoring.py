@@ -118,7 +118,9 @@ class Scorer:
             return None
         language = response.sample.dataset.language or None
         pairs = zip(texts, response.turns, strict=True)
-        if all(turn.transcript and not error_rate(text, turn.transcript, language) for text, turn in pairs):
+        if all(
+            turn.transcript and not error_rate(text, turn.transcript, language, literal=True) for text, turn in pairs
+        ):
             return score.value
         try:
             written = await self.score(await self.transcribed(as_written(response)))

@@ -43,7 +43,8 @@ class _ErrorRate(Metric):
     async def measure(self, reply: Response, context: ScoringContext) -> float | None:
         dataset, text = reply.sample.dataset, without_markup(reply.text or "")
         if reply.spoken and text.strip() and benchmark(dataset.benchmark).measures_error_rate(dataset):
-            return 100 * error_rate(text, reply.transcript, wrong_language(reply) or dataset.language or None)
+            language = wrong_language(reply) or dataset.language or None
+            return 100 * error_rate(text, reply.transcript, language, literal=context.literal)
         return None
 
 

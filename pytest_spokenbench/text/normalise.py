@@ -12,7 +12,7 @@ from pytest_spokenbench.text.chinese import HAN, chinese_digits, chinese_numeral
 from pytest_spokenbench.text.markup import without_markup
 from pytest_spokenbench.text.numbers import english_digits, ungrouped
 
-_VERSION = 2
+_VERSION = 3
 
 # As written after a number, as said in English, and as said in Chinese.
 _UNITS = (

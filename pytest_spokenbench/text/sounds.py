@@ -1,8 +1,10 @@
 """Tells whether two words sound the same, by the CMU Pronouncing Dictionary and by pinyin with tones."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from itertools import groupby
 from pathlib import Path
 
 from pytest_spokenbench.text.chinese import has_han
@@ -35,6 +37,19 @@ def sound_alike(one: str, other: str, *, names: bool = False) -> bool:
     if ours and theirs:
         return any(each in theirs for each in ours)
     return names and _respelled(one) == _respelled(other)
+
+
+def in_pinyin(units: Sequence[str]) -> list[str]:
+    """Replace each Chinese character by its pinyin and tone, as it is read among its neighbours. Other words stay."""
+    from pypinyin import Style, lazy_pinyin
+
+    found: list[str] = []
+    for is_chinese, group in groupby(units, key=has_han):
+        run = list(group)
+        sounds = lazy_pinyin("".join(run), Style.TONE) if is_chinese else run
+        # pypinyin joins neighbouring characters that it does not know.
+        found += sounds if len(sounds) == len(run) else run
+    return found
 
 
 @lru_cache(maxsize=2**14)

@@ -190,6 +190,11 @@ def test_a_cut_in_a_soft_sound_is_found_though_the_transcript_is_whole():
         assert flagged(heard(cut, text)) == flagged(heard(join([cut, noise(cut, 0.3)]), text)) == {"cut_off"}
 
 
+def test_a_rooms_rumble_at_the_end_is_no_cut():
+    rumble = Clip(tone(0.3, CLIP.rate, 35)[:, None] / 4, CLIP.rate)
+    assert not flagged(heard(join([CLIP, rumble])))
+
+
 def test_last_words_that_are_misheard_are_not_cut_off():
     clip, text, language = CHINESE
     assert not flagged(heard(clip, text, text[:-6] + "黄浦殿南翔", language))

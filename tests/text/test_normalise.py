@@ -111,7 +111,7 @@ def test_different_speech_stays_different(one, other, language):
 
 
 def test_signatures_name_the_rules():
-    assert [signature(code) for code in ("en", "zh-CN", "de", None)] == ["en/2", "zh/2", "basic/2", "auto/2"]
+    assert [signature(code) for code in ("en", "zh-CN", "de", None)] == ["en/3", "zh/3", "basic/3", "auto/3"]
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ PAPER = Preset(
     MeasureSettings(
         asr="openai/whisper-large-v3",
         asr_by_language={"zh": "funasr:paraformer-zh"},
+        literal=True,
         mos="utmos",
         emotion="funasr:emotion2vec_plus_large",
         votes=3,
@@ -32,8 +33,10 @@ RUBRICS = {"qa": CORRECTNESS} | {
     for mode, row in tomllib.loads(_FOLDER.with_suffix(".toml").read_text("utf-8")).items()
 }
 """By mode. The two other modes, `wer` and `ge`, are scored by a formula."""
-VERSIONS = {"wer": "wer/1", "ge": "ge/1"}
+VERSIONS = {"wer": "wer/2", "ge": "ge/2"}
 """Of those formulas."""
+LITERAL_VERSIONS = {"wer": "wer/1", "ge": "ge/1"}
+"""Of the paper's formulas, which compare Chinese by its characters."""
 _WORST_REPETITION = 0.5
 
 
@@ -45,7 +48,7 @@ async def signature(dataset: Dataset, context: ScoringContext, *, spoken: bool) 
     if mode in RUBRICS:
         return parts | await context.judges.signature(RUBRICS[mode], hears=mode == "srt")
     emotion = {"emotion": await context.model_name("emotion")} if mode == "ge" else {}
-    return parts | {"rubric": VERSIONS[mode]} | emotion
+    return parts | {"rubric": (LITERAL_VERSIONS if context.literal else VERSIONS)[mode]} | emotion
 
 
 async def score(response: Response, context: ScoringContext) -> Score:
@@ -54,16 +57,19 @@ async def score(response: Response, context: ScoringContext) -> Score:
         return await context.grade(response, RUBRICS[mode], hears=mode == "srt")
     if mode != "wer":
         return await _emotion(response, context)
-    if (errors := _error_rate(response)) > _WORST_REPETITION:
+    if (errors := _error_rate(response, context)) > _WORST_REPETITION:
         return Score(0.0, f"an error rate of {errors:.0%} against the reference is over the limit of 50%")
     return Score(100 * (1 - errors), f"an error rate of {errors:.1%} against the reference")
 
 
-def _error_rate(response: Response) -> float:
+def _error_rate(response: Response, context: ScoringContext) -> float:
     """The error rate against the nearest reference. URO-Bench divides by the reply's length, not the reference's."""
     sample, transcript = response.sample, response.transcript
     language = sample.dataset.language or None
-    return min(error_rate(reference, transcript, language, per="hypothesis") for reference in sample.references)
+    return min(
+        error_rate(reference, transcript, language, per="hypothesis", literal=context.literal)
+        for reference in sample.references
+    )
 
 
 async def _emotion(response: Response, context: ScoringContext) -> Score:
@@ -73,5 +79,5 @@ async def _emotion(response: Response, context: ScoringContext) -> Score:
     probabilities = await context.emotions(response.audio)
     if (label := emotion_of(asked)) not in probabilities:
         raise Skipped(f"the emotion model knows {', '.join(probabilities)}, not {asked}: pass another --emotion=ID")
-    chance, errors = probabilities[str(label)], min(1.0, _error_rate(response))
+    chance, errors = probabilities[str(label)], min(1.0, _error_rate(response, context))
     return Score(100 * chance * (1 - errors), f"sounds {asked} with probability {chance:.2f}; error rate {errors:.1%}")

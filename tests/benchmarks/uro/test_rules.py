@@ -6,6 +6,7 @@ import pytest
 
 from pytest_spokenbench.audio import Clip
 from pytest_spokenbench.benchmarks.uro.catalogue import DATASETS
+from pytest_spokenbench.benchmarks.uro.rules import PAPER
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.samples import Response, Sample, Turn, Utterance
 from pytest_spokenbench.core.settings import MeasureSettings
@@ -20,7 +21,9 @@ def score(tmp_path, monkeypatch, judge_server):
     for name, value in {**judge_server.env, "SPOKENBENCH_CACHE": str(tmp_path)}.items():
         monkeypatch.setenv(name, value)
 
-    def run(dataset, *said, references=(), emotions=None, loudness=1.0, votes=None, has_audio=True, **details):
+    def run(
+        dataset, *said, references=(), emotions=None, loudness=1.0, votes=None, has_audio=True, literal=False, **details
+    ):
         (audio := tmp_path / "reply.wav").write_bytes(Clip(loudness * tone(1)[:, None], 16_000).wav())
         turns = tuple(Turn((), f"Question {number}?", references) for number in range(len(said)))
         sample = Sample("uro/X/1", DATASETS[f"uro/{dataset}"], turns, details)
@@ -35,7 +38,9 @@ def score(tmp_path, monkeypatch, judge_server):
 
         async def main():
             spec = judge_server.spec("openai")
-            async with open_context(MeasureSettings(judge=spec, audio_judge=spec, votes=votes or 1)) as context:
+            async with open_context(
+                MeasureSettings(judge=spec, audio_judge=spec, votes=votes or 1, literal=literal)
+            ) as context:
                 context.emotions = heard
                 return await Scorer(context, ()).score(response)
 
@@ -60,6 +65,14 @@ def score(tmp_path, monkeypatch, judge_server):
 def test_repetition_divides_by_the_length_of_the_reply(score, judge_server, dataset, reference, said, expected):
     assert score(dataset, said, references=(reference,)).value == pytest.approx(expected)
     assert not judge_server.requests
+
+
+def test_only_the_papers_formula_counts_homophones(score):
+    by_sound, literal = (
+        score("Repeat-zh", "她再家里吃饭", references=("他在家里吃饭",), literal=each)
+        for each in (MeasureSettings().literal, PAPER.defaults.literal)
+    )
+    assert (by_sound.value, literal.value) == (100, pytest.approx(100 * 4 / 6))
 
 
 def test_emotion_is_its_probability_times_the_words_that_were_right(score):
