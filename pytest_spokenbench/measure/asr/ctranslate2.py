@@ -31,7 +31,10 @@ _SPARE_TOKENS = 10
 _SCREENING_STRIDE = 5
 _SCREENING_PROBABILITY = 0.9
 _TIMESTAMP_S = 0.02
+_STATES_PER_S = 50
 _ENCODED_TAIL_S = 1.5
+_SILENCES_S = (10, 25)
+"""The lengths of silence that are encoded, each when it is first needed. A run of short replies needs only one."""
 _PEAK = 0.5
 _MOST_FORCED_TOKENS = 440
 _ALIGNED_FRAMES = 20
@@ -87,7 +90,7 @@ class CTranslate2Whisper:
         self._first_timestamp = self._tokenizer.token_to_id("<|notimestamps|>") + 1
         self.multilingual = bool(self._model.is_multilingual)
         self._silences: dict[int, Frames] = {}
-        """By window, the encoder's output for a brief sound and the silence after it."""
+        """By length, the encoder's output for a brief sound and the silence after it."""
 
     def supports(self, language: str) -> bool:
         if not self.multilingual:
@@ -226,10 +229,11 @@ class CTranslate2Whisper:
         window_s, length_s = chunk.window_s, math.ceil(chunk.duration_s + _ENCODED_TAIL_S)
         if window_s == FULL_WINDOW_S or length_s >= window_s:
             return np.asarray(np.array(self._encoder([chunk.frames], window_s))[0])
-        if window_s not in self._silences:
-            self._silences[window_s] = np.array(self._encoder([TRIAL_CLIP], window_s))[0]
+        silence_s = next(each for each in _SILENCES_S if each >= window_s)
+        if silence_s not in self._silences:
+            self._silences[silence_s] = np.array(self._encoder([TRIAL_CLIP], silence_s))[0]
         states = np.array(self._encoder([chunk.frames], length_s))[0]
-        return np.concatenate([states, self._silences[window_s][len(states) :]])
+        return np.concatenate([states, self._silences[silence_s][len(states) : window_s * _STATES_PER_S]])
 
     def _encoder(self, clips: Sequence[Frames], length_s: int) -> Any:
         """Run the encoder on clips that are brought to one peak level, and padded with silence to `length_s`."""

@@ -92,12 +92,12 @@ def _may_be_misheard(difference: _Difference, language: str | None) -> bool:
 def _supported(piece: Piece, differences: Sequence[_Difference]) -> list[_Difference]:
     """The differences in which the model's words sound the same as the transcript's, or pass the likelihood test."""
     audible = [each for each in differences if not _are_homophones(each)]
-    ratios = dict(zip(audible, _log_likelihood_ratios(piece, audible), strict=True)) if audible else {}
-    return [each for each in differences if each not in ratios or ratios[each] >= -_allowance(each, piece)]
+    refuted = _refuted(piece, audible) if audible else []
+    return [each for each in differences if each not in refuted]
 
 
-def _log_likelihood_ratios(piece: Piece, differences: Sequence[_Difference]) -> list[float]:
-    """For each difference, the log probability of the model's words less that of the transcript's.
+def _refuted(piece: Piece, differences: Sequence[_Difference]) -> list[_Difference]:
+    """The differences that fail a likelihood ratio test of the model's words against the transcript's.
 
     Each side includes the word or the stop that follows, or "100" would pass as the beginning of "1000".
     """
@@ -105,13 +105,18 @@ def _log_likelihood_ratios(piece: Piece, differences: Sequence[_Difference]) -> 
     if heard[-1].isalnum():
         heard += "。" if has_han(heard) else "."
     written, places = _replaced(heard, differences)
-    of_heard, of_written = piece.log_probabilities([heard, written])
-    ratios = []
+    (of_written,) = piece.log_probabilities([written])
+    doubtful = []
     for difference, (start, end) in zip(differences, places, strict=True):
         following = _WORD.search(heard, difference.end)
         more = (following.end() if following else len(heard)) - difference.end
-        ratios.append(sum(of_written[start : end + more]) - sum(of_heard[difference.start : difference.end + more]))
-    return ratios
+        if (margin := sum(of_written[start : end + more]) + _allowance(difference, piece)) < 0:
+            doubtful.append((difference, more, margin))
+    # Words that would pass against a certain transcript need no second decoder pass.
+    if not doubtful:
+        return []
+    (of_heard,) = piece.log_probabilities([heard])
+    return [each for each, more, margin in doubtful if margin < sum(of_heard[each.start : each.end + more])]
 
 
 def _replaced(text: str, differences: Sequence[_Difference]) -> tuple[str, list[tuple[int, int]]]:
