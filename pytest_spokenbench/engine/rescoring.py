@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.core.errors import InputError, SampleError, Unscored
 from pytest_spokenbench.core.formatting import counted, listed
-from pytest_spokenbench.core.metrics import TEXT_SCORE
+from pytest_spokenbench.core.metrics import TEXT_SCORE, MetricDefinition
 from pytest_spokenbench.core.records import DatasetInfo, Manifest, Record
 from pytest_spokenbench.core.samples import Response, Sample
-from pytest_spokenbench.core.signatures import differences, upgrades
+from pytest_spokenbench.core.signatures import differences, part_for, upgrades
 from pytest_spokenbench.engine.redaction import safe_text
 from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.runs.folder import Run
@@ -27,9 +27,12 @@ class Rescored(Struct, frozen=True):
     datasets: dict[str, DatasetInfo] = {}
     records: dict[str, Record] = {}
     notes: tuple[str, ...] = ()
+    new_checks: dict[str, MetricDefinition] = {}
+    """The speech checks that the baseline's version did not have."""
 
     def applied_to(self, baseline: Run) -> Run:
-        manifest = replace(baseline.manifest, datasets=baseline.manifest.datasets | self.datasets)
+        old = baseline.manifest
+        manifest = replace(old, datasets=old.datasets | self.datasets, metrics=old.metrics | self.new_checks)
         return Run(baseline.folder, manifest, baseline.records | self.records)
 
 
@@ -39,10 +42,15 @@ async def rescore(baseline: Run, now: Manifest, answered: Iterable[tuple[Record,
     A dataset in which one reply cannot be scored is left as it was, so that the gate refuses to compare it.
     """
     changes = upgrades(baseline.manifest, now)
+    new_checks = {
+        name: each for name, each in now.metrics.items() if each.is_check and name not in baseline.manifest.metrics
+    }
     datasets = {}
     for key, found in changes.items():
-        info = baseline.manifest.datasets[key]
-        datasets[key] = replace(info, signature=info.signature | {each.part: each.after for each in found})
+        info, parts = baseline.manifest.datasets[key], {*(each.part for each in found), *map(part_for, new_checks)}
+        signature = {part: value for part, value in info.signature.items() if part not in parts}
+        signature |= {part: value for part, value in now.datasets[key].signature.items() if part in parts}
+        datasets[key] = replace(info, signature=signature)
     upgraded = Rescored(datasets).applied_to(baseline).manifest
     records: dict[str, Record] = {}
     problems: dict[str, str] = {}
@@ -75,7 +83,7 @@ async def rescore(baseline: Run, now: Manifest, answered: Iterable[tuple[Record,
             f"The baseline's stored replies to {counted(len(records), 'sample')} were scored again, since this version "
             f"of spokenbench measures differently ({parts}). Its folder is unchanged."
         )
-    return Rescored(datasets, records, tuple(notes))
+    return Rescored(datasets, records, tuple(notes), new_checks)
 
 
 async def _again(baseline: Run, record: Record, sample: Sample, scorer: Scorer, metrics: set[str]) -> Record:

@@ -44,3 +44,13 @@ def test_faults_fail_the_gate_by_their_checks(project):
             mark[0] for record in result.records.values() for mark in record["turns"][0]["waveform"].get("marks", ())
         }
         assert marked >= failed & {"clipping", "longest_pause", "cut_off", "extra_speech"}
+
+    # A run folder from before `bandwidth` existed is measured again, so it gates that check too.
+    manifest = good.manifest
+    del manifest["metrics"]["bandwidth"], manifest["datasets"]["uro/Repeat"]["signature"]["metric:bandwidth"]
+    project.write("good/run.json", json.dumps(manifest).replace("checks/2", "checks/1"))
+    records = good.records.values()
+    for record in records:
+        del record["metrics"]["bandwidth"]
+    project.write("good/samples.jsonl", "".join(json.dumps(record) + "\n" for record in records))
+    assert "gate[uro/Repeat/bandwidth]" in run("fast+cut+muffled", "--baseline=good").ok(1).output

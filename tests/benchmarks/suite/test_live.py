@@ -103,7 +103,9 @@ def test_a_run_speaks_the_cases_and_scores_their_timing(project):
     project.write("support.yaml", SUITE)
     model = (f"--model={TALKERS}", f"--model-option=speech={speech_file(project.path)}", "--model-option=manner=deaf")
 
-    run = project.run(*model, "--duplex-clock=steps", "--data=support.yaml", *SCRIPTED, path="bench/test_suite.py").ok()
+    run = project.run(*model, "--duplex-clock=steps", "--data=support.yaml", *SCRIPTED, path="bench/test_suite.py").ok(
+        1
+    )
 
     assert run.scores == {"suite/support/hesitates": 100, "suite/support/cuts-in": 0, "suite/support/nods": 100}
     line = run.records["suite/support/hesitates"]["turns"][0]["timeline"]
