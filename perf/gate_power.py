@@ -42,7 +42,7 @@ from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.sequential import Watch
 from pytest_spokenbench.runs.folder import Run
 
-OWN_SIZES = ((4,), (16,), (60,), (200,), (4, 20, 50, 200, 500), (30,) * 12)
+OWN_SIZES = ((4,), (16,), (60,), (200,), (4, 20, 50, 200, 500), (30,) * 12, (4,) * 20)
 """Sets of a user's own datasets."""
 EDITIONS = {"the starter set": 4, "URO-Bench's mini edition": 25}
 """The samples in each of their datasets."""
@@ -129,7 +129,7 @@ class _NoisyModel:
 def _uro_model(seed: int, size: int = 0) -> tuple[_NoisyModel, dict[str, frozenset[str]]]:
     """A model on URO-Bench's datasets at this size or their published ones, and the datasets of each aggregate."""
     samples = benchmark("uro").load(Path(__file__).parents[1] / "fixtures" / "uro")
-    datasets = list({sample.dataset.key: sample.dataset for sample in samples}.values())
+    datasets = list({each.dataset.key: replace(each.dataset, source="official") for each in samples}.values())
     members = {each.key: each.members for each in benchmark("uro").aggregates(datasets)}
     return _NoisyModel(
         datasets, {each.key: size or SIZES[each.key] for each in datasets}, np.random.default_rng(seed)

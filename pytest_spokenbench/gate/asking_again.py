@@ -25,7 +25,7 @@ TRIES = 12
 """A model that seems to repeat itself must repeat its falls this often in all, and a case its miss."""
 _MOST_UNSTEADY = 0.2
 _NEARLY_PERFECT = 95
-"""A baseline that scores this much shows little randomness, so a fall from it is tested at the plain 5% level."""
+"""A baseline that scores this much shows little randomness, so falls from such baselines share 5% of their own."""
 
 
 class SecondLook(NamedTuple):
@@ -49,9 +49,14 @@ class _Sample(NamedTuple):
 
 
 def second_look(
-    key: KeySeries, drop: Drop, again: Mapping[str, Sequence[Record]], value: Callable[[Record], float], alpha: float
+    key: KeySeries,
+    drop: Drop,
+    again: Mapping[str, Sequence[Record]],
+    value: Callable[[Record], float],
+    alpha: float,
+    share: float,
 ) -> SecondLook:
-    """`again` has the further records by id, and `value` reads one."""
+    """`again` has the further records by id, and `value` reads one. The key has this `share` of the user's samples."""
     sign = 1 if drop.after < drop.before else -1
     samples = [
         _Sample(
@@ -78,7 +83,8 @@ def second_look(
             return SecondLook("passed", f"{fall} within what is allowed.")
     p_value = exchange_p_value([(each.weight, np.array([each.before, *each.known(rounds)])) for each in samples])
     fall += f" worse by {number(amount, drop.definition.unit, least_decimals=2)}"
-    alpha = FALSE_ALARM if drop.metric == SCORE and drop.before >= _NEARLY_PERFECT else alpha
+    if drop.metric == SCORE and drop.before >= _NEARLY_PERFECT:
+        alpha = max(alpha, FALSE_ALARM * share)
     chance = f"(p = {max(p_value, 1e-12):.2g}, limit {alpha:.2g})"
     if p_value <= alpha:
         return SecondLook("failed", f"{fall}, and not by chance {chance}.")

@@ -35,11 +35,13 @@ def check_drop(
     asked: Run | None = None,
     lost: Container[str] = (),
     strict: bool = False,
+    own_samples: int = 0,
 ) -> Check:
     """Tests one key. `directions` has the series by dataset, once for each way in which the key can get worse.
 
     For a headline key, `asked` is the run, whose further replies settle a fall that may be chance. The part of a
-    fall that comes from the `lost` samples is left to `--allow-lost`.
+    fall that comes from the `lost` samples is left to `--allow-lost`. `own_samples` counts the pairs in all of the
+    user's own datasets.
     """
     definition = definitions[comparison.metric]
     alpha /= len(directions)
@@ -68,7 +70,8 @@ def check_drop(
         and drop.p_value > alpha * _FIRST_SHARE
     ):
         value = partial(value_of, metric=comparison.metric, definitions=definitions)
-        look = second_look(key, drop, asked.asked_again, value, alpha * _SECOND_SHARE)
+        share = drop.pairs / max(drop.pairs, own_samples)
+        look = second_look(key, drop, asked.asked_again, value, alpha * _SECOND_SHARE, share)
         fell = f"worse by {number(drop.amount, definition.unit, least_decimals=2)}, over the {drop.allowed:g} allowed."
         if look.verdict:
             verdict, why, details = look.verdict, f"{fell} {look.why}", (f"{comparison.key}: {look.why}",)

@@ -42,6 +42,8 @@ from pytest_spokenbench.runs.summary import Summary, counted_datasets
 
 _MOST_ASKED_AGAIN = 500
 """A benchmark with more samples than this is not asked again."""
+_LOOKS_LIKE_CHANCE = 0.1
+"""Four samples that all fall have a p-value below this."""
 
 
 class Gate:
@@ -96,8 +98,9 @@ class Gate:
             checks += check_limits(self.thresholds, run, summary or summary_of(run), aggregates, excused)
         checks += check_early_stop(run, pairing, checks, self.thresholds.allowed(SCORE, SCORE_DEFINITION) or 0.0)
         # A run that fails whatever further replies give is not worth them.
-        is_settled = any(check.verdict == "failed" and not check.to_ask for check in checks)
-        to_ask = () if is_settled else tuple(dict.fromkeys(each for check in checks for each in check.to_ask))
+        if any(check.verdict == "failed" and not check.to_ask for check in checks):
+            checks = [_left_unasked(check) for check in checks]
+        to_ask = tuple(dict.fromkeys(each for check in checks for each in check.to_ask))
         shown = tuple(replace(self._strictly(check), to_ask=()) for check in checks)
         return GateResult(shown, tuple(pairing.notes), tuple(lead(pairing, checks)), to_ask)
 
@@ -144,6 +147,7 @@ class Gate:
         present = {name: each[0] for name, each in series.items()}
         repeats = min(each.manifest.selection.repeats for each in (baseline, run))
         lost = {loss.id for loss in pairing.lost if loss.kind in ("failed", "silent")}
+        own_samples = sum(len(pairing.pairs[key]) for key in own)
         budget = 1 - EARLY_SHARE * run.manifest.watched
         pairing.notes += notes_on_gaps(pairing, present, run)
         yield from check_unpaired(pairing, present, baseline)
@@ -161,7 +165,7 @@ class Gate:
             )
             ways, asked = series[comparison.metric], run if is_headline else None
             check = check_drop(
-                comparison, definitions, ways, alpha * budget, repeats, asked, lost, self.thresholds.strict
+                comparison, definitions, ways, alpha * budget, repeats, asked, lost, self.thresholds.strict, own_samples
             )
             check = replace(as_measured(check, baseline, run), always_shown=comparison.key in own)
             named = comparison.named or (comparison.family == CHECKS and comparison.metric in self.thresholds.by_metric)
@@ -203,6 +207,13 @@ class Gate:
         if check.verdict == "inconclusive" and self.thresholds.strict:
             return replace(check, verdict="failed", message=f"Inconclusive, under --strict-gate. {check.message}")
         return check
+
+
+def _left_unasked(check: Check) -> Check:
+    """The check as it stands in a run that fails anyway. A fall that looks like chance must not hide the real fault."""
+    if check.to_ask and check.verdict == "failed" and check.drop and check.drop.p_value > _LOOKS_LIKE_CHANCE:
+        return replace(check, verdict="inconclusive", details=(), to_ask=())
+    return replace(check, to_ask=())
 
 
 def _screen_datasets(checks: Sequence[Check]) -> Check:

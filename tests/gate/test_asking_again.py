@@ -101,14 +101,14 @@ def test_unasked_a_fall_fails_unless_ten_points_are_ruled_out(size, fallen, verd
     assert check(result, "toy/a").verdict == verdict
 
 
-def asked_until_settled(before, wrong):
+def asked_until_settled(before, wrong, key=A1, others=None):
     """The gate's result for a model that gets a sample wrong on the tries for which `wrong(sample, try)` holds."""
 
     def replies(attempt):
-        return make_run({A1: [0 if wrong(number, attempt) else 100 for number in range(len(before))]})
+        return make_run({key: [0 if wrong(n, attempt) else 100 for n in range(len(before))], **(others or {})})
 
     run = replies(0)
-    while wanted := (result := judge(make_run({A1: before}), run)).to_ask:
+    while wanted := (result := judge(make_run({key: before, **(others or {})}), run)).to_ask:
         for name in wanted:
             again = run.asked_again.setdefault(name, [])
             again.append(replies(len(again) + 1).records[name])
@@ -122,6 +122,20 @@ def test_a_flaky_sample_does_not_hide_falls_that_come_back_every_time():
 
 def test_a_perfect_model_that_is_now_wrong_one_time_in_five_fails():
     assert asked_until_settled([100] * 20, lambda n, attempt: (n + attempt) % 5 == 0).verdict == "failed"
+
+
+@pytest.mark.parametrize(("datasets", "verdict"), [(1, "failed"), (20, "passed")])
+def test_among_many_small_datasets_one_may_have_been_perfect_by_luck(datasets, verdict):
+    others = {f"own/other{number}": [100, 0] * 2 for number in range(1, datasets)}
+    result = asked_until_settled([100] * 4, lambda n, attempt: attempt != n + 1, "own/a", others)
+    assert check(result, "own/a").verdict == verdict
+
+
+def test_a_fall_that_looks_like_chance_is_not_blamed_in_a_run_that_fails_anyway():
+    before, slip = make_run({"own/a": [100] * 30, "own/b": [100] * 4}), [0, 100, 100, 100]
+    for first, verdict in (([100] * 30, "failed"), ([0] * 30, "inconclusive")):
+        result = judge(before, make_run({"own/a": first, "own/b": slip}))
+        assert (result.verdict, check(result, "own/b").verdict) == ("failed", verdict)
 
 
 def test_a_gain_with_no_fall_passes_strictly():
