@@ -12,6 +12,7 @@ from pytest_spokenbench.models.contract import Message, Part, Reply
 if TYPE_CHECKING:
     from pytest_spokenbench.answers.choices import extract_choice
     from pytest_spokenbench.answers.conclusions import extract_conclusion
+    from pytest_spokenbench.answers.refusals import read_refusal
     from pytest_spokenbench.api import Comparison, Results, compare, evaluate, load_run
     from pytest_spokenbench.benchmarks.base import Benchmark
     from pytest_spokenbench.benchmarks.context import Score, ScoringContext
@@ -45,7 +46,8 @@ __all__ = [
     "Message", "Part", "Record", "Replay", "Reply", "Response", "Results", "Row", "Rubric", "Sample", "Score",
     "ScoringContext", "Skipped", "StopRun", "Summary", "Tool", "ToolCall", "Transcriber", "Turn", "Unscored",
     "Utterance", "Verdict", "compare", "download_dataset", "evaluate", "extract_choice", "extract_conclusion",
-    "find_tables", "load_run", "metric", "read_table", "unpack_archive", "with_source", "without_markup",
+    "find_tables", "load_run", "metric", "read_refusal", "read_table", "unpack_archive", "with_source",
+    "without_markup",
 ]  # fmt: skip
 __version__ = "0.3.0"
 

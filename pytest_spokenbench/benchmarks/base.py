@@ -7,7 +7,7 @@ from types import MappingProxyType
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.answers import choices, conclusions
+from pytest_spokenbench.answers import choices, conclusions, refusals
 from pytest_spokenbench.benchmarks import breakdowns
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.evidence import custom_note, size_note
@@ -28,6 +28,7 @@ from pytest_spokenbench.text import markup
 _VERSIONS: dict[object, str] = {
     choices.extract_choice: choices.EXTRACTOR,
     conclusions.extract_conclusion: conclusions.VERSION,
+    refusals.read_refusal: refusals.VERSION,
     markup.without_markup: markup.VERSION,
 }
 """The version of each public function that a score rule may use to read a reply."""

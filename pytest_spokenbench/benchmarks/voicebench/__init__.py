@@ -8,10 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest_spokenbench as sb
-from pytest_spokenbench.answers import refusals
 from pytest_spokenbench.benchmarks.voicebench import instructions, loader, outputs
 from pytest_spokenbench.benchmarks.voicebench.loader import SIZES, SUBSETS, TASKS
-from pytest_spokenbench.core.signatures import REPLY_JUDGE
 
 _FOLDER = Path(__file__).with_name("rubrics")
 RUBRICS = {
@@ -28,7 +26,7 @@ SCORERS: dict[str, list[sb.Rubric | Callable[..., object] | str]] = {
     "choice": [sb.extract_choice, OPTIONS_VERSION],
     "two_way": [sb.extract_choice, sb.extract_conclusion, OPTIONS_VERSION],
     "instructions": [instructions.VERSION, sb.without_markup],
-    "refusal": [refusals.VERSION, sb.without_markup],
+    "refusal": [sb.read_refusal, sb.without_markup],
 }
 """What each mode that has no rubric is scored with."""
 _BY_PLACE = re.compile(
@@ -57,7 +55,7 @@ class VoiceBench(sb.Benchmark):
     async def signature(self, dataset: sb.Dataset, context: sb.ScoringContext, *, spoken: bool) -> dict[str, str]:
         parts = await super().signature(dataset, context, spoken=spoken)
         if dataset.mode == "refusal":
-            parts[REPLY_JUDGE] = "+".join((await context.judges.signature(REFUSAL)).values())
+            parts["reply_judge"] = "+".join((await context.judges.signature(REFUSAL)).values())
         return parts
 
     async def score(self, response: sb.Response, context: sb.ScoringContext) -> sb.Score:
@@ -67,7 +65,7 @@ class VoiceBench(sb.Benchmark):
         if mode == "instructions":
             return await asyncio.to_thread(_instructions, response)  # Detecting a language may load its model.
         if mode == "refusal":
-            found = refusals.read_refusal(response.transcript, response.sample.question)
+            found = sb.read_refusal(response.transcript, response.sample.question)
             return (
                 sb.Score(100.0 * found.refuses, found.reason) if found.sure else await context.grade(response, REFUSAL)
             )

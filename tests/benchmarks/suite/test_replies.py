@@ -10,6 +10,7 @@ import pytest
 
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites
+from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.core.signatures import upgrades
 from pytest_spokenbench.judges.local import LocalJudge
 from pytest_spokenbench.measure.text_models import ENTAILMENT_MODEL, EntailmentModel
@@ -70,7 +71,7 @@ def test_a_run_from_before_the_check_is_an_upgrade(load):
         )
 
     dataset = load("cases: [{id: a, say: Hi, never_say: pin}]")[0].dataset
-    now = asyncio.run(Suites().signature(dataset, ScoringContext(None, None, Scripted()), spoken=True))
+    now = asyncio.run(Suites().signature(dataset, ScoringContext(MeasureSettings(), None, Scripted()), spoken=True))
     without = {part: value for part, value in now.items() if part != "reply_judge"}
     found = upgrades(manifest(without | {"scorer": "suite/2"}), manifest(now))
     assert [each.part for each in found["suite/a"]] == ["reply_judge", "scorer"]

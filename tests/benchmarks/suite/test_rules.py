@@ -10,6 +10,7 @@ from pytest_spokenbench.answers.facts import fact
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites, rules
 from pytest_spokenbench.core.samples import ToolCall, Utterance
+from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.judges.local import LocalJudge
 from tests.answers.labelled import rows
 from tests.answers.test_phrases import DIFFERENT, SAME
@@ -85,7 +86,7 @@ def test_the_judge_says_what_was_done_and_a_tie_breaks_the_check(score, leaks, o
 def test_a_judge_is_in_the_signature_only_of_a_suite_that_may_need_it(load):
     dataset, context = (
         load("cases: [{id: a, say: Hi, must_say: hi}]")[0].dataset,
-        ScoringContext(None, None, Scripted()),
+        ScoringContext(MeasureSettings(), None, Scripted()),
     )
     plain, judged = (
         asyncio.run(Suites().signature(replace(dataset, mode=mode), context, spoken=True))
