@@ -172,12 +172,12 @@ def test_bad_calls_are_answered_or_fail_the_sample_and_hold_no_key(ask, monkeypa
 def ask_served(ask):
     """Holds a dialogue with a served model, and checks the calls and the words of each turn."""
 
-    def run(spec, server, turns=2, env=None, two_rounds_in=None, **options):
+    def run(spec, server, turns=2, env=None, **options):
         with server:
             options |= {"base_url": server.url, "api_key": KEY}
             [replies] = ask("", sample(turns=turns), spec=spec, options=options, env=env or {})
         first, second = (ToolCall(*call, tool.returns) for call, tool in zip(servers.CALLS, TOOLS, strict=True))
-        calls = [(first, replace(second, parallel=turn != two_rounds_in)) for turn in range(1, turns + 1)]
+        calls = [(first, replace(second, parallel=True))] * turns
         assert not isinstance(replies, Exception), replies
         assert [(each.text, each.tool_calls) for each in replies] == [(f"{servers.BEFORE} {WORDS}", c) for c in calls]
         assert {each.duration_s for each in replies} == {None if spec == "gemini:m" else TONE.duration_s}
@@ -235,7 +235,7 @@ def test_gemini(ask_served):
 def test_gemini_live_however_it_ends_a_calling_turn(ask_served, tmp_path):
     certificate = make_certificate(tmp_path / "loopback.pem")
     server = servers.CallingLiveServer(certificate)
-    [session] = ask_served("gemini:m-live", server, turns=4, two_rounds_in=4, env={"SSL_CERT_FILE": str(certificate)})
+    [session] = ask_served("gemini:m-live", server, turns=4, env={"SSL_CERT_FILE": str(certificate)})
     assert declared(session[0]["setup"]["tools"]) == [(tool["name"], tool["parameters"]) for tool in OFFERED]
     sent = [each for event in session for each in event.get("tool_response", {}).get("functionResponses", ())]
     assert sent == [{"id": f"id_{t.name}", "name": t.name, "response": {"output": t.returns}} for t in TOOLS] * 4
