@@ -30,26 +30,32 @@ _LONGEST_HOLDING_CLAUSE = 24
 """In words."""
 _A_WHILE = r"(?:a|one|1|a few|a couple of) (?:\w+ )?(?:moment|second|sec|minute|bit|tick)s?"
 _FIND_OUT = (
-    r"(?:(?:double )?check|look(?!(?:ing)? forward)|search|find(?!(?:ing)? no)|verify|think(?!(?:ing)? (?:of|it|th))"
-    r"|review|investigate|fetch|retriev|calculat"
+    r"(?:(?:double )?check|look(?!(?:ing)? (?:forward|after|at an?)\b)|search|find(?!(?:ing)? no)|verify"
+    r"|think(?=(?:ing)?(?:$| (?:about|for|a|one)\b))|review|investigate|fetch|retriev|calculat"
     r"|(?:take|have) a (?:\w+ )?look|(?:pull|bring|work|figure)(?:ing)? (?:\w+ ){0,3}(?:up|out)|get (?:that|this)"
-    r"|get back)(?:e|ing)?"
+    r"|get back to you)(?:e|ing)?(?: \w+){0,10}"
 )
 _HOLDING = re.compile(
     rf"(?:(?:please|just|so|and|now) )*(?:"
     rf"(?:(?:give me|wait|(?:this|it|that) (?:will|may|might)(?: \w+)? take) )?(?:just )?{_A_WHILE}"
+    rf"(?: to {_FIND_OUT})?|let me confirm (?:that|this|it)"
     r"|(?:hold|hang) (?:on|tight|the line)|hold|wait|bear with me|stand by|stay on the line"
     r"|(?:ill )?be right (?:back|with you)|(?:thanks|thank you) for (?:waiting|holding|your patience)"
     r"|(?:thats a |what a )?(?:good|great|interesting) question|let(?: me|s) see(?: (?:what|if|whether|about|here).*)?"
     r"|(?:checking|searching|looking|working on)(?: (?:that|this|it|into|up|for|you|now))*"
-    rf"|(?:let me|lets|allow me to|ill|i will|i can|i need to|im|i am|while i)(?: (?:just|quickly|go|going to|now))*"
-    rf" {_FIND_OUT}(?: \w+){{0,10}}"
+    # "I can check that" is about this question, where "I can check your balance" says what the model offers.
+    r"|(?:let me|lets|allow me to|ill|i will|i (?:can|need to)(?=.* (?:that|this|it)\b)|im|i am|while i)"
+    rf"(?: (?:just|quickly|go|going to|now))* {_FIND_OUT}"
     rf")(?: {_A_WHILE})?(?: (?:please|for me))?(?P<more> .+)?"
 )
 _CHINESE_HOLDING = re.compile(
     r"(?:[请您你]*(?:稍等|稍候|稍后|等)(?:一下|一会儿?|片刻|等)?|马上(?:就好)?|好问题"
-    r"|(?:让?我|正在)(?:[来先去]|这就|马上|正在)*(?:[帮给为][你您])?(?:查|找|搜|确认|核实|看[看一下]|想[想一下]).{0,12})+"
+    r"|(?:让?我|正在)(?:[来先去]|这就|马上|正在)*(?:[帮给为][你您])?"
+    r"(?:查|找|搜|确认|核实|[看想](?:一?[看想]|一下|下(?![周个午次])))"
+    # A verb with its result, as in 查到 or 找不到, gives the answer.
+    r"(?![询索找看]?(?:[到了过不出好]|是(?![否不]))).{0,12})+"
 )
+_COURTESY = re.compile(r"(?:please|thanks|thank you|sir|madam|maam|谢 谢|[ 你您])+")
 
 
 def words(text: str) -> list[str]:
@@ -71,9 +77,11 @@ def holding_share(text: str) -> float:
     """The share of the text's syllables that go on an opening holding line, such as "Sure, let me look that up"."""
     end = 0
     for clause in _CLAUSE.finditer(text):
-        if _holds(words(clause[0])):
+        said = words(clause[0])
+        is_courtesy = _COURTESY.fullmatch(" ".join(said))
+        if _holds(said) or (end and is_courtesy):
             end = clause.end()
-        elif _other_words(clause[0]):
+        elif _other_words(clause[0]) and not is_courtesy:
             break
     if not end:
         return 0.0

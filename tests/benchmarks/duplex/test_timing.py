@@ -139,6 +139,8 @@ def test_the_rules_keep_their_version():
             "Checking that for you now.",
         ),
         *("Let's see.", "Please hold.", "好的，请稍等。", "让我想想。", "正在为您查询，请稍候。"),
+        *("One moment, please.", "Please, hold on, sir. Thank you.", "请稍等，谢谢。", "我看看是不是有票。"),
+        *("Give me a moment to check.", "I can look that up.", "Let me confirm that.", "I'll get back to you."),
     ],
 )
 def test_a_holding_line_is_no_answer(line):
@@ -152,6 +154,16 @@ def test_a_holding_line_is_no_answer(line):
         *("Yes.", "Sure, of course.", "I think it is Paris.", "One minute has sixty seconds.", "Two minutes."),
         *("Hold the button for a second.", "It is Paris. Let me check the rest.", "I'll look forward to it."),
         *("I can find no booking in that name.", "I'm thinking of Paris.", "我想是巴黎。", "等于五。", ""),
+        *("I can calculate sums and translate text.", "I need to verify your date of birth.", "I'm thinking Paris."),
+        *("I'm looking at a cat on a sofa.", "I'll look after your dog.", "I'll get back at five.", "Thank you."),
+        *(
+            "我查到余额是五百元。",
+            "我找不到您的订单。",
+            "我为您查询到三家餐厅。",
+            "我确认是周三。",
+            "我确认了，是周三。",
+        ),
+        *("我看一般。", "我想一定是北京。", "我想下周去。"),
     ],
 )
 def test_an_answer_is_no_holding_line(answer):
