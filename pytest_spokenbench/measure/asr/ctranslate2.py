@@ -3,6 +3,7 @@
 import ctypes
 import math
 import os
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.util import find_spec
@@ -91,6 +92,7 @@ class CTranslate2Whisper:
         self.multilingual = bool(self._model.is_multilingual)
         self._silences: dict[int, Frames] = {}
         """By length, the encoder's output for a brief sound and the silence after it."""
+        self._silences_lock = threading.Lock()
 
     def supports(self, language: str) -> bool:
         if not self.multilingual:
@@ -230,9 +232,11 @@ class CTranslate2Whisper:
         if window_s == FULL_WINDOW_S or length_s >= window_s:
             return np.asarray(np.array(self._encoder([chunk.frames], window_s))[0])
         silence_s = next(each for each in _SILENCES_S if each >= window_s)
-        if silence_s not in self._silences:
-            self._silences[silence_s] = np.array(self._encoder([TRIAL_CLIP], silence_s))[0]
         states = np.array(self._encoder([chunk.frames], length_s))[0]
+        # Parallel batches all need it at once, and each would encode it again.
+        with self._silences_lock:
+            if silence_s not in self._silences:
+                self._silences[silence_s] = np.array(self._encoder([TRIAL_CLIP], silence_s))[0]
         return np.concatenate([states, self._silences[silence_s][len(states) : window_s * _STATES_PER_S]])
 
     def _encoder(self, clips: Sequence[Frames], length_s: int) -> Any:

@@ -28,6 +28,9 @@ _ALLOWANCE = 4.0
 """By how much the log probability of the model's words may fall short of the transcript's."""
 _LONE_WORD_ALLOWANCE = 6.0
 """With no context, Whisper spreads its probability over spellings, and leans to words such as "you" and "so"."""
+_OPTION_LETTERS = ("A", "B", "C", "D")
+_LETTER_ALLOWANCE = 1.0
+"""By how much the model's option letter may fall short of the likeliest one."""
 _SIMILAR_SYLLABLE_ALLOWANCE = 2.5
 """More for each Chinese syllable that is heard nearly right, since Whisper finds the characters of a name unlikely."""
 _MERGERS = (("(?<=[zcs])h", ""), ("ng", "n"), ("l", "n"))
@@ -93,6 +96,7 @@ def _supported(piece: Piece, differences: Sequence[_Difference]) -> list[_Differ
     """The differences in which the model's words sound the same as the transcript's, or pass the likelihood test."""
     audible = [each for each in differences if not _are_homophones(each)]
     refuted = _refuted(piece, audible) if audible else []
+    refuted += [each for each in audible if each not in refuted and _is_another_letter(piece, each)]
     return [each for each in differences if each not in refuted]
 
 
@@ -101,9 +105,7 @@ def _refuted(piece: Piece, differences: Sequence[_Difference]) -> list[_Differen
 
     Each side includes the word or the stop that follows, or "100" would pass as the beginning of "1000".
     """
-    heard = piece.text
-    if heard[-1].isalnum():
-        heard += "。" if has_han(heard) else "."
+    heard = _with_stop(piece.text)
     written, places = _replaced(heard, differences)
     (of_written,) = piece.log_probabilities([written])
     doubtful = []
@@ -117,6 +119,25 @@ def _refuted(piece: Piece, differences: Sequence[_Difference]) -> list[_Differen
         return []
     (of_heard,) = piece.log_probabilities([heard])
     return [each for each, more, margin in doubtful if margin < sum(of_heard[each.start : each.end + more])]
+
+
+def _is_another_letter(piece: Piece, difference: _Difference) -> bool:
+    """Whether the model wrote an option's letter, and another fits the audio better.
+
+    A transcript such as "V" is itself unlikely, so against it alone every letter would pass.
+    """
+    if difference.written not in _OPTION_LETTERS:
+        return False
+    heard = _with_stop(piece.text)
+    texts = [_replaced(heard, [difference._replace(written=letter)])[0] for letter in _OPTION_LETTERS]
+    scores = dict(zip(_OPTION_LETTERS, map(sum, piece.log_probabilities(texts)), strict=True))
+    return scores[difference.written] + _LETTER_ALLOWANCE < max(scores.values())
+
+
+def _with_stop(text: str) -> str:
+    if not text[-1].isalnum():
+        return text
+    return text + ("。" if has_han(text) else ".")
 
 
 def _replaced(text: str, differences: Sequence[_Difference]) -> tuple[str, list[tuple[int, int]]]:
@@ -137,9 +158,10 @@ def _are_homophones(difference: _Difference) -> bool:
 
 
 def _allowance(difference: _Difference, piece: Piece) -> float:
-    if len(_WORD.findall(piece.text)) == 1:
-        return _LONE_WORD_ALLOWANCE
     heard, written = (normalise(each, piece.language) for each in (difference.heard, difference.written))
+    if len(_WORD.findall(piece.text)) == 1:
+        # Where Whisper heard another number, its doubt was not about spelling.
+        return _ALLOWANCE if heard.isnumeric() and written.isnumeric() else _LONE_WORD_ALLOWANCE
     pairs = zip(re.findall(f"[{HAN}]", heard), re.findall(f"[{HAN}]", written), strict=False)
     similar = sum(map(_are_similar, pairs))
     return _ALLOWANCE + _SIMILAR_SYLLABLE_ALLOWANCE * similar

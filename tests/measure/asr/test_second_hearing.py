@@ -51,6 +51,26 @@ def test_a_lone_word_gets_more_allowance(heard, cost, taken):
     assert ("two" in result.lower()) == taken
 
 
+@pytest.mark.parametrize(
+    ("heard", "written", "language"), [("50", "15", "en"), ("Nine.", "five", "en"), ("四", "十", "zh")]
+)
+def test_a_lone_number_gets_no_more_allowance_against_another_number(heard, written, language):
+    def rehear(cost):
+        def scores(texts):
+            return [[-cost * (written in text.lower())] + [0.0] * (len(text) - 1) for text in texts]
+
+        return reheard([Piece(heard, language, scores)], written)[0]
+
+    assert rehear(5) == heard
+    assert written in rehear(3).lower()
+
+
+@pytest.mark.parametrize(("written", "result"), [("A.", "v"), ("B.", "B"), ("C.", "v")])
+def test_an_unlikely_transcript_does_not_let_every_letter_pass(written, result):
+    measured = {"v.": -3.8, "A.": -9.3, "B.": -4.9, "C.": -8.2, "D.": -4.6}  # Whisper small, on a spoken "B"
+    assert reheard([Piece("v", "en", lambda texts: [[measured[text], 0.0] for text in texts])], written) == [result]
+
+
 def test_the_beginning_of_what_was_said_does_not_pass_for_all_of_it():
     def ends_too_soon(texts):
         return [[0.0] * (len(text) - 1) + [-9.0 * (text == "100.")] for text in texts]
