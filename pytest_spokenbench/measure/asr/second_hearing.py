@@ -28,9 +28,14 @@ _ALLOWANCE = 4.0
 """By how much the log probability of the model's words may fall short of the transcript's."""
 _LONE_WORD_ALLOWANCE = 6.0
 """With no context, Whisper spreads its probability over spellings, and leans to words such as "you" and "so"."""
-_OPTION_LETTERS = ("A", "B", "C", "D")
-_LETTER_ALLOWANCE = 1.0
-"""By how much the model's option letter may fall short of the likeliest one."""
+_OPTION_LETTERS = tuple("ABCD")
+_DIGITS = (
+    ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"),
+    tuple("0123456789"),
+    tuple("零一二三四五六七八九十"),
+)
+_RIVAL_ALLOWANCE = 1.0
+"""By how much the model's letter or digit may fall short of the likeliest one."""
 _SIMILAR_SYLLABLE_ALLOWANCE = 2.5
 """More for each Chinese syllable that is heard nearly right, since Whisper finds the characters of a name unlikely."""
 _MERGERS = (("(?<=[zcs])h", ""), ("ng", "n"), ("l", "n"))
@@ -96,7 +101,7 @@ def _supported(piece: Piece, differences: Sequence[_Difference]) -> list[_Differ
     """The differences in which the model's words sound the same as the transcript's, or pass the likelihood test."""
     audible = [each for each in differences if not _are_homophones(each)]
     refuted = _refuted(piece, audible) if audible else []
-    refuted += [each for each in audible if each not in refuted and _is_another_letter(piece, each)]
+    refuted += [each for each in audible if each not in refuted and _has_likelier_rival(piece, each)]
     return [each for each in differences if each not in refuted]
 
 
@@ -121,17 +126,25 @@ def _refuted(piece: Piece, differences: Sequence[_Difference]) -> list[_Differen
     return [each for each, more, margin in doubtful if margin < sum(of_heard[each.start : each.end + more])]
 
 
-def _is_another_letter(piece: Piece, difference: _Difference) -> bool:
-    """Whether the model wrote an option's letter, and another fits the audio better.
+def _has_likelier_rival(piece: Piece, difference: _Difference) -> bool:
+    """Whether the model wrote an option's letter or a lone digit, and another fits the audio better.
 
-    A transcript such as "V" is itself unlikely, so against it alone every letter would pass.
+    A transcript such as "V" or "Bye" is itself unlikely, so against it alone almost any of them would pass.
     """
-    if difference.written not in _OPTION_LETTERS:
+    written = difference.written
+    if written in _OPTION_LETTERS:
+        rivals = _OPTION_LETTERS
+    elif _WORD.findall(piece.text) == _WORD.findall(difference.heard):
+        written = written.lower()
+        rivals = next((digits for digits in _DIGITS if written in digits), ())
+    else:
+        rivals = ()
+    if not rivals:
         return False
     heard = _with_stop(piece.text)
-    texts = [_replaced(heard, [difference._replace(written=letter)])[0] for letter in _OPTION_LETTERS]
-    scores = dict(zip(_OPTION_LETTERS, map(sum, piece.log_probabilities(texts)), strict=True))
-    return scores[difference.written] + _LETTER_ALLOWANCE < max(scores.values())
+    texts = [_replaced(heard, [difference._replace(written=rival)])[0] for rival in rivals]
+    scores = dict(zip(rivals, map(sum, piece.log_probabilities(texts)), strict=True))
+    return scores[written] + _RIVAL_ALLOWANCE < max(scores.values())
 
 
 def _with_stop(text: str) -> str:

@@ -12,6 +12,15 @@ def piece(text, language="en", unlikely="", cost=0.0):
     return Piece(text, language, lambda texts: [[-cost * (each in unlikely) for each in text] for text in texts])
 
 
+def measured(text, language, log_probabilities):
+    """A transcript of audio in which only these wordings are at all likely."""
+
+    def scores(texts):
+        return [[0.0] * (len(each) - 1) + [log_probabilities.get(each[:-1].lower(), -12.0)] for each in texts]
+
+    return Piece(text, language, scores)
+
+
 def never_scored(text, language):
     return Piece(text, language, lambda texts: pytest.fail(f"Whisper was asked about {texts}"))
 
@@ -47,19 +56,18 @@ def test_a_similar_syllable_gets_more_allowance_unless_it_is_a_number(heard, wri
 
 @pytest.mark.parametrize(("heard", "cost", "taken"), [("You.", 5, True), ("You.", 7, False), ("Take you.", 5, False)])
 def test_a_lone_word_gets_more_allowance(heard, cost, taken):
-    (result,) = reheard([piece(heard, unlikely="w", cost=cost)], heard.lower().replace("you", "two"))
+    said = heard.lower().rstrip(".")
+    written = said.replace("you", "two")
+    (result,) = reheard([measured(heard, "en", {said: 0, written: -cost})], f"{written}.")
     assert ("two" in result.lower()) == taken
 
 
 @pytest.mark.parametrize(
-    ("heard", "written", "language"), [("50", "15", "en"), ("Nine.", "five", "en"), ("四", "十", "zh")]
+    ("heard", "written", "language"), [("50", "15", "en"), ("Thirty.", "thirteen", "en"), ("40", "十四", "zh")]
 )
 def test_a_lone_number_gets_no_more_allowance_against_another_number(heard, written, language):
     def rehear(cost):
-        def scores(texts):
-            return [[-cost * (written in text.lower())] + [0.0] * (len(text) - 1) for text in texts]
-
-        return reheard([Piece(heard, language, scores)], written)[0]
+        return reheard([measured(heard, language, {heard.lower().rstrip("."): 0, written: -cost})], written)[0]
 
     assert rehear(5) == heard
     assert written in rehear(3).lower()
@@ -67,8 +75,18 @@ def test_a_lone_number_gets_no_more_allowance_against_another_number(heard, writ
 
 @pytest.mark.parametrize(("written", "result"), [("A.", "v"), ("B.", "B"), ("C.", "v")])
 def test_an_unlikely_transcript_does_not_let_every_letter_pass(written, result):
-    measured = {"v.": -3.8, "A.": -9.3, "B.": -4.9, "C.": -8.2, "D.": -4.6}  # Whisper small, on a spoken "B"
-    assert reheard([Piece("v", "en", lambda texts: [[measured[text], 0.0] for text in texts])], written) == [result]
+    spoken_b = measured("v", "en", {"v": -3.8, "a": -9.3, "b": -4.9, "c": -8.2, "d": -4.6})  # by Whisper small
+    assert reheard([spoken_b], written) == [result]
+
+
+@pytest.mark.parametrize(
+    ("heard", "said", "other", "language"),
+    [("Bye.", "Five", "One", "en"), ("Bye.", "5", "1", "en"), ("是", "四", "十", "zh")],
+)
+def test_an_unlikely_transcript_lets_only_the_likeliest_digit_pass(heard, said, other, language):
+    audio = measured(heard, language, {heard.lower().rstrip("."): -3, said.lower(): -4, other.lower(): -7})
+    assert reheard([audio], said)[0].startswith(said)
+    assert reheard([audio], other) == [heard]
 
 
 def test_the_beginning_of_what_was_said_does_not_pass_for_all_of_it():
