@@ -130,11 +130,13 @@ def fact(written: str) -> Fact:
 
 
 def whole_answer(reply: str) -> str:
-    """The reply, or the digit that it sounds like if it is one word such as "Too."."""
+    """The reply, or the number that it sounds like if it is one word such as "Too."."""
     if not (match := _ONE_WORD.fullmatch(reply.lower())):
         return reply
     if has_han(word := match[1]):
-        return next((str(digit) for digit, name in enumerate("零一二三四五六七八九") if sound_alike(word, name)), reply)
+        return next(
+            (str(digit) for digit, name in enumerate("零一二三四五六七八九十") if sound_alike(word, name)), reply
+        )
     return HOMOPHONES.get(word, reply)
 
 

@@ -32,10 +32,9 @@ _SPARE_TOKENS = 10
 _SCREENING_STRIDE = 5
 _SCREENING_PROBABILITY = 0.9
 _TIMESTAMP_S = 0.02
-_STATES_PER_S = 50
+_LONE_WORD_S = 1.4
+"""With its margins of silence."""
 _ENCODED_TAIL_S = 1.5
-_SILENCES_S = (10, 25)
-"""The lengths of silence that are encoded, each when it is first needed. A run of short replies needs only one."""
 _PEAK = 0.5
 _MOST_FORCED_TOKENS = 440
 _ALIGNED_FRAMES = 20
@@ -90,9 +89,9 @@ class CTranslate2Whisper:
         self._end = self._tokenizer.token_to_id("<|endoftext|>")
         self._first_timestamp = self._tokenizer.token_to_id("<|notimestamps|>") + 1
         self.multilingual = bool(self._model.is_multilingual)
-        self._silences: dict[int, Frames] = {}
-        """By length, the encoder's output for a brief sound and the silence after it."""
-        self._silences_lock = threading.Lock()
+        self._silence: Frames | None = None
+        """The encoder's output for a brief sound and the silence after it."""
+        self._silence_lock = threading.Lock()
 
     def supports(self, language: str) -> bool:
         if not self.multilingual:
@@ -224,20 +223,19 @@ class CTranslate2Whisper:
         return StorageView.from_array(np.stack([self._states(chunk) for chunk in batch]))
 
     def _states(self, chunk: AsrChunk) -> Frames:
-        """Encode the chunk's sound, and fill the rest of a short window with silence that was encoded before.
+        """Encode the chunk. A lone word's short window is filled up with silence that was encoded before.
 
-        The encoder needs little silence after the speech. The decoder needs much more, or it repeats itself.
+        The decoder needs that silence, or it repeats itself. A sentence that is encoded in this way can lose its last
+        word, so it gets its whole window.
         """
-        window_s, length_s = chunk.window_s, math.ceil(chunk.duration_s + _ENCODED_TAIL_S)
-        if window_s == FULL_WINDOW_S or length_s >= window_s:
-            return np.asarray(np.array(self._encoder([chunk.frames], window_s))[0])
-        silence_s = next(each for each in _SILENCES_S if each >= window_s)
-        states = np.array(self._encoder([chunk.frames], length_s))[0]
+        if chunk.window_s == FULL_WINDOW_S or chunk.duration_s > _LONE_WORD_S:
+            return np.asarray(np.array(self._encoder([chunk.frames], chunk.window_s))[0])
+        states = np.array(self._encoder([chunk.frames], math.ceil(chunk.duration_s + _ENCODED_TAIL_S)))[0]
         # Parallel batches all need it at once, and each would encode it again.
-        with self._silences_lock:
-            if silence_s not in self._silences:
-                self._silences[silence_s] = np.array(self._encoder([TRIAL_CLIP], silence_s))[0]
-        return np.concatenate([states, self._silences[silence_s][len(states) : window_s * _STATES_PER_S]])
+        with self._silence_lock:
+            if self._silence is None:
+                self._silence = np.array(self._encoder([TRIAL_CLIP], chunk.window_s))[0]
+        return np.concatenate([states, self._silence[len(states) :]])
 
     def _encoder(self, clips: Sequence[Frames], length_s: int) -> Any:
         """Run the encoder on clips that are brought to one peak level, and padded with silence to `length_s`."""

@@ -123,6 +123,7 @@ def test_each_spoken_fact_gives_its_result(score, reference_data):
         ("Tuesday at 3 pm", "At three on Tuesday afternoon.", "Tuesday at 4 pm, or Thursday at 3 pm."),
         ("'4:45'", "It is at 4.45.", "It is at 4:45 or 5:45."),
         ("'2'", "Too.", "That is too many to count."),
+        ("'10'", "石。", "这是一块石头。"),
         ("a refund", "You get a refund.", "You get a reimbursement."),
     ],
 )
