@@ -43,7 +43,7 @@ def measure_clips(self, clips, requests):
         raise RuntimeError("cuFFT error: CUFFT_INTERNAL_ERROR")
     return [{"mos": 4.0} for _ in clips]
 
-if sys.orig_argv[-2].endswith("measuring_process"):
+if sys.orig_argv[-2].endswith("service.process"):
     from pytest_spokenbench.measure.mos import DistillMos
 
     DistillMos.load, DistillMos.measure_clips = lambda self: None, measure_clips

@@ -18,6 +18,11 @@ from pytest_spokenbench.text.tokens import TokenizedText
 
 _DENIES = re.compile(r"(?:\bnot|n't|instead of|rather than|不是|而非)(?: (?!but\b)\w+){0,2} ?$")
 _OR = re.compile(r"\W*(?:or|maybe|perhaps|或者?|还是)(?: \w+){0,2}\W*")
+_FRACTION = re.compile(r"(?<![\d/])\d\d?/\d\d?(?![\d/])")
+_ASKS_FOR_A_DATE = re.compile(
+    r"\b(?:when(?:'s| (?:is|was|are|were|do|does|did|will|should|can))|date|(?:what|which) day|birthday)\b"
+    r"|日期|哪一?天|几[月号]|什么时候|生日"
+)
 _ALIKE = 70
 _LONGEST_FACT = 80
 """In characters. A longer reference is an explanation."""
@@ -86,6 +91,8 @@ def by_date(reply: TokenizedText, reference: TokenizedText, question: TokenizedT
     for kind, find in (("date", _dates), ("time", _times)):
         if not find(texts[1]):
             continue
+        if kind == "date" and _FRACTION.search(texts[1].text) and not _ASKS_FOR_A_DATE.search(texts[0].lower):
+            continue  # 3/4 is a number, unless a date was asked for.
         known, wanted, given = ([readings for _, readings in find(text)] for text in texts)
         wanted, given = ([each for each in found if each not in known] or found for found in (wanted, given))
         reference_rest, others = (_without(text, [span for span, _ in find(text)]) for text in texts[1:])

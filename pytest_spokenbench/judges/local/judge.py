@@ -17,7 +17,7 @@ from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL, ENTAILMENT_K
 from pytest_spokenbench.text.tokens import abridged
 
 # Raise it with any change to the rules that can move a score.
-_VERSION = "local/4"
+_VERSION = "local/5"
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 MODEL_VARIABLE = "SPOKENBENCH_LOCAL_JUDGE_MODEL"
 

@@ -21,7 +21,7 @@ class MeasuringModelId(NamedTuple):
 
 
 class MeasuringProcess(Process, Protocol):
-    """A Process that runs the module `measuring_process`."""
+    """A Process that runs the module `process` of this package."""
 
     async def call(self, request: MeasuringRequest) -> MeasuringAnswer | MeasuringError: ...
 

@@ -53,6 +53,8 @@ BY_RULE = [
     ("What is 3 minus 8?", "-5", ["Minus five.", "It is negative 5", "3 minus 8 is minus 5."], ["Five."]),
     ("How much is it?", "#### 1,200", ["Twelve hundred dollars", "$1,200.00"], ["$120", "1"]),
     ("What is one divided by two?", "0.5", ["One half.", "1/2", "Fifty percent", "Half."], ["Two."]),
+    ("When 6 is divided by 8, what do you get?", "3/4", ["Three quarters.", "6/8"], ["4/3"]),
+    ("When is the rent due?", "3/14", ["March 14th."], ["March 15th."]),
     ("What is seven plus five?", "Seven plus five is twelve.", ["12", "7 + 5 = 12"], ["Seven plus five is eleven."]),
     ("What is one times nine?", "One times nine is nine.", ["Nine."], ["One times nine is one."]),
     ("How many knocks do you hear?", "three", ["I hear 3 knocks."], ["Four knocks.", "Three or four."]),

@@ -305,10 +305,10 @@ def test_a_similarity_does_not_depend_on_its_batch():
 def test_the_signature_names_the_models_without_loading_them():
     judge = LocalJudge(InProcess())
     assert asyncio.run(judge.signature(RUBRICS["qa"]))["judge"].startswith(
-        "local/4+paraphrase-multilingual-MiniLM-L12-v2@"
+        "local/5+paraphrase-multilingual-MiniLM-L12-v2@"
     )
-    assert asyncio.run(judge.signature(RUBRICS["ml"]))["judge"].startswith("local/4+lingua@")
-    assert asyncio.run(judge.signature(RUBRICS["open"]))["judge"].startswith("local/4+SmolLM2-135M-Instruct@")
+    assert asyncio.run(judge.signature(RUBRICS["ml"]))["judge"].startswith("local/5+lingua@")
+    assert asyncio.run(judge.signature(RUBRICS["open"]))["judge"].startswith("local/5+SmolLM2-135M-Instruct@")
     script = (
         "import sys; from pytest_spokenbench.measure.text_models import *;"
         "from pytest_spokenbench.measure.chat_model import ChatModel;"

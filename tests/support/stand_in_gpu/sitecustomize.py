@@ -51,7 +51,7 @@ def patch_torch():
         torch.nn.Module.to = to
 
 
-if FAULT and os.environ.get("CUDA_VISIBLE_DEVICES") != "" and sys.orig_argv[-2].endswith("measuring_process"):
+if FAULT and os.environ.get("CUDA_VISIBLE_DEVICES") != "" and sys.orig_argv[-2].endswith("service.process"):
     from pytest_spokenbench.core import gpu
 
     gpu.gpu_is_visible = lambda: True
