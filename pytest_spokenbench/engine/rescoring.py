@@ -78,10 +78,10 @@ async def rescore(baseline: Run, now: Manifest, answered: Iterable[tuple[Record,
     datasets = {key: info for key, info in datasets.items() if key not in problems}
     notes = [f"The baseline's replies could not be scored again. {problem}" for problem in list(problems.values())[:3]]
     if records:
-        parts = listed(sorted({each.part for key in datasets for each in changes[key]}), 10)
+        changed = listed(sorted({each.part for key in datasets for each in changes[key]}), 10)
         notes.append(
             f"The baseline's stored replies to {counted(len(records), 'sample')} were scored again, since this version "
-            f"of spokenbench measures differently ({parts}). Its folder is unchanged."
+            f"of spokenbench measures differently ({changed}). Its folder is unchanged."
         )
     return Rescored(datasets, records, tuple(notes), new_checks)
 
