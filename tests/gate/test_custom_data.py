@@ -47,7 +47,7 @@ def test_a_fall_beside_a_large_unchanged_dataset(key, after, verdict):
 def test_small_falls_add_up_in_the_overall_score():
     keys = [f"uro/Topic{number}" for number in range(8)]
     baseline, run = (run_of(dict.fromkeys(keys, each)) for each in ([100] * 4, [100, 100, 0, 0]))
-    assert failed(judge(baseline, run)) == {"custom/overall", *keys}
+    assert failed(judge(baseline, run)) == {"custom/overall"}
     assert failed(judge(baseline, run, max_drop=("50", "custom/overall=2"))) == {"custom/overall"}
     assert not failed(judge(baseline, run, max_drop=("50",)))
 
