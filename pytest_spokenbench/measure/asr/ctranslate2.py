@@ -87,7 +87,7 @@ class CTranslate2Whisper:
         self._spectrogram = FeatureExtractor(feature_size=self.mel_bands)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._end = self._tokenizer.token_to_id("<|endoftext|>")
-        self._first_timestamp = self._tokenizer.token_to_id("<|notimestamps|>") + 1
+        self._first_timestamp: int = self._tokenizer.token_to_id("<|notimestamps|>") + 1
         self.multilingual = bool(self._model.is_multilingual)
         self._silence: Frames | None = None
         """The encoder's output for a brief sound and the silence after it."""
@@ -137,7 +137,8 @@ class CTranslate2Whisper:
         enough, most = max(map(_ordinary_tokens, batch)), _TOKENS_PER_S * batch[0].window_s
         results = self._generate(encoded, batch, enough)
         stuck = [self._is_stuck(chunk, result.sequences_ids[0]) for chunk, result in zip(batch, results, strict=True)]
-        if places := [n for n, result in enumerate(results) if len(result.sequences_ids[0]) >= enough and not stuck[n]]:
+        at_limit = [n for n, result in enumerate(results) if len(result.sequences_ids[0]) >= enough and not stuck[n]]
+        if places := [n for n in at_limit if not self._reaches_the_end(batch[n], results[n].sequences_ids[0])]:
             unfinished = [batch[place] for place in places]
             for place, result in zip(places, self._generate(self._encode(unfinished), unfinished, most), strict=True):
                 results[place] = result
@@ -174,6 +175,10 @@ class CTranslate2Whisper:
                 return_no_speech_prob=True,
             )
         )
+
+    def _reaches_the_end(self, chunk: AsrChunk, tokens: list[int]) -> bool:
+        """Whether the last token is a timestamp after all of the audio."""
+        return (tokens[-1] - self._first_timestamp) * _TIMESTAMP_S >= chunk.duration_s
 
     def _is_stuck(self, chunk: AsrChunk, tokens: list[int]) -> bool:
         limit = _ordinary_tokens(chunk)
