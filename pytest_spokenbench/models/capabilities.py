@@ -19,6 +19,10 @@ class ModelCapabilities(Struct, frozen=True):
     batch_size: int | None = None
     device: str | None = None
     tools: bool = False
+    speaks_first: bool = False
+    """Whether it is asked for a greeting, with no messages, before the user's first turn."""
+    real_time: bool = False
+    """Whether it holds each dialogue as a call on the wall clock, which goes on between the turns."""
     converses: bool = False
     """Whether it has `converse`."""
     responds: bool = True

@@ -12,7 +12,10 @@ from pytest_spokenbench.core.errors import Skipped
 
 
 class Part:
-    """One piece of a message: `text` for the kind "text", else the `path` of an "audio", "image" or "video" file."""
+    """One piece of a message: `text` for the kind "text", else the `path` of an "audio", "image" or "video" file.
+
+    A model with "keys" in its `inputs` may also get that kind, whose `text` has the keys that the user pressed.
+    """
 
     __slots__ = ("kind", "path", "text")
 
@@ -61,8 +64,13 @@ class Message:
     @property
     def text(self) -> str | None:
         """The text parts, one a line."""
-        texts = [part.text for part in self.parts if part.text is not None]
+        texts = [part.text for part in self.parts if part.text is not None and part.kind != "keys"]
         return "\n".join(texts) if texts else None
+
+    @property
+    def keys(self) -> str:
+        """The keys that the user pressed on the telephone, such as "123#"."""
+        return "".join(part.text or "" for part in self.parts if part.kind == "keys")
 
     def __repr__(self) -> str:
         return f"Message({self.role!r}, {list(self.parts)!r})"
@@ -91,9 +99,10 @@ class Reply:
     `tool_calls` are dicts with a `name`, `arguments` as a dict or as JSON text, and optionally an `id`.
     In a live conversation, `flush` drops the audio that is queued and has not been played.
     `cut_by` names the model option whose limit cut the reply short, such as "max_tokens", or is "filter".
+    `hung_up` says that the model ended the call after this reply.
     """
 
-    __slots__ = ("audio", "cut_by", "flush", "sample_rate", "state", "text", "tool_calls")
+    __slots__ = ("audio", "cut_by", "flush", "hung_up", "sample_rate", "state", "text", "tool_calls")
 
     def __init__(
         self,
@@ -105,7 +114,9 @@ class Reply:
         tool_calls: Iterable[dict[str, Any]] | None = None,
         flush: bool = False,
         cut_by: str | None = None,
+        hung_up: bool = False,
     ) -> None:
+        self.hung_up = bool(hung_up)
         self.cut_by = cut_by
         self.flush = bool(flush)
         self.audio = audio

@@ -101,6 +101,9 @@ class TurnByTurn(Interaction):
 
         return Asking(attempt)
 
+    def in_real_time(self, model: ModelCapabilities, settings: ModelSettings) -> bool:
+        return model.real_time
+
     async def transcribed(self, response: Response, transcribe: Transcribe, as_heard: AsHeard) -> Sequence[Utterance]:
         """Only a text-only model is taken at its word."""
         if not response.spoken:

@@ -4,6 +4,7 @@ import asyncio
 from abc import abstractmethod
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 from typing import Any, NoReturn
 
 from pytest_spokenbench.core.errors import SessionLost, SpokenbenchError
@@ -132,7 +133,12 @@ class SessionModel(ConversingModel, ServedModel):
             emit(Reply(tool_calls=calls))
         if (pending := turn.current.get()) and pending.dialogue_goes_on(len(calls)):
             self._between_turns[state := object()] = session, cleanup.pop_all()
+            turn.close_with_dialogue(partial(self._close_session, state))
             emit(Reply(state=state))
+
+    async def _close_session(self, state: object) -> None:
+        if kept := self._between_turns.pop(state, None):
+            self.close_later(kept[1])
 
     async def close(self) -> None:
         for _, closing in self._between_turns.values():

@@ -8,7 +8,7 @@ import inspect
 import random
 import sys
 import threading
-from collections.abc import Awaitable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Any
 
 from pytest_spokenbench.core.errors import ModelFailed
@@ -34,6 +34,9 @@ class ModelCaller:
     def __init__(self) -> None:
         self.model: Any = None
         self._states: dict[int, list[Any]] = {}
+        self._closers: dict[int, Callable[[], Awaitable[None]]] = {}
+        self._ended: set[int] = set()
+        """The dialogues that the engine has ended. A reply that it had stopped waiting for may still be under way."""
         self._loop: asyncio.AbstractEventLoop | None = None
         self._lock = threading.Lock()
 
@@ -79,15 +82,27 @@ class ModelCaller:
             self._collect(reply, pending)
 
     def end_turn(self, pending: PendingReply, *, failed: bool = False) -> None:
-        """Keep the reply's state for later turns, or drop all of a dialogue's states if it has ended or failed."""
-        if failed or not pending.dialogue_goes_on(len(pending.calls)):
-            self._states.pop(pending.request["dialogue"], None)
-        else:
-            self._states.setdefault(pending.request["dialogue"], []).append(pending.state)
+        """Keep the reply's state for later turns, or let go of the dialogue if it has ended or failed."""
+        dialogue = pending.request["dialogue"]
+        self._states.setdefault(dialogue, []).append(pending.state)
+        if pending.closer is not None:
+            self._closers[dialogue] = pending.closer
+        if failed or dialogue in self._ended or not pending.dialogue_goes_on(len(pending.calls)):
+            self._let_go(dialogue)
+
+    def end_dialogue(self, dialogue: int) -> None:
+        self._ended.add(dialogue)
+        self._let_go(dialogue)
 
     def close(self) -> None:
         if callable(getattr(self.model, "close", None)):
             self.resolve(self.model.close())
+
+    def _let_go(self, dialogue: int) -> None:
+        """Drop a dialogue's states, and close its connection."""
+        self._states.pop(dialogue, None)
+        if closer := self._closers.pop(dialogue, None):
+            self.resolve(closer())
 
     def _can_take(self, method: str, pending: PendingReply) -> bool:
         return not pending.request.get("tools") or takes_tools(self.model, method)

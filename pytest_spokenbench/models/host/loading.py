@@ -15,7 +15,7 @@ from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.models.contract import Message, Reply
 from pytest_spokenbench.models.host.messages import LoadRequest
 
-_KINDS = ("text", "audio", "image", "video")
+_KINDS = ("text", "audio", "image", "video", "keys")
 _SERVED = "pytest_spokenbench.models.builtin._served"
 
 
@@ -76,6 +76,8 @@ def read_capabilities(model: Any) -> dict[str, Any]:
         "input_channels": _count(model, "input_channels"),
         "single_turn": _flag(model, "single_turn"),
         "text_only": _flag(model, "text_only"),
+        "speaks_first": _is_declared(model, "speaks_first"),
+        "real_time": _is_declared(model, "real_time"),
         "concurrency": _count(model, "concurrency"),
         "batch_size": (_count(model, "batch_size") or 8) if batched else None,
         "device": _device(model),
@@ -162,6 +164,11 @@ def _device(model: Any) -> str | None:
         return None if model.device is None else str(model.device)[:40]
     except Exception:
         return None
+
+
+def _is_declared(model: Any, attribute: str) -> bool:
+    """Whether the attribute is True. An adapter may have one of that name for its own ends."""
+    return getattr(model, attribute, None) is True
 
 
 def _flag(model: Any, attribute: str) -> bool:

@@ -71,7 +71,10 @@ class ScriptFields(TypedDict):
 
 
 class RespondRequest(NumberedRequest):
-    """Reply to a user's turn or to the results of tools, and write the reply's audio to `audio_file`."""
+    """Reply to a user's turn or to the results of tools, and write the reply's audio to `audio_file`.
+
+    With no messages, it asks for a greeting. With the assistant's message last, the user listens on in silence.
+    """
 
     op: Literal["respond"]
     dialogue: int
@@ -85,13 +88,20 @@ class RespondRequest(NumberedRequest):
     """Makes it a live conversation."""
 
 
+class EndRequest(NumberedRequest):
+    """End a dialogue whose last turn was not marked as such. The empty answer comes once its connection is closed."""
+
+    op: Literal["end"]
+    dialogue: int
+
+
 class CloseRequest(NumberedRequest):
     """Close the model and exit."""
 
     op: Literal["close"]
 
 
-HostRequest = Union[LoadRequest, RespondRequest, CloseRequest]
+HostRequest = Union[LoadRequest, RespondRequest, EndRequest, CloseRequest]
 
 
 class AudioChunk(TypedDict):
@@ -114,6 +124,7 @@ class ReplyFields(TypedDict):
     total_s: float
     printed: str
     cut_by: NotRequired[str]
+    hung_up: NotRequired[bool]
     starts: NotRequired[list[float]]
     """In a live conversation, when each input began. The one chunk is then the model's whole track."""
     cuts: NotRequired[list[float]]

@@ -1,4 +1,4 @@
-"""Answers the engine's requests: `load` once, then `respond`, then `close`."""
+"""Answers the engine's requests: `load` once, then `respond` and `end`, then `close`."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TextIO
@@ -23,7 +23,14 @@ from pytest_spokenbench.files.limits import MAX_LOG_BYTES
 from pytest_spokenbench.models.host import loading
 from pytest_spokenbench.models.host.caller import ModelCaller, seed_everything
 from pytest_spokenbench.models.host.conversation import Conversation
-from pytest_spokenbench.models.host.messages import HostError, HostRequest, LoadRequest, ReplyFields, RespondRequest
+from pytest_spokenbench.models.host.messages import (
+    EndRequest,
+    HostError,
+    HostRequest,
+    LoadRequest,
+    ReplyFields,
+    RespondRequest,
+)
 from pytest_spokenbench.models.host.turn import PendingReply, current
 
 _BATCH_WAIT_S = 0.05
@@ -57,19 +64,32 @@ class HostServer:
         while True:
             requests = self._next_batch()
             last = requests[-1]
-            if last["op"] == "load":
-                self._load(last)
-            elif last["op"] == "close":
+            if last["op"] == "close":
                 self._caller.close()
                 self._send(last, {})
                 return
-            elif len(requests) > 1:
-                for batch in self._caller.split([PendingReply(each) for each in requests if each["op"] == "respond"]):
-                    self._respond_together(batch)
-            elif self._pool is not None:
-                self._pool.submit(self._respond, last)
-            else:
-                self._respond(last)
+            self._respond_to([each for each in requests if each["op"] == "respond"])
+            if last["op"] == "load":
+                self._load(last)
+            elif last["op"] == "end":
+                self._run_soon(self._end, last)
+
+    def _respond_to(self, requests: list[RespondRequest]) -> None:
+        if len(requests) > 1:
+            for batch in self._caller.split([PendingReply(each) for each in requests]):
+                self._respond_together(batch)
+        elif requests:
+            self._run_soon(self._respond, requests[0])
+
+    def _run_soon(self, answer: Callable[[Any], None], request: HostRequest) -> None:
+        if self._pool is not None:
+            self._pool.submit(answer, request)
+        else:
+            answer(request)
+
+    def _end(self, request: EndRequest) -> None:
+        self._caller.end_dialogue(request["dialogue"])
+        self._send(request, {})
 
     def _read(self) -> None:
         for line in self._channel.makefile("rb"):

@@ -9,6 +9,7 @@ import json
 import math
 import os
 import time
+from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,20 @@ def stop_clock() -> None:
         pending.stop_clock()
 
 
+def set_times(audio_at_s: float, total_s: float) -> None:
+    """Replace the clock's readings for what has been yielded. It is for an adapter that times a call by itself."""
+    pending = current.get()
+    if pending is not None:
+        pending.set_times(audio_at_s, total_s)
+
+
+def close_with_dialogue(closer: Callable[[], Awaitable[None]]) -> None:
+    """Have this awaited when the dialogue ends or fails, in place of any that was given before. It must not raise."""
+    pending = current.get()
+    if pending is not None:
+        pending.closer = closer
+
+
 def time_limit_s() -> float:
     """Return `--timeout-per-reply`, so that an adapter can give up by itself before it is taken for hung."""
     pending = current.get()
@@ -53,6 +68,7 @@ class PendingReply:
         self.printed = io.StringIO()
         self.takes_calls = False
         """Whether the model declares tools. If not, a reply's `tool_calls` are not read."""
+        self.closer: Callable[[], Awaitable[None]] | None = None
         self.begin()
 
     def begin(self) -> None:
@@ -66,11 +82,17 @@ class PendingReply:
         self._bytes = self._chars = self._chunk_count = 0
         self._total_s = self._audio_s = 0.0
         self._cut_by: str | None = None
+        self._hung_up = False
         self._stopped_s: float | None = None
         self._started = time.perf_counter()
 
     def stop_clock(self) -> None:
         self._stopped_s = time.perf_counter() - self._started
+
+    def set_times(self, audio_at_s: float, total_s: float) -> None:
+        for chunk in self._chunks:
+            chunk["at_s"] = audio_at_s
+        self._stopped_s = total_s
 
     def add(self, reply: Any) -> None:
         """Add what the model returned or yielded. Raises ModelFailed if it is unusable or over a limit."""
@@ -85,6 +107,7 @@ class PendingReply:
             raise ModelFailed(f"{method} gave {type(reply).__name__}; it must give Reply(audio=..., sample_rate=...)")
         if reply.state is not None:
             self.state = reply.state
+        self._hung_up |= reply.hung_up
         if reply.cut_by is not None:
             self._cut_by = _option_name(reply.cut_by)
         if reply.sample_rate is not None:
@@ -118,6 +141,8 @@ class PendingReply:
         )
         if self._cut_by:
             answer["cut_by"] = self._cut_by
+        if self._hung_up:
+            answer["hung_up"] = True
         return answer
 
     def _add_call(self, call: Any) -> None:
