@@ -12,7 +12,17 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, MetricDefinition
-from pytest_spokenbench.core.samples import OWN, Dataset, MediaKind, Timeline, ToolCall, benchmark_of, under
+from pytest_spokenbench.core.samples import (
+    OWN,
+    Dataset,
+    Ending,
+    Input,
+    MediaKind,
+    Timeline,
+    ToolCall,
+    benchmark_of,
+    under,
+)
 from pytest_spokenbench.core.settings import Selection
 
 FORMAT = 1
@@ -84,6 +94,9 @@ class TurnRecord(Struct, frozen=True, omit_defaults=True):
     timeline: Timeline | None = None
     cut_by: str | None = None
     """The model option whose limit cut the reply short, or `filter`."""
+    hung_up: bool = False
+    said: Input | None = None
+    """In a call, the words as the voice was given them, or the keys that were pressed."""
 
 
 class VerdictRecord(Struct, frozen=True, omit_defaults=True):
@@ -149,6 +162,10 @@ class Record(Struct, frozen=True, omit_defaults=True):
     """For a case of a suite, the checks that it broke, by label. None for any other sample."""
     pairing_hash: str = ""
     """The hash without what may change between two runs that are compared, such as tools. Empty if it is `hash`."""
+    greeting: TurnRecord | None = None
+    """What the model said before the first question."""
+    ending: Ending | None = None
+    """For a call or a dialogue with a world, how it ended and what it changed."""
 
     @classmethod
     def start(cls, sample_id: str, dataset: str, test: str = "") -> "Record":
@@ -169,6 +186,10 @@ class Record(Struct, frozen=True, omit_defaults=True):
     def test_id(self) -> str:
         """For a reply in a user's own test, its id without its number, condition and repeat."""
         return re.sub(r"(:\d+)?(@[^\]/]*)?(#\d+)?$", "", self.id)
+
+    @property
+    def greeting_and_turns(self) -> tuple[TurnRecord, ...]:
+        return (self.greeting, *self.turns) if self.greeting else self.turns
 
     @property
     def is_silent(self) -> bool:

@@ -1,5 +1,6 @@
 """Plain records of what a benchmark asks and what a model answered. They describe media without loading it."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,8 +9,10 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import SampleError
 
-MediaKind = Literal["text", "audio", "image", "video", "speech"]
-"""A model never gets "speech": by then it is "audio"."""
+MediaKind = Literal["text", "audio", "image", "video", "speech", "keys"]
+"""A model never gets "speech": by then it is "audio". "keys" are presses of a telephone's keys."""
+WRITTEN = ("text", "speech", "keys")
+"""The kinds of input whose value is no path."""
 Source = Literal["starter", "official", "custom"]
 Span = tuple[float, float]
 """A start and an end, in seconds."""
@@ -45,6 +48,8 @@ class Dataset(Struct, frozen=True, omit_defaults=True):
     """How many samples it has, where its benchmark's aggregates weigh it by that."""
     chance: float | None = None
     """The expected score of a random guess, where its questions have options."""
+    has_caller: bool = False
+    """Whether the simulated caller makes any of its samples' turns."""
 
     @property
     def benchmark(self) -> str:
@@ -140,6 +145,49 @@ class Timeline(Struct, frozen=True, omit_defaults=True):
     """When the model dropped audio that it had queued. Known from the start."""
 
 
+class CallPlan(Struct, frozen=True, omit_defaults=True):
+    """Makes a sample a call, whose turns are chosen as it goes on. The sample's one turn is the caller's goal."""
+
+    knows: dict[str, str] = {}
+    """The facts that the simulated caller may give, by name."""
+    most_turns: int = 0
+    """How often the simulated caller speaks at most. It is 0 where a user's own test does the talking."""
+
+
+class World(Struct, frozen=True, omit_defaults=True):
+    """A user's object that is made anew for each call. Its methods are tools, and its attributes are the state."""
+
+    spec: str
+    """`module:attribute`, with the module's path where that is known."""
+    source_hash: str = ""
+    tools: tuple[str, ...] = ()
+    """The names of its methods. With none, it only reads the state of a server."""
+    state: dict[str, Any] = {}
+    """What is to change, as it was typed."""
+
+
+class StateChange(Struct, frozen=True):
+    """A world's attributes before and after a call, less those that neither changed nor are named by the case."""
+
+    before: dict[str, Any]
+    after: dict[str, Any]
+
+
+class Ending(Struct, frozen=True, omit_defaults=True):
+    """How a call, or a dialogue with a world, ended."""
+
+    by: Literal["script", "test", "caller", "agent", "limit"] = "script"
+    fault: str = ""
+    """What the agent did that kept the call from its proper end."""
+    doubt: str = ""
+    """Why the simulated caller may have spoiled the call."""
+    understood: bool = True
+    """Whether the simulated caller made sense of any reply."""
+    state: StateChange | None = None
+    scored: dict[int, str] = {}
+    """In a test's own call, the mode in which each scored reply is scored, by its place among the turns."""
+
+
 class Variant(Struct, frozen=True, omit_defaults=True):
     """How a run puts a sample to the model, where it does so in several ways."""
 
@@ -173,6 +221,8 @@ class Sample(Struct, frozen=True, omit_defaults=True):
     variant: Variant = Variant()
     """Set by the run, never by a benchmark."""
     script: Script | None = None
+    call: CallPlan | None = None
+    world: World | None = None
 
     @property
     def is_written(self) -> bool:
@@ -221,6 +271,24 @@ class Utterance(Struct, frozen=True, omit_defaults=True):
     timeline: Timeline | None = None
     cut_by: str | None = None
     """The model option whose limit cut the reply short, or `filter`."""
+    hung_up: bool = False
+    """Whether the model ended the call with this reply."""
+    greeting: "Utterance | None" = None
+    """In the first reply, what the model said before anyone spoke to it. It is no answer."""
+    asked: Turn | None = None
+    """In a call, the turn that it answers."""
+    ending: Ending | None = None
+    """In the last reply of a call, or of a dialogue with a world."""
+
+    def with_audio(self, moved: Callable[[str], str]) -> "Utterance":
+        """The reply with another path for each of its audio files."""
+        return replace(
+            self, audio=self.audio and moved(self.audio), greeting=self.greeting and self.greeting.with_audio(moved)
+        )
+
+    @property
+    def audio_files(self) -> list[str]:
+        return [each.audio for each in (self.greeting, self) if each and each.audio]
 
 
 class Response(Struct, frozen=True):
@@ -230,6 +298,20 @@ class Response(Struct, frozen=True):
     turns: tuple[Utterance, ...]
     spoken: bool
     """False for a text-only model, which is scored on what it wrote."""
+
+    @classmethod
+    def of(cls, sample: Sample, turns: Sequence[Utterance], spoken: bool) -> "Response":
+        """The response with the turns that were really asked, which in a call are known only afterwards."""
+        asked = tuple(turn.asked for turn in turns if turn.asked)
+        return cls(replace(sample, turns=asked) if asked else sample, tuple(turns), spoken)
+
+    @property
+    def greeting(self) -> Utterance | None:
+        return self.turns[0].greeting
+
+    @property
+    def ending(self) -> Ending | None:
+        return self.turns[-1].ending
 
     @property
     def transcript(self) -> str:
