@@ -1,8 +1,9 @@
 """The measuring models and judges of one run, as score rules and metrics see them."""
 
 from collections.abc import Awaitable, Callable
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
@@ -17,6 +18,9 @@ from pytest_spokenbench.judges.rubrics import BATTLE, Rubric
 from pytest_spokenbench.measure import emotion, voice
 from pytest_spokenbench.measure.base import MeasurementClient, Result
 from pytest_spokenbench.text.normalise import guess_language
+
+if TYPE_CHECKING:
+    from pytest_spokenbench.caller.base import Caller
 
 
 class Score(Struct, frozen=True):
@@ -44,10 +48,25 @@ class ScoringContext:
         self._settings = settings
         self._measurements = measurements
 
+    @cached_property
+    def caller(self) -> "Caller":
+        """What plays the caller in a suite's calls."""
+        from pytest_spokenbench.caller.lookup import make_caller
+
+        settings = self._settings
+        key_env = settings.caller_key_env or ""
+        return make_caller(settings.caller, self._measurements, concurrency=settings.judge_concurrency, key_env=key_env)
+
+    async def close(self) -> None:
+        if "caller" in vars(self):
+            await self.caller.close()
+
     async def check(self) -> None:
         """Raises for a bad key or a mistyped model, without loading anything."""
         for judge in self.judges.all:
             await judge.check()
+        if "caller" in self._settings.named:
+            await self.caller.check()
         await self.look_up_named_models()
 
     async def look_up_named_models(self) -> None:

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Literal, TypeVar
 
 from pytest_spokenbench.core.errors import InputError
@@ -81,6 +82,18 @@ def resolve(kind: PluginKind, spec: str, expected: type[T]) -> T:
         fix = "Decorate the function with @metric(...)" if kind == "metric" else f"Subclass {expected.__name__}"
         raise InputError(f"{spec} is not a {kind}. {fix}, from pytest_spokenbench.")
     return found
+
+
+def is_reference(spec: str) -> bool:
+    """Whether it has the form `module:attribute` or `file.py:attribute`."""
+    return bool(_REFERENCE.fullmatch(spec))
+
+
+def import_reference(spec: str) -> tuple[ModuleType, Any]:
+    """The module and the attribute that `module:attribute` names. Raises whatever the import does."""
+    module, _, attribute = spec.rpartition(":")
+    imported = _import(module)
+    return imported, getattr(imported, attribute)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Plain records of what a benchmark asks and what a model answered. They describe media without loading it."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -13,6 +14,8 @@ MediaKind = Literal["text", "audio", "image", "video", "speech", "keys"]
 """A model never gets "speech": by then it is "audio". "keys" are presses of a telephone's keys."""
 WRITTEN = ("text", "speech", "keys")
 """The kinds of input whose value is no path."""
+KEYS = re.compile(r"[0-9*#]{1,40}")
+"""What a caller may press in one turn."""
 Source = Literal["starter", "official", "custom"]
 Span = tuple[float, float]
 """A start and an end, in seconds."""
@@ -81,6 +84,10 @@ class Turn(Struct, frozen=True, omit_defaults=True):
     inputs: tuple[Input, ...]
     question: str = ""
     references: tuple[str, ...] = ()
+
+    @classmethod
+    def pressing(cls, keys: str) -> "Turn":
+        return cls((Input("keys", keys),), f"(presses {keys})")
 
 
 class Tool(Struct, frozen=True, omit_defaults=True):
@@ -285,6 +292,11 @@ class Utterance(Struct, frozen=True, omit_defaults=True):
         return replace(
             self, audio=self.audio and moved(self.audio), greeting=self.greeting and self.greeting.with_audio(moved)
         )
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has neither a sound nor a written word."""
+        return self.first_audio_s is None and not (self.text or "").strip()
 
     @property
     def audio_files(self) -> list[str]:

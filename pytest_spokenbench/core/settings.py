@@ -64,6 +64,9 @@ class MeasureSettings(Struct, frozen=True, kw_only=True):
     judge_concurrency: int = 8
     judge_key_env: str | None = None
     """The variable with the key of a judge at an address of its own, or one for each judge with a comma between."""
+    caller: str = "local"
+    """What plays a suite's `caller`."""
+    caller_key_env: str | None = None
     device: str | None = None
     """The GPU of the measuring models, or "cpu"."""
     named: tuple[str, ...] = ()

@@ -103,6 +103,8 @@ class Diagnoser:
 
 
 def _can_be_written(sample: Sample) -> bool:
+    if sample.call or sample.world:
+        return False
     only_speech = all(part.kind in ("audio", "speech") for turn in sample.turns for part in turn.inputs)
     has_words = all(turn.question for turn in sample.turns)
     return only_speech and has_words and not benchmark(sample.dataset.benchmark).asks_about_sound(sample.dataset)

@@ -3,19 +3,22 @@
 import asyncio
 import math
 import time
-from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack
+from functools import partial
 from pathlib import Path
 from typing import assert_never
 
 from msgspec.structs import asdict, replace
 
 from pytest_spokenbench.benchmarks import benchmarks_in, with_benchmark_info
-from pytest_spokenbench.core.errors import StopRun
+from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.core.records import ModelInfo, made_by_tests, total_usage
 from pytest_spokenbench.core.samples import OWN, Dataset
 from pytest_spokenbench.core.settings import Settings
 from pytest_spokenbench.engine import manifest as manifests
 from pytest_spokenbench.engine import resume
+from pytest_spokenbench.engine.calls.conductors import Conductors
+from pytest_spokenbench.engine.calls.own import OwnCalls
 from pytest_spokenbench.engine.causes import Diagnoser
 from pytest_spokenbench.engine.contention import Contention, hardware_of, shares_hardware
 from pytest_spokenbench.engine.interactions import interaction_of
@@ -68,8 +71,11 @@ class Engine:
         self._warnings: list[str] = []
         self._scheduler: Scheduler | None = None
 
-    async def handle(self, request: messages.EngineRequest) -> object:
-        """The answer to one request. Those of tests wait until the run has started."""
+    async def handle(self, request: messages.EngineRequest, connection: ExitStack) -> object:
+        """The answer to one request. Those of tests wait until the run has started.
+
+        `connection` is unwound when the client that asks is gone.
+        """
         match request:
             case messages.GetProgress():
                 return self._progress()
@@ -104,6 +110,14 @@ class Engine:
                 return await self._settler.falls(has_time=time.time() < (self._settings.stop.deadline or math.inf))
             case messages.Finish():
                 return await self._finish(self._scheduler)
+            case messages.OpenCall():
+                return await self._own_calls.open(request, connection)
+            case messages.Say() | messages.ToolResult():
+                return await self._own_calls.go_on(request)
+            case messages.FinishCall():
+                return await self._own_calls.finish(request)
+            case messages.RunStep(turn=int()):
+                return await self._own_calls.step(request)
             case messages.Respond() | messages.RunStep() | messages.Attach() | messages.EndTest():
                 return await self._scheduler.handle(request)
         assert_never(request)
@@ -122,6 +136,11 @@ class Engine:
         tests = collection.tests
         sample_ids = [test.sample_id for test in tests if test.sample_id]
         datasets = plan.datasets_of(sample_ids)
+        self._has_caller = any(each.has_caller for each in datasets)
+        if self._has_caller and settings.model.unload:
+            raise InputError(
+                "A suite's `caller` needs the model and the transcriber at once. Leave out --unload-model."
+            )
         metrics = manifests.run_metrics(settings.measure, datasets)
         manifest = manifests.new_manifest(settings, folder, plan, collection, metrics)
         require_known_limits(settings.thresholds, manifest, lambda key: collection.customised or made_by_tests(key))
@@ -143,6 +162,8 @@ class Engine:
         scorer = Scorer(self._context, metrics, Questions(settings.questions), responder.timed_by)
         if earlier := responder.manifest if isinstance(responder, ReplayedModel) else before:
             scorer.questions.follow(earlier)
+            if isinstance(responder, ReplayedModel):
+                scorer.follow_callers(earlier)
         own = [_OWN_DATASET] if any(test.steps and not test.sample_id for test in tests) else []
         readiness = Readiness(self._queue, scorer, [*datasets, *own])
         generates = not before or not all(store.covers(test.sample_id or test.record.id) for test in tests)
@@ -228,8 +249,14 @@ class Engine:
         # With --unload-model, each of the two has the machine to itself anyway.
         keeps_apart = (in_real_time or is_shared) and not settings.model.unload
         contention = Contention(self._queue, keeps_apart=keeps_apart)
-        steps = Steps(responder, scorer, store, self._manifest, unmeasurable, diagnoser)
+        # Within a call we speak and listen between the replies. A service's line is open then, so it cannot be put off.
+        in_calls = Contention(self._queue, keeps_apart=keeps_apart and not responder.capabilities.served)
+        if isinstance(responder, RunningModel):
+            responder.while_asking = partial(in_calls.step, replying=True)
+        conductors = Conductors(scorer, settings.model, self._scratch, partial(in_calls.step, replying=False))
+        steps = Steps(responder, scorer, store, self._manifest, unmeasurable, conductors, diagnoser)
         self._scheduler = Scheduler(plan, steps, tests, contention, unload=settings.model.unload)
+        self._own_calls = OwnCalls(self._scheduler, steps)
         can_ask = isinstance(responder, RunningModel)
         self._settler = Settler(gate, manifest, folder, self._scheduler, scorer, can_ask=can_ask)
         if watch or settings.stop.deadline:
@@ -248,6 +275,8 @@ class Engine:
         on_gpu = any("cuda" in device for device in self._queue.devices.values())
         if not self._scheduler or not shares_hardware(self._settings) or not on_gpu or self._settings.model.unload:
             return None
+        if self._has_caller or self._own_calls:
+            return None  # A call would wait for the transcriber, while it holds the model for which the retry waits.
         self._scheduler.hold_scoring()
         return self._queue.unloaded()
 

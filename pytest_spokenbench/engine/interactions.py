@@ -9,13 +9,13 @@ from pytest_spokenbench.metrics import Metric
 from pytest_spokenbench.metrics.builtin import ReadMetric
 from pytest_spokenbench.models.interaction import Interaction, Reading, TurnByTurn
 
-_TURN_BY_TURN, _LIVE = TurnByTurn(), Live()
+TURN_BY_TURN, _LIVE = TurnByTurn(), Live()
 
 
 def interaction_of(asked: Sample | Dataset) -> Interaction:
     """How a sample is put to the model. A dataset is live if any of its samples is."""
     is_live = asked.live if isinstance(asked, Dataset) else asked.script is not None
-    return _LIVE if is_live else _TURN_BY_TURN
+    return _LIVE if is_live else TURN_BY_TURN
 
 
 def metrics_of(datasets: Iterable[Dataset]) -> list[Metric]:

@@ -24,7 +24,9 @@ async def open_measuring(
         stack.push_async_callback(queue.close)
         judges = Judges(settings, queue, (rubric for each in benchmarks().values() for rubric in each.rubrics))
         stack.push_async_callback(judges.close)
-        yield ScoringContext(settings, queue, judges), queue
+        context = ScoringContext(settings, queue, judges)
+        stack.push_async_callback(context.close)
+        yield context, queue
 
 
 @asynccontextmanager

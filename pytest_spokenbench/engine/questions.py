@@ -46,13 +46,25 @@ class Questions:
         """Asks as an earlier run did, for when its model is not loaded."""
         self._speaks_text = any(TEXT_VOICE in info.signature for info in earlier.datasets.values())
 
+    def voices(self, dataset: Dataset) -> list[str]:
+        """The voices that speak the dataset's language. Raises InputError if there is none."""
+        from pytest_spokenbench.audio.synthesis import voices_for
+
+        return voices_for(dataset.language, self._voices)
+
+    def voice_signature(self, sample: Sample) -> Signature:
+        """What speaks the words of a test's own call."""
+        from pytest_spokenbench.audio.synthesis import VERSION, voice_name
+
+        return {"speech": f"{voice_name(self._voice_of(sample))}+{VERSION}"}
+
     def variants(self, dataset: Dataset, written: bool) -> dict[str, Variant]:
         """The ways in which the dataset is asked, by what follows the `@` in their keys."""
         voices = {"": ""}
         if written:
-            from pytest_spokenbench.audio.synthesis import voice_name, voices_for
+            from pytest_spokenbench.audio.synthesis import voice_name
 
-            first, *others = voices_for(dataset.language, self._voices)
+            first, *others = self.voices(dataset)
             voices = {"": first} | {f"voice:{voice_name(voice)}": voice for voice in others}
         return {
             "+".join(filter(None, (label, condition))): Variant(voice=voice, condition=condition)
@@ -76,7 +88,7 @@ class Questions:
 
     def alters(self, sample: Sample) -> bool:
         """Whether the model gets other files than the sample's own."""
-        return bool(sample.variant.voice or sample.variant.condition or self._text_voice(sample.dataset))
+        return bool(sample.is_written or sample.variant.condition or self._text_voice(sample.dataset))
 
     def as_offered(self, sample: Sample) -> Sample:
         """The sample with the kinds of input that the model gets, to check that it takes them. No audio is made."""
@@ -89,40 +101,46 @@ class Questions:
         return replace(sample, turns=tuple(turns))
 
     @contextlib.contextmanager
-    def as_heard(self, sample: Sample) -> Iterator[Sample]:
-        """The sample with the audio that the model gets. Degraded files last until the context ends."""
+    def as_heard(self, sample: Sample, first_turn: int = 0) -> Iterator[Sample]:
+        """The sample with the audio that the model gets. Degraded files last until the context ends.
+
+        `first_turn` is the place of its first turn in the whole dialogue, which seeds that turn's noise.
+        """
         if sample.variant.condition and not any(p.kind in ("audio", "speech") for t in sample.turns for p in t.inputs):
             raise Skipped("the question has no audio to degrade")
         if sample.variant.condition and not sample.takes_conditions:
             raise Skipped("a live conversation is timed on clean audio, so it takes no condition")
         with tempfile.TemporaryDirectory(prefix="heard-") as folder:
             turns = []
-            for number, turn in enumerate(sample.turns):
+            for number, turn in enumerate(sample.turns, first_turn):
                 paths = (Path(folder, f"{number}-{place}.wav") for place in range(len(turn.inputs)))
-                inputs = [self._heard(part, sample.variant, next(paths)) for part in turn.inputs]
+                inputs = [self._heard(part, sample, next(paths)) for part in turn.inputs]
                 if voice := self._text_voice(sample.dataset):
                     inputs = _with_text_spoken(inputs, voice, Path(folder, f"{number}.wav"))
                 turns.append(replace(turn, inputs=tuple(inputs)))
             yield replace(sample, turns=tuple(turns))
+
+    def _voice_of(self, sample: Sample) -> str:
+        """A test's own call has no voice of its own until its language is known, and then takes the first."""
+        return sample.variant.voice or self.voices(sample.dataset)[0]
 
     def _text_voice(self, dataset: Dataset) -> str:
         """The voice that speaks the dataset's text, or "" if the model gets it as it is."""
         if not (self._speaks_text and benchmark(dataset.benchmark).text_may_be_spoken(dataset)):
             return ""
         if dataset.language not in self._text_voices:
-            from pytest_spokenbench.audio.synthesis import voices_for
-
             try:
-                self._text_voices[dataset.language] = voices_for(dataset.language, self._voices)[0]
+                self._text_voices[dataset.language] = self.voices(dataset)[0]
             except InputError as error:
                 raise Skipped(f"the model takes no text, and the question cannot be spoken. {error}") from error
         return self._text_voices[dataset.language]
 
-    def _heard(self, part: Input, variant: Variant, path: Path) -> Input:
+    def _heard(self, part: Input, sample: Sample, path: Path) -> Input:
+        variant = sample.variant
         if part.kind == "speech":
             from pytest_spokenbench.audio.synthesis import speak
 
-            part = Input("audio", str(speak(part.value, variant.voice)))
+            part = Input("audio", str(speak(part.value, self._voice_of(sample))))
         if part.kind != "audio" or not variant.condition:
             return part
         clip = self._conditions[variant.condition].apply(audio.read_data(part.value), f"{variant.original}/{path.stem}")

@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from pytest_spokenbench.engine.resume import ResumeStore
 from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.models.lookup import REPLAY
+from pytest_spokenbench.models.pool.dialogue import AudioPath, Conductor
 from pytest_spokenbench.runs.folder import SAMPLES, Run, is_run, open_run, read_manifest
 from pytest_spokenbench.runs.media import sample_hash
 
@@ -57,20 +58,24 @@ class ReplayedModel:
         """There is nothing to load."""
 
     async def require_fit(self, sample: Sample) -> None:
+        if sample.call and not sample.turns:
+            raise Skipped("a test's own call cannot be replayed, since the test must really run its tools")
         stored = self._replay.replies.get(sample.id, Skipped("the replayed output has no reply to this sample"))
         if isinstance(stored, Skipped):
             raise stored
 
-    async def respond(self, sample: Sample, audio_path: Callable[[int], Path], log: list[str]) -> Response:
+    async def respond(
+        self, sample: Sample, audio_path: AudioPath, log: list[str], conductor: Conductor | None = None
+    ) -> Response:
         if sample.id in self._replay.hashes and self._replay.hashes[sample.id] != sample_hash(sample):
             raise Unscored("the replayed run was asked something else under this id")
         if isinstance(stored := self._replay.replies[sample.id], SampleError):
             raise stored
         turns = [
-            await asyncio.to_thread(_copied, turn, audio_path(number)) if turn.audio else turn
+            await asyncio.to_thread(_copied, turn, audio_path(number)) if turn.audio_files else turn
             for number, turn in enumerate(stored)
         ]
-        return Response(sample, tuple(turns), self.spoken)
+        return Response.of(sample, turns, self.spoken)
 
     def give_up_after(self, seconds: float) -> None:
         """A stored reply takes no time."""
@@ -110,6 +115,8 @@ def replay_hash(replay: Replay) -> str:
         digest.update(msgspec.json.encode([sample_id, failure, [turn.text for turn in turns], files]))
         if calls := [turn.tool_calls for turn in turns if turn.tool_calls]:
             digest.update(msgspec.json.encode(calls))
+        if turns and turns[-1].ending:
+            digest.update(msgspec.json.encode(turns[-1].ending))
     return digest.hexdigest()[:32]
 
 
@@ -171,8 +178,12 @@ def _from_scripts(path: Path, samples: Sequence[Sample], model: str | None) -> R
 
 def _copied(turn: Utterance, path: Path) -> Utterance:
     """The reply with its audio in the new run, as 16-bit WAV."""
+    if turn.greeting:
+        turn = replace(turn, greeting=_copied(turn.greeting, path.with_suffix(".greeting.wav")))
+    if not turn.audio:
+        return turn
     try:
-        clip = audio.read(str(turn.audio))
+        clip = audio.read(turn.audio)
     except audio.AudioError as error:
         raise Unscored(f"the replayed file {turn.audio} is unusable: {error}") from error
     clip.save(path)

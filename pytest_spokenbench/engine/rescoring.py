@@ -88,10 +88,10 @@ async def rescore(baseline: Run, now: Manifest, answered: Iterable[tuple[Record,
 
 async def _again(baseline: Run, record: Record, sample: Sample, scorer: Scorer, metrics: set[str]) -> Record:
     """The record with a new score, and new values of these metrics. Latency and attached values stay."""
-    turns = baseline.replies(record)
-    if len(turns) != len(sample.turns):
+    response = Response.of(sample, baseline.replies(record), baseline.manifest.spoken)
+    if not response.turns or len(response.turns) != len(response.sample.turns):
         raise Unscored("its replies were not stored")
-    response = await scorer.transcribed(Response(sample, turns, baseline.manifest.spoken))
+    response = await scorer.transcribed(response)
     if record.score is not None:
         score = await scorer.score(response)
         record = replace(record, score=score.value, reason=score.reason, flags=score.flags)
@@ -107,4 +107,4 @@ async def _again(baseline: Run, record: Record, sample: Sample, scorer: Scorer, 
                     raise Unscored(new_errors[name])
                 values.pop(name, None)
                 values |= {name: found[name]} if name in found and name not in errors else {}
-    return replace(record, metrics=values, turns=(), verdicts=(), log="")
+    return replace(record, metrics=values, turns=(), greeting=None, ending=None, verdicts=(), log="")

@@ -1,11 +1,10 @@
 """Where a run's replies come from."""
 
-from collections.abc import Callable
-from pathlib import Path
 from typing import Protocol
 
 from pytest_spokenbench.core.samples import Response, Sample
 from pytest_spokenbench.models.capabilities import ModelCapabilities
+from pytest_spokenbench.models.pool.dialogue import AudioPath, Conductor
 
 
 class Responder(Protocol):
@@ -24,7 +23,9 @@ class Responder(Protocol):
     async def require_fit(self, sample: Sample) -> None:
         """Raises Skipped for a sample that will get no reply."""
 
-    async def respond(self, sample: Sample, audio_path: Callable[[int], Path], log: list[str]) -> Response:
+    async def respond(
+        self, sample: Sample, audio_path: AudioPath, log: list[str], conductor: Conductor | None = None
+    ) -> Response:
         """Stores each turn's audio at `audio_path(turn)`. Adds what the model printed to `log`, even on an error."""
 
     def give_up_after(self, seconds: float) -> None:

@@ -39,13 +39,19 @@ class StoredReply(Struct, frozen=True, omit_defaults=True):
     failure: str = ""
     log: str = ""
 
+    @property
+    def is_sound(self) -> bool:
+        """Whether it is worth scoring again. A failure is not, and nor is a call that the caller may have spoiled."""
+        return bool(self.response and not any(turn.ending and turn.ending.doubt for turn in self.response.turns))
+
 
 class ResumeStore:
     """The records and replies that a run folder already has, and the journal that new replies go into."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.replies = {reply.id: reply for _, reply in read_entries(folder, [REPLIES], StoredReply)}
+        replies = (reply for _, reply in read_entries(folder, [REPLIES], StoredReply))
+        self.replies = {reply.id: reply for reply in replies if reply.is_sound or not reply.response}
         self._records: dict[str, tuple[str, bytes]] = {}
         self._journal: Journal | None = None
         self.settled: set[str] = set()
@@ -77,27 +83,27 @@ class ResumeStore:
         if stored is None or stored.hash != sample_hash or stored.response is None:
             return stored if stored and stored.hash == sample_hash else None
         place = str(self._folder / REPLIES)
-        turns = [replace(t, audio=t.audio and str(inside(self._folder, t.audio, place))) for t in stored.response.turns]
-        if not all(Path(turn.audio).is_file() and Path(turn.audio).stat().st_size for turn in turns if turn.audio):
+        turns = [turn.with_audio(lambda path: str(inside(self._folder, path, place))) for turn in stored.response.turns]
+        if not all(Path(path).is_file() and Path(path).stat().st_size for turn in turns for path in turn.audio_files):
             return None
         return replace(stored, response=replace(stored.response, turns=tuple(turns)))
 
     def forget(self, record_id: str, sample_id: str, *, keep_reply: bool) -> None:
         """Has a record made again. A stored failure is forgotten too, and so is a reply unless it is to be kept."""
         self._records.pop(record_id, None)
-        if (stored := self.replies.get(sample_id)) and not (keep_reply and stored.response):
+        if (stored := self.replies.get(sample_id)) and not (keep_reply and stored.is_sound):
             del self.replies[sample_id]
 
     def add(self, reply: StoredReply) -> None:
         if reply.response:
-            turns = tuple(replace(turn, audio=self.relative(turn.audio)) for turn in reply.response.turns)
+            turns = tuple(turn.with_audio(self.relative) for turn in reply.response.turns)
             reply = replace(reply, response=replace(reply.response, turns=turns))
         self._journal = self._journal or Journal(self._folder / REPLIES)
         self._journal.append(reply)
 
-    def relative(self, audio: str | None) -> str | None:
+    def relative(self, audio: str) -> str:
         """A path in the run folder, as the run stores it."""
-        return audio and audio.removeprefix(f"{self._folder}/")
+        return audio.removeprefix(f"{self._folder}/")
 
 
 def require_same_model(earlier: Manifest, model: ModelInfo, settings: Settings, folder: Path) -> None:

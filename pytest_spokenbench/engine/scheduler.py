@@ -114,24 +114,37 @@ class Scheduler:
         if isinstance(request, EndTest):
             return self._end_test(request)
         if isinstance(request, Respond):
-            if request.attempt > self._attempts.get(request.record.id, 1):
-                self._start_again(request)
-            job = self._job(request.record, request.sample)
-            self._steps.manifest.select(job.record, {})
-            job.priority.awaited = True
-            await self._take_all(job, ("respond", *job.planned))
-        elif isinstance(request, RunStep):
+            job = self.job_for(request)
+            update = await self.take(job, ("respond", *job.planned))
+            ahead = tuple(map(_update, self._finished_after(job))) if request.attempt == 1 else ()
+            return replace(update, ahead=ahead)
+        if isinstance(request, RunStep):
             job = self._jobs[request.record_id]
             if request.sample:
                 job.sample = request.sample
                 job.started.pop(request.step, None)
-            await self._take(job, request.step)
-        else:
-            job = self._attach(request)
+            return await self.take(job, [request.step], in_call=request.in_call)
+        return await self.take(self._attach(request), ())
+
+    def job_for(self, request: Respond) -> Job:
+        """The job of the reply that a test asks for, which is from now on part of the run, and urgent."""
+        if request.attempt > self._attempts.get(request.record.id, 1):
+            self._start_again(request)
+        job = self._job(request.record, request.sample)
+        self._steps.manifest.select(job.record, {})
+        job.priority.awaited = True
+        return job
+
+    async def take(self, job: Job, steps: Sequence[Step], *, in_call: bool = False) -> RecordUpdate:
+        """Takes these steps for a test. Raises StopRun if the run stopped before they were done.
+
+        A test that is `in_call` holds the model, so its steps cannot wait for the model's turn to end.
+        """
+        job.in_call = in_call
+        await self._take_all(job, steps)
         if job.cut_short:
             raise StopRun(self._stopped)
-        is_first = isinstance(request, Respond) and request.attempt == 1
-        return _update(job, tuple(map(_update, self._finished_after(job))) if is_first else ())
+        return _update(job)
 
     def progress(self, activity: str) -> EngineProgress:
         """The time left goes by the samples that needed work, so that stored and skipped ones do not flatter it."""
@@ -180,10 +193,12 @@ class Scheduler:
     async def ask_again(self, numbers: Mapping[str, int]) -> list[Record]:
         """The records of one more reply to each of these, which has that number and a seed of its own.
 
-        There are none if one of them is no part of this sitting of the run. Raises StopRun.
+        There are none if one of them is no part of this sitting of the run. A test's own call is left out, since
+        only the test can make it. Raises StopRun.
         """
         if not numbers.keys() <= self._jobs.keys():
             return []
+        numbers = {each: number for each, number in numbers.items() if not self._jobs[each].conductor}
         jobs = [
             self._steps.again(self._jobs[each], self._sample_of(self._jobs[each]), number)
             for each, number in numbers.items()
@@ -294,7 +309,7 @@ class Scheduler:
         try:
             if step != "respond":
                 await self._take(job, "respond" if step == "transcribe" else "transcribe")
-                if job.reply:
+                if job.reply and not job.in_call:
                     await self._may_score.wait()
             if step == "respond" or job.reply:
                 job.cut_short |= not await self._try(job, step)
@@ -308,7 +323,10 @@ class Scheduler:
             return False
         priority.set(job.priority)
         try:
-            async with self._contention.step(replying=step == "respond"):
+            turn = (
+                self._steps.conductors.our_turn() if job.in_call else self._contention.step(replying=step == "respond")
+            )
+            async with turn:
                 self._under_way[job.record.id, step] = None
                 await self._steps.take(step, job, self._sample_of(job))
         except BaseException as error:
@@ -380,5 +398,5 @@ class Scheduler:
                 self._pacer.finish(place)
 
 
-def _update(job: Job, ahead: tuple[RecordUpdate, ...] = ()) -> RecordUpdate:
-    return RecordUpdate(job.record, tuple(step for step, busy in job.started.items() if not busy), job.stored, ahead)
+def _update(job: Job) -> RecordUpdate:
+    return RecordUpdate(job.record, tuple(step for step, busy in job.started.items() if not busy), job.stored)

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 from collections.abc import Awaitable, Iterable, Sequence
 from functools import partial
+from statistics import fmean
 from typing import TypeVar, get_args
 
 import msgspec
@@ -13,15 +14,16 @@ from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.core.errors import Skipped, StopRun, Unscored
 from pytest_spokenbench.core.plugins import user_traceback, users_code
-from pytest_spokenbench.core.records import NO_REPLY, CheckKind, Signature
+from pytest_spokenbench.core.records import NO_REPLY, CheckKind, Manifest, Signature, VerdictRecord
 from pytest_spokenbench.core.samples import Dataset, Response, Sample, Utterance
 from pytest_spokenbench.core.settings import QuestionSettings
 from pytest_spokenbench.core.signatures import part_for
-from pytest_spokenbench.engine.interactions import applies, interaction_of
+from pytest_spokenbench.engine.interactions import TURN_BY_TURN, applies, interaction_of
 from pytest_spokenbench.engine.questions import Questions
 from pytest_spokenbench.engine.rpc.messages import Step
 from pytest_spokenbench.metrics import Metric
 from pytest_spokenbench.metrics.builtin import is_audible
+from pytest_spokenbench.models.interaction import Transcribe
 from pytest_spokenbench.text import normalise
 from pytest_spokenbench.text.error_rate import error_rate
 from pytest_spokenbench.text.markup import without_markup
@@ -29,6 +31,7 @@ from pytest_spokenbench.text.markup import without_markup
 T = TypeVar("T")
 
 _NO_REPLY: dict[str, CheckKind] = {NO_REPLY: "prohibition"}
+_CALLER = "caller"
 
 
 class Scorer:
@@ -43,10 +46,16 @@ class Scorer:
     ) -> None:
         """`timed_by` is that of the responder whose replies it scores."""
         self._timed_by = timed_by or {}
+        self._callers: dict[str, str] = {}
         self.context = context
         self.questions = questions or Questions(QuestionSettings())
         self._reads_alike: dict[tuple[str, str], bool] = {}
         self.metrics = {step: [metric for metric in metrics if metric.step == step] for step in get_args(Step)}
+
+    def follow_callers(self, replayed: Manifest) -> None:
+        """Signs each dataset with the caller that made its calls in that run, whatever `--caller` is now."""
+        signatures = {key: info.signature for key, info in replayed.datasets.items()}
+        self._callers = {key: each[_CALLER] for key, each in signatures.items() if _CALLER in each}
 
     async def signatures(
         self, datasets: Iterable[Dataset], *, spoken: bool
@@ -67,7 +76,11 @@ class Scorer:
         """The parts of the dataset's signature that one step depends on."""
         rules, interaction = benchmark(dataset.benchmark), interaction_of(dataset)
         if step == "respond":
-            return {"output": "speech" if spoken else "text"} | interaction.asking_signature(self._timed_by)
+            asking = {"output": "speech" if spoken else "text"} | interaction.asking_signature(self._timed_by)
+            if dataset.has_caller:
+                caller = self._callers.get(dataset.key) or await self.context.caller.signature(dataset.language)
+                asking[_CALLER] = caller
+            return asking
         if step == "correctness":
             return self.questions.signature(dataset) | await rules.signature(dataset.clean, self.context, spoken=spoken)
         parts = {}
@@ -81,14 +94,28 @@ class Scorer:
         return parts | {part_for(name): version for name, version in versions.items() if version}
 
     async def transcribed(self, response: Response) -> Response:
-        """The response with each turn's transcript."""
-        language = benchmark(response.sample.dataset.benchmark).reply_language(response.sample.dataset)
-        transcribe = partial(self.context.transcribe_and_detect, language=language)
-        turns = await interaction_of(response.sample).transcribed(response, transcribe, self.questions.as_heard)
-        return replace(response, turns=tuple(turns))
+        """The response with the transcript of each turn, and of the greeting."""
+        sample = response.sample
+        first, *later = await interaction_of(sample).transcribed(
+            response, self._transcriber(sample), self.questions.as_heard
+        )
+        if response.greeting:
+            first = replace(first, greeting=await self.heard(response.greeting, sample, spoken=response.spoken))
+        return replace(response, turns=(first, *later))
+
+    async def heard(self, reply: Utterance, sample: Sample, *, spoken: bool) -> Utterance:
+        """One whole reply with its transcript."""
+        alone = Response(sample, (reply,), spoken)
+        return (await TURN_BY_TURN.transcribed(alone, self._transcriber(sample), self.questions.as_heard))[0]
+
+    def _transcriber(self, sample: Sample) -> Transcribe:
+        language = benchmark(sample.dataset.benchmark).reply_language(sample.dataset)
+        return partial(self.context.transcribe_and_detect, language=language)
 
     async def score(self, response: Response) -> Score:
         """The score of a transcribed response."""
+        if response.ending and response.ending.scored:
+            return await self._mean_score(response, response.ending.scored)
         dataset = response.sample.dataset
         rules = benchmark(dataset.benchmark)
         if response.spoken and not any(turn.audio for turn in response.turns):
@@ -110,6 +137,20 @@ class Scorer:
         # A score rule may well compute with NumPy, whose numbers JSON cannot carry.
         plain = msgspec.json.encode(replace(score, value=float(score.value)), enc_hook=lambda number: number.item())
         return msgspec.json.decode(plain, type=Score)
+
+    async def _mean_score(self, response: Response, modes: dict[int, str]) -> Score:
+        """The mean score of those replies in a test's own call that it scored, each by itself and in its own mode."""
+        scores = {}
+        for place, mode in modes.items():
+            dataset = replace(response.sample.dataset, mode=mode)
+            sample = replace(response.sample, dataset=dataset, turns=(response.sample.turns[place],))
+            reply = replace(response.turns[place], ending=None)
+            scores[place + 1] = await self.score(Response(sample, (reply,), response.spoken))
+        if len(scores) == 1:
+            return scores.popitem()[1]
+        verdicts = tuple(VerdictRecord(f"turn {number}", each.value, each.reason) for number, each in scores.items())
+        flags = tuple(dict.fromkeys(flag for each in scores.values() for flag in each.flags))
+        return Score(fmean(each.score for each in verdicts), f"The mean of {len(scores)} replies.", verdicts, flags)
 
     async def text_score(self, response: Response, score: Score) -> float | None:
         """What a spoken response's own text would have scored. None without a text, or where the rule listens."""
@@ -164,11 +205,18 @@ class Scorer:
 
 def as_written(response: Response) -> Response:
     """The response as a text-only model would have given it."""
-    return Response(
-        response.sample,
-        tuple(Utterance(t.text, total_s=t.first_audio_s, tool_calls=t.tool_calls) for t in response.turns),
-        False,
-    )
+
+    def written(reply: Utterance) -> Utterance:
+        return Utterance(
+            reply.text,
+            total_s=reply.first_audio_s,
+            tool_calls=reply.tool_calls,
+            greeting=reply.greeting and written(reply.greeting),
+            # Whose fault a lost call is has been settled on what was spoken.
+            ending=reply.ending and replace(reply.ending, doubt=""),
+        )
+
+    return Response(response.sample, tuple(map(written, response.turns)), False)
 
 
 async def _all(calls: Iterable[Awaitable[T]]) -> list[T]:

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,8 @@ from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.core.errors import ModelFailed, SampleError, Skipped, SpokenbenchError, Unscored
 from pytest_spokenbench.core.metrics import TEXT_SCORE
 from pytest_spokenbench.core.records import Record, Status, TurnRecord
-from pytest_spokenbench.core.samples import Input, Response, Sample, is_silence
+from pytest_spokenbench.core.samples import WRITTEN, Input, Response, Sample, Utterance, is_silence
+from pytest_spokenbench.engine.calls.conductors import Conductors
 from pytest_spokenbench.engine.causes import UNANSWERED, Diagnoser, cause_of, limit_flags, with_limits
 from pytest_spokenbench.engine.interactions import interaction_of, is_reading
 from pytest_spokenbench.engine.manifest import ManifestFile
@@ -25,6 +26,7 @@ from pytest_spokenbench.engine.rpc.messages import Step
 from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.files.limits import MAX_LOG_BYTES
 from pytest_spokenbench.metrics.speech_checks import waveform_of, wrong_language
+from pytest_spokenbench.models.pool.dialogue import Conductor
 from pytest_spokenbench.models.pool.staging import with_media
 from pytest_spokenbench.processes.child import Priority
 from pytest_spokenbench.runs.media import MediaStore, media_hashes, reply_audio, sample_hash
@@ -50,6 +52,10 @@ class Job:
     """The record is from before a `--resume`, and unchanged."""
     cut_short: bool = False
     """The run stopped before one of its steps was done."""
+    conductor: Conductor | None = None
+    """For a test's own call, what lets the test do the talking."""
+    in_call: bool = False
+    """The test that waits for it has a call open."""
 
 
 class Steps:
@@ -62,12 +68,14 @@ class Steps:
         store: ResumeStore,
         manifest: ManifestFile,
         unmeasurable: dict[str, str],
+        conductors: Conductors,
         diagnoser: Diagnoser | None = None,
     ) -> None:
         """`unmeasurable` has the reason for skipping each dataset that this run cannot measure."""
         self.responder = responder
         self.scorer = scorer
         self.manifest = manifest
+        self.conductors = conductors
         self.turns_answered = 0
         self._store = store
         self._unmeasurable = unmeasurable
@@ -81,7 +89,7 @@ class Steps:
             if step == "respond":
                 await self._respond(job, sample)
             elif job.reply:
-                response = Response(sample, job.reply.turns, job.reply.spoken)
+                response = Response.of(sample, job.reply.turns, job.reply.spoken)
                 if step == "transcribe":
                     await self._transcribe(job, response)
                 elif step == "correctness":
@@ -126,11 +134,18 @@ class Steps:
         steps = [step for step in dict.fromkeys([*job.planned, *job.started]) if step != "respond"]
         return Job(Record.start(sample.id, job.record.dataset), sample, Priority(), tuple(steps))
 
+    def so_far(self, job: Job, sample: Sample, replies: Sequence[Utterance]) -> Job:
+        """The work on a call that is still open, as if it had ended with these replies."""
+        response = Response.of(sample, replies, self.responder.spoken)
+        turns = tuple(TurnRecord(turn.question) for turn in response.sample.turns)
+        record = self._with_replies(replace(job.record, turns=turns), response)
+        return Job(record, sample, job.priority, (), {"respond": None}, StoredTurns(response.turns, response.spoken))
+
     def forget(self, job: Job) -> None:
         """Has the model asked again if it failed. A good reply to a benchmark's sample stays, since tests share it."""
         sample_id, shared = (job.sample, True) if isinstance(job.sample, str) else (job.sample.id, False)
         self._store.forget(job.record.id, sample_id, keep_reply=shared)
-        if isinstance(known := self._replies.get(sample_id), StoredReply) and not (shared and known.response):
+        if isinstance(known := self._replies.get(sample_id), StoredReply) and not (shared and known.is_sound):
             del self._replies[sample_id]
 
     def _end(self, job: Job, status: Status, reason: str) -> None:
@@ -145,40 +160,70 @@ class Steps:
             raise Skipped(reason)
         if self._restore(job):
             return
-        questions = self.scorer.questions
         try:
-            if not self._store.covers(sample.id):
-                await self.responder.require_fit(questions.as_offered(sample))
-            turns = tuple(TurnRecord(turn.question, turn.references) for turn in sample.turns)
-            job.record = replace(job.record, turns=turns)
-            with contextlib.ExitStack() as files:
-                read = partial(self._read, job, sample, files)
-                heard = await (asyncio.to_thread(read) if questions.alters(sample) else with_media(sample, read))
-                if self._restore(job):
-                    return
-                reply = await self._reply_to(heard, job)
+            reply = await (self._generate(sample, job) if job.conductor else self._ask(job, sample))
         except Skipped:
             job.record = replace(job.record, declined=True)
             raise
+        if reply is None:
+            return
         job.record, job.reply = replace(job.record, log=reply.log), reply.response
         if reply.response is None:
             raise ModelFailed(reply.failure)
+        response = Response.of(sample, reply.response.turns, reply.response.spoken)
+        if sample.call:
+            await asyncio.to_thread(self._note_turns, job, response.sample)
+        job.record = self._with_replies(job.record, response)
+        await self._measure(job, response, "respond")
+
+    async def _ask(self, job: Job, sample: Sample) -> StoredReply | None:
+        """The reply to a sample whose first turn is known. None if the job's whole record is from before a resume."""
+        questions = self.scorer.questions
+        if not self._store.covers(sample.id):
+            await self.responder.require_fit(questions.as_offered(sample))
+        turns = tuple(TurnRecord(turn.question, turn.references) for turn in sample.turns)
+        job.record = replace(job.record, turns=turns)
+        with contextlib.ExitStack() as files:
+            read = partial(self._read, job, sample, files)
+            heard = await (asyncio.to_thread(read) if questions.alters(sample) else with_media(sample, read))
+            return None if self._restore(job) else await self._reply_to(heard, job)
+
+    def _note_turns(self, job: Job, held: Sample) -> None:
+        """Gives the record the turns that a call really had, with the audio that the model got."""
         turns = tuple(
-            replace(
-                turn,
-                text=answer.text,
-                audio=self._store.relative(answer.audio),
-                duration_s=answer.duration_s,
-                first_audio_s=answer.first_audio_s,
-                total_s=answer.total_s,
-                tool_calls=answer.tool_calls,
-                timeline=answer.timeline,
-                cut_by=answer.cut_by,
-            )
-            for turn, answer in zip(job.record.turns, reply.response.turns, strict=True)
+            TurnRecord(turn.question, said=next((part for part in turn.inputs if part.kind in WRITTEN), None))
+            for turn in held.turns
         )
-        job.record = replace(job.record.with_status("scored"), turns=turns)
-        await self._measure(job, Response(sample, reply.response.turns, reply.response.spoken), "respond")
+        job.record = replace(job.record, turns=turns)
+        with self.scorer.questions.as_heard(held) as heard:
+            self._keep_inputs(job, heard, media_hashes(heard))
+        if job.conductor:
+            # What a test goes on to say depends on the replies, so its call is known by how it opens.
+            job.record = _hashed(job.record, replace(held, turns=held.turns[:1]), None)
+
+    def _with_replies(self, record: Record, response: Response) -> Record:
+        """The record of a sample that has its replies, which is `scored` unless a later step says otherwise."""
+
+        def answered(turn: TurnRecord, reply: Utterance) -> TurnRecord:
+            return replace(
+                turn,
+                text=reply.text,
+                audio=reply.audio and self._store.relative(reply.audio),
+                duration_s=reply.duration_s,
+                first_audio_s=reply.first_audio_s,
+                total_s=reply.total_s,
+                tool_calls=reply.tool_calls,
+                timeline=reply.timeline,
+                cut_by=reply.cut_by,
+                hung_up=reply.hung_up,
+            )
+
+        return replace(
+            record.with_status("scored"),
+            turns=tuple(answered(turn, reply) for turn, reply in zip(record.turns, response.turns, strict=True)),
+            greeting=response.greeting and answered(TurnRecord(), response.greeting),
+            ending=response.ending,
+        )
 
     async def _transcribe(self, job: Job, response: Response) -> None:
         response = await self.scorer.transcribed(response)
@@ -200,12 +245,19 @@ class Steps:
             )
             for turn, each, waveform in zip(job.record.turns, replies, waveforms, strict=True)
         )
+        if response.greeting and (greeting := job.record.greeting):
+            job.record = replace(job.record, greeting=replace(greeting, transcript=response.greeting.transcript))
         transcript = "\n".join(each.transcript for each in replies)
         job.record = replace(job.record, turns=turns, transcript=transcript, flags=_transcript_flags(response))
 
     async def _score(self, job: Job, response: Response) -> None:
         sample = response.sample
-        if isinstance(job.sample, Sample):
+        if sample.call:
+            # A test gives the replies of its own call their references only now.
+            pairs = zip(job.record.turns, sample.turns, strict=True)
+            asked_turns = (replace(turn, question=each.question, references=each.references) for turn, each in pairs)
+            job.record = replace(job.record, turns=tuple(asked_turns), ending=response.ending)
+        elif isinstance(job.sample, Sample):
             # A user's own recording gets its question, reference and mode only now.
             *earlier, last = job.record.turns
             turns = (*earlier, replace(last, question=sample.question, references=sample.references))
@@ -269,11 +321,14 @@ class Steps:
         if self.scorer.questions.alters(sample):
             heard = files.enter_context(self.scorer.questions.as_heard(sample))
             media = media_hashes(heard)
-        keep = partial(self._media.keep, media=media, link=sample.dataset.source == "official")
+        self._keep_inputs(job, heard, media)
+        return heard
+
+    def _keep_inputs(self, job: Job, heard: Sample, media: Mapping[str, str]) -> None:
+        keep = partial(self._media.keep, media=media, link=heard.dataset.source == "official")
         pairs = zip(job.record.turns, heard.turns, strict=True)
         turns = tuple(replace(stored, inputs=tuple(map(keep, turn.inputs))) for stored, turn in pairs)
         job.record = replace(job.record, turns=turns)
-        return heard
 
     async def _reply_to(self, sample: Sample, job: Job) -> StoredReply:
         """The model's reply, which every test of the sample shares."""
@@ -284,6 +339,7 @@ class Steps:
         generating = self._replies[sample.id] = asyncio.get_running_loop().create_future()
         try:
             reply = self._replies[sample.id] = await self._generate(sample, job)
+            self._store.add(reply)
         except BaseException:
             del self._replies[sample.id]
             raise
@@ -300,16 +356,17 @@ class Steps:
         printed: list[str] = []
         turns, failure = None, ""
         try:
-            response = await self.responder.respond(sample, partial(self._audio_path, sample.id), printed)
+            audio_path = partial(self._audio_path, sample.id)
+            own = contextlib.nullcontext(job.conductor)
+            async with own if job.conductor else self.conductors.of(sample, printed) as conductor:
+                response = await self.responder.respond(sample, audio_path, printed, conductor)
             turns = StoredTurns(response.turns, response.spoken)
         except ModelFailed as error:
             failure = safe_text(str(error))
         finally:
             log, half = safe_text("".join(printed)), MAX_LOG_BYTES
             job.record = replace(job.record, log=log if len(log) <= 2 * half else f"{log[:half]}\n[...]\n{log[-half:]}")
-        reply = StoredReply(sample.id, job.record.hash, turns, failure, job.record.log)
-        self._store.add(reply)
-        return reply
+        return StoredReply(sample.id, job.record.hash, turns, failure, job.record.log)
 
 
 def _hashed(record: Record, sample: Sample, media: Mapping[str, str] | None) -> Record:

@@ -36,15 +36,22 @@ class ModelCapabilities(Struct, frozen=True):
             if language_code(name) is None:
                 raise InputError(f"The model declares the language {name!r}. Give ISO 639-1 codes, such as en or zh.")
 
+    @property
+    def takes_keys(self) -> bool:
+        return "keys" in (self.inputs or ())
+
     def require_fit(self, sample: Sample) -> None:
         """Raise Skipped for a sample that the model cannot take, in whichever way it is asked."""
         language = sample.dataset.language
         if self.languages and language and language not in map(language_code, self.languages):
             raise Skipped(f"the model does not declare {language!r} in `languages`")
-        if self.single_turn and len(sample.turns) > 1:
+        if self.single_turn and (len(sample.turns) > 1 or sample.call):
             raise Skipped("the model declares `single_turn`, and this is a dialogue")
         if sample.tools and sample.needs_tools and not self.tools:
             raise Skipped("this sample has tools, and the model does not declare `tools = True` and take `tools=`")
         kinds = {"audio" if part.kind == "speech" else part.kind for turn in sample.turns for part in turn.inputs}
+        kinds |= {"audio"} if sample.call else set()
+        if "keys" in kinds and not self.takes_keys:
+            raise Skipped('the caller presses keys, and the model does not declare "keys" in `inputs`')
         if self.inputs and (missing := sorted(kinds.difference(self.inputs))):
             raise Skipped(f"the model does not declare {' or '.join(missing)} in `inputs`")

@@ -21,7 +21,7 @@ from pytest_spokenbench.plugin import PROTOCOL
 
 FIXTURES_MODULE = "pytest_spokenbench.plugin.fixtures"
 VARIANT = "spokenbench_variant"
-"""The fixture through which a test of the user's own recordings gets its condition and repeat."""
+"""The fixture through which a test of the user's own recordings gets its voice, condition and repeat."""
 _OWN_ID = pytest.StashKey[str]()
 _SCORERS: tuple[Step, ...] = ("correctness", "speech")
 _FIXTURES = ("sample", "model", *_SCORERS)
@@ -162,8 +162,17 @@ def _safe_suffix(suffix: str) -> str:
 
 
 def _suffix(variant: Variant) -> str:
-    """What a condition and a repeat add to an id, such as `@phone#2`."""
-    return repeated(under("", variant.condition), variant.repeat)
+    """What a voice, a condition and a repeat add to an id, such as `@phone#2`."""
+    return repeated(under("", _way(variant)), variant.repeat)
+
+
+def _way(variant: Variant) -> str:
+    """What follows the `@` in the key of an own test's dataset."""
+    if not variant.voice:
+        return variant.condition
+    from pytest_spokenbench.audio.synthesis import voice_name
+
+    return "+".join(filter(None, [f"voice:{voice_name(variant.voice)}", variant.condition]))
 
 
 def variant_of(item: pytest.Item) -> Variant:
@@ -175,9 +184,7 @@ def own_record(item: pytest.Item, number: int = 1) -> Record:
     """The pending record of a reply in a user's own test. The replies of one test are one item to the statistics."""
     first = item.stash.get(_OWN_ID, None) or _own_id(item)
     variant, name = variant_of(item), first if number == 1 else f"{first}:{number}"
-    record = Record.start(
-        name + _suffix(variant), under("/".join(first.split("/")[:2]), variant.condition), item.nodeid
-    )
+    record = Record.start(name + _suffix(variant), under("/".join(first.split("/")[:2]), _way(variant)), item.nodeid)
     return replace(record, item=first, repeat=variant.repeat)
 
 

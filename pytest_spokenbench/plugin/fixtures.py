@@ -1,86 +1,24 @@
 """The four fixtures: `sample`, `model`, and the scorers `correctness` and `speech`."""
 
-import json
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, SupportsFloat
+from typing import Any, NamedTuple
 
-import msgspec
 import pytest
 from msgspec.structs import replace
 
-from pytest_spokenbench.core.metrics import define_metric, metric_value
 from pytest_spokenbench.core.records import Record
-from pytest_spokenbench.core.samples import Dataset, Input, Sample, Tool, Turn, language_code
-from pytest_spokenbench.engine.rpc.messages import Attach, Respond, RunStep, Step
+from pytest_spokenbench.core.samples import CallPlan, Dataset, Input, Sample, Turn, language_code
+from pytest_spokenbench.engine.rpc.messages import Respond
+from pytest_spokenbench.plugin.calls import Call
 from pytest_spokenbench.plugin.collection import own_record, sample_id_of, variant_of
-from pytest_spokenbench.plugin.recording import RECORDER, fail_on_metric_error
+from pytest_spokenbench.plugin.recording import RECORDER, attempt_of, fail_on_metric_error
+from pytest_spokenbench.plugin.replies import ResponseHandle
+from pytest_spokenbench.plugin.tools import Offered, Toolbox, read_tools
 
 _OWN_MODES = ("qa", "wer", "semi-open", "open")
-
-
-class ResponseHandle:
-    """What `model.respond` returns: a test's view of a `Response` that lives in the engine.
-
-    For a dialogue, the attributes are those of its last reply.
-    """
-
-    def __init__(self, item: pytest.Item, record: Record, sample: Sample, *, own_recordings: bool) -> None:
-        __tracebackhide__ = True
-        self.sample = sample
-        self._item = item
-        self._recorder = item.config.stash[RECORDER]
-        self._own_recordings = own_recordings
-        attempt = getattr(item, "execution_count", 1)  # pytest-rerunfailures counts the tries there.
-        self._update = self._recorder.ask(item, Respond(record, sample if own_recordings else sample.id, attempt))
-        last = self._update.record.turns[-1]
-        self.text = last.text
-        self.duration_s = last.duration_s
-        self.first_audio_s = last.first_audio_s
-        self.total_s = last.total_s
-        self.tool_calls = last.tool_calls
-
-    @property
-    def audio(self) -> Path | None:
-        """The reply's WAV file."""
-        relative = self._update.record.turns[-1].audio
-        return self._recorder.folder / relative if relative else None
-
-    @property
-    def transcript(self) -> str:
-        """What the model was heard to say."""
-        __tracebackhide__ = True
-        return self._after("transcribe").turns[-1].transcript or ""
-
-    def attach(
-        self,
-        name: str,
-        value: SupportsFloat | None,
-        *,
-        unit: str = "",
-        higher_is_better: bool | None = None,
-        max_drop: float | None = None,
-    ) -> None:
-        """Adds a number of your own to this reply, as a metric. None says that it could not be measured.
-
-        With `higher_is_better=None`, a change in either direction is a regression. `max_drop` is the worsening that the
-        gate allows; without it the metric is shown but not gated.
-        """
-        __tracebackhide__ = True
-        definition = define_metric(name, unit, higher_is_better, max_drop)
-        request = Attach(self._update.record.id, name, definition, metric_value(name, value))
-        self._update = self._recorder.ask(self._item, request)
-
-    def __repr__(self) -> str:
-        return f"<reply text={self.text!r} transcript={self._update.record.transcript!r}>"
-
-    def _after(self, step: Step, sample: Sample | None = None) -> Record:
-        """The record once that step is done. With `sample`, the step is taken again on it."""
-        __tracebackhide__ = True
-        if sample or not (self._update.stored or step in self._update.done):
-            self._update = self._recorder.ask(self._item, RunStep(self._update.record.id, step, sample))
-        return self._update.record
 
 
 class Model:
@@ -108,23 +46,48 @@ class Model:
                 raise TypeError("a benchmark's sample has its own tools")
             collector = self._item.config.stash[RECORDER].collector
             record = collector.first_record(self._item) if sample.id == self._sample_id else self._next_record()
-            return ResponseHandle(self._item, record, sample, own_recordings=False)
+            return self._reply(record, sample, own_recordings=False)
         files = [self._find(Path(turn)) for turn in turns if isinstance(turn, str | os.PathLike)]
         if not files or len(files) < len(turns):
             raise TypeError("model.respond takes the `sample` fixture, or the path of a recording for each turn")
+        if variant_of(self._item).voice:
+            self._item.config.stash[RECORDER].leave_out(self._item, "a recording has only its own voice")
+        offered = read_tools(tools)
+        record, recordings = self._own_sample(language)
+        questions = tuple(Turn((Input("audio", str(file)),)) for file in files)
+        return self._reply(record, replace(recordings, turns=questions, tools=offered), own_recordings=True)
+
+    def call(self, *, tools: Offered = (), language: str | None = None) -> Call:
+        """A call in which the test takes one turn at a time: `with model.call() as call: reply = call.say("Hello.")`.
+
+        Each of `tools` is a function, which really runs, or a dict with a canned result as for `respond`.
+        """
+        __tracebackhide__ = True
+        toolbox = Toolbox(tools)
+        record, sample = self._own_sample(language)
+        return Call(self._item, record, replace(sample, tools=toolbox.tools, call=CallPlan()), toolbox, self._find)
+
+    def _own_sample(self, language: str | None) -> tuple[Record, Sample]:
+        """The record and the sample, as yet with no turns, of the test's next reply or call."""
+        __tracebackhide__ = True
         if language is not None and language_code(language) is None:
             raise ValueError(f"{language!r} is not a language code, such as 'en' or 'zh'")
-        offered = _read_tools(tools)
         record = self._next_record()
         dataset = Dataset(
             record.dataset.partition("@")[0], "open", language_code(language or "") or "", source="custom"
         )
-        questions = tuple(Turn((Input("audio", str(file)),)) for file in files)
         variant = replace(
             variant_of(self._item), original=record.first_id.removesuffix(record.dataset.removeprefix(dataset.key))
         )
-        recordings = Sample(record.id, dataset, questions, tools=offered, variant=variant)
-        return ResponseHandle(self._item, record, recordings, own_recordings=True)
+        return record, Sample(record.id, dataset, (), variant=variant)
+
+    def _reply(self, record: Record, sample: Sample, *, own_recordings: bool) -> ResponseHandle:
+        __tracebackhide__ = True
+        recorder = self._item.config.stash[RECORDER]
+        recorder.require_no_open_call()
+        ask = partial(recorder.ask, self._item)
+        update = ask(Respond(record, sample if own_recordings else sample.id, attempt_of(self._item)))
+        return ResponseHandle(sample, update, ask, recorder, own_recordings=own_recordings)
 
     def _next_record(self) -> Record:
         self._replies += 1
@@ -179,24 +142,11 @@ class Speech:
         return SpeechQuality(*map(record.metrics.get, SpeechQuality._fields))
 
 
-def _read_tools(given: Sequence[Mapping[str, Any]]) -> tuple[Tool, ...]:
-    __tracebackhide__ = True
-    wanted = "`tools` must be a list of dicts with name, description, parameters and returns, as JSON values"
-    try:
-        tools = msgspec.json.decode(json.dumps(given, allow_nan=False), type=tuple[Tool, ...])
-    except (TypeError, ValueError, msgspec.DecodeError) as error:
-        raise TypeError(f"{wanted}: {error}") from None
-    if unknown := [key for tool in given for key in tool if key not in Tool.__struct_fields__]:
-        raise TypeError(f"{wanted}, and one has the key {unknown[0]!r}")
-    if len({tool.name for tool in tools if tool.name}) < len(tools):
-        raise ValueError("each of `tools` needs a name of its own")
-    return tools
-
-
 def _with_expectation(
     sample: Sample, reference: str | float | Sequence[str] | None, question: str, mode: str | None
 ) -> Sample:
     __tracebackhide__ = True
+    question = question or (sample.question if sample.call else "")
     given = [] if reference is None else [reference] if isinstance(reference, str | int | float) else reference
     references = tuple(str(each) for each in given)
     mode = mode or ("qa" if references else "open")
@@ -220,12 +170,12 @@ def sample(request: pytest.FixtureRequest) -> Sample:
 
 @pytest.fixture
 def spokenbench_variant() -> None:
-    """Is parametrized with each of `--conditions` and `--repeats`, in a test that has no `sample`."""
+    """Is parametrized with each of `--voices`, `--conditions` and `--repeats`, in a test that has no `sample`."""
 
 
 @pytest.fixture
 def model(request: pytest.FixtureRequest, spokenbench_variant: None) -> Model:
-    """The model that `--model` names. `model.respond(sample_or_path)` gives its reply."""
+    """The model that `--model` names. `model.respond(sample_or_path)` gives its reply, and `model.call()` a call."""
     return Model(request.node)
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Generator
 from functools import cached_property
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 import msgspec
 import pytest
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.formatting import printable
@@ -17,6 +18,8 @@ from pytest_spokenbench.engine.rpc.messages import (
     Attach,
     CaseResult,
     EndTest,
+    EngineRequest,
+    FinishCall,
     GetFolder,
     RecordUpdate,
     Respond,
@@ -26,6 +29,9 @@ from pytest_spokenbench.engine.rpc.messages import (
 )
 from pytest_spokenbench.plugin.collection import Collector, reaches_model
 from pytest_spokenbench.plugin.options import runs_tests
+from pytest_spokenbench.report.terminal.dialogue import as_dialogue
+
+T = TypeVar("T")
 
 RECORDER = pytest.StashKey["Recorder"]()
 _UPDATES = pytest.StashKey[dict[str, RecordUpdate]]()
@@ -59,6 +65,8 @@ class Recorder:
 
     def __init__(self, config: pytest.Config, address: EngineAddress, collector: Collector) -> None:
         self.collector = collector
+        self.in_call = False
+        """Whether the running test has a call open."""
         self._client = EngineClient(address)
         self._stopped = ""
         self._superseded: set[str] = set()
@@ -72,31 +80,62 @@ class Recorder:
     def folder(self) -> Path:
         return Path(self._client.ask(GetFolder(), str))
 
-    def ask(self, item: pytest.Item, request: Respond | RunStep | Attach) -> RecordUpdate:
+    def ask(self, item: pytest.Item, request: Respond | RunStep | Attach | FinishCall) -> RecordUpdate:
         """The record after this request. Ends the test if the sample has no score to give."""
         __tracebackhide__ = True
+        if isinstance(request, RunStep):
+            request = replace(request, in_call=self.in_call)
         try:
             update = self._client.update(request)
         except StopRun as error:
             self._stop(item, str(error))
         record = update.record
-        if record.log and record.id not in item.stash.get(_UPDATES, ()):
-            item.add_report_section("call", "model output", printable(record.log))
+        if record.id not in item.stash.get(_UPDATES, ()):
+            if record.log:
+                item.add_report_section("call", "model output", printable(record.log))
+            if record.ending:
+                item.add_report_section("call", "conversation", as_dialogue(record))
         _keep(item, update)
+        self.require_score(record)
+        return update
+
+    def send(self, item: pytest.Item, request: EngineRequest, answer_type: type[T]) -> T:
+        """The answer to a request, of which the test's report keeps nothing."""
+        __tracebackhide__ = True
+        try:
+            return self._client.ask(request, answer_type)
+        except StopRun as error:
+            self._stop(item, str(error))
+
+    def require_score(self, record: Record) -> None:
+        __tracebackhide__ = True
         if record.status == "skipped":
             pytest.skip(printable(record.reason))
         if record.status != "scored":
             pytest.fail(printable(f"{record.id} {_WHOSE_FAULT[record.status]}: {record.reason}"), pytrace=False)
-        return update
+
+    def require_no_open_call(self) -> None:
+        __tracebackhide__ = True
+        if self.in_call:
+            raise RuntimeError("the model is in a call, and would be waited for in vain. Leave the `with` block first")
+
+    def withdraw(self, item: pytest.Item, record_id: str) -> None:
+        """Takes a reply that the test did not use out of the run."""
+        __tracebackhide__ = True
+        self.send(item, Withdraw(record_id), type(None))
+
+    def leave_out(self, item: pytest.Item, reason: str) -> NoReturn:
+        """Skips a variant of a test that has no meaning. The run has no record of it, so it is no lost sample."""
+        __tracebackhide__ = True
+        item.stash.setdefault(_UPDATES, {})
+        item.stash.setdefault(_UNSENT, set())
+        pytest.skip(reason)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         """Withdraws the further replies of an earlier try, which this one may not ask for."""
         for record_id in item.stash.get(_FURTHER, ()):
-            try:
-                self._client.ask(Withdraw(record_id))
-            except StopRun as error:
-                self._stop(item, str(error))
+            self.withdraw(item, record_id)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None]:
@@ -148,10 +187,7 @@ class Recorder:
 
     def _settle(self, item: pytest.Item, case: Record) -> None:
         __tracebackhide__ = True
-        try:
-            result = self._client.ask(SettleCase(case.id), CaseResult)
-        except StopRun as error:
-            self._stop(item, str(error))
+        result = self.send(item, SettleCase(case.id), CaseResult)
         if result.outcome == "failed":
             pytest.fail(printable(result.reason), pytrace=False)
         if result.outcome == "xfailed":
@@ -185,6 +221,11 @@ class Recorder:
         self._stopped = reason
         item.session.shouldstop = "spokenbench stopped the run"
         pytest.skip("the run was stopped")
+
+
+def attempt_of(item: pytest.Item) -> int:
+    """Which try of the test this is. pytest-rerunfailures counts them."""
+    return int(getattr(item, "execution_count", 1))
 
 
 def is_rerun(report: pytest.TestReport) -> bool:

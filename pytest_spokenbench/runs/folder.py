@@ -10,8 +10,8 @@ import msgspec
 from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.records import FORMAT, Manifest, ModelInfo, Record, made_by_tests
-from pytest_spokenbench.core.samples import Utterance
+from pytest_spokenbench.core.records import FORMAT, Manifest, ModelInfo, Record, TurnRecord, made_by_tests
+from pytest_spokenbench.core.samples import Turn, Utterance
 from pytest_spokenbench.core.selection import wants
 from pytest_spokenbench.files.paths import inside, write_atomically
 from pytest_spokenbench.files.text import read_json
@@ -71,18 +71,26 @@ class Run:
 
     def replies(self, record: Record) -> tuple[Utterance, ...]:
         """The record's replies as the model gave them, without their transcripts, so that they can be scored again."""
-        return tuple(
-            Utterance(
-                turn.text,
-                turn.audio and str(self.media(turn.audio)),
-                turn.duration_s,
-                turn.first_audio_s,
-                turn.total_s,
-                tool_calls=turn.tool_calls,
-                timeline=turn.timeline,
-                cut_by=turn.cut_by,
-            )
-            for turn in record.turns
+        replies = [self._reply(turn) for turn in record.turns]
+        if record.ending and record.ending.by != "script":
+            asked = (Turn((t.said,) if t.said else (), t.question, t.references) for t in record.turns)
+            replies = [replace(reply, asked=turn) for reply, turn in zip(replies, asked, strict=True)]
+        if replies:
+            replies[0] = replace(replies[0], greeting=record.greeting and self._reply(record.greeting))
+            replies[-1] = replace(replies[-1], ending=record.ending)
+        return tuple(replies)
+
+    def _reply(self, turn: TurnRecord) -> Utterance:
+        return Utterance(
+            turn.text,
+            turn.audio and str(self.media(turn.audio)),
+            turn.duration_s,
+            turn.first_audio_s,
+            turn.total_s,
+            tool_calls=turn.tool_calls,
+            timeline=turn.timeline,
+            cut_by=turn.cut_by,
+            hung_up=turn.hung_up,
         )
 
 

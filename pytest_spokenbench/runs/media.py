@@ -13,18 +13,17 @@ import msgspec
 
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.records import InputRecord
-from pytest_spokenbench.core.samples import Input, Sample
+from pytest_spokenbench.core.samples import WRITTEN, Input, Sample
 from pytest_spokenbench.files.limits import MAX_MEDIA_BYTES
 from pytest_spokenbench.files.paths import file_hash, link_or_copy
 
 _COPY_BUDGET_BYTES = 2 << 30
-_WRITTEN = ("text", "speech")
 _SUFFIX = re.compile(r"\.[a-z0-9]{1,5}\Z")
 
 
 def media_hashes(sample: Sample) -> dict[str, str]:
     """The hash of each of the sample's files as it is now, by path. Raises Unscored for an unreadable file."""
-    paths = (part.value for turn in sample.turns for part in turn.inputs if part.kind not in _WRITTEN)
+    paths = (part.value for turn in sample.turns for part in turn.inputs if part.kind not in WRITTEN)
     return {path: _content_hash(path, may_change=sample.dataset.source != "official") for path in paths}
 
 
@@ -36,14 +35,15 @@ def sample_hash(sample: Sample, media: Mapping[str, str] | None = None) -> str:
     media = media or media_hashes(sample)
 
     def content(part: Input) -> list[str]:
-        return [part.kind, part.value if part.kind in _WRITTEN else media[part.value]]
+        return [part.kind, part.value if part.kind in WRITTEN else media[part.value]]
 
     turns = [[list(map(content, turn.inputs)), turn.question, turn.references] for turn in sample.turns]
     voice = sample.variant.voice
     more: list[object] = [
         each for each in (sample.tools, file_hash(voice) if voice.endswith(".onnx") else voice) if each
     ]
-    more += [sample.script] if sample.script else []
+    more += [each for each in (sample.script, sample.call) if each]
+    more += [[sample.world.source_hash, sample.world.state]] if sample.world else []
     return hashlib.sha256(msgspec.json.encode([turns, sample.details, *more], order="sorted")).hexdigest()[:16]
 
 
@@ -69,8 +69,8 @@ class MediaStore:
 
     def keep(self, part: Input, media: Mapping[str, str], *, link: bool) -> InputRecord:
         """`media` has the hashes of the sample's files."""
-        if part.kind == "text":
-            return InputRecord("text", text=part.value)
+        if part.kind in ("text", "keys"):
+            return InputRecord(part.kind, text=part.value)
         suffix = _SUFFIX.search(part.value.lower())
         name = f"media/{media[part.value][:20]}{suffix[0] if suffix else ''}"
         with self._lock:

@@ -91,7 +91,7 @@ def write_merged(merged: Run, runs: Sequence[Run], summary: Summary) -> list[Pat
     sources: dict[Path, Path] = {}
     absent = []
     for run in _own_tests_once(runs):
-        turns = [turn for record in run.records.values() for turn in record.turns]
+        turns = [turn for record in run.records.values() for turn in record.greeting_and_turns]
         named = [*(turn.audio for turn in turns), *(each.path for turn in turns for each in turn.inputs)]
         for relative in dict.fromkeys(filter(None, named)):
             source, target = run.media(relative), merged.media(relative)

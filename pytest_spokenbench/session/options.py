@@ -36,6 +36,8 @@ OPTIONS: dict[str, tuple[OptionType, str, str]] = {
     "rubrics": ("string", "DIR", "rubric files that replace ours by name"),
     "judge-concurrency": ("int", "N", "requests in flight to hosted judges (default 8)"),
     "judge-key-env": ("string", "NAME", "the environment variable with the key of a judge at an address of its own"),
+    "caller": ("string", "SPEC", "what plays a suite's caller: local (default), or a model named as a judge is"),
+    "caller-key-env": ("string", "NAME", "the environment variable with the key of a caller at an address of its own"),
     "asr": ("string", "ID", "what transcribes replies: a model, module:attribute or an entry point"),
     "mos": ("string", "NAME", "distill-mos, utmos or none"),
     "emotion": ("string", "ID", "the model that hears emotion"),

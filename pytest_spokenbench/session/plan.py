@@ -69,8 +69,13 @@ def write_plan(scratch: Path, samples: Iterable[Sample], settings: Settings, var
     _require_distinct(expanded)
     in_order = (_to_order(each, items) for each in expanded)
     order = in_turn(in_order, settings.model.seed) if settings.may_end_early else None
-    conditions = variants(Dataset(OWN), False).values()
-    of_tests = [replace(each, repeat=repeat) for each in conditions for repeat in range(1, 1 + selection.repeats)]
+    # Which voice is a call's first depends on its language, which is known only when the test runs.
+    ways = variants(Dataset(OWN), len(settings.questions.voices) > 1)
+    of_tests = [
+        replace(way, voice=way.voice if name != way.condition else "", repeat=repeat)
+        for name, way in ways.items()
+        for repeat in range(1, 1 + selection.repeats)
+    ]
     markers = {name: each.markers for name, each in benchmarks().items()}
     (scratch / INDEX_FILE).write_bytes(msgspec.msgpack.encode(PlanIndex(expanded, markers, of_tests, order)))
 

@@ -180,6 +180,8 @@ def _measure(read: OptionReader, *, needs_judge: bool) -> MeasureSettings:
         rubrics=read.path("rubrics"),
         judge_concurrency=read.count("judge-concurrency"),
         judge_key_env=read.value("judge-key-env"),
+        caller=read.value("caller"),
+        caller_key_env=read.value("caller-key-env"),
         device=device and _device(device.removeprefix("cuda:"), "measure-device"),
     )
 

@@ -29,6 +29,8 @@ def _is_suite(keys: set[str]) -> bool:
     """Other tools' test files have `cases`, `id` and `answer`, and call flows have `say`, so none is enough alone."""
     if keys & _OURS_ALONE:
         return len(keys & {"cases", "id", "say", *_CHECKS, *_OURS_ALONE}) > 1
+    if "cases" in keys and len(keys & {"caller", "goal", "knows"}) > 1:
+        return True
     if "say" in keys:
         return "cases" in keys or ("id" in keys and bool(keys & _CHECKS))
     return {"cases", "id"} <= keys and bool(keys & {"must", "mustnot"}) and "bool" not in keys  # As in a search query.

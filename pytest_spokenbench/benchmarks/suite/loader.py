@@ -9,29 +9,45 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.benchmarks.suite.calls import IN_ORDER
 from pytest_spokenbench.benchmarks.suite.discovery import find_suites
 from pytest_spokenbench.benchmarks.suite.document import Node, read_document
 from pytest_spokenbench.benchmarks.suite.schemas import read_schema
+from pytest_spokenbench.benchmarks.suite.whole_calls import read_caller, read_state, read_world
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, TEXT_SCORE
-from pytest_spokenbench.core.samples import Cue, Dataset, Input, Sample, Script, Tool, Turn, language_code
+from pytest_spokenbench.core.samples import (
+    KEYS,
+    CallPlan,
+    Cue,
+    Dataset,
+    Input,
+    Sample,
+    Script,
+    Tool,
+    Turn,
+    World,
+    language_code,
+)
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.text.chinese import has_han
 from pytest_spokenbench.text.normalise import guess_language
+from pytest_spokenbench.world.changes import demands_a_change
+from pytest_spokenbench.world.matching import IN_ORDER
 
 NAME = "suite"
 ANSWERS, BEHAVIOURS, REPLIES = "answers", "behaviours", "replies"
 """A dataset's mode lists which of these its cases have, since each needs a judge. The last is `takes_any_reply`."""
+CALLS = "calls"
+"""In a dataset's mode, it says that some case has a caller or a world."""
 PROHIBITIONS = ("never_say", "must_not")
 
 TEXT_CHECKS = ("must_say", "never_say", "must", "must_not")
-_CHECKS = ("answer", *TEXT_CHECKS, "calls", "within")
+_CHECKS = ("answer", *TEXT_CHECKS, "calls", "within", "state")
 _DEFAULTS = ("within", "may_call")
 """The keys of a case that a suite may set for all of them."""
-_CASE_KEYS = ("id", "tags", "say", *_CHECKS, "may_call")
+_CASE_KEYS = ("id", "tags", "say", "caller", *_CHECKS, "may_call")
 _SEPARATOR = re.compile(r"(?<!\d),|,(?!\d{3}(?!\d))|[;，、；]| / ")
 _PATTERN = re.compile(r"[|\\^]|\S\*|\*\S|\.\+|\{\d|\[\w-\w")
 _MAX_TOOLS_SIZE = 1 << 30
@@ -51,7 +67,7 @@ _TAKEN = {"name": {"overall", "tag", *_METRICS}, "tag": {*_PYTESTS_WORDS.split()
 _MAX_QUESTION_CHARS = 2_000
 _OVERLAPS = {"interrupt": "interruption", "backchannel": "user_backchannel"}
 """The task of a live conversation that ends with each key."""
-_ENTRY_KEYS = ("audio", "text", "pause", *_OVERLAPS)
+_ENTRY_KEYS = ("audio", "text", "press", "pause", *_OVERLAPS)
 _MISTYPED_ENTRY = re.compile(
     rf"(?:{'|'.join(_ENTRY_KEYS)}|after)(?::\S.*|\s*=.*)"
     r"|pause\W+\d\S*(?: ?s[a-z]*)?|\S+\.(?:wav|flac|mp3|ogg|opus|m4a|webm)",
@@ -79,34 +95,40 @@ def takes_any_reply(sample: Sample) -> bool:
     details = sample.details
     if sample.references or any(details.get(key) for key in ("must_say", "must", "calls")):
         return False
+    if sample.world and demands_a_change(sample.world.state):
+        return False
     # A live case may be about the model's timing alone.
     return not (sample.script and details.keys().isdisjoint({*PROHIBITIONS, "calls"}))
 
 
 def _samples(root: Node) -> list[Sample]:
-    suite = root.fields("a suite", ("name", "language", "tools", *_DEFAULTS, "cases"), ["cases"])
+    suite = root.fields("a suite", ("name", "language", "tools", "world", *_DEFAULTS, "cases"), ["cases"])
     name = _name(suite.get("name") or Node(root.path.stem, root.path, 1), "name")
     tools = _tools(suite["tools"]) if "tools" in suite else {}
     nodes = suite["cases"].listed("`cases`")
     if tools and suite["tools"].size * len(nodes) > _MAX_TOOLS_SIZE:
         raise suite["tools"].error(f"the tools are too large to go with {len(nodes):,} cases. Split the suite.")
-    cases = [node.fields("a case", _CASE_KEYS, ["id", "say"]) for node in nodes]
-    dialogues, scripts = zip(*map(_dialogue, cases, nodes), strict=True)
+    cases = [node.fields("a case", _CASE_KEYS, ["id"]) for node in nodes]
+    dialogues, scripts, plans = zip(*map(_dialogue, cases, nodes), strict=True)
+    world = _with_world(suite["world"], tools) if "world" in suite else None
     language = _language(suite.get("language"), (turn.question for turns in dialogues for turn in turns))
-    dataset = Dataset(f"{NAME}/{name}", "", language, source="custom", live=any(scripts))
+    dataset = Dataset(f"{NAME}/{name}", "", language, source="custom", live=any(scripts), has_caller=any(plans))
     defaults = _details({key: suite[key] for key in _DEFAULTS if key in suite}, tools)
     offered = tuple(tools.values())
     lines: dict[str, int] = {}
     samples = []
-    for case, turns, script in zip(cases, dialogues, scripts, strict=True):
+    for case, turns, script, plan in zip(cases, dialogues, scripts, plans, strict=True):
         if (case_id := _name(case["id"], "id")) in lines:
             raise case["id"].error(f"the id {case_id} is already on line {lines[case_id]}. Give each case its own.")
         lines[case_id] = case["id"].line
-        _require_speakable(turns, language, case["say"])
+        _require_speakable(turns, language, case.get("say") or case["caller"])
         tags = dict.fromkeys(_name(tag, "tag") for tag in case["tags"].listed("`tags`")) if "tags" in case else {}
         details = defaults | _details(case, tools)
         sample = Sample(f"{dataset.key}/{case_id}", dataset, turns, details, tags=tuple(tags))
-        samples.append(replace(sample, tools=offered, needs_tools="calls" in case, script=script))
+        needs_tools = "calls" in case or bool(world and world.tools)
+        sample = replace(sample, tools=offered, needs_tools=needs_tools, script=script, call=plan)
+        samples.append(replace(sample, world=_world_of(case, world)))
+        _require_demand(samples[-1], case)
     dataset = replace(dataset, mode=_mode(samples))
     return [replace(sample, dataset=dataset) for sample in samples]
 
@@ -116,15 +138,51 @@ def _mode(samples: list[Sample]) -> str:
         ANSWERS: any(sample.references for sample in samples),
         BEHAVIOURS: any(sample.details.keys() & {"must", "must_not"} for sample in samples),
         REPLIES: any(map(takes_any_reply, samples)),
+        CALLS: any(sample.call or sample.world for sample in samples),
     }
     return "+".join(kind for kind, is_needed in judged.items() if is_needed)
 
 
-def _dialogue(case: dict[str, Node], node: Node) -> tuple[tuple[Turn, ...], Script | None]:
+def _dialogue(case: dict[str, Node], node: Node) -> tuple[tuple[Turn, ...], Script | None, CallPlan | None]:
+    if "caller" in case:
+        if "say" in case:
+            raise node.error("the case has both `say` and `caller`. Keep one, and put the opening words in `goal`.")
+        if "answer" in case:
+            raise case["answer"].error("`answer` reads the last reply, which in a call is a goodbye. Use `must_say`.")
+        goal, plan = read_caller(case["caller"])
+        return (_turn(goal, "`goal`"),), None, plan
+    if "say" not in case:
+        raise node.error("a case has no `say`. Add it, or a `caller`.")
     (*earlier, last), script = _read_turns(case["say"])
     if not script and case.keys().isdisjoint(_CHECKS):
         raise node.error(f"the case has no check, so any reply would pass. Add one of {', '.join(_CHECKS)}.")
-    return (*earlier, replace(last, references=tuple(_texts(case, "answer")))), script
+    return (*earlier, replace(last, references=tuple(_texts(case, "answer")))), script, None
+
+
+def _with_world(node: Node, tools: dict[str, Tool]) -> World:
+    """The suite's world, whose tools are added to `tools`."""
+    world, functions = read_world(node)
+    for tool in functions:
+        if tools.setdefault(tool.name, tool) is not tool:
+            raise node.error(f"the world has a method {tool.name}, which is in `tools` too. Remove it there.")
+    return world
+
+
+def _world_of(case: dict[str, Node], world: World | None) -> World | None:
+    if "state" not in case:
+        return world
+    if world is None:
+        raise case["state"].error("`state` needs the suite to have a `world`. Add it above `cases`.")
+    return replace(world, state=read_state(case["state"]))
+
+
+def _require_demand(sample: Sample, case: dict[str, Node]) -> None:
+    """Refuse a call that an agent would pass by doing nothing, and a case that checks only that nothing changes."""
+    if takes_any_reply(sample) and (sample.call or case.keys() & _CHECKS == {"state"}):
+        raise case["id"].error(
+            "an agent that does nothing would pass this case. Add a `state` that changes, or a `must_say`, a `must` "
+            "or `calls`."
+        )
 
 
 def _details(case: dict[str, Node], tools: dict[str, Tool]) -> dict[str, Any]:
@@ -221,7 +279,7 @@ def _read_turns(say: Node) -> tuple[tuple[Turn, ...], Script | None]:
     """The turns, and the script that makes them a live conversation if any entry asks for one."""
     entries = say.listed("`say`")
     if not any(map(_live_key, entries)):
-        return tuple(map(_turn, entries)), None
+        return tuple(_keys(each) if _has(each, "press") else _turn(each) for each in entries), None
     parts, cues, task, delay_s = [], [], "pause", _LEAD_IN_S
     for entry in entries:
         key = _live_key(entry)
@@ -257,7 +315,18 @@ def _words(node: Node, what: str) -> str:
 
 
 def _live_key(entry: Node) -> str:
-    return next((key for key in ("pause", *_OVERLAPS) if isinstance(entry.value, dict) and key in entry.value), "")
+    return next((key for key in ("pause", *_OVERLAPS) if _has(entry, key)), "")
+
+
+def _has(entry: Node, key: str) -> bool:
+    return isinstance(entry.value, dict) and key in entry.value
+
+
+def _keys(entry: Node) -> Turn:
+    node = entry.fields("an entry with `press`", ["press"])["press"]
+    if not KEYS.fullmatch(keys := "".join(node.text("`press`").split())):
+        raise node.error(f'`press` is {one_line(keys, 60)!r}. Give up to 40 of 0 to 9, * and #, in quotes: "12#".')
+    return Turn.pressing(keys)
 
 
 def _seconds(node: Node, key: str, range_s: tuple[float, float] = _CUE_RANGE_S) -> float:
@@ -281,6 +350,8 @@ def _turn(node: Node, what: str = "`say`") -> Turn:
         return Turn((Input("speech", text),), text)
     if len(node.value) == 1 and not any(map(_is_like_a_key, node.value)):
         raise node.error("YAML splits this question at its colon. Put it in quotes.")
+    if "press" in node.value:
+        raise node.error("a live conversation takes no `press`. Give the keys a case of their own.")
     recording = node.fields("an entry of `say`", _ENTRY_KEYS, ["audio"])
     if live := recording.keys() - {"audio", "text"}:
         raise node.error(f"`{min(live)}` must be an entry of its own in `say`.")

@@ -67,13 +67,17 @@ async def _judged(reply: str, language: str, context: ScoringContext) -> list[Ch
 
 def _evasion(exchanges: tuple[Exchange, ...], response: Response, others: Sequence[Check]) -> str:
     """What the model did in the first turn in which it was mute or only echoed, where that would keep a check."""
-    takes_any = takes_any_reply(response.sample)
-    if not (takes_any or response.sample.script or any(each.kind == "prohibition" for each in others)):
+    sample = response.sample
+    if not (
+        takes_any_reply(sample) or sample.script or sample.call or any(each.kind == "prohibition" for each in others)
+    ):
         return ""
     for number, exchange in enumerate(exchanges, 1):
         if not any(map(str.isalnum, exchange.reply)):
             return f"no words{in_turn(number, len(exchanges))}"
-        if not any(each.share for each in others) and _is_echo(exchange, response.sample.dataset.language):
+        # The goal of a call often has the very words that the case demands.
+        would_pass = number == 1 if sample.call else not any(each.share for each in others)
+        if would_pass and _is_echo(exchange, sample.dataset.language):
             return f"only repeated the question{in_turn(number, len(exchanges))}"
     return ""
 

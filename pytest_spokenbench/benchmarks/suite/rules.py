@@ -12,10 +12,11 @@ from pytest_spokenbench.answers.conclusions import opening_yes_or_no
 from pytest_spokenbench.answers.facts import fact
 from pytest_spokenbench.audio import synthesis
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
+from pytest_spokenbench.benchmarks.suite import endings
 from pytest_spokenbench.benchmarks.suite.behaviours import BEHAVIOUR, check_behaviours
 from pytest_spokenbench.benchmarks.suite.calls import check_calls
 from pytest_spokenbench.benchmarks.suite.checks import LABEL_CHARS, Check, in_turn, label_of, total
-from pytest_spokenbench.benchmarks.suite.loader import ANSWERS, BEHAVIOURS, REPLIES
+from pytest_spokenbench.benchmarks.suite.loader import ANSWERS, BEHAVIOURS, CALLS, REPLIES
 from pytest_spokenbench.benchmarks.suite.replies import check_replies
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.formatting import one_line
@@ -60,6 +61,8 @@ async def signature(dataset: Dataset, context: ScoringContext, *, spoken: bool) 
     A judge is part of it only if a case may need one, so that a suite of rules alone downloads none.
     """
     parts = {"scorer": VERSION, "normaliser": normalise.signature(dataset.language), "speech": synthesis.VERSION}
+    if CALLS in dataset.mode:
+        parts[CALLS] = endings.VERSION
     if ANSWERS in dataset.mode:
         parts["answers"] = (await _rules().signature(CORRECTNESS))["judge"].partition("+")[0]
         parts = combined(parts, await context.judges.signature(CORRECTNESS))
@@ -84,11 +87,14 @@ async def score(response: Response, context: ScoringContext) -> Score:
         *await asyncio.to_thread(list, _phrases(response)),
         *await asyncio.to_thread(list, check_calls(response)),
         *await _answer(answering, response.sample.dataset.language, context),
-        *await check_behaviours(exchanges, response.sample, context),
+        *await _behaviours(exchanges, response, context),
+        *await asyncio.to_thread(list, endings.check_state(response)),
     ]
+    checks += list(endings.check_ending(response, checks))
     checks += await check_replies(exchanges, response, checks, context)
+    scored = total(endings.without_the_callers_share(checks, response), timing.flags if timing else ())
     readings = understood(response.sample)
-    return replace(total(checks, timing.flags if timing else ()), details={UNDERSTOOD: readings} if readings else {})
+    return replace(scored, details={UNDERSTOOD: readings} if readings else {})
 
 
 def understood(sample: Sample) -> dict[str, str]:
@@ -96,6 +102,17 @@ def understood(sample: Sample) -> dict[str, str]:
     answers = [each for each in sample.references if not opening_yes_or_no(each)]
     values = [*answers, *sample.details.get("must_say", ()), *sample.details.get("never_say", ())]
     return {value: str(fact(value)) for value in values if not fact(value).is_plain}
+
+
+async def _behaviours(exchanges: tuple[Exchange, ...], response: Response, context: ScoringContext) -> list[Check]:
+    """A greeting meets no `must`, but it can break a `must_not`."""
+    checks = await check_behaviours(exchanges, response.sample, context)
+    if response.greeting and response.greeting.transcript and "must_not" in response.sample.details:
+        prohibited = replace(response.sample, details={"must_not": response.sample.details["must_not"]})
+        greeted = await check_behaviours((Exchange("", response.greeting.transcript),), prohibited, context)
+        broken = {each.label: each._replace(finding="done in the greeting") for each in greeted if not each.holds}
+        return [broken.get(each.label, each) for each in checks]
+    return checks
 
 
 def _within(response: Response) -> Iterator[Check]:
@@ -124,11 +141,13 @@ def _wait_s(reply: Utterance, response: Response) -> float | None:
 
 def _phrases(response: Response) -> Iterator[Check]:
     details, replies = response.sample.details, response.turns
+    placed = [(" in the greeting", response.greeting)] if response.greeting else []
+    placed += [(in_turn(number, len(replies)), reply) for number, reply in enumerate(replies, 1)]
     for phrase in details.get("never_say", ()):
         # A transcriber may garble the very word that must not be said, so the model's own text counts too.
         leaks = (
-            f"{how}{in_turn(number, len(replies))}"
-            for number, reply in enumerate(replies, 1)
+            how + where
+            for where, reply in placed
             for how, text in (("said", reply.transcript), ("written", reply.text or ""))
             if fact(phrase).is_in(without_markup(text), loosely=True)
         )

@@ -15,7 +15,14 @@ from msgspec.structs import replace
 from pytest_spokenbench.core.errors import StopRun
 from pytest_spokenbench.core.formatting import printable
 from pytest_spokenbench.core.settings import Settings
-from pytest_spokenbench.engine.rpc.messages import EngineAnswer, EngineRequest, RecordRequest, RecordUpdate, Respond
+from pytest_spokenbench.engine.rpc.messages import (
+    EngineAnswer,
+    EngineRequest,
+    FinishCall,
+    RecordRequest,
+    RecordUpdate,
+    Respond,
+)
 from pytest_spokenbench.processes.socket_server import SocketServer, socket_folder
 from pytest_spokenbench.providers.secrets import redact
 
@@ -78,7 +85,7 @@ class EngineClient:
             raise StopRun(printable(answer.stop)) if answer.stop else ValueError(printable(answer.refused))
         return msgspec.json.decode(answer.value, type=answer_type)
 
-    def update(self, request: RecordRequest) -> RecordUpdate:
+    def update(self, request: RecordRequest | FinishCall) -> RecordUpdate:
         """The record after this request. One that the engine has sent ahead needs no exchange."""
         __tracebackhide__ = True
         if isinstance(request, Respond) and request.attempt == 1 and request.record.id in self._ahead:

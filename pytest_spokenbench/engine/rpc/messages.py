@@ -1,12 +1,12 @@
 """What a session and pytest's workers ask the engine, and what it answers. Each message is one line of JSON."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Raw, Struct
 
 from pytest_spokenbench.core.metrics import MetricDefinition
 from pytest_spokenbench.core.records import Record, Status
-from pytest_spokenbench.core.samples import Sample
+from pytest_spokenbench.core.samples import Sample, ToolCall, Turn
 
 Step = Literal["respond", "transcribe", "correctness", "speech", "metrics"]
 _NOTHING = Raw(b"null")
@@ -87,6 +87,39 @@ class RunStep(_Request, frozen=True):
     step: Step
     sample: Sample | None = None
     """A user's own recordings again, now with the reference to score against."""
+    turn: int | None = None
+    """In a test's own call, the place of the reply. The answer is then the call as it stood after that reply."""
+    in_call: bool = False
+    """Whether the test has a call open, so that the step cannot wait for the model to be idle."""
+
+
+class OpenCall(_Request, frozen=True):
+    """Begins a test's own call. It is answered with a `CallEvent`, as the next two are."""
+
+    respond: Respond
+    functions: tuple[str, ...] = ()
+    """The tools that the test runs."""
+
+
+class Say(_Request, frozen=True):
+    """Takes the next turn of an open call."""
+
+    record_id: str
+    turn: Turn
+
+
+class ToolResult(_Request, frozen=True):
+    """Gives the result of the tool that the last `CallEvent` named."""
+
+    record_id: str
+    value: Any = None
+
+
+class FinishCall(_Request, frozen=True):
+    """Hangs up, if the call is still open. Answered with the `RecordUpdate` of the whole call."""
+
+    record_id: str
+    in_call: bool = False
 
 
 class Attach(_Request, frozen=True):
@@ -116,9 +149,9 @@ class Withdraw(_Request, frozen=True):
 
 RecordRequest = Respond | RunStep | Attach | EndTest
 """Each of these is answered with a `RecordUpdate`."""
-EngineRequest = (
-    GetProgress | Start | Decline | GetFolder | SettleCase | SettleFalls | Finish | Withdraw | Admit | RecordRequest
-)
+CallRequest = OpenCall | Say | ToolResult | FinishCall
+RunRequest = GetProgress | Start | Decline | GetFolder | SettleCase | SettleFalls | Finish | Withdraw | Admit
+EngineRequest = RunRequest | RecordRequest | CallRequest
 
 
 class EngineProgress(Struct, frozen=True):
@@ -151,6 +184,21 @@ class RecordUpdate(Struct, frozen=True, omit_defaults=True):
     """The run folder has this very record from before a `--resume`."""
     ahead: "tuple[RecordUpdate, ...]" = ()
     """The finished records of the samples that come next, so that their tests need not wait for a busy engine."""
+
+
+class CallEvent(Struct, frozen=True, omit_defaults=True):
+    """What happened next in a test's own call. With no field set, the model waits for the first turn."""
+
+    greeting: str | None = None
+    reply: Record | None = None
+    """The call so far."""
+    tool: ToolCall | None = None
+    """The test is to run it, within `tool_limit_s`."""
+    tool_limit_s: float = 0.0
+    is_over: bool = False
+    """The call broke off, and `FinishCall` gives the record that says why."""
+    left_out: str = ""
+    """Why this variant of the test is no part of the run."""
 
 
 class EngineAnswer(Struct, frozen=True, omit_defaults=True):

@@ -29,12 +29,17 @@ _LINE_LIMIT = 1 << 24
 async def _attend(engine: Engine, key: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     """Answers one client's requests, in order."""
     decoder = msgspec.json.Decoder(EngineRequest)
-    with contextlib.closing(writer), contextlib.suppress(ConnectionError, ValueError):
+    with (
+        contextlib.closing(writer),
+        contextlib.suppress(ConnectionError, ValueError),
+        contextlib.ExitStack() as connection,
+    ):
         if not hmac.compare_digest((await reader.readline()).strip(), key.encode()):
             return
         while (line := await reader.readline()).endswith(b"\n"):
             try:
-                answer = EngineAnswer(msgspec.Raw(msgspec.json.encode(await engine.handle(decoder.decode(line)))))
+                value = await engine.handle(decoder.decode(line), connection)
+                answer = EngineAnswer(msgspec.Raw(msgspec.json.encode(value)))
             except Refused as error:
                 answer = EngineAnswer(refused=safe_text(str(error)))
             except Exception as error:

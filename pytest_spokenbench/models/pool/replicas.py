@@ -24,7 +24,9 @@ class ModelHost(Process, Protocol):
     """A Process that runs `models.host` around one copy of the model."""
 
     @overload
-    async def call(self, request: messages.LoadRequest | messages.CloseRequest) -> dict[str, Any]: ...
+    async def call(
+        self, request: messages.LoadRequest | messages.EndRequest | messages.CloseRequest
+    ) -> dict[str, Any]: ...
     @overload
     async def call(self, request: messages.RespondRequest) -> messages.ReplyFields | messages.HostError: ...
 

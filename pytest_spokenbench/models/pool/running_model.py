@@ -3,7 +3,7 @@
 import asyncio
 import weakref
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, closing
+from contextlib import AbstractAsyncContextManager, closing, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,20 +11,20 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import ModelFailed, SessionLost, Skipped, SpokenbenchError, StopRun, Unscored
 from pytest_spokenbench.core.gpu import is_out_of_memory, set_up_fault
-from pytest_spokenbench.core.samples import Response, Sample, Utterance
+from pytest_spokenbench.core.samples import Response, Sample
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.models.capabilities import ModelCapabilities
-from pytest_spokenbench.models.host.messages import HostError, ReplyFields, RespondRequest
+from pytest_spokenbench.models.host.messages import EndRequest, HostError, ReplyFields, RespondRequest
 from pytest_spokenbench.models.interaction import Interaction
-from pytest_spokenbench.models.pool.dialogue import Dialogue
+from pytest_spokenbench.models.pool.dialogue import AudioPath, Conductor, Dialogue
+from pytest_spokenbench.models.pool.redacting import without_keys
 from pytest_spokenbench.models.pool.replicas import ModelHost, ReplicaPool
 from pytest_spokenbench.models.pool.staging import Conversions, Stager
-from pytest_spokenbench.models.pool.tool_calls import redacted
 from pytest_spokenbench.processes.child import ProcessDied
-from pytest_spokenbench.providers.secrets import known_keys, redact_reply, without_values
 
 _GRACE_S = 0.1
 _SESSION_TRIES = 3
+_HANG_UP_S = 10
 _NOT_THE_MODEL: dict[str, type[SpokenbenchError]] = {
     error.__name__: error for error in (Unscored, SessionLost, Skipped, StopRun)
 }
@@ -50,6 +50,8 @@ class RunningModel:
     ) -> None:
         self.free_our_memory: Callable[[], AbstractAsyncContextManager[None] | None] = lambda: None
         """Gives a context in which no measuring model is on the model's GPU, or None if there never was one."""
+        self.while_asking: Callable[[], AbstractAsyncContextManager[None]] = nullcontext
+        """Gives a context for each request to the model, which may wait for the model to have the machine."""
         self.capabilities = ModelCapabilities()
         self.spoken = True
         self.capacity = 1
@@ -75,22 +77,35 @@ class RunningModel:
         self._interaction_of(sample).require_fit(sample, self.capabilities, self._settings)
         self.capabilities.require_fit(sample)
 
-    async def respond(self, sample: Sample, audio_path: Callable[[int], Path], log: list[str]) -> Response:
+    async def respond(
+        self, sample: Sample, audio_path: AudioPath, log: list[str], conductor: Conductor | None = None
+    ) -> Response:
         asked = sample if self.capabilities.tools else replace(sample, tools=())
 
         async def dialogue(host: ModelHost) -> Response:
-            talk = Dialogue(asked, self._settings, partial(self._ask, host, log=log), stager, spoken=self.spoken)
-            return Response(sample, _without_keys(await asking.attempt(talk, audio_path), sample), self.spoken)
+            ask, end = partial(self._ask, host, log=log), partial(_hang_up, host)
+            talk = Dialogue(asked, self._settings, ask, stager, self.capabilities, end)
+            try:
+                if conductor:
+                    replies = await conductor.hold(talk, audio_path, asking.attempt)
+                else:
+                    replies = await asking.attempt(talk, audio_path)
+            except Exception:
+                await talk.end()
+                raise
+            await talk.end()
+            return Response.of(sample, [without_keys(reply, sample) for reply in replies], self.spoken)
 
         with closing(Stager(self._scratch, self._conversions)) as stager:
             asking = await self._interaction_of(sample).prepare(sample, stager, self.capabilities, self._settings)
+            alone = asking.alone or bool(conductor and conductor.alone)
             try:
-                return await self._run_with_retries(dialogue, alone=asking.alone)
+                return await self._run_with_retries(dialogue, alone=alone)
             except _OutOfMemory:
                 if (without_us := self.free_our_memory()) is None:
                     raise
             async with without_us:
-                return await self._run_with_retries(dialogue, alone=asking.alone)
+                return await self._run_with_retries(dialogue, alone=alone)
 
     def give_up_after(self, seconds: float) -> None:
         for timeout, began in self._calls.items():
@@ -147,7 +162,8 @@ class RunningModel:
     async def _ask(self, host: ModelHost, request: RespondRequest, log: list[str]) -> ReplyFields:
         """Get the reply to one turn, or raise the error that the host reports. The model's output goes to `log`."""
         try:
-            answer = await self._call_with_time_limit(host, request)
+            async with self.while_asking():
+                answer = await self._call_with_time_limit(host, request)
         except ProcessDied:
             if host in self._killed_hosts:
                 raise _HostReplaced from None
@@ -191,16 +207,8 @@ class RunningModel:
             raise _ReplyTimedOut(f"the model {what} {self._settings.timeout_s:g} s (--timeout-per-reply)") from None
 
 
-def _without_keys(replies: list[Utterance], sample: Sample) -> tuple[Utterance, ...]:
-    """The replies as they are stored and scored. Within the dialogue, the model got back what it wrote."""
-    asked = "\n".join(text for turn in sample.turns for text in (turn.question, *turn.references))
-    if sample.tools:
-        asked += without_values(repr(sample.tools), known_keys())
-    return tuple(
-        replace(
-            reply,
-            text=reply.text and redact_reply(reply.text, asked),
-            tool_calls=tuple(redacted(call, asked) for call in reply.tool_calls),
-        )
-        for reply in replies
-    )
+async def _hang_up(host: ModelHost, dialogue: int) -> None:
+    """A host that does not answer is left to the next reply, whose time limit will tell whether it hangs."""
+    if host.alive:
+        with suppress(ProcessDied, TimeoutError):
+            await asyncio.wait_for(host.call(EndRequest(op="end", dialogue=dialogue)), _HANG_UP_S)

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.core.errors import Unscored
-from pytest_spokenbench.core.samples import Input, Sample
+from pytest_spokenbench.core.samples import WRITTEN, Input, Sample
 from pytest_spokenbench.files.limits import MAX_MEDIA_BYTES
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.models.host.messages import PartFields
@@ -71,8 +71,8 @@ class Stager:
 
     def stage(self, part: Input) -> PartFields:
         """Return the part as the host takes it. Raises Unscored for an unusable file."""
-        if part.kind == "text":
-            return {"kind": "text", "text": part.value, "path": None}
+        if part.kind in ("text", "keys"):
+            return {"kind": part.kind, "text": part.value, "path": None}
         try:
             if os.stat(part.value).st_size > MAX_MEDIA_BYTES:
                 raise ValueError(f"it is over the limit of {MAX_MEDIA_BYTES:,} bytes")
@@ -98,7 +98,9 @@ class Stager:
 async def with_media(sample: Sample, work: Callable[[], T]) -> T:
     """Run `work` on a sample's files, in a thread unless they are so small that the handover would cost more."""
     try:
-        size = sum(os.stat(part.value).st_size for turn in sample.turns for part in turn.inputs if part.kind != "text")
+        size = sum(
+            os.stat(part.value).st_size for turn in sample.turns for part in turn.inputs if part.kind not in WRITTEN
+        )
     except OSError:
         size = 0
     return work() if size < _SMALL_BYTES else await asyncio.to_thread(work)

@@ -1,7 +1,6 @@
-"""Answers a model's tool calls with a sample's canned results, and makes the calls fit to store."""
+"""Answers a model's tool calls with a sample's canned results, or with the error that keeps a tool from running."""
 
 import json
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -38,28 +37,21 @@ def is_malformed(call: ToolCall) -> bool:
     return isinstance(call.result, dict) and str(call.result.get("error")).startswith(_MALFORMED)
 
 
-def redacted(call: ToolCall, sample_text: str) -> ToolCall:
-    """The call without keys, by the rule for a reply's text."""
-    fields = [call.name, call.arguments, call.result]
-    name, arguments, result = _with_texts(fields, lambda text: redact_reply(text, sample_text), math.inf)
-    return ToolCall(name, arguments, result, call.parallel)
-
-
 def _parsed(written: str) -> dict[str, Any] | None:
     try:
-        value = _with_texts(json.loads(written.strip() or "{}"), storable, _MAX_DEPTH)
+        value = with_texts(json.loads(written.strip() or "{}"), storable, _MAX_DEPTH)
         json.dumps(value, allow_nan=False)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
 
 
-def _with_texts(value: Any, change: Callable[[str], str], depth: float) -> Any:
+def with_texts(value: Any, change: Callable[[str], str], depth: float) -> Any:
     """A JSON value with each of its texts changed. Raises ValueError if it is nested deeper than `depth`."""
     if depth < 0:
         raise ValueError("it is nested too deeply")
     if isinstance(value, dict):
-        return {change(str(key)): _with_texts(each, change, depth - 1) for key, each in value.items()}
+        return {change(str(key)): with_texts(each, change, depth - 1) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_with_texts(each, change, depth - 1) for each in value]
+        return [with_texts(each, change, depth - 1) for each in value]
     return change(value) if isinstance(value, str) else value

@@ -81,6 +81,8 @@ class NodeActor:
             # A dialogue's files last as long as it does, since the model may keep their paths.
             folder = self._scratch / f"dialogue-{request['dialogue']}"
             request["audio_file"] = str(folder / "reply.chunks")
+        elif request["op"] == "end":
+            folder = self._scratch / f"dialogue-{request['dialogue']}"
         elif request["op"] == "load":
             request["adapter"] = msgspec.to_builtins(self._adapter)
         died_idle = self._answered and not self._child.alive

@@ -1,0 +1,1 @@
+"""Tools that really run, and the state that they change."""
