@@ -10,7 +10,6 @@ from pytest_spokenbench.core.samples import StateChange
 from pytest_spokenbench.world.matching import ANY, agrees, is_ordered
 
 _MAX_STORED_CHARS = 1 << 20
-_SHOWN_CHARS = 120
 _UNSTATED: Any = object()
 ABSENT: Any = object()
 """The value of a key that is not there."""
@@ -77,8 +76,8 @@ def state_change(stated: dict[str, Any], before: dict[str, Any], after: dict[str
     return change
 
 
-def shown(value: Any) -> str:
-    return "nothing" if value is ABSENT else one_line(json.dumps(value, ensure_ascii=False), _SHOWN_CHARS)
+def as_text(value: Any, limit: int = 120) -> str:
+    return "nothing" if value is ABSENT else one_line(json.dumps(value, ensure_ascii=False), limit)
 
 
 def _within(path: tuple[str, ...], stated: dict[str, Any], before: Any, after: Any) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pytest_spokenbench.benchmarks.suite.checks import Check, shortened, total
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.samples import Response
-from pytest_spokenbench.world.changes import Finding, findings, shown
+from pytest_spokenbench.world.changes import Finding, as_text, findings
 
 VERSION = "calls/1"
 """Raise it with any change to how a call is held, or to how its end and its state are checked."""
@@ -39,7 +39,7 @@ def check_state(response: Response) -> Iterator[Check]:
         raise Unscored("the world's state was not stored with the reply")
     found = findings(world.state, response.ending.state)
     for each in filter(lambda each: each.is_stated, found):
-        finding = _change(each) if each.holds else f"is {shown(each.after)}, and should be {shown(each.stated)}"
+        finding = _change(each) if each.holds else f"is {as_text(each.after)}, and should be {as_text(each.stated)}"
         yield Check(f"state: {shortened(each.place)}", each.holds, finding, share=_STATE)
     # A change to the wrong value does as much harm as one that is not stated at all.
     unlisted = [each for each in found if each.has_changed and not each.holds]
@@ -64,5 +64,5 @@ def without_the_callers_share(checks: Sequence[Check], response: Response) -> Se
 
 def _change(finding: Finding) -> str:
     if not finding.has_changed:
-        return f"stayed {shown(finding.after)}"
-    return f"changed from {shown(finding.before)} to {shown(finding.after)}"
+        return f"stayed {as_text(finding.after)}"
+    return f"changed from {as_text(finding.before)} to {as_text(finding.after)}"

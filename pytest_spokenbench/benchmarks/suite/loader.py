@@ -47,7 +47,7 @@ TEXT_CHECKS = ("must_say", "never_say", "must", "must_not")
 _CHECKS = ("answer", *TEXT_CHECKS, "calls", "within", "state")
 _DEFAULTS = ("within", "may_call")
 """The keys of a case that a suite may set for all of them."""
-_CASE_KEYS = ("id", "tags", "say", "caller", *_CHECKS, "may_call")
+_CASE_KEYS = ("id", "tags", "say", *_CHECKS, "may_call", "caller")
 _SEPARATOR = re.compile(r"(?<!\d),|,(?!\d{3}(?!\d))|[;，、；]| / ")
 _PATTERN = re.compile(r"[|\\^]|\S\*|\*\S|\.\+|\{\d|\[\w-\w")
 _MAX_TOOLS_SIZE = 1 << 30

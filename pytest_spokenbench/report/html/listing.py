@@ -165,11 +165,14 @@ class SampleList:
             return sample
         if not (before := self._comparison.before(record)):
             return sample | {"apart": self._comparison.why_apart(record)}
-        if record.turns:
+        # Each run's call has its own questions.
+        if record.turns and not record.ending:
             turns = tuple(msgspec.structs.replace(t, question="", references=(), inputs=()) for t in before.turns)
             before = msgspec.structs.replace(before, turns=turns)
         diffs = [
-            word_diff(old.transcript, new.transcript) if old.transcript and new.transcript else None
+            word_diff(old.transcript, new.transcript)
+            if old.transcript and new.transcript and not record.ending
+            else None
             for old, new in zip(before.turns, record.turns, strict=False)
         ]
         return sample | {"baseline": for_page(before, baseline_address), "diffs": diffs}
@@ -195,7 +198,7 @@ def _texts(record: Record) -> list[str | None]:
     texts = [record.transcript, record.reason]
     for verdict in record.verdicts:
         texts += [verdict.label, verdict.reason]
-    for turn in record.turns:
+    for turn in record.greeting_and_turns:
         texts += [turn.question, *turn.references, turn.transcript, turn.text, *(part.text for part in turn.inputs)]
         texts += [call.name for call in turn.tool_calls]
     return texts

@@ -11,7 +11,9 @@ from msgspec.structs import replace
 from pytest_spokenbench.core.records import Record, TurnRecord
 from pytest_spokenbench.core.samples import MediaKind
 from pytest_spokenbench.files.paths import link_or_copy
+from pytest_spokenbench.world.changes import as_text, findings
 
+_VALUE_CHARS = 2_000
 MISSING = ""
 """The address of a file that a record names and the run folder no longer has."""
 
@@ -20,13 +22,30 @@ MediaAddress = Callable[[MediaKind, str], str]
 
 
 def for_page(record: Record, address: MediaAddress) -> Record:
-    """The record with addresses in place of paths, and without what no page shows."""
+    """The record with addresses in place of paths, and without what no page shows.
+
+    A world's state becomes the detail `changes`, which has the place and both values of each change, as text.
+    """
 
     def shown(turn: TurnRecord) -> TurnRecord:
         inputs = tuple(replace(part, path=address(part.kind, part.path)) if part.path else part for part in turn.inputs)
-        return replace(turn, inputs=inputs, audio=turn.audio and address("audio", turn.audio))
+        return replace(turn, inputs=inputs, said=None, audio=turn.audio and address("audio", turn.audio))
 
-    return replace(record, turns=tuple(map(shown, record.turns)), details={}, hash="", item="")
+    details = {}
+    if record.ending and record.ending.state:
+        found = findings({}, record.ending.state)
+        details["changes"] = [
+            (each.place, *(as_text(v, _VALUE_CHARS) for v in (each.before, each.after))) for each in found
+        ]
+    return replace(
+        record,
+        turns=tuple(map(shown, record.turns)),
+        greeting=record.greeting and shown(record.greeting),
+        ending=record.ending and replace(record.ending, state=None),
+        details=details,
+        hash="",
+        item="",
+    )
 
 
 class LinkedMedia:

@@ -74,7 +74,7 @@ const Spokenbench = (() => {
   function question(turn, label, condition, page) {
     const inputs = turn.inputs ?? [];
     const parts = inputs.map((part) =>
-      part.kind === "text" ? prose(part.text) : medium(part.kind, part.path, `${label} ${part.kind}`, page),
+      part.kind === "keys" ? null : part.kind === "text" ? prose(part.text) : medium(part.kind, part.path, `${label} ${part.kind}`, page),
     );
     // A label such as "A:" is the caption of the part after it.
     const isLabel = (part) => /^\S{1,3}[:.)：]$/.test(part?.text?.trim() ?? "");
@@ -142,6 +142,34 @@ const Spokenbench = (() => {
     );
   }
 
+  const ENDINGS = {
+    caller: "The caller hung up.",
+    agent: "The agent hung up.",
+    limit: "The call reached its limit.",
+    test: "The test hung up.",
+  };
+
+  function change([place, before, after]) {
+    return el("li", el("code", place), " ", el("del", before), " → ", el("ins", after));
+  }
+
+  /** One run's whole call, from its greeting to what it changed in the world. */
+  function conversation(side, condition, page, named) {
+    const { greeting, turns = [], ending = {}, details: { changes } = {} } = side.record;
+    const agent = (turn, label) => el("div.line.agent", reply(turn, null, { ...side, label }, page));
+    const caller = (turn, n) => el("div.line.caller", question(turn, `Caller, turn ${n + 1}`, condition, page));
+    const changed = changes?.length ? el("ul.changes", changes.map(change)) : el("p.absent", "Nothing changed.");
+    return el(
+      "div.conversation",
+      named && el("div.label", side.label),
+      greeting && agent(greeting, "Agent's greeting"),
+      turns.length ? turns.map((turn, n) => [caller(turn, n), agent(turn, "Agent")]) : reply(null, null, side, page),
+      Object.hasOwn(ENDINGS, ending.by) && el("p.absent.ending", ENDINGS[ending.by]),
+      ending.doubt && el("p.absent.ending", `The caller was unsure: ${ending.doubt}`),
+      changes && el("div.state", field("The world's state", changed)),
+    );
+  }
+
   function verdict({ label, score, reason, votes }, record) {
     const tally = votes?.length > 1 && el("span.muted", ` votes ${votes.map(points).join(", ")}`);
     return el("li", chip(score), el("div", el("b", label), tally, reason !== record.reason && reason && prose(reason)));
@@ -182,7 +210,7 @@ const Spokenbench = (() => {
     const condition = sample.record.dataset.split("@").slice(1).join("@");
     const row = (each) => el(sides.length > 1 ? "div.pair" : "div", sides.map(each));
     const count = Math.max(...sides.map(({ record }) => record.turns?.length ?? 0));
-    const turns = Array.from({ length: count }, (_, n) => [
+    const turns = () => Array.from({ length: count }, (_, n) => [
       question(
         sample.record.turns?.[n] ?? sample.baseline.turns[n],
         count > 1 ? `Turn ${n + 1}` : "Question",
@@ -192,7 +220,13 @@ const Spokenbench = (() => {
       row((side) => reply(side.record.turns?.[n], sample.diffs?.[n]?.[side.part], side, page)),
     ]);
     const apart = sample.apart && el("p.absent", `Not compared: ${sample.apart}.`);
-    return el("div.sample", turns, row((side) => outcome(side, page, sides.length > 1)), apart);
+    const outcomes = row((side) => outcome(side, page, sides.length > 1));
+    if (sides.some(({ record }) => record.ending)) {
+      return el("div.sample", row((side) => conversation(side, condition, page, sides.length > 1)), outcomes, apart);
+    }
+    const greeted = sides.some(({ record }) => record.greeting);
+    const greetings = greeted && row((side) => reply(side.record.greeting, null, { ...side, label: "Greeting" }, page));
+    return el("div.sample", greetings, turns(), outcomes, apart);
   }
 
   /** Makes each sample that the verdict names open and play with one click. `find` gives a sample by its number. */
