@@ -46,6 +46,8 @@ class Move(Struct, frozen=True, omit_defaults=True):
     """For `end`: what the agent did that made the caller give up, such as asking one question over and over."""
     doubt: str = ""
     """Why the caller itself may have spoiled the call so far. Only the last move's counts."""
+    guessed: bool = False
+    """The doubt is about a guess that the agent may have acted on, so nothing that follows can lift it."""
 
 
 Line = Heard | Move

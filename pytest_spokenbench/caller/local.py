@@ -1,36 +1,39 @@
 """The default caller, which chooses among a few moves and so cannot invent a fact."""
 
-import re
 from collections.abc import Sequence
+from random import Random
 
-from pytest_spokenbench.caller.base import Brief, Caller, Heard, Line, Move, MoveKind
+from pytest_spokenbench.caller import patience
+from pytest_spokenbench.caller.acts import Listener
+from pytest_spokenbench.caller.base import Brief, Caller, Line, Move
+from pytest_spokenbench.caller.situation import Situation
+from pytest_spokenbench.caller.speech import spoken
+from pytest_spokenbench.caller.turn import Turn
+from pytest_spokenbench.caller.wishes import Wishes
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.measure.base import MeasurementClient
 
-VERSION = "local/1"
+VERSION = "caller/1"
+"""Raise it with any change to a move, to its words or to how they are spoken."""
 
 
 class LocalCaller(Caller):
     def __init__(self, measurements: MeasurementClient) -> None:
-        self._measurements = measurements
+        self._listener = Listener(measurements)
 
     async def signature(self, language: str) -> str:
         if language != "en":
             raise Skipped("needs a caller that speaks this language: pass --caller=anthropic, openai:ID or gemini:ID")
-        return VERSION
+        return f"{VERSION}+{await self._listener.model_name()}"
 
     async def next_move(self, brief: Brief, lines: Sequence[Line], seed: int = 0) -> Move:
-        heard = [line.transcript.lower() for line in lines if isinstance(line, Heard)]
-        if not any(isinstance(line, Move) for line in lines):
-            return _move("goal", brief.goal)
-        if heard.count(heard[-1]) > 3:
-            return Move("end", "Goodbye.", "Goodbye.", fault="the agent said the same thing four times")
-        if re.search("anything else|bye", heard[-1]):
-            return _move("end", "No, that is all. Goodbye.")
-        if asked := [name for name in brief.knows if name.lower() in heard[-1]]:
-            return _move("give", " ".join(f"My {name} is {brief.knows[name]}." for name in asked))
-        return _move("confirm", "Yes, please.") if "?" in heard[-1] else _move("goal", brief.goal)
-
-
-def _move(kind: MoveKind, text: str) -> Move:
-    return Move(kind, text, text)
+        wishes = Wishes(brief)
+        situation = await Situation.of(self._listener, wishes, lines)
+        if (fault := patience.agents_fault(lines)) and not situation.is_settled:
+            return patience.giving_up(fault)
+        answer = await Turn(self._listener, situation, Random(f"{seed} {len(lines)}")).answer()
+        doubt, guessed = answer.doubt, answer.guessed
+        if (last := situation.last) and (last.guessed or not (doubt or answer.lifts_doubt or situation.says("done"))):
+            doubt, guessed = last.doubt, last.guessed
+        facts = tuple(detail.key for detail in answer.details)
+        return Move(answer.kind, answer.text, spoken(answer.text, wishes.codes), answer.keys, facts, "", doubt, guessed)
