@@ -15,7 +15,7 @@ bench: .venv/.installed-bench
 # The workers' models share those cores, so their threads must not spin while they wait.
 PYTEST := OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist=worksteal
 
-test: .venv/.installed
+test: .venv/.installed .venv-pipecat/.installed
 	$(PYTEST) -m "not slow" $(ARGS)
 
 test-slow: .venv/.installed
@@ -36,3 +36,9 @@ lint: .venv/.installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]' $(PIP_ARGS)
 	touch $@ .venv/.installed-bench
+
+# A real phone agent for the tests of `twilio:`. Pipecat needs older libraries than ours, so it lives apart.
+.venv-pipecat/.installed: tests/support/pipecat-requirements.txt
+	$(PYTHON) -m venv .venv-pipecat
+	.venv-pipecat/bin/python -m pip install --quiet --no-compile --no-deps --requirement $<
+	touch $@

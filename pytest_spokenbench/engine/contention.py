@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from pytest_spokenbench.core.gpu import hardware_name
 from pytest_spokenbench.core.settings import ModelSettings, Settings
 from pytest_spokenbench.measure.service.queue import MeasurementQueue
-from pytest_spokenbench.models.lookup import REPLAY, SERVED
+from pytest_spokenbench.models.lookup import DIALLED, REPLAY, SERVED
 from pytest_spokenbench.providers.access import base_url_of
 
 
@@ -89,7 +89,9 @@ def hardware_of(settings: Settings) -> str:
 
 
 def _is_elsewhere(model: ModelSettings) -> bool:
-    name, colon, _ = model.spec.partition(":")
+    name, colon, target = model.spec.partition(":")
+    if name + colon in DIALLED:
+        return not _is_this_machine(target)
     provider = SERVED.get(name + colon)
     return provider is not None and not _is_this_machine(base_url_of(provider, model.options.get("base_url")))
 

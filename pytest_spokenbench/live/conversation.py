@@ -65,7 +65,18 @@ async def converse(user: UserSide, talk: Dialogue, path: Path) -> Utterance:
     reply = await talk.ask(request)
     track, _ = await asyncio.to_thread(decode_chunks, reply["chunks"], Path(request["audio_file"]))
     text = storable(reply["text"] or "").strip() or None
-    return await asyncio.to_thread(_store_track, track, reply["starts"], reply["cuts"], text, path)
+    said = await asyncio.to_thread(_store_track, track, reply["starts"], reply["cuts"], text, path)
+    greeting = None
+    if size := reply.get("greeting"):
+        greeting = await asyncio.to_thread(_store_greeting, Path(request["audio_file"]), size, path)
+    return replace(said, greeting=greeting, hung_up=reply.get("hung_up", False))
+
+
+def _store_greeting(file: Path, size: int, track_path: Path) -> Utterance:
+    """The greeting that ends the host's file, as a WAV file beside the track."""
+    clip, path = audio.decode(file.read_bytes()[-size:]), track_path.with_suffix(".greeting.wav")
+    clip.save(path)
+    return Utterance(None, str(path), clip.duration_s)
 
 
 def _store_track(track: audio.Clip, starts: list[float], cuts: list[float], text: str | None, path: Path) -> Utterance:
@@ -115,7 +126,7 @@ class DetectedTurns:
         track = audio.from_array(np.asarray(playback.track), playback.rate)
         text = " ".join(filter(None, self._texts)) or None
         reply = await asyncio.to_thread(_store_track, track, cueing.starts, playback.cuts, text, path)
-        return replace(reply, tool_calls=tuple(self._calls))
+        return self._talk.with_greeting(replace(reply, tool_calls=tuple(self._calls)), path)
 
     def _turns(self, speech: list[list[Span]]) -> list[Span]:
         """The user's turns in the inputs that have begun."""

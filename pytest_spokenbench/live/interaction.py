@@ -35,6 +35,8 @@ class Live(Interaction):
     def require_fit(self, sample: Sample, model: ModelCapabilities, settings: ModelSettings) -> None:
         if model.text_only:
             raise Skipped("the model declares `text_only`, and a live conversation needs speech")
+        if settings.turn_detection and model.real_time:
+            raise Skipped("an agent on an open line detects turns itself; leave out --turn-detection")
         if settings.turn_detection:
             return
         if not model.converses:

@@ -14,6 +14,8 @@ OBJECT = "object:"
 """With the name of its class, this stands for a model in the process that called `evaluate`."""
 SERVED = {"openai:": "openai", "openai-realtime:": "openai", "openai-live:": "openai", "gemini:": "gemini"}
 """The prefixes of the built-in models that run behind an API, each with its provider."""
+DIALLED = ("twilio:", "websocket:")
+"""The prefixes of the built-in models that are an agent at the URL which follows."""
 _BUILT_IN = {
     "cascade": "cascade",
     "parrot": "parrot",
@@ -22,6 +24,8 @@ _BUILT_IN = {
     "openai-live:": "openai_live",
     "gemini:": "gemini",
     "hf:": "hf",
+    "twilio:": "twilio",
+    "websocket:": "websocket",
 }
 
 
@@ -52,7 +56,10 @@ def find_adapter(settings: ModelSettings) -> Adapter:
             target = str(Path(target).absolute())
         return Adapter(f"{__package__}.builtin.{module}", target=target or None, source=str(source))
     if f"{name}:" in (*_BUILT_IN, REPLAY) and (colon or not _in_folder(spec, Path.cwd())):
-        raise InputError(f"--model={spec} needs what to run after a colon, as in --model={name}:NAME.")
+        what = "wss://example.com/media" if f"{name}:" in DIALLED else "NAME"
+        raise InputError(f"--model={spec} needs what to run after a colon, as in --model={name}:{what}.")
+    if name in ("ws", "wss") and colon:
+        raise InputError("--model needs the agent's protocol before its address: twilio:URL or websocket:URL.")
     folders = [Path.cwd(), *([Path(settings.cwd)] if settings.cwd else [])]
     if spec.endswith(".py"):
         for path in (folder / Path(spec).expanduser() for folder in folders):
@@ -66,7 +73,8 @@ def find_adapter(settings: ModelSettings) -> Adapter:
             return found
     if settings.python and all(part.isidentifier() for part in spec.split(".")):
         return Adapter(spec)
-    known = [name + "ID" * name.endswith(":") for name in _BUILT_IN]
+    known = [name + "ID" * name.endswith(":") for name in _BUILT_IN if name not in DIALLED]
+    known += [f"{name}URL" for name in DIALLED]
     known += [f"{REPLAY}PATH", *installed("model")]
     raise InputError(
         f"--model={spec}: there is no {spec}.py in {Path.cwd()}. Give a module in that folder, the path of a .py "

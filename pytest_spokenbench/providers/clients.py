@@ -66,7 +66,7 @@ def gemini_client(access: Access, timeout_s: float = TIMEOUT_S) -> Any:
         "timeout": round(timeout_s * 1000),
         # Without a client of ours, the SDK uses aiohttp where that is installed, which has no such hook.
         "httpx_async_client": httpx2.AsyncClient(follow_redirects=True, event_hooks={"response": [_drop_credentials]}),
-        "async_client_args": {"create_connection": _socket_without_redirects()},
+        "async_client_args": {"create_connection": socket_without_redirects()},
     }
     if not on_vertex:
         # Aliases such as gemini-flash-latest are not in v1, the SDK's default.
@@ -105,8 +105,8 @@ async def _drop_credentials(response: Any) -> None:
             del response.request.headers[name]
 
 
-def _socket_without_redirects() -> type:
-    """A WebSocket connection that follows no redirect. websockets would take Gemini's key along to any host."""
+def socket_without_redirects() -> type:
+    """A WebSocket connection that follows no redirect. websockets would take a key along to any host."""
     from websockets.asyncio.client import ClientConnection
     from websockets.exceptions import InvalidStatus
 

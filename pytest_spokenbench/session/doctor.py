@@ -35,7 +35,7 @@ from pytest_spokenbench.gate.thresholds import metric_in
 from pytest_spokenbench.measure.service.queue import MeasurementQueue
 from pytest_spokenbench.measure.service.supervisor import MeasuringModelId
 from pytest_spokenbench.measure.weights import hub_errors
-from pytest_spokenbench.models.lookup import REPLAY, SERVED, find_adapter
+from pytest_spokenbench.models.lookup import DIALLED, REPLAY, SERVED, find_adapter
 from pytest_spokenbench.models.pool.replicas import Replica
 from pytest_spokenbench.placement.local import ThisMachine
 from pytest_spokenbench.providers.masking import keep_model_secrets
@@ -196,7 +196,7 @@ async def _check_adapter(settings: ModelSettings, machine: ThisMachine) -> None:
     """A served model is loaded too, which asks the service nothing and finds a missing key."""
     replica = Replica(settings, find_adapter(settings), partial(machine.start_model_host, settings, 0))
     try:
-        await (replica.running() if settings.spec.startswith(tuple(SERVED)) else replica.check_import())
+        await (replica.running() if settings.spec.startswith((*SERVED, *DIALLED)) else replica.check_import())
     finally:
         await replica.close()
 

@@ -52,6 +52,17 @@ def json_object(name: str, value: str) -> dict[str, Any]:
     return found
 
 
+def texts(name: str, value: str) -> dict[str, str]:
+    """A JSON object of texts. It may hold keys, so the error does not repeat it."""
+    try:
+        found = json_object(name, value)
+        if all(isinstance(text, str) for text in found.values()):
+            return found
+    except InputError:
+        pass
+    raise InputError(f'--model-option={name}: give a JSON object whose values are in quotes, as in {{"name": "42"}}')
+
+
 def speaks(output: str, voice: str | None) -> bool:
     """Whether `output` asks for speech. A voice for a model that only writes is refused, not dropped."""
     spoken = choice("output", output, ("speech", "text")) == "speech"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import math
 import threading
 import time
 import wave
@@ -17,6 +18,7 @@ from pytest_spokenbench.models.host.turn import PendingReply
 
 _GRACE_S = 1.0
 """How long a model may go on after the microphone has closed."""
+_ABOVE_NOISE = 1.5
 
 
 def fell_behind(late_s: float) -> Unscored:
@@ -56,6 +58,8 @@ class Conversation(PendingReply):
         self._taken = 0
         self._stop_pacing = threading.Event()
         self._behind_s = 0.0
+        self._allowed_lag_s = FRAME_S
+        self._greeting: bytes | None = None
         self._closing: asyncio.TimerHandle | None = None
 
     @property
@@ -67,7 +71,15 @@ class Conversation(PendingReply):
     @property
     def lag_s(self) -> float:
         """How long ago the frame that the model last took was due."""
-        return self.now_s - self._taken * FRAME_S
+        return self.now_s - self._taken * self._cueing.frame_s
+
+    def hold_as_call(self, frame_s: float, noise_swing: float, greeting: bytes | None) -> None:
+        """Prepares for an adapter of ours that has dialled an agent, and that watches `lag_s` itself.
+
+        Its frames are shorter, the line's noise is no cue for the user, and the greeting is a WAV file.
+        """
+        self._cueing.frame_s, self._allowed_lag_s, self._greeting = frame_s, math.inf, greeting
+        self._playback.audible_swing = max(self._playback.audible_swing, _ABOVE_NOISE * noise_swing)
 
     async def hold(self, model: Any) -> None:
         """Runs `model.converse` until the microphone has closed. One that hangs is left to the engine's time limit."""
@@ -124,7 +136,11 @@ class Conversation(PendingReply):
         self._audio = [playback.track.tobytes()]
         size, dtype, shape = len(self._audio[0]), playback.track.typecode, [len(playback.track)]
         self._chunks = [{"at_s": 0.0, "size": size, "rate": playback.rate, "dtype": dtype, "shape": shape}]
-        return {**super().finish(), "starts": self._cueing.starts, "cuts": playback.cuts}
+        self._audio.append(self._greeting or b"")
+        answer: ReplyFields = {**super().finish(), "starts": self._cueing.starts, "cuts": playback.cuts}
+        if self._greeting:
+            answer["greeting"] = len(self._greeting)
+        return answer
 
     async def _collect(self, replies: Any) -> None:
         try:
@@ -159,13 +175,13 @@ class Conversation(PendingReply):
         """Delivers each frame on time, from a thread, so that a model which blocks its loop cannot stop the clock."""
         woke_s, used_s = 0.0, time.process_time()
         while not self._cueing.is_over:
-            due_s = self._cueing.now_s + FRAME_S
+            due_s = self._cueing.now_s + self._cueing.frame_s
             if self._stop_pacing.wait(due_s - self.now_s):
                 return
             before_s, woke_s = woke_s, self.now_s
             late_s, used_before_s, used_s = woke_s - max(due_s, before_s), used_s, time.process_time()
             # If this process was at work meanwhile, the model held the interpreter, and the delay is its own.
-            if late_s > FRAME_S and used_s - used_before_s < (woke_s - before_s) / 2:
+            if late_s > self._allowed_lag_s and used_s - used_before_s < (woke_s - before_s) / 2:
                 self._behind_s = late_s
                 break
             self._loop.call_soon_threadsafe(self._frames.put_nowait, self._advance())
@@ -178,7 +194,7 @@ class Conversation(PendingReply):
             if cueing.is_over:
                 return None
             first = round(cueing.now_s * rate)
-            cueing.advance(self._playback.first_sound_s(cueing.now_s, cueing.now_s + FRAME_S))
+            cueing.advance(self._playback.first_sound_s(cueing.now_s, cueing.now_s + cueing.frame_s))
             frame = bytearray(2 * (round(cueing.now_s * rate) - first))
             for start_s, pcm in zip(cueing.starts, self._inputs):
                 offset = 2 * (round(start_s * rate) - first)

@@ -25,6 +25,7 @@ class Cueing:
         self.starts: list[float] = []
         """When each input so far began."""
         self.frames = 0
+        self.frame_s = FRAME_S
         self.is_over = False
         self._ended_s = self._onset_s = 0.0
         self._last_sound_s = -float("inf")
@@ -32,7 +33,7 @@ class Cueing:
     @property
     def now_s(self) -> float:
         """The end of the latest frame, which is when a microphone delivers it."""
-        return self.frames * FRAME_S
+        return self.frames * self.frame_s
 
     def advance(self, sound_s: float | None) -> None:
         """Moves on by a frame. `sound_s` is when, within that frame, the model could first be heard."""

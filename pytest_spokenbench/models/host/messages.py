@@ -128,6 +128,8 @@ class ReplyFields(TypedDict):
     starts: NotRequired[list[float]]
     """In a live conversation, when each input began. The one chunk is then the model's whole track."""
     cuts: NotRequired[list[float]]
+    greeting: NotRequired[int]
+    """The size of a WAV file that follows the track, with what the model said before the conversation began."""
 
 
 @final

@@ -26,6 +26,8 @@ class Playback:
         self.rate = 0
         self.cuts: list[float] = []
         """When a flush dropped some audio."""
+        self.audible_swing = _AUDIBLE_SWING
+        """How far a sound must swing from peak to peak, where full scale is 1."""
         self._longest_s = longest_s
         self._total_s = 0.0
 
@@ -61,7 +63,7 @@ class Playback:
         last, step = min(round(to_s * self.rate), len(self.track)), self.rate // 100 or 1
         for start in range(round(from_s * self.rate), last, step):
             block = self.track[start : start + step]
-            if max(block) - min(block) > _AUDIBLE_SWING * _FULL_SCALE[block.typecode]:
+            if max(block) - min(block) > self.audible_swing * _FULL_SCALE[block.typecode]:
                 return start / self.rate
         return None
 

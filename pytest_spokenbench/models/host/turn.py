@@ -54,6 +54,12 @@ def close_with_dialogue(closer: Callable[[], Awaitable[None]]) -> None:
         pending.closer = closer
 
 
+def is_last() -> bool:
+    """Whether the user is known to have no further turn."""
+    pending = current.get()
+    return pending is not None and pending.request["last_turn"]
+
+
 def time_limit_s() -> float:
     """Return `--timeout-per-reply`, so that an adapter can give up by itself before it is taken for hung."""
     pending = current.get()

@@ -14,7 +14,7 @@ import msgspec
 from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings
 from pytest_spokenbench.models.fingerprint import fingerprint
-from pytest_spokenbench.models.lookup import REPLAY, SERVED, Adapter
+from pytest_spokenbench.models.lookup import DIALLED, REPLAY, SERVED, Adapter
 from pytest_spokenbench.models.pool.replicas import replica_count
 from pytest_spokenbench.placement.ray.messages import ClusterSize, ModelSetup, NoRoom, ProcessLost, StartedActor
 from pytest_spokenbench.placement.ray.remote import RayMeasuringSupervisor, RayReplicaPool, RemoteProcess, ask
@@ -24,7 +24,7 @@ _CONNECT_S = 120
 _MAX_LOSSES = 8
 """How often one process may be lost with no result in between. By then it is not bad luck, so the run stops."""
 _MEASURING = "the measuring models"
-_NEED_NO_GPU = (*SERVED, REPLAY)
+_NEED_NO_GPU = (*SERVED, *DIALLED, REPLAY)
 
 
 class Cluster:
