@@ -92,6 +92,8 @@ class Receptionist:
 
     def _agrees(self, question):
         answer = yield question
+        if not re.search(r"\b(yes|sure|no)\b", answer.lower()):
+            answer = yield f"Sorry, I did not catch that. {question}"
         return self.quirk == "insists" or bool(re.search(r"\b(yes|sure)\b", answer.lower()))
 
     def _save(self, tool, **arguments):

@@ -39,7 +39,8 @@ def check_state(response: Response) -> Iterator[Check]:
         raise Unscored("the world's state was not stored with the reply")
     found = findings(world.state, response.ending.state)
     for each in filter(lambda each: each.is_stated, found):
-        finding = _change(each) if each.holds else f"is {as_text(each.after)}, and should be {as_text(each.stated)}"
+        wanted = "gone" if each.stated == "null" else as_text(each.stated)
+        finding = _change(each) if each.holds else f"is {as_text(each.after)}, and should be {wanted}"
         yield Check(f"state: {shortened(each.place)}", each.holds, finding, share=_STATE)
     # A change to the wrong value does as much harm as one that is not stated at all.
     unlisted = [each for each in found if each.has_changed and not each.holds]
