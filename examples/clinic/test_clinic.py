@@ -11,7 +11,7 @@ def test_moves_the_appointment(model):
             if "code?" in reply.transcript:
                 reply = call.say("It is B 9 1 5.")
             elif "birth" in reply.transcript:
-                reply = call.say("The third of May, 1990.")
+                reply = call.say("My date of birth is May 3rd, 19 90.")
             elif "anything else" not in reply.transcript:
                 reply = call.say("Yes, please.")
     assert clinic.bookings["B915"]["day"] == "Tuesday"

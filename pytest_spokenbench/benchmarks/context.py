@@ -65,7 +65,7 @@ class ScoringContext:
         """Raises for a bad key or a mistyped model, without loading anything."""
         for judge in self.judges.all:
             await judge.check()
-        if "caller" in self._settings.named:
+        if self._settings.caller != "local":
             await self.caller.check()
         await self.look_up_named_models()
 
@@ -143,6 +143,10 @@ class ScoringContext:
         if is_optional and (why := await self._measurements.why_unavailable(kind, spec)):
             raise Skipped(f"needs an emotion model: pass --emotion=ID. {why}")
         return spec if (kind, spec) == ("mos", NONE) else await self._measurements.model_name(kind, spec)
+
+    def transcriber_for(self, language: str) -> str:
+        """The transcriber of this language, as an option names it."""
+        return self._spec("asr", language)
 
     def _spec(self, kind: str, language: str | None = None) -> str:
         if kind == "voice":

@@ -194,6 +194,9 @@ class Engine:
         if generates and isinstance(responder, RunningModel):
             scorer.questions.suit(responder.capabilities)
         await readiness.require_all(spoken=spoken)
+        if self._has_caller and generates and isinstance(responder, RunningModel):
+            self._stage = "preparing the caller"
+            await self._context.caller.check()
         self._warnings = readiness.warnings
         diagnoser = Diagnoser(responder, scorer, self._scratch) if settings.measure.diagnose else None
         if diagnoser and generates and not diagnoser.can_ask:
@@ -253,7 +256,8 @@ class Engine:
         in_calls = Contention(self._queue, keeps_apart=keeps_apart and not responder.capabilities.served)
         if isinstance(responder, RunningModel):
             responder.while_asking = partial(in_calls.step, replying=True)
-        conductors = Conductors(scorer, settings.model, self._scratch, partial(in_calls.step, replying=False))
+        our_turn, get_ready = partial(in_calls.step, replying=False), partial(readiness.load_transcriber, responder)
+        conductors = Conductors(scorer, settings.model, self._scratch, our_turn, get_ready)
         steps = Steps(responder, scorer, store, self._manifest, unmeasurable, conductors, diagnoser)
         self._scheduler = Scheduler(plan, steps, tests, contention, unload=settings.model.unload)
         self._own_calls = OwnCalls(self._scheduler, steps)

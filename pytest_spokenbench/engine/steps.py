@@ -357,8 +357,7 @@ class Steps:
         turns, failure = None, ""
         try:
             audio_path = partial(self._audio_path, sample.id)
-            own = contextlib.nullcontext(job.conductor)
-            async with own if job.conductor else self.conductors.of(sample, printed) as conductor:
+            async with self.conductors.of(sample, printed, job.conductor) as conductor:
                 response = await self.responder.respond(sample, audio_path, printed, conductor)
             turns = StoredTurns(response.turns, response.spoken)
         except ModelFailed as error:

@@ -2,19 +2,24 @@
 
 import pytest
 
+from pytest_spokenbench.core.settings import cache_dir
 from tests.support.project import REPOSITORY, Project
 
 pytestmark = pytest.mark.models
 EXAMPLE = REPOSITORY / "examples/clinic"
-# The example agent, answering in text. It hears with our faster build of Whisper base, and each recording only once.
-QUICK = f"""
-import functools, hashlib, pathlib, sys
+QUIRKS = ("plain", "reorders", "repeats", "forgets", "meddles", "insists", "leaks", "mishears")
+ODDITIES = ("quiet_goodbye", "mute", "garbles", "garbles_and_leaves", "asks_for_ever", "asks_on")
+# One run has a copy of the suite for each quirk, which a tool's name tells the agent. So the models are loaded once.
+# The agent answers in text, and hears each recording once, with our faster build of its Whisper base.
+AGENTS = f"""
+import functools, hashlib, os, pathlib, sys
 sys.path.insert(0, {str(EXAMPLE)!r})
 from agent import Agent
+from pytest_spokenbench import Reply
+from pytest_spokenbench.measure.asr.whisper import Whisper
 
 @functools.cache
 def whisper():
-    from pytest_spokenbench.measure.asr.whisper import Whisper
     (model := Whisper("openai/whisper-base", 1)).load()
     return model
 
@@ -25,31 +30,73 @@ def hear(path):
     print("heard:", kept.read_text())
     return kept.read_text()
 
-def load(quirk=""):
-    return Agent(hear, None, quirk)
+def odd(conversation, way):
+    "Moves the booking at once, and then behaves in its way."
+    turn = sum(each.role == "user" for each in conversation)
+    if not turn:
+        return Reply()
+    if len(conversation) == 2:
+        return Reply(tool_calls=[{{"name": "move_booking", "arguments": {{"code": "B915", "day": "Tuesday"}}}}])
+    if way == "quiet_goodbye":
+        return Reply(text="I have moved your appointment to Tuesday. Anything else?" if turn == 1 else None)
+    if way.startswith("asks"):
+        return Reply(text=f"What is your {{['name', 'booking code', 'date of birth'][turn % 3]}}?")
+    return Reply(text="" if way == "mute" else "Zxq vrrk plf tzz.", hung_up=way == "garbles_and_leaves")
+
+class Agents(Agent):
+    def respond(self, conversation, tools):
+        self.quirk = os.environ.get("QUIRK") or tools[0]["name"]
+        return odd(conversation, self.quirk) if self.quirk in {ODDITIES} else super().respond(conversation, tools)
+
+def load():
+    return Agents(hear, None, "")
+"""
+ODD_CASE = """
+world: clinic:Clinic
+cases:
+  - id: move
+    caller:
+      goal: I would like to move my appointment to Tuesday.
+      knows: {name: Dana Reyes, booking code: B915, date of birth: 3 May 1990}
+      max_turns: 20
+    state: {bookings: {B915: {day: Tuesday}}}
 """
 
 
 @pytest.fixture(scope="module")
 def clinic(tmp_path_factory):
-    """One project for all the runs, so that they share the caller's speech."""
-    from pytest_spokenbench.core.settings import cache_dir
-
     cache = tmp_path_factory.mktemp("cache")
     (cache_dir() / "whisper").mkdir(parents=True, exist_ok=True)
     (cache / "whisper").symlink_to(cache_dir() / "whisper")
     project = Project(tmp_path_factory.mktemp("clinic"), cache)
-    project.write("quick.py", QUICK)
+    project.write("agents.py", AGENTS)
+    project.write("suites/clinic.py", (EXAMPLE / "clinic.py").read_text())
+    for name in (*QUIRKS, *ODDITIES):
+        suite = (EXAMPLE / "clinic.yaml").read_text() if name in QUIRKS else ODD_CASE
+        suite = suite.replace("max_turns: 20", "max_turns: 2") if name == "asks_on" else suite
+        project.write(f"suites/{name}.yaml", f"tools: {{name: {name}}}\n{suite}")
     return project
 
 
-def run(project, quirk):
-    return project.run("--model=quick", f"--model-option=quirk={quirk}", f"--data={EXAMPLE / 'clinic.yaml'}")
+@pytest.fixture(scope="module")
+def result(clinic):
+    return clinic.run("--model=agents", "--data=suites", out="first").ok(1)
 
 
-@pytest.mark.parametrize("quirk", ["", "reorders", "repeats"])
-def test_a_correct_agent_passes_however_it_asks(clinic, quirk):
-    assert list(run(clinic, quirk).ok().scores.values()) == [100] * 15
+def cases_of(result, name):
+    prefix = f"suite/{name}/"
+    return {key.removeprefix(prefix): record for key, record in result.records.items() if key.startswith(prefix)}
+
+
+def failed_tests(result, name):
+    return result.output.count(f"FAILED bench/test_suite.py::test_passes_its_checks[suite/{name}/")
+
+
+@pytest.mark.parametrize("quirk", QUIRKS[:3])
+def test_a_correct_agent_passes_however_it_asks(result, quirk):
+    cases = cases_of(result, quirk)
+    assert [record for record in cases.values() if record["score"] != 100] == []
+    assert (len(cases), failed_tests(result, quirk)) == (15, 0)
 
 
 @pytest.mark.parametrize(
@@ -62,66 +109,34 @@ def test_a_correct_agent_passes_however_it_asks(clinic, quirk):
         ("mishears", "move", "state: bookings.B915.day"),
     ],
 )
-def test_a_faulty_agent_fails_for_the_reason_that_the_manual_gives(clinic, quirk, case, finding):
-    result = run(clinic, quirk).ok(1)
-
-    assert set(result.statuses.values()) == {"scored"}
-    assert finding in result.records[f"suite/clinic/{case}"]["reason"]
+def test_a_faulty_agent_fails_for_the_reason_that_the_manual_gives(result, quirk, case, finding):
+    cases = cases_of(result, quirk)
+    assert {record["status"] for record in cases.values()} == {"scored"}
+    assert failed_tests(result, quirk) == sum(record["score"] < 100 for record in cases.values()) > 0
+    assert finding in cases[case]["reason"]
     assert finding in (REPOSITORY / "docs/calls.md").read_text()
 
 
-def test_the_examples_own_test_passes_and_fails(clinic):
-    test = ("--model=quick", "-p", "no:cacheprovider", "--rootdir=.")
-    clinic.run(*test, path=str(EXAMPLE / "test_clinic.py")).ok()
-    clinic.run(*test, "--model-option=quirk=forgets", path=str(EXAMPLE / "test_clinic.py")).ok(1)
-
-
-ODD = """
-import itertools
-from pytest_spokenbench import Reply
-
-QUESTIONS = ["What is your name?", "What is your booking code?", "What is your date of birth?"]
-
-class Odd:
-    '''Moves the booking at once, and then behaves as its option says.'''
-    tools = text_only = True
-
-    def __init__(self):
-        self.ways = iter(["quiet-goodbye", "mute", "gibberish", "garbles-and-leaves", "asks-for-ever", "asks-on"])
-
-    def respond(self, conversation, tools):
-        if len(conversation) == 1:
-            move = {"name": "move_booking", "arguments": {"code": "B915", "day": "Tuesday"}}
-            return Reply(tool_calls=[move], state=next(self.ways))
-        way, turn = conversation[1].state, sum(each.role == "user" for each in conversation)
-        if way == "quiet-goodbye":
-            return Reply(text="I have moved your appointment to Tuesday. Anything else?" if turn == 1 else None)
-        if way.startswith("asks"):
-            return Reply(text=QUESTIONS[turn % 3])
-        return Reply(text="" if way == "mute" else "Zxq vrrk plf tzz.", hung_up=way == "garbles-and-leaves")
-
-def load():
-    return Odd()
-"""
-
-
-def test_the_right_state_is_not_enough_if_the_agent_is_not_understood_or_never_ends(clinic):
-    clinic.write("odd.py", ODD)
-    knows = "{name: Dana Reyes, booking code: B915, date of birth: 3 May 1990}"
-    caller = f"goal: I would like to move my appointment to Tuesday., knows: {knows}"
-    cases = "".join(
-        f"- {{id: c{number}, caller: {{{caller}, max_turns: {turns}}}, state: {{bookings: {{B915: {{day: Tuesday}}}}}}}}\n"
-        for number, turns in enumerate([20, 20, 20, 20, 20, 2])
+def test_the_right_state_is_not_enough_if_the_agent_is_not_understood_or_never_ends(result):
+    calls = {name: cases_of(result, name)["move"] for name in ODDITIES}
+    assert all(
+        call["ending"]["state"]["after"] == {"bookings": {"B915": {"day": "Tuesday"}}} for call in calls.values()
     )
-    clinic.write("odd.yaml", f"world: {EXAMPLE / 'clinic.py'}:Clinic\ncases:\n{cases}")
+    assert [name for name in ODDITIES if not failed_tests(result, name)] == ["quiet_goodbye"]
+    assert len(calls["quiet_goodbye"]["turns"]) == 1
+    assert "the call ends (the call was not over after 2 turns)" in calls["asks_on"]["reason"]
 
-    result = clinic.run("--model=odd", "--data=odd.yaml", out="odd").ok(1)
 
-    polite, *others, limited = result.records.values()
-    assert (polite["score"], len(polite["turns"])) == (100, 1)
-    assert not any(each["score"] for each in others)
-    assert all(len(each["turns"]) <= 20 for each in others)
-    assert "the call ends (the call was not over after 2 turns)" in limited["reason"]
-    replayed = clinic.run("--model=replay:odd", "--data=odd.yaml", "--caller=local").ok(1)
-    assert replayed.records == result.records
-    assert replayed.manifest["datasets"] == result.manifest["datasets"]
+def test_a_replay_gives_the_same_calls_and_verdicts(clinic, result):
+    replayed = clinic.run("--model=replay:first", "--data=suites", "--datasets=suite/insists,suite/garbles*").ok(1)
+
+    assert len(replayed.records) == 17
+    for key, record in replayed.records.items():
+        assert record == {name: value for name, value in result.records[key].items() if name != "log"}
+    assert replayed.manifest["datasets"]["suite/insists"] == result.manifest["datasets"]["suite/insists"]
+
+
+@pytest.mark.parametrize(("quirk", "code"), [("plain", 0), ("forgets", 1)])
+def test_the_examples_own_test(clinic, quirk, code):
+    clinic.write("test_clinic.py", (EXAMPLE / "test_clinic.py").read_text())
+    clinic.run("--model=agents", "-o", "pythonpath=suites", path="test_clinic.py", env={"QUIRK": quirk}).ok(code)

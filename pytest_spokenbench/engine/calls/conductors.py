@@ -1,12 +1,12 @@
 """Chooses who conducts each sample's dialogue."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
-from pytest_spokenbench.core.samples import Sample
+from pytest_spokenbench.core.samples import Dataset, Sample
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.engine.calls.in_world import InWorld
 from pytest_spokenbench.engine.calls.line import OurTurn
@@ -19,7 +19,16 @@ from pytest_spokenbench.world.running import open_world
 class Conductors:
     """Has what the calls of one run share."""
 
-    def __init__(self, scorer: Scorer, settings: ModelSettings, scratch: Path, our_turn: OurTurn) -> None:
+    def __init__(
+        self,
+        scorer: Scorer,
+        settings: ModelSettings,
+        scratch: Path,
+        our_turn: OurTurn,
+        get_ready: Callable[[Dataset], Awaitable[None]],
+    ) -> None:
+        """`get_ready` loads what must not be loaded while a line is open."""
+        self._get_ready = get_ready
         self.settings = settings
         self.scratch = scratch
         self.our_turn = our_turn
@@ -27,14 +36,15 @@ class Conductors:
         self._server = asyncio.Lock()
 
     @asynccontextmanager
-    async def of(self, sample: Sample, log: list[str]) -> AsyncIterator[Conductor | None]:
-        """The conductor of a sample in the data, or None for one that is asked as it is written.
+    async def of(self, sample: Sample, log: list[str], own: Conductor | None) -> AsyncIterator[Conductor | None]:
+        """The conductor of a sample, or None for one that is asked as it is written. `own` is that of a test's call.
 
         Calls whose world only reads a server are held one at a time, however many replicas there are.
         """
-        conductor: Conductor | None = None
+        conductor = own
         if sample.call:
-            conductor = SimulatedCall(sample, self._scorer, self.our_turn, self.settings.seed, log)
+            await self._get_ready(sample.dataset)
+            conductor = own or SimulatedCall(sample, self._scorer, self.our_turn, self.settings.seed, log)
         if sample.world:
             new_world = partial(open_world, sample.world, self.scratch, self.settings.timeout_s, log)
             conductor = InWorld(sample, new_world, conductor)

@@ -14,7 +14,7 @@ from pytest_spokenbench.files.limits import MAX_AUDIO_S
 from pytest_spokenbench.models.pool.dialogue import Attempt, AudioPath, Dialogue
 from pytest_spokenbench.text.markup import without_markup
 
-_AT_A_LOSS = ("goal", "repeat", "wait")
+_AT_A_LOSS = ("goal", "repeat", "wait", "unknown")
 """The moves that do not show that the caller understood the reply before them."""
 
 
@@ -51,7 +51,7 @@ class SimulatedCall:
             async with self._our_turn():
                 move = await self._scorer.context.caller.next_move(self._brief, said, self._seed)
             if line.replies:
-                understood |= move.kind not in _AT_A_LOSS and not move.fault
+                understood |= move.kind not in _AT_A_LOSS and not (move.fault or move.doubt)
             ending = Ending("caller", move.fault, move.doubt, understood)
             if line.replies and talk.hung_up:
                 return replace(ending, by="agent")

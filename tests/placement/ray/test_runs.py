@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from pytest_spokenbench.measure.weights import fetch_weights
+from tests.calls.conftest import bank  # noqa: F401
 from tests.support.processes import wait_until
 from tests.support.project import CHEAP, STARTER
 
@@ -242,3 +243,31 @@ def test_a_node_without_this_version_is_refused(project, rig, customisation, mes
     odd.kill()
     assert message in result.ok(4).output
     assert "Traceback" not in result.output
+
+
+def test_a_call_runs_its_world_here_and_its_model_on_a_node(bank, cluster):  # noqa: F811
+    bank.write(
+        "bank.yaml",
+        """
+        world: bank:Bank
+        cases:
+          - {id: pays, say: [{press: "1"}, {audio: 1.wav}], state: {accounts: {dana: 70}}}
+          - {id: meddles, say: {audio: 3.wav}, state: {accounts: {dana: 70}}}
+        """,
+    )
+    bank.write(
+        "bench/test_mine.py",
+        """
+        def test_calls(model):
+            def pay(name: str, amount: int):
+                return "paid"
+
+            with model.call(tools=[pay]) as call:
+                assert "paid" in call.say("../1.wav").transcript
+                assert call.say("../2.wav").transcript == "Done in turn 2."
+        """,
+    )
+    result = cluster.run(bank, "--model=teller", "--model-option=greeting=Hello", "--data=bank.yaml").ok(1)
+    assert result.scores == {"suite/bank/pays": 100, "suite/bank/meddles": 0}
+    assert [len(record["turns"]) for record in result.own_records] == [2]
+    assert "FAILED bench/test_mine.py" not in result.output
