@@ -50,7 +50,7 @@ def ears():
 
     def hear(path):
         frames, _ = soundfile.read(path, dtype="float32")
-        return whisper(frames, generate_kwargs={"language": "en", "num_beams": 1, "max_new_tokens": 60})["text"]
+        return whisper(frames, generate_kwargs={"language": "en", "num_beams": 1})["text"]
 
     return hear
 
