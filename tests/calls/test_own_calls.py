@@ -143,7 +143,9 @@ def test_plays(model):
 @pytest.mark.models
 def test_voices_conditions_and_repeats_apply(bank):
     voices = "--voices=en_US-ljspeech-medium,en_US-john-medium"
-    result = run(bank, VARIED, voices, "--conditions=clean,phone", "--repeats=2").ok()
+    options = (voices, "--conditions=clean,phone", "--repeats=2")
+    run(bank, VARIED, *options, out="first").ok()
+    result = run(bank, VARIED, *options, "--resume", out="first").ok()
 
     ways = ("", "@phone", "@voice:en_US-john-medium", "@voice:en_US-john-medium+phone")
     expected = {f"own/test_speaks{way}" for way in ways} | {"own/test_plays", "own/test_plays@phone"}

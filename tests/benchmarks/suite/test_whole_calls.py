@@ -6,13 +6,14 @@ import re
 import pytest
 
 from pytest_spokenbench.benchmarks.context import ScoringContext
-from pytest_spokenbench.benchmarks.suite import Suites
+from pytest_spokenbench.benchmarks.suite import Suites, endings
 from pytest_spokenbench.benchmarks.suite.discovery import find_suites
 from pytest_spokenbench.core.errors import InputError, Unscored
 from pytest_spokenbench.core.samples import Ending, Response, StateChange, ToolCall, Turn, Utterance
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.runs.media import sample_hash
 from tests.benchmarks.suite.conftest import Scripted
+from tests.test_scorer_versions import assert_unchanged
 
 SHOP = """
 class Shop:
@@ -169,3 +170,21 @@ def test_a_greeting_can_break_a_must_not_and_meets_no_must(broken):
         "must: swears, must_not: curses", Ending("caller", state=STAYED), greeting="Damn.", judges=HearsSwearing()
     )
     assert found == ['must_not "curses"', 'must "swears"']
+
+
+def test_the_checks_of_a_call_change_only_with_their_version(load):
+    states = ("{day: Tuesday}", "{day: Friday}", "{day: null}", "{day: <any>}", "{<any>: a}", "{day: {a: b}}")
+    samples = load(
+        WORLD
+        + "cases:\n"
+        + "".join(f"- {{id: c{n}, {CALLER}, must_say: a, state: {s}}}\n" for n, s in enumerate(states))
+    )
+    changes = (MOVED, STAYED, StateChange({"day": [1]}, {"day": [1], "new": "a"}))
+    ends = [
+        Ending(by, fault, "", understood, change)
+        for by, fault, understood in (("caller", "", True), ("limit", "it went on", True), ("agent", "", False))
+        for change in changes
+    ]
+    responses = [Response(sample, (Utterance(ending=end),), False) for sample in samples for end in ends]
+    outputs = [[*endings.check_state(each), *endings.check_ending(each, [])] for each in responses]
+    assert_unchanged(endings.VERSION, outputs, "calls/1 9a08d9b7dbacced0")
