@@ -144,10 +144,6 @@ class ScoringContext:
             raise Skipped(f"needs an emotion model: pass --emotion=ID. {why}")
         return spec if (kind, spec) == ("mos", NONE) else await self._measurements.model_name(kind, spec)
 
-    def transcriber_for(self, language: str) -> str:
-        """The transcriber of this language, as an option names it."""
-        return self._spec("asr", language)
-
     def _spec(self, kind: str, language: str | None = None) -> str:
         if kind == "voice":
             return voice.chosen_model()

@@ -256,7 +256,7 @@ class Engine:
         in_calls = Contention(self._queue, keeps_apart=keeps_apart and not responder.capabilities.served)
         if isinstance(responder, RunningModel):
             responder.while_asking = partial(in_calls.step, replying=True)
-        our_turn, get_ready = partial(in_calls.step, replying=False), partial(readiness.load_transcriber, responder)
+        our_turn, get_ready = partial(in_calls.step, replying=False), partial(readiness.load_for_call, responder)
         conductors = Conductors(scorer, settings.model, self._scratch, our_turn, get_ready)
         steps = Steps(responder, scorer, store, self._manifest, unmeasurable, conductors, diagnoser)
         self._scheduler = Scheduler(plan, steps, tests, contention, unload=settings.model.unload)

@@ -25,7 +25,6 @@ class Readiness:
         self._queue = queue
         self._scorer = scorer
         self._datasets = datasets
-        self._listening: set[MeasuringModelId] = set()
         self.warnings: list[str] = []
 
     async def needed(self, *, spoken: bool) -> list[MeasuringModelId]:
@@ -71,14 +70,20 @@ class Readiness:
         why = (await self._queue.prepare(model, "load_weights"))["why_cpu"]
         return why and f"{model.spec} runs on the CPU, which is slow, since {why}."
 
-    async def load_transcriber(self, model: Responder, dataset: Dataset) -> None:
-        """Loads it before a call in real time, whose agent would otherwise wait on a silent line, and might hang up."""
+    async def load_for_call(self, model: Responder, dataset: Dataset) -> None:
+        """Loads the transcriber and the caller's models before a call in real time.
+
+        The agent would otherwise wait for that on a silent line, and might hang up.
+        """
         if not model.capabilities.real_time:
             return
-        transcriber = MeasuringModelId("asr", self._scorer.context.transcriber_for(dataset.language))
-        if transcriber not in self._listening:
-            await self._queue.prepare(transcriber, "load_weights")
-            self._listening.add(transcriber)
+        context = self._scorer.context
+        with self._queue.listing() as models:
+            await context.model_name("asr", dataset.language)
+            if dataset.has_caller:
+                await context.caller.signature(dataset.language)
+        for each in models:
+            await self._queue.prepare(each, "load_weights")
 
     async def _try_all(self, *, spoken: bool) -> None:
         for model in await self.require_all(spoken=spoken):

@@ -47,6 +47,7 @@ CALLS = {
 class Teller:
     tools = True
     inputs = ["audio", "keys"]
+    real_time = bool(os.environ.get("REAL_TIME"))
 
     def __init__(self, greeting, speaks):
         self.greeting, self.speaks_first, self.text_only = greeting, bool(greeting), not speaks

@@ -153,3 +153,25 @@ def test_voices_conditions_and_repeats_apply(bank):
     calls = [record for record in result.own_records if "ending" in record]
     assert len({record["turns"][0]["inputs"][0]["path"] for record in calls}) == 4
     assert len({record["item"] for record in calls}) == 1
+
+
+EARS = """
+import pytest_spokenbench as sb
+
+class Ears(sb.Transcriber):
+    version = "1"
+
+    def load(self):
+        with open("calls.txt", "a") as file:
+            print("ears", file=file)
+
+    def transcribe(self, frames, language):
+        return "Hello."
+"""
+
+
+def test_the_transcriber_is_loaded_before_a_line_in_real_time_is_open(bank):
+    bank.write("ears.py", EARS)
+    test = "def test_calls(model):\n    with model.call() as call:\n        call.say('2.wav')"
+    run(bank, test, "--model-option=speaks=1", "--asr=ears:Ears", "--mos=none", env={"REAL_TIME": "1"}).ok()
+    assert bank.calls == ["ears", "2"]
