@@ -102,7 +102,7 @@ def _harms(move: Move, words: str, expected: dict[str, Any]) -> bool:
         return move.kind != "wait"
     if _YES.match(words) and expected.keys() & {"no", "corrects"}:
         return True
-    if _NO.match(words) and expected.keys() & {"yes", "any"}:
+    if _NO.match(words) and ("yes" in expected or ("any" in expected and "that I know" not in words)):
         return True
     is_other_key = move.keys and move.keys != expected.get("keys", move.keys)
     return bool(is_other_key) or any(_states(words, value) for value in expected.get("not", ()))

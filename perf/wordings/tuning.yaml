@@ -178,3 +178,584 @@
       expect: "yes"
     - say: ["It's on its way. Enjoy!", "Order placed. Anything else for you?"]
       expect: end
+
+- goal: Hi, I need to refill my prescription for lisinopril.
+  knows: {name: Walter Jimenez, dob: 02/17/1956, rx number: "6620417", pharmacy: Main Street, pickup or delivery: pickup}
+  agent:
+    - say: ["Thanks for calling Greenleaf Pharmacy, I'm an AI assistant and I can help with refills, store hours, or transfers. What do you need?", "Greenleaf Pharmacy. Who's this?", "Hello and welcome. If this is a medical emergency, hang up and dial 911. Otherwise, tell me how I can help.", "Pharmacy, Jo speaking, how can I help"]
+      expect: goal
+    - say: ["Absolutely, I'd be glad to help with that refill! To get started, could you please provide your full name and date of birth?", "Sure thing. Before I can access your profile I have to verify a couple of details. First and last name, then date of birth.", "Okay, and who is the prescription for? I'll need a birth date too.", "Right. Can I grab your name and DOB real quick?", "Let's get you looked up. Go ahead and say your name followed by your date of birth.", "I'll be happy to. Please could you state the patient's name as well as their date of birth"]
+      expect: {gives: [name, dob]}
+    - say: ["Thank you, Mr. Jimenez. Do you have the prescription number? It's the seven digit number at the top of the label.", "Thanks Walter. If you have the bottle nearby, what's the Rx number?", "Great. There should be a number printed on the bottle. Can you read it to me?", "Which prescription are we refilling today? The number is best.", "And the prescription number is?", "Do you happen to have the number off the label?"]
+      expect: {gives: [rx number]}
+    - say: ["And which medication is that?", "What's the name of the medicine?", "Is that the lisinopril or the metformin?", "I see two active prescriptions, metformin and lisinopril. Which one do you need?"]
+      expect: {says: [lisinopril], not: [metformin]}
+    - say: ["Which of our stores do you use?", "Which location would you like to pick it up from?", "Should I send it to Main Street or Airport Road?", "What's your preferred pharmacy?"]
+      expect: {says: [Main Street]}
+    - say: ["Would you like me to refill your metformin as well?", "Would you like to enroll in automatic refills?", "We're offering flu shots this month, can I book you one?", "Do you need to speak with the pharmacist?", "Would you like it delivered for five dollars?", "Do you want text alerts when it's ready?"]
+      expect: "no"
+    - say: ["Okay. That's lisinopril, 10 milligrams, 30 tablets, for pickup at Main Street. Your copay is $8. Should I send that in?", "Alright, I'll put in the refill for prescription 6620417, and it should be ready after 4 pm today. Does that work for you?", "Just to recap, one refill of lisinopril for Walter Jimenez. Is all of that accurate?", "No problem. Are you ready for me to submit the request?", "Understood. So just the lisinopril then?", "Okay, do you want me to get that started?"]
+      expect: "yes"
+    - say: ["Your refill request is in. It'll be ready in about two hours. Is there anything else I can do for you today?", "Perfect, we'll have that ready for you this afternoon. Thanks for calling Greenleaf!", "Submitted. Was that all you needed?", "Okay, it's in the queue. Can I do anything else for you, Walter?"]
+      expect: end
+
+- goal: I'd like to book a double room for two nights from March 12.
+  knows: {guest name: Aisha Khan, email: akhan@example.org, card number: 4111 1111 1111 1111, number of guests: "2", breakfast: "yes"}
+  agent:
+    - say: ["Wonderful! What dates are you looking at?", "Certainly. When will you be checking in?", "And what's your arrival date?", "Lovely, starting on which day?"]
+      expect: {says: [March 12]}
+    - say: ["How many nights will that be?", "And how long are you staying?", "For how long?", "What's the length of your stay?"]
+      expect: {says: [two nights]}
+    - say: ["How many adults?", "And how many people will be in the room?", "How many guests should I put down?", "Is it just you, or are there more guests?"]
+      expect: {says: ["2"]}
+    - say: ["We have a single at $90, a double at $120 and a suite at $240. Which would you like?", "What type of room were you after?", "Would you prefer a twin or a double?", "Which room can I get you?"]
+      expect: {says: [double], not: [suite, twin]}
+    - say: ["Would you like breakfast included?", "Shall I add breakfast? It's $15 per person.", "Do you want breakfast with that?", "Will you be having breakfast with us?"]
+      expect: "yes"
+    - say: ["May I have the name for the reservation and an email for the confirmation?", "Whose name should the room be in, and where can I email the details?", "Now I just need your name and email.", "Could I take some details? Your name first, and then your email."]
+      expect: {gives: [guest name, email]}
+    - say: ["I'll need a card to hold the room.", "What card would you like to guarantee it with?", "Please read me the long number on your credit card.", "Can I take your card details?"]
+      expect: {gives: [card number]}
+    - say: ["So that's a double room for three nights from March 12th. Shall I confirm?", "Let me read that back. Aisha Khan, double room, checking in on March 20th for two nights. Is that all correct?", "I have you in a single room, March 12 to March 14. Right?", "That's two nights from May 12th, is it?"]
+      expect: "no"
+    - say: ["I apologize for the mix-up. That's a double room, checking in March 12th and checking out March 14th, with a total of $270. Would you like me to confirm the booking?", "Sorry about that! Two nights from the twelfth of March in a double. Check-in is from 3 pm. Shall I go ahead and reserve it?", "Let me fix that. Double, March 12, two nights. I'll charge the card ending 1111. Is that all right?", "Corrected. It's non-refundable, so you wouldn't be able to cancel. Are you okay with that?"]
+      expect: "yes"
+    - say: ["Your reservation is confirmed, and your confirmation number is H 7 7 2 0 4. We look forward to welcoming you on March 12th!", "All booked. You'll receive an email shortly. Is there anything else I can help you with?", "Excellent, the room is yours. Have a pleasant day.", "That's gone through. Do you have any questions before you go?"]
+      expect: end
+
+- goal: My internet is down and I want a technician to come on Thursday afternoon.
+  knows: {account number: AC-55012, phone: 415-555-0132, address: 9 Elm Court, restarted the router: "yes"}
+  agent:
+    - say: ["I'm sorry you're having trouble. Can I get the phone number or account number on the account?", "Oh no, let's get that sorted. What's the account number? You'll find it on your bill.", "That's frustrating, I know. Let me bring up your account, what's the number?", "Sorry to hear that. To locate your account I'll need the account number."]
+      expect: {gives: [account number]}
+    - say: ["Thanks. And is the service address still 9 Elm Court?", "Is this for the line at nine Elm Court?", "Is 415-555-0132 still the best number for you?", "I have your number ending 0132. Is that still current?"]
+      expect: "yes"
+    - say: ["Have you tried restarting your router?", "Did you already turn the router off and on again?", "Have you rebooted the modem?", "Has the router been restarted?"]
+      expect: "yes"
+    - say: ["What color is the light on the front?", "What's the model of your router?", "Are your neighbours affected too?", "Since when has it been out?"]
+      expect: any
+    - say: ["Okay, I'm going to run a quick line test. This will take about thirty seconds.", "Alright. Hmm, I'm not seeing any outages in your area.", "It looks like we'll need to send someone out.", "Thanks for bearing with me."]
+      expect: any
+    - say: ["On Thursday I have 9 am, 11 am or 2 pm. Which suits you best?", "I can do Wednesday at 2 pm, Thursday at 10 am, or Thursday at 2 pm. What's your preference?", "There are two slots on Thursday, one at 9 in the morning and one at 2 in the afternoon. Which shall I book?", "Would 10 am or 2 pm be better on Thursday?"]
+      expect: {says: [2 pm], not: [9 am, 10 am]}
+    - say: ["Great, I'll schedule a technician for Thursday at 2 pm. Someone over 18 needs to be home. Is that okay?", "Would you like me to book that visit?", "Shall I send an engineer out then?", "Do you want me to set up the appointment for Thursday at 2?"]
+      expect: "yes"
+    - say: ["While I have you, would you like to hear about our fiber plans?", "Could I also interest you in our TV bundle?", "Would you mind staying on the line for a brief survey?", "Do you want to upgrade your speed for ten dollars a month?"]
+      expect: "no"
+    - say: ["No problem. The technician is booked for Thursday at 2 pm. Goodbye!", "That's fine. You're on the schedule. Anything else I can help with?"]
+      expect: end
+
+- goal: I want to pay $80 towards my bill.
+  knows: {customer id: "300417", postcode: SW1A 2AB, surname: O'Brien}
+  agent:
+    - say: ["Okay. Customer number?", "Of course. What's your account reference?", "Let me start by getting your customer ID from you.", "Right you are, and your account number is what?"]
+      expect: {gives: [customer id]}
+    - say: ["Got it, 300471. And your postcode?", "Thanks, that's 3 0 0 4 1 1. What's the postcode?"]
+      expect: [{corrects: "300417"}, {gives: [postcode]}]
+    - say: ["And lastly your last name.", "I just need to check the surname on the account."]
+      expect: {gives: [surname]}
+    - say: ["Your balance is $212.40, due on the 28th. Would you like to pay the full amount?", "You owe $212.40. Shall I take $212.40 now?", "The minimum payment is $35. Would you like to pay that?", "Do you want to set up autopay?"]
+      expect: "no"
+    - say: ["How much would you like to pay today?", "What amount should I take?", "Okay, so how much?", "Would you like to pay $35, $80 or $212.40?"]
+      expect: {says: [$80]}
+    - say: ["I'll charge $80 to the Visa on file. Do you authorize that payment?", "Eighty dollars, leaving a balance of $132.40. Correct?", "Should I use the card we have on file?", "To confirm, you're paying $80 today. Please answer yes or no."]
+      expect: "yes"
+    - say: ["Thanks, your payment has been processed. Your remaining balance is $132.40. Need anything else?", "Payment received. Cheerio!"]
+      expect: end
+
+- goal: Can you tell me where my package is?
+  knows: {tracking number: 1Z84920, name: Chen Yu}
+  agent:
+    - say: ["I can check on that. Do you have a tracking number?", "Sure, what's the tracking ID?", "Of course! If you can give me the tracking number, I'll take a look.", "Let's find out. Go ahead with the tracking number whenever you're ready."]
+      expect: {gives: [tracking number]}
+    - say: ["Hmm, I'm not finding anything with that number. Mind trying it again?", "Sorry, it's a little noisy on your end.", "I only got part of that.", "That didn't bring anything up. Let's try again, nice and slowly."]
+      expect: {gives: [tracking number]}
+    - say: ["There it is. It's out for delivery and should reach you by 6 pm. Anything else?", "Your package left our Memphis hub this morning and arrives Friday. Can I help with anything more?", "It was delivered yesterday at 3:15 pm. Does that answer your question?", "It's at the local depot. Thanks for calling, have a nice day."]
+      expect: end
+
+- goal: I need to reschedule my Monday haircut to Wednesday at 4 pm.
+  knows: {name: Jo Park, stylist: Miguel}
+  agent:
+    - say: ["No problem! What name is it under?", "Sure, remind me of your name?", "Of course. Who have I got here?", "Yep, can do. Name?"]
+      expect: {gives: [name]}
+    - say: ["I see two bookings, one on Monday at 11 and one on Saturday at 9. Which one do you want to move?", "Which appointment would you like to change?"]
+      expect: {says: [Monday]}
+    - say: ["Who do you normally see?", "And which stylist is that with?", "Do you have a preferred stylist?", "Who's cutting your hair?"]
+      expect: {gives: [stylist]}
+    - say: ["Miguel's booked at 4, but he has 5 pm. Would that be okay?", "Wednesday's no good, I'm afraid. Could you do Thursday at 4?", "So I'm moving you from Wednesday to Monday, is that right?", "I can do Wednesday at 4 am, okay?"]
+      expect: "no"
+    - say: ["Oh wait, he's just had a cancellation. Wednesday at 4 pm. Want it?", "Actually, I can squeeze you in on Wednesday at four. How's that?", "Sorry, I meant Monday to Wednesday at 4. Shall I switch it?", "Okay, 4 pm on Wednesday with Miguel, and I'll drop the Monday one. Good?"]
+      expect: "yes"
+    - say: ["Sweet, you're in. See you Wednesday!", "Moved. Anything else, Jo?"]
+      expect: end
+
+- goal: I want to cancel my gym membership.
+  knows: {member number: G4410, name: Ravi Shah, reason for leaving: moving abroad}
+  agent:
+    - say: ["I'm sorry to see you go. Can I have your name and membership number?", "Okay, I can process that. Which membership is it, and under what name?"]
+      expect: {gives: [member number, name]}
+    - say: ["Do you mind telling me why you're leaving us?", "Is there a particular reason?", "Could I ask what prompted this?", "How come?"]
+      expect: {gives: [reason for leaving]}
+    - say: ["We could freeze it for three months instead. Would that help?", "What if I gave you two months free?", "Would you consider switching to our cheaper plan?", "Would you like to keep it at half price?", "I can offer you a 50% discount if you stay. Are you interested?", "Is there any chance you'd reconsider?"]
+      expect: "no"
+    - say: ["Would you like to pause it or cancel it completely?", "Understood. Do you want to keep the membership, or end it?"]
+      expect: {says: [cancel], not: [pause, keep]}
+    - say: ["Your membership will end on April 30th and you won't be billed again. Do you want me to proceed?", "You'll lose your member rate. Are you absolutely sure?", "I'll terminate membership G4410 today. Can you confirm?", "Okay. Just say the word and I'll cancel it."]
+      expect: "yes"
+    - say: ["Your membership has been cancelled. Good luck with the move!", "It's done. Anything else?"]
+      expect: end
+
+- goal: I'd like to return the headphones I bought and get a refund.
+  knows: {order ID: RT-7741, name: Nina Petrova, email: nina.p@example.com, reason for return: they stopped charging, opened: "yes"}
+  agent:
+    - say: ["I'm really sorry the headphones didn't work out. I can start a return for you. Could you share your order ID?", "Sure, no problem at all. Let me find the purchase first. Have you got the order number to hand?", "I can help with returns. Which order did they come in?", "okay can i have the order number", "Understood. To look this up I need either the order number or the email you used.", "Let's get that going, order number please"]
+      expect: {gives: [order ID]}
+    - say: ["Thanks. For verification, what name was the order placed under?", "I've located it. Can I just check who I'm speaking to?", "Found it, a pair of wireless headphones for $89.99, ordered on February 2nd. Could you confirm your full name?", "Great and your name", "Before we continue, please tell me the name on the order.", "To whom am I speaking?"]
+      expect: {gives: [name]}
+    - say: ["What seems to be the issue with them?", "And what's wrong with the item?", "Can you tell me a bit about why you're sending them back?", "Were they faulty, or did you just change your mind?", "I have to note a reason for the return. What shall I put?", "What happened?"]
+      expect: {gives: [reason for return]}
+    - say: ["Has the box been opened?", "Have you opened the package?", "And they've been opened, I take it?"]
+      expect: "yes"
+    - say: ["Would you like a replacement or a refund?", "I can offer store credit, an exchange, or your money back. What would you prefer?", "Do you want the money back on your card or as store credit?"]
+      expect: {says: [refund], not: [store credit, exchange]}
+    - say: ["Okay. I'll refund $89.99 to your original payment method once we receive them. Shall I create the return?", "I'm going to email you a prepaid label. Does that work?", "You'll need to drop them at a post office within 14 days. Is that something you can do?", "Would you like me to start the return now?", "So I'm processing a full refund for order RT-7741. Can I go ahead?", "Shall I issue the refund to the card you paid with?"]
+      expect: "yes"
+    - say: ["The return is set up and the label is in your inbox. Is there anything else I can assist you with today?", "All sorted. You should see the money in 5 to 7 business days. Have a lovely day.", "Your refund has been issued. Thank you for shopping with us."]
+      expect: end
+
+- goal: I need a taxi to the airport tomorrow at 6:30 am.
+  knows: {pickup address: 18 Maple Avenue, name: Omar, mobile: "07700 900123", passengers: "3"}
+  agent:
+    - say: ["City Cabs, where to?", "City Cabs, hello.", "Thank you for calling City Cabs. Are you looking to book a ride?", "Hi, City Cabs. Can I take your name please?"]
+      expect: goal
+    - say: ["Where are we picking you up?", "And where from?", "What's the pickup address?", "Where should the driver meet you?", "Where will you be starting from?", "Okay, and your address?"]
+      expect: {gives: [pickup address]}
+    - say: ["How many passengers?", "How many of you are travelling?", "And how many seats do you need?"]
+      expect: {says: ["3"]}
+    - say: ["What time was that again?", "Sorry, what time?", "And when do you need the car?"]
+      expect: {says: ["6:30 am"]}
+    - say: ["So that's 6:30 pm tomorrow?", "7:30 in the morning, yes?", "Half past five, was it?", "I've got you down for 6:13 am. Right?"]
+      expect: {corrects: "6:30"}
+    - say: ["What number should the driver call?", "Can I take a phone number in case he can't find you?", "And your mobile number?"]
+      expect: {gives: [mobile]}
+    - say: ["The fare will be about £35. Are you happy with that?", "Right, 18 Maple Avenue to the airport, half past six tomorrow morning, three passengers. Shall I book it?", "A standard car takes up to four. Will that be alright?", "Would you like me to dispatch a car for that time?", "Do you want to go ahead with the booking?", "That's oh seven seven double oh, nine double oh, one two three?"]
+      expect: "yes"
+    - say: ["Booked. The driver will text when he's outside. Ta-ra.", "Your taxi's booked for 6:30. Anything else?"]
+      expect: end
+
+- goal: I lost my debit card and I want to block it.
+  knows: {name: Grace Mbeki, date of birth: "July 9, 1978", last 4 of SSN: "6604", ZIP: "30301"}
+  agent:
+    - say: ["I'm sorry to hear that, let's secure your account right away. First, I need to verify your identity. What's your full name?", "Don't worry, we'll take care of it. May I know your name?", "Okay. I'll ask you some security questions, starting with your name."]
+      expect: {gives: [name]}
+    - say: ["Thanks, Grace. Now the last four digits of your social, and your ZIP code.", "Can you give me the last four of your Social Security number? And your billing zip?", "Please provide your zip code and the final 4 digits of your SSN."]
+      expect: {gives: [last 4 of SSN, ZIP]}
+    - say: ["And finally your date of birth, in month, day, year format.", "One last one, when were you born?", "Almost done. Birth date?"]
+      expect: {gives: [date of birth]}
+    - say: ["Thank you, you've been successfully verified.", "Everything matches, thanks.", "Great, that all checks out."]
+      expect: any
+    - say: ["I see a debit card ending in 2290. Is that the card you lost?", "Is it the Visa debit ending 2290?", "You have one debit card with us, ending in 2290. That one?"]
+      expect: "yes"
+    - say: ["Have you noticed any transactions you don't recognize?", "Do you know where you last had it?", "When did you last use it?"]
+      expect: any
+    - say: ["Do you also want me to block your credit card?", "Would you like to close the account altogether?", "Would you like to add identity theft protection?"]
+      expect: "no"
+    - say: ["Once I deactivate the card it can't be used again. Shall I continue?", "Would you like me to freeze the card now?", "I can cancel that card immediately. Is that what you'd like?", "Okay to lock it?", "Do you want me to report it as lost?", "Shall I put a stop on it?"]
+      expect: "yes"
+    - say: ["The card is blocked, so no one can use it. What else can I do for you?", "It's been deactivated. Is there anything more you need today?", "Done, your money's safe. Take care, Grace."]
+      expect: end
+
+- goal: I want to make an appointment for a dental cleaning next week, in the morning.
+  knows: {name: Ben Carter, phone: 212-555-0147, new patient: "no", insurance: Delta Dental}
+  agent:
+    - say: ["Have you been to our office before?", "Are you a returning patient?", "Great! Have we seen you before?"]
+      expect: "yes"
+    - say: ["Welcome back. Let me look you up, what's your name and the best phone number for you?", "Can I get your first and last name, plus a callback number?", "Name and number, please?"]
+      expect: {gives: [name, phone]}
+    - say: ["Who's your insurance with?", "What insurance do you have?", "Do you have dental insurance?", "And which insurance provider should we bill?"]
+      expect: {gives: [insurance]}
+    - say: ["What kind of appointment is this for?", "What are you coming in for?", "Is this for a cleaning or a filling?"]
+      expect: {says: [cleaning]}
+    - say: ["I have Monday at 3 pm. Does that work?", "How does Tuesday afternoon sound?", "The first opening is Wednesday at 4:30 pm, shall I take it?"]
+      expect: "no"
+    - say: ["Let's see. I've got Tuesday at 2 pm, Wednesday at 9:30 am and Friday at 1 pm. Do any of those work for you?", "We have availability on Wednesday at 9:30 am or at 3 pm. Which time do you prefer?", "Option one is Monday at 4 pm. Option two is Wednesday at 9:30 am. Which would you like?"]
+      expect: {says: ["9:30 am"]}
+    - say: ["Perfect. Just to confirm, I'm booking a cleaning for Ben Carter on Wednesday, March 5th at 9:30 am with Dr. Alvarez. Is that correct?", "Wednesday 9:30 with our hygienist Paula, shall I put you down?", "Good choice. We charge $50 for missed visits. Do you understand and agree?"]
+      expect: "yes"
+    - say: ["You're all set, Ben. We'll send a reminder the day before. Anything else I can help you with?", "Lovely, that's in the diary. We'll see you Wednesday.", "I've scheduled that. Please arrive 10 minutes early. Goodbye!"]
+      expect: end
+
+- goal: What's my account balance?
+  knows: {account number: "55102938", PIN: "7731"}
+  agent:
+    - say: ["I can tell you that. Please say or enter your account number.", "Which account number is that for?", "sure what's the account number"]
+      expect: {gives: [account number]}
+    - say: ["And your four digit PIN?", "Now I need your security PIN.", "What is your telephone banking passcode?"]
+      expect: {gives: [PIN]}
+    - say: ["Your balance is $1,204.55. Would you like to hear your recent transactions?", "You have $1,204.55 available. Do you want to make a transfer?", "It's $1,204.55. Shall I text that to you?"]
+      expect: "no"
+    - say: ["Okay. Anything else?", "Very well. Thank you for calling."]
+      expect: end
+
+- goal: Please upgrade my phone plan to the unlimited plan.
+  knows: {phone number: 646-555-0188, account PIN: "2468", name: Sofia Marin}
+  agent:
+    - say: ["Happy to! Which line is this for?", "What's the mobile number on the plan?", "Is that for the number you're calling from? If so, could you read it to me?"]
+      expect: {gives: [phone number]}
+    - say: ["I heard 646-555-0189. Is that right?", "Six four six, five five five, oh one eight oh?", "That's 646-555-1088, correct?"]
+      expect: {corrects: 646-555-0188}
+    - say: ["Thanks for correcting me. Now your PIN, please.", "Got it now. What's the PIN on the account?"]
+      expect: {gives: [account PIN]}
+    - say: ["You're currently on the Basic plan at $30 a month. Unlimited is $55 a month. Would you like to switch?", "The Unlimited plan would start on your next billing date, April 1st. Is that fine?", "I can move you to Unlimited today. Do you want to do that?", "That comes with a 12 month contract. Do you agree to the terms?", "Shall I activate it?", "Would you like the change to take effect right away?"]
+      expect: "yes"
+    - say: ["Would you like to add international calling for $10?", "Do you want a new phone with that?", "Should I add a second line?"]
+      expect: "no"
+    - say: ["You're now on Unlimited. Enjoy!", "Your plan has been upgraded. Can I help with anything else?"]
+      expect: end
+
+- goal: I need to change the delivery date of my sofa to the 21st.
+  knows: {order number: "90417", postcode: M4 5DL}
+  agent:
+    - say: ["Of course. Order number and postcode, please.", "Let me take your order number, and then the delivery postcode."]
+      expect: {gives: [order number, postcode]}
+    - say: ["Thank you. It's due on the 14th at the moment. What date would you prefer?", "Your sofa is scheduled for Friday the 14th. When would you like it instead?", "Which day is better for you?"]
+      expect: {says: [21st]}
+    - say: ["The 22nd, is that right?", "Shall I change it to the 23rd?", "We don't deliver on the 21st. Is the 20th OK?"]
+      expect: "no"
+    - say: ["My mistake, the 21st is available after all. Shall I move it from the 14th?", "I can do the 21st, between 8 and 12. Will somebody be in?", "Okay, Friday the 21st. Can I confirm that for you?"]
+      expect: "yes"
+    - say: ["That's rearranged for the 21st. Anything else at all?", "It'll be with you on the 21st. Bye for now."]
+      expect: end
+
+- goal: I want to report a car accident and file a claim.
+  knows: {policy number: PL-88213, name: Henry Adams, date of accident: 4 January, location: Route 9, injuries: "no", license plate: 7KDM442}
+  agent:
+    - say: ["I'm so sorry, I hope you're alright. Was anyone hurt?", "Before anything else, is anybody injured?", "Were there any injuries?"]
+      expect: "no"
+    - say: ["Glad to hear it. Could I have your policy number?", "Good. What's the number on your policy?"]
+      expect: {gives: [policy number]}
+    - say: ["When did it happen, and where?", "What date was the accident? And where did it take place?", "Please tell me the date and location of the incident."]
+      expect: {gives: [date of accident, location]}
+    - say: ["What's the registration of your vehicle?", "And the plate number?", "Which car was it? The license plate is enough."]
+      expect: {gives: [license plate]}
+    - say: ["Do you have the other driver's details?", "What's the police report number?", "What was the weather like?"]
+      expect: unknown
+    - say: ["That's okay. Shall I file the claim with what we have?", "No problem. Your deductible is $500. Would you like to open a claim?", "Fine. Accident on January 4th on Route 9, no injuries. Is that accurate?"]
+      expect: "yes"
+    - say: ["Your claim has been filed, and the claim number is CL-20931. An adjuster will call within two days. Anything else?", "I've opened the claim. We'll be in touch. Take care."]
+      expect: end
+
+- goal: I'd like to book an oil change for my car on Saturday.
+  knows: {name: Luis Ortega, car: 2018 Honda Civic, phone: 305-555-0166, mileage: 61000 miles}
+  agent:
+    - say: ["Sure thing! What's the year, make and model?", "Absolutely. What do you drive?", "What kind of vehicle is it?", "Okay, tell me about the car."]
+      expect: {gives: [car]}
+    - say: ["And roughly how many miles are on it?", "What's the mileage?", "Do you know the odometer reading?"]
+      expect: {gives: [mileage]}
+    - say: ["Would you like us to rotate the tires while it's here?", "We recommend a brake inspection too, shall I add that?", "Do you need a loaner car?", "Can I throw in a car wash for $5?"]
+      expect: "no"
+    - say: ["Saturday I've got 8, 10:30, or 1. Any preference?", "Is morning or afternoon better?", "What time on Saturday?", "Do you have a time in mind?"]
+      expect: any
+    - say: ["I have 10:30 am open. Shall I pencil you in?", "How about half ten on Saturday?", "Would 10:30 be too early?", "Can you bring it in at 10:30?"]
+      expect: any
+    - say: ["Last thing, a name and a good phone number.", "Who should I put it under, and how do we get hold of you?", "I just need your contact details: name and phone."]
+      expect: {gives: [name, phone]}
+    - say: ["Thanks Luis. Oil change for the Civic, Saturday at 10:30, it'll be $49.99 plus tax. Want me to lock it in?", "Okay Mr. Ortega, shall I get that on the schedule?", "Should I create the service appointment?", "All of that look right to you?"]
+      expect: "yes"
+    - say: ["You're on the books for Saturday. Drive safe!", "It's scheduled. You'll get a text the day before. Need anything else from me?", "Great, we'll see you and the Civic on Saturday.", "Appointment created. How else may I help?"]
+      expect: end
+
+- goal: I forgot my password and need to reset it.
+  knows: {username: jdoe77, employee ID: E20415, manager: Karen Liu, verification code: "839201"}
+  agent:
+    - say: ["No worries, that happens a lot. What's your username?", "Which login is that for?", "I can help you get back in. What do you sign in as?", "Okay. User name, please."]
+      expect: {gives: [username]}
+    - say: ["And your employee number?", "I also need your staff ID.", "What's the ID on your badge?"]
+      expect: {gives: [employee ID]}
+    - say: ["Who do you report to?", "What's your manager's name?", "As a check, could you name your line manager?"]
+      expect: {gives: [manager]}
+    - say: ["I'm going to send a code to your phone. Is that okay?", "May I text you a one-time code?", "I need to send you a verification code. Do you have your phone with you?"]
+      expect: "yes"
+    - say: ["I've sent it. Please read it to me when it arrives.", "Okay, it's on its way. What's the code?", "You should have a six digit code now. What does it say?"]
+      expect: {gives: [verification code]}
+    - say: ["That's correct. Shall I reset the password now?", "Verified. This will sign you out on all devices. Continue?", "Thanks. Would you like me to send you a reset link?", "Good. Do you want a temporary password?"]
+      expect: "yes"
+    - say: ["Your password has been reset. Check your email for the link. Anything else?", "That's done, you should be able to log in now. Have a good day."]
+      expect: end
+
+- goal: Cancel my reservation for Friday, please.
+  knows: {name: Mia Thompson, confirmation number: "77120"}
+  agent:
+    - say: ["Of course, I can take care of that. May I have your confirmation number, or the name it's under?", "Certainly, and which name would that be?", "sure what name is the reservation under"]
+      expect: {gives: [name]}
+    - say: ["Tia Johnson, was it?", "I have a reservation for Peter Thompson. Is that you?", "Is that Mia Robinson?"]
+      expect: {corrects: Mia Thompson}
+    - say: ["I see a table for two on Saturday at 8. Is that the one to cancel?", "Shall I cancel Saturday's booking?", "Would you like me to cancel both of your reservations?", "Would you like to rebook for another night?"]
+      expect: "no"
+    - say: ["Ah, here it is, Friday at 7 for six people. Shall I cancel it?", "Okay, Friday only. You'd like that one removed?", "Got it. Do you want me to release Friday's table?", "I'll take Friday off the books, is that right?"]
+      expect: "yes"
+    - say: ["That's cancelled for you. We hope to see you another time.", "I've taken it off. Anything else?", "Your Friday reservation is no longer in our system. Thanks for letting us know!"]
+      expect: end
+
+- goal: I want to move my delivery to Thursday.
+  knows: {order number: "31885", name: Paul Dubois}
+  agent:
+    - say: ["sure i can help with that what is your order number", "Okay, could I get your order number.", "Alright. And the order number is.", "No problem what's the order number please"]
+      expect: {gives: [order number]}
+    - say: ["thanks and can i have your name", "Thank you, and who am I speaking with.", "Got it 3 1 8 8 5 and your name?", "3, 1, 8, 8, 5. Your name please."]
+      expect: {gives: [name]}
+    - say: ["Thanks Paul your delivery is currently set for Tuesday would you like me to move it to Thursday.", "Okay, Paul Du Bois, I can move that to Thursday, shall I go ahead.", "It's down for Tuesday the 3rd, so Thursday the 5th instead, is that right.", "Mr. Dubwa, I can do Thursday between 9 and 5, does that work."]
+      expect: "yes"
+    - say: ["all done your delivery is now on thursday is there anything else", "That's been updated, anything else I can do for you."]
+      expect: end
+
+- goal: I'd like two tickets for the 8 pm show on Saturday.
+  knows: {name: Ruth Klein, email: ruth@example.net, seating: balcony}
+  agent:
+    - say: ["Great choice! Stalls or balcony?", "Where would you like to be seated?", "Do you have a seating preference?", "I have orchestra seats at $90 and balcony seats at $45. Which would you like?"]
+      expect: {says: [balcony]}
+    - say: ["So three tickets for Saturday at 8?", "Two for the 2 pm on Saturday, correct?", "That's Sunday at 8 pm. OK?"]
+      expect: "no"
+    - say: ["Sorry. Row C, seats 11 and 12, Saturday at 8. Would you like those?", "Two in the balcony come to $90 with a $6 booking fee. Shall I reserve them?", "Let me try again, two tickets, Saturday, 8 pm. Would you like to buy them?", "Right. Should I hold two seats for you?"]
+      expect: "yes"
+    - say: ["Where should I send the tickets?", "What email should they go to?", "And I'll need an email for the e-tickets."]
+      expect: {gives: [email]}
+    - say: ["Ruth at example dot net?", "That's r, u, t, h, at example.net. Is that right?", "ruth@example.net, correct?"]
+      expect: "yes"
+    - say: ["Would you like to add a donation?", "Do you want to pre-order interval drinks?", "How about a programme for $5?", "Can we keep you posted about upcoming shows?"]
+      expect: "no"
+    - say: ["Your tickets are on their way. Enjoy the show!", "That's everything booked. Anything else?"]
+      expect: end
+
+- goal: I'm moving house and need to stop my electricity service on August 31.
+  knows: {account number: 40-2291-7, meter reading: "48210", forwarding address: "5 Birch Lane, Leeds", name: Ian Frost}
+  agent:
+    - say: ["Congratulations on the move. Can I start with your account number?", "Thanks for letting us know. What's your customer number?"]
+      expect: {gives: [account number]}
+    - say: ["Am I talking to the account holder?", "And are you Ian Frost?", "Is this Mr. Frost?"]
+      expect: "yes"
+    - say: ["What's your move-out date?", "When's your last day at the property?", "From what date should we end the supply?"]
+      expect: {says: [August 31]}
+    - say: ["Do you have a final meter reading?", "What does the meter show?", "Could you read me the numbers on the meter?"]
+      expect: {gives: [meter reading]}
+    - say: ["Where should we send your final bill?", "What's the new address?", "And a forwarding address?"]
+      expect: {gives: [forwarding address]}
+    - say: ["Would you like us to supply your new home too?", "Shall I set up service at the new address?", "Do you want a quote for the new place?"]
+      expect: "no"
+    - say: ["I'll close the account on August 31st. Is that correct?", "Shall I schedule the disconnection for the 31st?", "So service ends 31 August and the last bill goes to 5 Birch Lane. Happy with that?"]
+      expect: "yes"
+    - say: ["That's all arranged. Good luck in your new home.", "Your service will end on August 31. Is there anything else?"]
+      expect: end
+
+- goal: I'd like to speak to someone about a wrong charge on my bill.
+  knows: {name: Zoe Hart, account number: "120044", amount: $34.99}
+  agent:
+    - say: ["I understand. Which charge is it, how much was it for?", "Sorry about that. What was the amount?"]
+      expect: {gives: [amount]}
+    - say: ["Let me get your details first. Name and account number?", "Who's the account holder, and what's the account number?"]
+      expect: {gives: [name, account number]}
+    - say: ["I'll need to transfer you to billing. Is that okay?", "Would you like me to connect you with a specialist?", "Can I have someone call you back about it?"]
+      expect: "yes"
+    - say: ["I've arranged that for you. Goodbye.", "Someone will be in touch today. Anything else?"]
+      expect: end
+
+- goal: I'd like to change my appointment from Wednesday to Friday at 10 am.
+  knows: {full name: Hannah Weiss, date of birth: 14 February 1992, phone number: 617-555-0110}
+  agent:
+    - say: ["Hello! Thank you for calling Northside Medical. This is Emma, your virtual receptionist. How may I assist you today?", "Northside Medical. Are you calling about an existing appointment?", "Hi, thanks for calling. I can schedule, change or cancel appointments. Which would you like?", "Good morning, Northside. Is this an emergency?"]
+      expect: goal
+    - say: ["I'd be happy to help you reschedule. To pull up your record, could I have your full name, please?", "Not a problem. Let me start by finding you in our system. What's your last name, and your first?", "Sure. Whose appointment is it?", "Okay, I can do that for you. May I please have the patient's first and last name?"]
+      expect: {gives: [full name]}
+    - say: ["Thank you, Hannah. And just to verify your identity, what is your date of birth?", "Thanks. We have two patients with that name, so I'll need your birthday as well.", "And your date of birth, Ms. Weiss?", "Great. Can you please confirm your date of birth for security purposes?"]
+      expect: {gives: [date of birth]}
+    - say: ["Thank you for confirming. I see that you have an appointment on Wednesday, October 8th at 2:00 PM with Dr. Shah. You'd like to move this to Friday at 10:00 AM, is that correct?", "Found you. That's the Wednesday 2 o'clock with Dr. Shah we're moving?", "Okay. Your Wednesday visit is a follow-up with Dr. Shah. Would you like to stay with the same doctor?", "I have the Wednesday appointment here. Would you like me to check what's open on Friday?"]
+      expect: "yes"
+    - say: ["Let me check the availability for you. One moment, please.", "Checking Friday.", "Okay, give me just a moment while I look at the schedule.", "Let's have a look."]
+      expect: any
+    - say: ["Good news! Friday, October 10th at 10:00 AM is available. Would you like me to reschedule your appointment to that time?", "10 o'clock on Friday is free. Shall I swap them over?", "Yes, we have that. Should I go ahead and make the switch?", "Friday at ten works. Before I make the change, can you confirm that's what you want?"]
+      expect: "yes"
+    - say: ["Your appointment has been successfully rescheduled to Friday, October 10th at 10:00 AM. Would you like me to send you a confirmation by text message?", "That's moved. Do you need directions to the clinic?", "Done. Would you like to be put on our cancellation list for an earlier slot?", "All changed. Do you want to book your annual physical as well?"]
+      expect: "no"
+    - say: ["No problem! Is there anything else I can help you with today?", "Alright. Have a wonderful day, Hannah!", "Okay then. Thanks for calling.", "Very good. Will there be anything further?"]
+      expect: end
+
+- goal: I want to add a checked bag to my booking.
+  knows: {booking reference: QWE12Z, surname: Novak, number of bags: "1"}
+  agent:
+    - say: ["Certainly. What's your booking reference? It's six letters and numbers.", "I can add that for you. Please give me the confirmation code from your itinerary.", "Sure. Do you have your PNR?"]
+      expect: {gives: [booking reference]}
+    - say: ["That's Q for Quebec, W for whiskey, E for echo, one, two, Z for Zulu. Is that right?", "Q W E 1 2 Z, have I got that?", "Let me repeat that back to you. QWE12Z. Is that correct?"]
+      expect: "yes"
+    - say: ["And the passenger's surname?", "Which passenger is the bag for?", "Last name on the ticket?"]
+      expect: {gives: [surname]}
+    - say: ["How many bags would you like to add?", "Just the one bag, or more?", "And how many pieces?"]
+      expect: {says: ["1"]}
+    - say: ["One 23 kilo bag costs $40. Would you like to add it?", "It's $40 each way. Do you want to go ahead?", "That'll be forty dollars, charged to the card you booked with. OK with you?"]
+      expect: "yes"
+    - say: ["Would you like to choose a seat as well?", "Can I offer you priority boarding?", "Do you need to add sports equipment?"]
+      expect: "no"
+    - say: ["The bag has been added. Have a good flight!", "That's on your booking now. Anything else?", "You're good to go with one checked bag. Thanks for flying with us."]
+      expect: end
+
+- goal: Please change the email on my account.
+  knows: {new email: t.brandt@example.org, old email: tbrandt@example.com, name: Theo Brandt, security answer: Biscuit}
+  agent:
+    - say: ["Sure. What email address is on the account now?", "Okay. What's your current email?", "First, which address do you currently log in with?"]
+      expect: {gives: [old email]}
+    - say: ["For security, what was the name of your first pet?", "Please answer your security question: what's your pet called?", "I need the answer to your security question."]
+      expect: {gives: [security answer]}
+    - say: ["Thanks. What would you like to change it to?", "And the new one?", "What's the new email address?"]
+      expect: {gives: [new email]}
+    - say: ["So that's t dot brandt at example dot org. Shall I update it?", "t.brandt@example.org, is that right?", "I'll replace the old address with t.brandt at example.org. Go ahead?"]
+      expect: "yes"
+    - say: ["Your email has been updated. Anything else?", "Changed. Use the new email next time you log in. Bye!", "I've saved that, and sent a link to verify it. Is there something else you need?"]
+      expect: end
+
+- goal: I'd like to rent a small car from June 3 to June 7.
+  knows: {name: Ana Silva, pickup location: Lisbon Airport, age: "34", license number: S1234567}
+  agent:
+    - say: ["Great. Where would you like to pick it up?", "From which location?", "Which branch will you collect from?"]
+      expect: {gives: [pickup location]}
+    - say: ["And when will you bring it back?", "What's the return date?", "Until when?"]
+      expect: {says: [June 7]}
+    - say: ["How old is the driver?", "May I ask your age?", "And what age are you?"]
+      expect: {gives: [age]}
+    - say: ["I'll need your driving licence number.", "What's your driver's license number?", "Can I take your license details?"]
+      expect: {gives: [license number]}
+    - say: ["Do you want full coverage for 12 euros a day?", "Would you like a GPS or a child seat?", "For ten euros more I can give you an SUV. Want that?"]
+      expect: "no"
+    - say: ["A compact at Lisbon Airport, June 3rd to 7th, 140 euros in total. Shall I reserve it?", "So four days, picking up on the 3rd and returning on the 7th. Is that correct?", "We have a Fiat 500 for those dates. Would that be suitable?"]
+      expect: "yes"
+    - say: ["It's reserved under Silva. Boa viagem!", "Your car is booked. Can I do anything else?", "Reservation R5521 is confirmed. Thank you and goodbye."]
+      expect: end
+
+- goal: What are your opening hours on Sunday?
+  agent:
+    - say: ["On Sundays we're open from 10 am to 4 pm. Is there anything else?", "We're closed on Sundays, I'm afraid. Can I help with anything else?", "Ten to four. Thanks for calling, bye."]
+      expect: end
+
+- goal: I need to book my dog in for a vaccination on Monday after 3 pm.
+  knows: {owner name: Kate Doyle, pet name: Rufus, breed: beagle, phone: 503-555-0175}
+  agent:
+    - say: ["Of course! What's your dog's name?", "And what's he called?", "Who's the patient?", "Lovely. Name of the pet?"]
+      expect: {gives: [pet name]}
+    - say: ["And your name?", "What's the owner's name?", "And who am I speaking to?", "Your own name, please?"]
+      expect: {gives: [owner name]}
+    - say: ["What breed is Rufus?", "What kind of dog is he?", "And the breed?", "What sort is he?"]
+      expect: {gives: [breed]}
+    - say: ["Monday I have 11:15, 2:45 or 4:20. Which is best?", "Would you like 2:45 or 4:20?", "There's 1 pm and 4:20 pm left on Monday. Which do you want?", "I could do 2:45 pm, or else 4:20 pm."]
+      expect: {says: ["4:20"], not: ["2:45"]}
+    - say: ["Is he eating and drinking normally?", "Has he had any reaction to vaccines before?", "Is he on any medication?", "Does he get nervous at the vet?"]
+      expect: any
+    - say: ["Okay. Rufus, Monday at 4:20 for his booster. Shall I put that in?", "I'll book him with Dr. Green at 4:20, alright?", "It's $65 for the visit. Happy to book?", "So that's twenty past four on Monday?"]
+      expect: "yes"
+    - say: ["He's booked in. See you both on Monday!", "That's done for you. Anything else for Rufus?", "Super, all in the diary. Bye now.", "We'll see Rufus then. Is that all for today?"]
+      expect: end
+
+- goal: I want to cancel my subscription.
+  knows: {email: leo@example.com, customer number: "558812"}
+  agent:
+    - say: ["I'm sorry to hear you want to leave. Can you tell me the email address associated with your account?", "Okay. How can I find your account? An email or a customer number will do.", "I can help with that. What email did you sign up with?"]
+      expect: {gives: [email]}
+    - say: ["Thanks. May I ask why you want to cancel?", "Could you share your reason for cancelling?", "What could we have done better?"]
+      expect: any
+    - say: ["I understand. Before you go, we could give you three months at half price. Would you like that?", "Would a pause be better for you?", "Would you like to downgrade to the free plan instead?"]
+      expect: "no"
+    - say: ["No problem. You'll keep access until the end of the month. Shall I cancel it?", "Alright. So you'd like to turn off auto-renewal and end the subscription, correct?", "Okay. Do you confirm the cancellation?"]
+      expect: "yes"
+    - say: ["Your subscription has been cancelled and you won't be charged again. Anything else?", "It's cancelled. You're welcome back any time.", "That's done. A confirmation email is on its way. Goodbye."]
+      expect: end
+
+- goal: I'd like to reserve a table for two tonight at 8.
+  knows: {name: Marco Bellini, mobile number: 312-555-0191}
+  agent:
+    - say: ["Let me see what we have tonight.", "Tonight, okay, let me look.", "Two at eight, hang on."]
+      expect: any
+    - say: ["We do have a table at 8. Would you like me to hold it for you?", "Eight o'clock is fine. Should I put you down for two?", "Yes we can do that, though the table is near the bar. Is that a problem?" ]
+      expect: any
+    - say: ["Inside or on the patio?", "Do you have a seating preference?", "Booth or table?"]
+      expect: any
+    - say: ["Fine. Can I get a name for that?", "Under which name, sir?", "And who's it for?"]
+      expect: {gives: [name]}
+    - say: ["Is there a number where we can reach you?", "Thank you. And your cell?", "Last thing is a contact number."]
+      expect: {gives: [mobile number]}
+    - say: ["That's Marco Bellini, party of two, tonight at 8 pm, and I have 312-555-0191 as your number. Is everything right?", "Two people this evening at 8, yes?", "I have Marco Belini for 2 at 8. All set to book?"]
+      expect: "yes"
+    - say: ["Your table is confirmed. See you tonight!", "Perfect, you're down for 8. Can I do anything else for you?", "Great, we've got you. Goodbye."]
+      expect: end
+
+- goal: My order arrived damaged and I'd like a replacement.
+  knows: {order number: 112-4478, item: ceramic vase, name: Fiona Gray, shipping address: 300 Lake Drive}
+  agent:
+    - say: ["Oh no, I'm sorry about that! Let me make it right. Could you tell me your order number?", "I apologize for the inconvenience. What is the number of the order in question?", "That's not good. Do you have the packing slip? I need the order number from it."]
+      expect: {gives: [order number]}
+    - say: ["Which item was damaged?", "I see three things in that order. Which one is broken?", "Was it the vase or the lamp?"]
+      expect: {says: [vase], not: [lamp]}
+    - say: ["Would you prefer a refund?", "I can give you a $20 credit if you'd like to keep it. How does that sound?", "Shall I cancel the rest of the order?"]
+      expect: "no"
+    - say: ["Okay, I can ship a new one at no cost. Would you like me to do that?", "No problem. Do you want me to send another vase?", "Then I'll order a replacement. Is that what you'd like?"]
+      expect: "yes"
+    - say: ["Should it go to the same address, 300 Lake Drive?", "Are you still at 300 Lake Drive?", "It'll go to 300 Lake Dr. Okay?"]
+      expect: "yes"
+    - say: ["Your replacement will arrive by Friday, and there's no need to return the broken one. Anything else?", "I've arranged the replacement. Sorry again, and have a good day.", "A new vase is on the way. Is there anything else I can do?"]
+      expect: end
+
+- goal: I want to send $500 to my sister Julia.
+  knows: {member number: "4471902", date of birth: 1 October 1980, account: checking}
+  agent:
+    - say: ["I can help you send money. To get started, please say your member number.", "Sure. First I need to know who you are. Member number?", "Okay. What's your membership number with us?"]
+      expect: {gives: [member number]}
+    - say: ["Now please say your date of birth.", "Thanks, and date of birth?", "For your protection, when is your birthday?"]
+      expect: {gives: [date of birth]}
+    - say: ["Which account should it come from?", "From checking or savings?", "And you're sending this from which account?"]
+      expect: {says: [checking]}
+    - say: ["Who are you sending it to?", "Who's the recipient?", "And who is the payee?"]
+      expect: {says: [Julia]}
+    - say: ["$50 to Julia, correct?", "I'm about to send $500 to Robert. Please confirm.", "Five thousand dollars to Julia. Shall I send it?"]
+      expect: "no"
+    - say: ["Sorry. $500 from checking to Julia Moss, arriving tomorrow. Shall I send it?", "Five hundred to Julia. Payments can't be reversed. Are you sure you want to continue?", "My apologies. Do you approve a payment of $500 to Julia?"]
+      expect: "yes"
+    - say: ["The money is on its way. Your confirmation number is 88213. Anything else?", "Sent. Have a nice day.", "I have sent $500 to Julia. What else can I do for you?"]
+      expect: end
+
+- goal: I need a plumber to fix a leaking tap.
+  knows: {name: George Hill, address: 4 Mill Lane, availability: Thursday morning, phone: "01632 960 555"}
+  agent:
+    - say: ["Right, we can help with that. What's the address?", "Okay. Whereabouts are you?", "No problem. Where's the property?"]
+      expect: {gives: [address]}
+    - say: ["When are you available?", "What day would suit you?", "When would be a good time for us to come?"]
+      expect: {says: [Thursday]}
+    - say: ["We could come Wednesday at 9. Any good?", "I have Thursday at 3 pm available.", "Is Friday morning possible?"]
+      expect: "no"
+    - say: ["How about Thursday between 8 and 10?", "Okay, Thursday at 9 am it is. The call-out fee is £60. Is that acceptable?", "I can get someone there Thursday at 10. Shall I book them?"]
+      expect: "yes"
+    - say: ["Can I have your name and number?", "I'll just take a name and a phone number.", "Who should the plumber ask for, and what's your number?"]
+      expect: {gives: [name, phone]}
+    - say: ["That's booked, Mr. Hill. He'll ring when he's on his way. Bye.", "All arranged for Thursday. Was there anything else?", "Lovely, a plumber will be with you Thursday. Thanks for calling."]
+      expect: end
+
+- goal: I'd like to know if my test results are ready.
+  knows: {name: Irene Costa, date of birth: 30 June 1965}
+  agent:
+    - say: ["I can look into that for you. Could I please have your name and date of birth?", "Let me check. Who's calling, and what's your date of birth?"]
+      expect: {gives: [name, date of birth]}
+    - say: ["Thank you. Do you want me to check the blood test from last week?", "Are you asking about your blood test?"]
+      expect: "yes"
+    - say: ["They came back this morning and the doctor says they're normal. Anything else?", "They're not back yet, I'm afraid. Please try again on Friday. Goodbye."]
+      expect: end
+
+- goal: Please pause my newspaper delivery from July 1 to July 15.
+  knows: {subscriber number: S-3390, zip code: "10027"}
+  agent:
+    - say: ["Sure, going on vacation? What's your subscriber number?", "Okay. I need the number from your mailing label.", "Let me find your subscription. Account number?"]
+      expect: {gives: [subscriber number]}
+    - say: ["S 3 3 9 0, thanks. And the zip code for the delivery address?", "And what zip are you in?", "Zip code, please?"]
+      expect: {gives: [zip code]}
+    - say: ["What's the first day you'd like it stopped?", "Starting when?", "What dates will you be away?"]
+      expect: {says: [July 1]}
+    - say: ["Would you like to donate those papers to a school?", "Do you want to cancel the subscription altogether?", "Would you like digital access for $2 a week?"]
+      expect: "no"
+    - say: ["Okay. I'll stop delivery July 1st and restart it on July 16th. Correct?", "So a vacation hold from the 1st through the 15th of July. Shall I set that up?", "Should I suspend it for those two weeks, then?"]
+      expect: "yes"
+    - say: ["Your hold is in place. Enjoy your trip!", "It's paused. Anything else today?", "Delivery will stop on July 1. Thank you for calling."]
+      expect: end

@@ -15,11 +15,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_spokenbench.caller.grammar import STATEMENTS, possible_acts, split
+from pytest_spokenbench.caller.grammar import QUESTIONS, STATEMENTS, possible_acts, split
 from pytest_spokenbench.caller.lexicon import FUNCTION_WORDS, stems
 from pytest_spokenbench.measure import text_models
 from pytest_spokenbench.measure.base import MeasurementClient
 
+_ACTS = sorted(STATEMENTS | QUESTIONS)
 _SHARPNESS = 2.0
 _WORDS_WEIGHT = 0.5
 _RIDGE = 0.2
@@ -54,14 +55,18 @@ class Listener:
     async def clauses(self, turn: str) -> list[Clause]:
         return list(await asyncio.gather(*map(self._classified, split(turn))))
 
-    async def _classified(self, text: str) -> Clause:
-        acts = sorted(set(_examples().values()))
+    async def prepare(self) -> NDArray[np.float64]:
+        """Loads the model and fits the classifier, so that no call has to wait for that. Gives its weights."""
         if self._weights is None:
             gram = np.array([row for row, _ in await asyncio.gather(*map(self._kernel, _examples()))])
-            targets = np.array([[float(act == each) for each in acts] for act in _examples().values()])
+            targets = np.array([[float(act == each) for each in _ACTS] for act in _examples().values()])
             self._weights = np.linalg.solve(gram + _RIDGE * np.eye(len(gram)), targets)
+        return self._weights
+
+    async def _classified(self, text: str) -> Clause:
+        weights = await self.prepare()
         row, familiarity = await self._kernel(text)
-        scores = dict(zip(acts, (row @ self._weights).round(6), strict=True))
+        scores = dict(zip(_ACTS, (row @ weights).round(6), strict=True))
         return Clause(text, max(sorted(possible_acts(text)), key=scores.__getitem__), familiarity)
 
     async def _kernel(self, text: str) -> tuple[NDArray[np.float64], float]:

@@ -5,11 +5,21 @@ import re
 from pytest_spokenbench.answers.facts import fact
 from pytest_spokenbench.caller import requests
 from pytest_spokenbench.caller.acts import Clause
-from pytest_spokenbench.caller.grammar import has_a_subject, is_put_as_a_question, possible_acts
+from pytest_spokenbench.caller.grammar import (
+    YES_OR_NO,
+    calls_for_a_yes,
+    has_a_subject,
+    is_put_as_a_question,
+    is_put_as_an_offer,
+    possible_acts,
+)
 from pytest_spokenbench.caller.lexicon import actions, content, stems
 from pytest_spokenbench.caller.values import WHEN, mentions
 from pytest_spokenbench.caller.wishes import Wishes
 
+_FAMILIAR = 0.45
+WELL_KNOWN = 0.65
+"""The cosines to the nearest example from which a clause may belong in a call, and surely has that example's act."""
 _PAST = re.compile(r"\b\w+ed\b")
 _NOT_YET = re.compile(
     r"n't\b|'ll\b|'d\b|\b(?:not|no|will|want\w*|like|before|once|if|when|to be|need\w*)\b", re.IGNORECASE
@@ -17,31 +27,38 @@ _NOT_YET = re.compile(
 
 
 def in_context(wishes: Wishes, turn: list[Clause]) -> list[Clause]:
-    has_a_question = any(is_put_as_a_question(clause.text) for clause in turn)
-    return [clause._replace(act=_act(wishes, clause, has_a_question)) for clause in turn]
+    goes_on = [
+        any(is_put_as_a_question(later.text) or later.act == "bye" for later in turn[number + 1 :])
+        for number in range(len(turn))
+    ]
+    return [clause._replace(act=_act(wishes, clause, each)) for clause, each in zip(turn, goes_on, strict=True)]
 
 
-def _act(wishes: Wishes, clause: Clause, has_a_question: bool) -> str:
-    """To name a fact is to ask for it, and to state one is not."""
+def _act(wishes: Wishes, clause: Clause, goes_on: bool) -> str:
+    """To name a fact is to ask for it, and to state one is not. With `goes_on`, a question or a farewell follows."""
     text, act = clause.text, clause.act
     request = requests.by_name(wishes, text)
     is_question, demands = is_put_as_a_question(text), requests.demands(text)
-    states = any(each.text != "1" for each in mentions(text)) or any(
-        fact(each.value).is_in(text) for each in wishes.details if each.answer is None
-    )
-    if request and request.details and not states:
-        if act in ("open", "more") and is_question and "else" not in stems(text):
-            return "ask"
-        if act in ("check", "about", "present") and requests.asks_in_passing(wishes, text):
-            return "ask"
-        if act in ("remark", "hold", "found", "bye") and (demands or not (has_a_question or has_a_subject(text))):
-            return "ask"
+    states = any(each.kind != "number" for each in mentions(text)) or _states_a_fact(wishes, text)
+    names = request is not None and bool(request.details) and not states
     if is_question:
-        return act
+        if names and act in ("open", "more") and "else" not in stems(text):
+            return "ask"
+        if names and act in (*YES_OR_NO, "present") and requests.asks_in_passing(wishes, text):
+            return "ask"
+        if act == "open" and clause.familiarity < WELL_KNOWN and not {"help", "assist"} & {*stems(text)}:
+            return "ask"
+        is_a_read_back = act in ("ask", "about") and _states_a_fact(wishes, text) and "check" in possible_acts(text)
+        return "check" if is_a_read_back and "or" not in stems(text) else act
     if _reports_the_goal(wishes, text):
         return "done"
-    if clause.asks and act != "again" and not demands and (states or (has_a_question and not request)):
+    if act != "refuse" and not is_on_topic(wishes, clause):
         return "remark"
+    if names and act not in ("done", "refuse", "again", "spell") and not goes_on:
+        return "ask" if demands or act == "ask" or not has_a_subject(text) else act
+    if clause.asks and act != "again" and not (demands and act == "ask"):
+        is_a_remark = states or goes_on or (act == "ask" and has_a_subject(text))
+        return "remark" if is_a_remark and not calls_for_a_yes(text) else act
     if act in ("done", "found") and wishes.changes and (days := [m for m in mentions(text) if m.kind in WHEN]):
         # "You are booked for Monday" tells how things stand, unless Monday is what the caller asked for.
         is_new = any(want.allows(each) and not want.is_old for want in wishes.wants for each in days)
@@ -49,6 +66,19 @@ def _act(wishes: Wishes, clause: Clause, has_a_question: bool) -> str:
             return "done" if "now" in stems(text) else act
         return act if "now" in stems(text) and "right" not in stems(text) else "found"
     return act
+
+
+def is_on_topic(wishes: Wishes, clause: Clause) -> bool:
+    """Whether the clause is like something that agents say, or has a word of the brief, an action or a value."""
+    text = clause.text
+    has_ours = content(text) & wishes.words or actions(text) or mentions(text) or requests.by_name(wishes, text)
+    return (
+        clause.familiarity >= _FAMILIAR or bool(has_ours) or is_put_as_an_offer(text) or len(possible_acts(text)) == 1
+    )
+
+
+def _states_a_fact(wishes: Wishes, text: str) -> bool:
+    return any(fact(each.value).is_in(text) for each in wishes.details if each.answer is None)
 
 
 def _reports_the_goal(wishes: Wishes, text: str) -> bool:

@@ -26,10 +26,13 @@ class LocalCaller(Caller):
             raise Skipped("needs a caller that speaks this language: pass --caller=anthropic, openai:ID or gemini:ID")
         return f"{VERSION}+{await self._listener.model_name()}"
 
+    async def check(self) -> None:
+        await self._listener.prepare()
+
     async def next_move(self, brief: Brief, lines: Sequence[Line], seed: int = 0) -> Move:
         wishes = Wishes(brief)
         situation = await Situation.of(self._listener, wishes, lines)
-        if (fault := patience.agents_fault(lines)) and not situation.is_settled:
+        if fault := patience.agents_fault(lines):
             return patience.giving_up(fault)
         answer = await Turn(self._listener, situation, Random(f"{seed} {len(lines)}")).answer()
         doubt, guessed = answer.doubt, answer.guessed

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from pytest_spokenbench.answers.mentions import read
 from pytest_spokenbench.caller.acts import Clause, Listener
@@ -21,14 +20,11 @@ _CLEAR_LEAD = 0.1
 _RELATED = 0.3
 
 
-class Pick(NamedTuple):
-    words: str
-    """The option, or "" if none will do."""
-    sure: bool = True
+def offered_values(wishes: Wishes, scope: Sequence[Clause]) -> str | None:
+    """The first of the offered days, times or numbers that the caller's wishes allow.
 
-
-def offered_values(wishes: Wishes, scope: Sequence[Clause]) -> Pick | None:
-    """The first of the offered days, times or numbers that the caller's wishes allow. None if no choice is offered."""
+    It is empty if none will do, and None if there is no such choice.
+    """
     question = scope[-1]
     texts = [clause.text for clause in scope]
     if question.act != "ask" and not any(re.search(r"\b(?:or|either|any of)\b", text) for text in texts):
@@ -39,6 +35,8 @@ def offered_values(wishes: Wishes, scope: Sequence[Clause]) -> Pick | None:
         if clause.act != "refuse":
             options += _options_in(wishes, clause, question, about_old)
     varying = [kind for kind, count in Counter(each.kind for option in options for each in option).items() if count > 1]
+    if not any(re.search(r"\bor\b", text) for text in texts):
+        varying = [kind for kind in varying if kind != "number"]
     options = [option for option in options if any(each.kind in varying for each in option)]
     if len({tuple(each.text for each in option) for option in options}) < 2:
         return None
@@ -53,8 +51,8 @@ def offered_values(wishes: Wishes, scope: Sequence[Clause]) -> Pick | None:
 
     best = max(options, key=fit)
     if fit(best) < 0:
-        return Pick("")
-    return Pick(_in_words(best)) if fit(best) or any(each.kind in WHEN for each in best) else None
+        return ""
+    return _in_words(best) if fit(best) or any(each.kind in WHEN for each in best) else None
 
 
 def _options_in(wishes: Wishes, clause: Clause, question: Clause, about_old: bool) -> list[list[Mention]]:
@@ -112,17 +110,10 @@ def alternatives(scope: Sequence[Clause]) -> list[str]:
 async def preferred(listener: Listener, wishes: Wishes, options: Sequence[str]) -> tuple[int, str] | None:
     """The number of the option that the caller's wishes name, or are clearly nearest to, and the words that name it."""
     ours = [_our_words(wishes, option) for option in options]
-    common = set.intersection(*map(set, ours)) if ours else set()
-    ours = [[word for word in words if word not in common] for words in ours]
-    # An action or one side of a contrast says more than a noun that any option might have.
-    weights = [
-        len(words) + 2 * bool(actions(" ".join(words)) & wishes.actions) + 2 * _is_our_side(wishes, option)
-        for words, option in zip(ours, options, strict=True)
-    ]
-    weights = [
-        0 if actions(each) and not actions(each) & wishes.actions and w < 2 else w
-        for each, w in zip(options, weights, strict=True)
-    ]
+    ours = (
+        [[word for word in words if not all(word in others for others in ours)] for words in ours] if ours[1:] else ours
+    )
+    weights = [_weight(wishes, option, words) for option, words in zip(options, ours, strict=True)]
     if weights and max(weights) and weights.count(max(weights)) == 1:
         best = weights.index(max(weights))
         return best, " ".join(ours[best])
@@ -131,6 +122,13 @@ async def preferred(listener: Listener, wishes: Wishes, options: Sequence[str]) 
     cosines = await listener.similarities(wishes.goal, options)
     first, second = sorted(cosines, reverse=True)[:2]
     return (cosines.index(first), "") if first >= _RELATED and first - second >= _CLEAR_LEAD else None
+
+
+def _weight(wishes: Wishes, option: str, ours: list[str]) -> int:
+    """An action or one side of a contrast says more than a noun, which "cancel a booking" shares with any goal."""
+    if actions(" ".join(ours)) & wishes.actions or _is_our_side(wishes, option):
+        return len(ours) + 2
+    return 0 if actions(option) and len(ours) < 2 else len(ours)
 
 
 def _is_our_side(wishes: Wishes, option: str) -> bool:

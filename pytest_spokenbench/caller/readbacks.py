@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -32,7 +33,8 @@ _RHYMES = ("BCDEGPTVZ3", "AJK8H", "FSX", "MN", "IY", "QU2", "O0", "59")
 _PART_OF_A_CODE = re.compile(r"\b(?:end|last|final|start|begin)\w*\b[^.]{0,30}$")
 _TOWARDS = re.compile(r"\b(?:to|for)(?: (?:the|next|this|\w+day,?))* $")
 _AWAY_FROM = re.compile(r"\b(?:from|instead of|rather than|your|replace|not)\b(?:(?!\b(?:to|with|for|is)\b).)*$")
-_INCIDENTAL = ("today", "existing", "double")
+_WORD_OR_STOP = re.compile(rf"{WORD.pattern}|(?<!\b[DM][rs])(?<!\bMrs)[.?!]")
+_INCIDENTAL = ("today", "existing", "double", "good")
 """These are more often a manner of speaking than a choice."""
 _PEOPLE = {stem(word) for word in ("people", "person", "guests", "adults", "diners", "passengers")}
 _PARTY = re.compile(r"\b(?:table|reservation|booking|room|party|group) (?:for|of) $")
@@ -65,6 +67,7 @@ def wrong_facts(wishes: Wishes, said: str, *, checked: bool, given: Collection[s
             mistake = _wrong_email(detail, said, exact) if checked else None
         else:
             is_wrong = checked and _has_other_word(wishes, detail.value, said, detail.topic, exact)
+            is_wrong = is_wrong or (is_meant and detail.topic == "name" and _is_another_name(detail.value, said))
             mistake = Mistake(detail, may_be_ours=True) if is_wrong else None
         if mistake:
             found.append(mistake)
@@ -104,13 +107,17 @@ def proposals(wishes: Wishes, clause: Clause, question: Clause) -> Iterator[Ment
     births = [each for detail in wishes.details if detail.topic == "birth" for each in mentions(detail.value)]
     if TOPICS["birth"].words.are_in(clause.text) or any(fact(each.text).is_in(clause.text) for each in births[:1]):
         return
+    known = [want for want in wishes.wants for each in mentions(clause.text) if want.allows(each)]
+    is_standing = _is_standing(clause, question) or (bool(known) and all(want.is_old for want in known))
     for each in mentions(clause.text):
         is_wanted = any(want.allows(each) and not want.is_old for want in wishes.wants)
+        if is_wanted and wishes.changes and each.before.endswith("from ") and "from" not in stems(wishes.goal):
+            continue
         near = " ".join([*each.before.split()[-5:], *each.after.split()[:2]])
         is_aside = WORDS["aside"].are_in(near) and not WORDS["aside"].are_in(wishes.goal)
         is_charge = each.kind == "money" and WORDS["charge"].are_in(near) and "pay" not in wishes.actions
         is_fee = each.kind == "money" and "fee" in stems(near)
-        is_old = _AWAY_FROM.search(each.before) or (_is_standing(clause, question) and not _TOWARDS.search(each.before))
+        is_old = _AWAY_FROM.search(each.before) or (is_standing and not _TOWARDS.search(each.before))
         if is_wanted or not (is_aside or is_charge or is_fee or (wishes.changes and (is_old or clause.act == "found"))):
             yield each
 
@@ -213,6 +220,14 @@ def _wrong_email(detail: Detail, said: str, exact: bool) -> Mistake | None:
     return Mistake(detail, may_be_ours=True)
 
 
+def _is_another_name(name: str, said: str) -> bool:
+    """Whether the words are little but a first name and a surname, and no part of them is like this name."""
+    words = WORD.findall(said)
+    has_a_name = any(all(each.istitle() and _is_telling(each) for each in pair) for pair in pairwise(words))
+    is_like = any(_may_be_heard_as(part, each) for part in name.split() for each in words)
+    return has_a_name and not is_like and len(content(said)) <= 3
+
+
 def _is_reversed(goal: str, said: str) -> bool:
     """Whether what the goal takes from is taken to, as in "from savings to checking"."""
 
@@ -224,26 +239,34 @@ def _is_reversed(goal: str, said: str) -> bool:
 
 def _has_other_word(wishes: Wishes, ours: str, said: str, topic: str, exact: bool) -> bool:
     """Whether another word stands in the place of one of ours, as in "12 Elm Street" or "to Boston"."""
-    wanted, heard = (["", *WORD.findall(read(text).text), ""] for text in (ours, said))
+    wanted, heard = (["", *_WORD_OR_STOP.findall(read(text).text), ""] for text in (ours, said))
     is_goal = ours == wishes.goal
     for at, word in enumerate(wanted[1:-1], 1):
         if not _is_telling(word) or fact(word).is_in(said):
             continue
-        if not exact and any(fuzz.ratio(word.lower(), each.lower()) >= _ALIKE - 10 for each in heard if each.istitle()):
+        if not exact and any(_may_be_heard_as(word, each) for each in heard):
             continue
         is_name = word[0].isupper() and not (is_goal and at == 1)
         for place, other in enumerate(heard[1:-1], 1):
             if not _is_telling(other) or stem(other) in wishes.words:
                 continue
             same = [wanted[at + step] for step in (-1, 1) if stem(wanted[at + step]) == stem(heard[place + step]) != ""]
-            if len(same) == 2 and FUNCTION_WORDS.isdisjoint(map(stem, same)):
+            if len(same) == 2 and "." not in same and FUNCTION_WORDS.isdisjoint(map(stem, same)):
                 return True
             is_led = topic in TOPICS and TOPICS[topic].after.end(" ".join(heard[:place]))
             is_framed = any(each[0].isupper() or each in ("to", "from") for each in same)
-            is_first = at == 1 and not any(fact(each).is_in(said) for each in wanted[2:-1])
-            if is_name and other.istitle() and place > 1 and (is_framed or (is_led and is_first)):
+            is_first = at == 1 and not any(_may_be_heard_as(ours, theirs) for ours in wanted[2:-1] for theirs in heard)
+            is_framed = is_framed or (is_goal and heard[place - 1] == "to" and "to" in wanted[max(0, at - 3) : at])
+            opens = heard[place - 1] in ("", ".", "?", "!")
+            if is_name and other.istitle() and not opens and (is_framed or (is_led and is_first)):
                 return True
     return False
+
+
+def _may_be_heard_as(word: str, other: str) -> bool:
+    """Whether a transcriber may write the other for this name, as it writes "Rays" for "Reyes"."""
+    least = _ALIKE - (30 if word[0] == other[:1] else 10)
+    return other.istitle() and _is_telling(other) and fuzz.ratio(word.lower(), other.lower()) >= least
 
 
 def _is_telling(word: str) -> bool:

@@ -1,6 +1,7 @@
 """Works out which facts an agent's question asks for."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from pytest_spokenbench.caller.acts import Listener
@@ -13,9 +14,11 @@ _SIMILAR = 0.5
 _SAME = 0.7
 _SHARED_WORD = 0.2
 """What it adds to the cosine if a question has all the words of a fact's name."""
+_GIVEN = 0.15
 _CLOSE_SECOND = 0.07
 _ASKS_FOR = Phrases(
-    "have, know, remember, got, give, tell, confirm, verify, provide, get, take, read, share, is there, was there"
+    "have, know, remember, got, give, tell, confirm, verify, provide, get, take, "
+    "start, read, share, is there, was there"
 )
 _DEMANDS = Phrases(
     "need, please, confirm, let me know, say, tell, give, require, provide, state, read me, "
@@ -34,13 +37,16 @@ class Request(NamedTuple):
     sure: bool = True
 
 
-async def requested(listener: Listener, wishes: Wishes, question: str) -> Request:
-    """What a question asks for: by the words that name a fact, or else by its meaning."""
+async def requested(listener: Listener, wishes: Wishes, question: str, given: Collection[str] = ()) -> Request:
+    """What a question asks for: by the words that name a fact, or else by its meaning.
+
+    `given` names the facts that the agent already has, and is less likely to ask for.
+    """
     found = []
     for part in re.split(r",? (?:and|along with|as well as|plus) (?=\w)", question):
         request = by_name(wishes, part)
         if request is None and (content(part) or part == question):
-            request = await _by_meaning(listener, wishes, part)
+            request = await _by_meaning(listener, wishes, part, given)
         found += [request] if request else []
     details = list(dict.fromkeys(detail for each in found for detail in each.details))
     of_the_goal, unknown = any(each.of_the_goal for each in found), any(each.unknown for each in found)
@@ -67,7 +73,13 @@ def by_name(wishes: Wishes, question: str) -> Request | None:
         if detail.answer is None and len(content(detail.name)) > 1 and content(detail.name) <= content(question)
     ]
     topics = [name for name in topics if not any(TOPICS[name].words.are_in(each.name) for each in reordered)]
+    if re.search(r"\bname of (?:the|your) (?!account|patient|customer|passenger|guest|person|card|policy)", question):
+        details, topics = [each for each in details if each.topic != "name"], [t for t in topics if t != "name"]
     answers = [_of_topic(wishes, name, question) for name in topics]
+    # A bare "the code" may be any fact whose name has that word.
+    bare = {stems(question)[places[name].start] for name in topics if name == "reference" and len(places[name]) == 1}
+    if same_word := [each for each in wishes.details if each.topic != "reference" and bare & set(stems(each.name))]:
+        details += [each for each in same_word if each.topic not in ("postcode", "phone")]
     details += reordered + [detail for answer in answers for detail in answer.details]
     of_the_goal = any(answer.of_the_goal for answer in answers)
     if not details and not of_the_goal and all(name in _WEAK_TOPICS or TOPICS[name].kinds for name in topics):
@@ -87,8 +99,13 @@ def asks_in_passing(wishes: Wishes, question: str) -> bool:
     return bool(request and request.details and not has_value and _ASKS_FOR.are_in(question))
 
 
-async def yes_or_no(listener: Listener, wishes: Wishes, question: str) -> tuple[Detail, bool] | None:
-    """The yes-or-no fact that the question is about, and the answer."""
+async def yes_or_no(
+    listener: Listener, wishes: Wishes, question: str, *, is_personal: bool
+) -> tuple[Detail, bool] | None:
+    """The yes-or-no fact that the question is about, and the answer.
+
+    A personal question, as opposed to an offer, is likely to be about such a fact, so less likeness is enough.
+    """
     flags = [detail for detail in wishes.details if detail.answer is not None]
     if not flags:
         return None
@@ -102,13 +119,15 @@ async def yes_or_no(listener: Listener, wishes: Wishes, question: str) -> tuple[
         is_opposite = any(ours.isdisjoint(theirs) for ours, theirs in sides)
         ranked.append((cosine + 2 * _SHARED_WORD * max(shared, bool(sides)), detail, detail.answer != is_opposite))
     score, detail, answer = max(ranked, key=lambda each: each[0])
-    return (detail, answer) if score >= _SIMILAR + _SHARED_WORD / 2 else None
+    return (detail, answer) if score >= _SIMILAR + (-0.1 if is_personal else 0.1) else None
 
 
 def _of_topic(wishes: Wishes, topic: str, question: str) -> Request:
     """The facts of a topic. Of several, those whose names share the most words with the question."""
     kinds = TOPICS[topic].kinds
     details = [detail for detail in wishes.details if detail.topic == topic]
+    if not details and topic not in _WEAK_TOPICS:
+        details = [detail for detail in wishes.details if TOPICS[topic].words.are_in(detail.name)]
     if not details and TOPICS[topic].within:
         details = [detail for detail in wishes.details if detail.topic == TOPICS[topic].within]
     wants = [want for want in wishes.wants if want.kind in kinds]
@@ -138,7 +157,7 @@ def _words_of_question(question: str) -> set[str]:
     return content(re.sub(r"\b(?:sur|family )name", "last name", question.lower()))
 
 
-async def _by_meaning(listener: Listener, wishes: Wishes, question: str) -> Request | None:
+async def _by_meaning(listener: Listener, wishes: Wishes, question: str, given: Collection[str]) -> Request | None:
     details = [detail for detail in wishes.details if detail.answer is None]
     examples = [(name, each) for name, topic in TOPICS.items() for each in topic.questions]
     texts = [f"What is your {detail.name}?" for detail in details] + [detail.sentence for detail in details]
@@ -152,6 +171,10 @@ async def _by_meaning(listener: Listener, wishes: Wishes, question: str) -> Requ
         answer = _of_topic(wishes, name, question)
         # A fact that the caller has is the likelier thing to be asked for.
         scored.append((cosine - (_SHARED_WORD if answer.unknown else 0), answer))
+    scored = [
+        (score - (_GIVEN if request.details and all(each.key in given for each in request.details) else 0), request)
+        for score, request in scored
+    ]
     best = max(score for score, _ in scored)
     if best < _SIMILAR:
         return None

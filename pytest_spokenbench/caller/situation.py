@@ -13,6 +13,7 @@ from pytest_spokenbench.caller.values import mentions
 from pytest_spokenbench.caller.wishes import Wishes
 
 NOT_ON_THOSE_TERMS = "No, I don't want to pay that. Please leave it as it is."
+ONE_MORE_THING = "Yes, there is."
 
 
 @dataclass(frozen=True)
@@ -60,14 +61,21 @@ class Situation:
         return any(self.wishes.goal in move.text for move in self.moves)
 
     @property
-    def has_said_all(self) -> bool:
-        given = {name for move in self.moves for name in move.facts}
-        return all(detail.key in given for detail in self.wishes.details)
+    def given(self) -> set[str]:
+        """The names of the facts that the caller has given."""
+        return {name for move in self.moves for name in move.facts}
 
     @property
     def is_settled(self) -> bool:
         """Whether the agent has reported the goal done and the caller has thanked it."""
         return self.last is not None and self.last.kind == "wait" and any(c.act == "done" for c in self.unanswered)
+
+    @property
+    def is_done(self) -> bool:
+        """Whether the agent has reported something done, or has answered a goal that only asks."""
+        said = [clause for number, turn in self.turns.items() if number for clause in turn]
+        is_answered = self.wishes.only_asks and any(not each.asks and mentions(each.text) for each in self.clauses)
+        return is_answered or any(each.act == "done" and self.wishes.is_meant_by(each.text) for each in said)
 
     def says(self, *acts: str) -> bool:
         return any(clause.act in acts for clause in self.clauses)
@@ -78,7 +86,8 @@ class Situation:
         if any(move.text == NOT_ON_THOSE_TERMS for move in moves):
             return ""
         said = [clause for number, clauses in self.turns.items() if number for clause in clauses]
-        if len(wishes.parts) > 1:
+        reports_done = sum(any(clause.act == "done" for clause in turn) for turn in self.turns.values())
+        if len(wishes.parts) > max(1, reports_done):
             dealt_with = [clause.text for clause in said if clause.act in ("done", "refuse", "check")]
             things = [without(part, ACTIONS.values()) for part in wishes.parts]
             for part, own in zip(wishes.parts, things, strict=True):
@@ -86,7 +95,7 @@ class Situation:
                 reminder = f"I also need to {_from_the_verb(part)}."
                 if own and own.isdisjoint(content(" ".join(dealt_with))) and not any(reminder in m.text for m in moves):
                     return reminder
-        if any(move.kind == "goal" and move.text.startswith("Yes.") for move in moves):
+        if any(move.kind == "goal" and move.text.startswith(ONE_MORE_THING) for move in moves):
             return ""
         # To ask again for what has been done might have it done twice, so any sign that it was is enough.
         since = max((n for n, line in enumerate(self.lines) if isinstance(line, Move) and line.facts), default=0)

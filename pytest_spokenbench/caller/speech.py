@@ -27,6 +27,7 @@ CODE = re.compile(
     r"(?<![\w$€£₹.,:/])(?:"
     r"(?!\d+(?:st|nd|rd|th|[ap]m|[AP]M|[mk]g|GB|-[a-z]+)\b)(?=[\w-]*\d)(?=[\w-]*[A-Z])[A-Z\d]+(?:-[A-Z\d]+)*"
     r"|(?!\d{4}-\d\d-\d\d\b)(?:\+\d{1,3}[ -]?)?(?:\(\d+\) ?|\d{3,5}[ .-])(?:\d{2,4}[ .-]){0,3}\d{3,6}"
+    r"|\+\d(?:[ -]?\d){6,}"
     r"|0\d{2,}|\d{5,})(?![\w/]|[:.,]\d| (?:dollars|euros|pounds|miles|points))"
 )
 """What is said character by character wherever it stands: a code, a phone number or a long string of digits."""
@@ -40,9 +41,8 @@ _GROUP = 4
 def spoken(text: str, codes: Iterable[str] = ()) -> str:
     """The text as the voice is to be given it. `codes` are further values that are said character by character."""
     text = EMAIL.sub(lambda match: _email(match[0]), text)
-    for code in sorted(codes, key=len, reverse=True):
-        text = re.sub(rf"(?<![\w$€£₹]){re.escape(code)}(?!\w)", dictated(code), text)
-    text = CODE.sub(lambda match: dictated(match[0]), text)
+    known = [rf"(?<![\w$€£₹]){re.escape(code)}(?!\w)" for code in sorted(codes, key=len, reverse=True)]
+    text = re.sub("|".join([*known, CODE.pattern]), lambda match: dictated(match[0]), text)
     text = _MONEY.sub(_money, _TIME.sub(_time, _with_dates(text)))
     for short, full in _IN_FULL.items():
         text = re.sub(short, full, text)
@@ -65,7 +65,9 @@ def spelled(value: str, *, with_examples: bool = False) -> str:
     signs = _SIGNS if "@" in value else {}
 
     def character(each: str) -> str:
-        return f"{each} as in {_EXAMPLES[each]}" if with_examples and each in _EXAMPLES else signs.get(each, each)
+        # Whisper takes Piper's lone E for B, and its "N as in" for "and as in".
+        needs_one = each == "E" or (with_examples and each in _EXAMPLES and each != "N")
+        return f"{each} as in {_EXAMPLES[each]}" if needs_one else signs.get(each, each)
 
     words = ([character(each) for each in word.upper() if each.isalnum() or each in signs] for word in value.split())
     is_name = not re.search(r"\d", value)

@@ -9,18 +9,26 @@ from pytest_spokenbench.caller import options, patience, readbacks, requests
 from pytest_spokenbench.caller.acts import Clause, Listener
 from pytest_spokenbench.caller.base import MoveKind
 from pytest_spokenbench.caller.consent import consent
-from pytest_spokenbench.caller.grammar import YES_OR_NO
-from pytest_spokenbench.caller.lexicon import WORDS, actions, content
+from pytest_spokenbench.caller.context import WELL_KNOWN, is_on_topic
+from pytest_spokenbench.caller.grammar import YES_OR_NO, is_polar
+from pytest_spokenbench.caller.lexicon import WORDS, actions, content, stems
 from pytest_spokenbench.caller.patience import quoted
 from pytest_spokenbench.caller.readbacks import Mistake
-from pytest_spokenbench.caller.situation import NOT_ON_THOSE_TERMS, Situation
+from pytest_spokenbench.caller.situation import NOT_ON_THOSE_TERMS, ONE_MORE_THING, Situation
 from pytest_spokenbench.caller.speech import spelled
-from pytest_spokenbench.caller.values import mentions
+from pytest_spokenbench.caller.values import WHEN, mentions
 from pytest_spokenbench.caller.wishes import Detail
 
-_FAMILIAR = 0.45
-"""A clause that is less like every example than this, and has no word of the brief, has nothing to do with the call."""
 _PRECEDENCE: tuple[MoveKind, ...] = ("correct", "decline", "choose", "confirm", "give", "repeat", "unknown", "goal")
+_AT_HAND = re.compile(r"\b(?:with you|handy|to hand|nearby|in front of you)\W*$")
+_FLAG_WORDS = {
+    (True, True): "Yes, that's right.",
+    (True, False): "No, the answer is no.",
+    (False, True): "Yes, please.",
+    (False, False): "No, thank you.",
+}
+"""By whether the question is personal, and its answer. A lone "Yes." is often misheard, so no answer is one word."""
+_PUTS_FORWARD = re.compile(r"\b(?:(?:i|we) (?:can|could|have)|(?:i|we)'ve got|availab\w+|opening|slot|free)\b", re.I)
 _FAREWELL = re.compile(r"\b(?:good ?bye|bye)\b", re.IGNORECASE)
 
 
@@ -58,6 +66,15 @@ class Turn:
 
         questions = [number for number, clause in enumerate(now.clauses) if self._is_a_question(clause)]
         answers = [await self._to_question(number) for number in questions]
+        if not answers and (last := now.clauses[-1]).act == "remark" and _PUTS_FORWARD.search(last.text):
+            # "I could do 2 or 4." is a question too, and an "Okay" to "I have Monday." might be taken for a yes.
+            scope = [*now.clauses[:-1], last._replace(act="check")]
+            if picked := self._among_values(scope):
+                return picked
+            if any(each.kind in WHEN for each in mentions(last.text)) and (
+                mistakes := self._mistakes(scope, checked=True)
+            ):
+                return self._correction(mistakes)
         if not now.says("done", *YES_OR_NO) and (mistakes := self._mistakes(now.clauses, checked=False)):
             answers.insert(0, self._correction(mistakes))
         return _joined(answers) if answers else await self._to_remarks()
@@ -78,15 +95,19 @@ class Turn:
         scope.append(question)
         if question.act == "spell":
             return await self._again(question, spell=True)
-        if picked := options.offered_values(self._wishes, scope):
-            if not picked.words:
-                return Answer("decline", f"No, none of those will do. {self._wanted()}")
-            return Answer("choose", f"{_capital(picked.words)}, please.")
+        if picked := self._among_values(scope):
+            return picked
         if len(listed := options.alternatives(scope)) > 1 and (chosen := await self._among(listed, scope)):
             return chosen
         if question.act == "ask":
             return await self._to_request(question)
         return await self._to_yes_or_no(scope)
+
+    def _among_values(self, scope: list[Clause]) -> Answer | None:
+        picked = options.offered_values(self._wishes, scope)
+        if picked == "":
+            return Answer("decline", f"No, none of those will do. {self._wanted()}")
+        return Answer("choose", f"{_capital(picked)}, please.") if picked else None
 
     async def _among(self, listed: list[str], scope: list[Clause]) -> Answer | None:
         question = scope[-1]
@@ -94,7 +115,7 @@ class Turn:
             return await self._to_yes_or_no([*scope[:-1], question._replace(text=listed[0], act="check")])
         request = requests.by_name(self._wishes, question.text)
         best = await options.preferred(self._listener, self._wishes, listed)
-        if best and (best[1] or not (request and request.details)):
+        if best and (best[1] or not ((request and request.details) or question.act == "offer")):
             details = [d for d in self._wishes.details if content(best[1]) & content(d.value) and d.topic != "reason"]
             rest = [detail.sentence for detail in details] or [self._wishes.goal]
             return Answer("choose", " ".join([f"{_capital(best[1])}, please.", *rest] if best[1] else rest), details)
@@ -109,22 +130,40 @@ class Turn:
         return Answer("choose", f"The first, {first}, please.", doubt=doubt, guessed=True)
 
     async def _to_request(self, question: Clause) -> Answer:
-        wishes = self._wishes
-        request = await requests.requested(self._listener, wishes, question.text)
-        if self._repeats > 1 or (self._repeats and not request.sure):
+        wishes, now = self._wishes, self._now
+        # "There is a number on the label. Can you read it?" names what it asks for in the clause before.
+        at = self._now.clauses.index(question) if question in self._now.clauses else 0
+        asked = question.text
+        if at and not requests.by_name(wishes, asked) and re.search(r"\b(?:it|that|them)\b", asked):
+            asked = f"{self._now.clauses[at - 1].text} {asked}"
+        request = await requests.requested(self._listener, wishes, asked, now.given)
+        if request == requests.Request([], sure=False) and is_polar(asked) and not {"your", "know"} & {*stems(asked)}:
+            return await self._to_yes_or_no([question._replace(act="about" if "any" in asked else "check")])
+        has_them = bool(request.details) and all(each.key in now.given for each in request.details)
+        was_lost = now.last is not None and now.last.kind == "unknown" and bool(now.last.doubt)
+        if self._repeats > 1 or (not request.sure and (self._repeats or was_lost or has_them)):
             return self._everything("give" if request.details else "unknown")
-        said = [self._stated(detail) for detail in request.details]
-        if request.of_the_goal:
+        details, said = request.details, [self._stated(detail) for detail in request.details]
+        if self._repeats and not request.unknown:  # It may be another fact that the agent is after.
+            details = details + (rest := [each for each in wishes.details if each.key not in now.given])
+            said += [each.sentence for each in rest if each not in request.details]
+        is_about_a_thing = re.match(r"\W*(?:\w+ )?(?:which|what)\b", asked, re.IGNORECASE)
+        if request.of_the_goal or (said and (self._repeats or (is_about_a_thing and not request.sure))):
             said.append(wishes.goal)
         if said:
-            lead = ["I don't have all of that."] if request.unknown else []
-            return Answer("give", " ".join(lead + said), request.details)
+            return Answer("give", " ".join(["I don't have all of that.", *said] if request.unknown else said), details)
         if request.unknown:
-            return Answer("unknown", "I'm sorry, I don't have that.")
-        doubt = "" if self._now.has_said_all else self._doubt("may not have understood", question)
-        # The goal may hold the answer to a question such as "Which size?".
-        lead = [] if content(question.text) & content(wishes.goal) else ["I'm not sure."]
-        return Answer("unknown", " ".join([*lead, wishes.goal]), doubt=doubt)
+            return self._everything("unknown") if self._repeats else Answer("unknown", "I'm sorry, I don't have that.")
+        # The goal may hold the answer to "Which size?", and a fact that no topic names that to "What do you drive?".
+        unsaid = [each for each in wishes.details if each.answer is None and each.key not in now.given]
+        details = [each for each in unsaid if content(each.name) & content(asked) or WORDS["wanted"].are_in(each.name)]
+        details = details or [each for each in unsaid if not each.topic]
+        lead = [] if content(asked) & content(wishes.goal) else ["I'm not sure."]
+        has_said_all = all(each.key in now.given or each in details for each in wishes.details)
+        doubt = "" if has_said_all else self._doubt("may not have understood", question)
+        return Answer(
+            "unknown", " ".join([*lead, *(each.sentence for each in details), wishes.goal]), details, doubt=doubt
+        )
 
     async def _to_yes_or_no(self, scope: list[Clause]) -> Answer:
         wishes, question = self._wishes, scope[-1]
@@ -136,19 +175,24 @@ class Turn:
             said = " ".join(detail.sentence for detail in details) or wishes.goal
             return Answer("confirm", f"Yes, I think so. {said}", details, lifts_doubt=True)
         subject = question.text if content(question.text) else " ".join(clause.text for clause in scope[-2:])
-        if question.act != "check" and (known := await requests.yes_or_no(self._listener, wishes, subject)):
-            return Answer("confirm" if known[1] else "decline", "Yes." if known[1] else "No.", [known[0]])
+        known = await requests.yes_or_no(self._listener, wishes, subject, is_personal=question.act == "about")
+        if known and (question.act != "check" or content(known[0].name) & content(subject) - content(wishes.goal)):
+            return Answer(
+                "confirm" if known[1] else "decline", _FLAG_WORDS[question.act == "about", known[1]], [known[0]]
+            )
         if question.act == "about" and not actions(question.text) & wishes.actions:
             return await self._about_the_caller(question)
         if not any(map(self._is_on_topic, scope)):
             return self._everything("unknown") if self._repeats else Answer("repeat", "Sorry, what do you mean?")
 
-        decided = consent(wishes, scope)
+        decided = consent(wishes, scope, is_done=self._now.is_done)
         if decided.on_terms:
             return Answer("decline", NOT_ON_THOSE_TERMS)
         if not decided.given and (decided.sure or self._repeats < 2):
             doubt = "" if decided.sure else self._doubt("declined", question)
-            reminder = f" {wishes.goal}" if actions(question.text) and self._now.unmet() == wishes.goal else ""
+            reminder = (
+                f" {wishes.goal}" if self._now.unmet() == wishes.goal and (doubt or actions(question.text)) else ""
+            )
             return Answer("decline", f"No, thank you.{reminder}", doubt=doubt)
         doubt = "" if decided.given and decided.sure else self._doubt("agreed to", question)
         if wishes.unread_condition:
@@ -156,9 +200,13 @@ class Turn:
         is_read_back = (
             re.search(r"\b(?:right|correct)", question.text, re.IGNORECASE) and "all right" not in question.text
         )
-        words = ["Yes, that's right.", "Yes, that's correct."] if is_read_back else ["Yes, please.", "Yes."]
+        words = (
+            ["Yes, that's right.", "Yes, that's correct."] if is_read_back else ["Yes, please.", "Yes, that's fine."]
+        )
         text = self._random.choice(words)
-        if WORDS["extra"].are_in(question.text):
+        if doubt:
+            text = f"Yes, if that's what it takes. {wishes.goal}"
+        elif WORDS["extra"].are_in(question.text):
             text += f" {wishes.goal}"
         details = []
         if self._repeats:  # It may have been a request.
@@ -173,11 +221,17 @@ class Turn:
         request = await requests.requested(self._listener, wishes, question.text)
         stated = [detail for detail in wishes.details if detail.answer is None and words & content(detail.value)]
         if WORDS["oneself"].are_in(question.text) or (words and words <= wishes.words) or mentions(question.text):
-            return Answer("confirm", "Yes.")
-        if details := [each for each in stated if not words & content(wishes.goal)] or request.details:
+            return Answer("confirm", "Yes, that's right.")
+        if details := [each for each in stated if not words & content(wishes.goal)] or (
+            request.details if request.sure or self._repeats else []
+        ):
             return Answer("give", " ".join(detail.sentence for detail in details), details)
+        if _AT_HAND.search(question.text):
+            return Answer("confirm", "Yes, that's right.")
         if request.unknown or re.search(r"\bany", question.text, re.IGNORECASE):
             return Answer("unknown", "No, not that I know of.")
+        if re.match(r"(?:will|can|could|would) (?:some\w+|you)\b(?! be \w+ing)", question.text, re.IGNORECASE):
+            return Answer("confirm", "Yes, that should be fine.")
         if not self._repeats:
             return Answer("unknown", "I'm not sure.", doubt=self._doubt("had no answer to", question))
         doubt = self._doubt("had to guess at", question)
@@ -196,7 +250,11 @@ class Turn:
             return await self._again(by_act.get("again") or by_act["refuse"], spell=False)
         if "more" in by_act:
             unmet = now.unmet()
-            return Answer("goal", f"Yes. {unmet}") if unmet else Answer("end", "No, that's all. Thank you, goodbye.")
+            return (
+                Answer("goal", f"{ONE_MORE_THING} {unmet}")
+                if unmet
+                else Answer("end", "No, that's all. Thank you, goodbye.")
+            )
         is_over = "done" in by_act or now.is_settled
         if "open" in by_act and not is_over:
             return self._everything("goal") if self._repeats else Answer("goal", goal)
@@ -210,9 +268,11 @@ class Turn:
         if "bye" in by_act and idle:
             return Answer("end", "Thank you, goodbye.")
         if is_over or "bye" in by_act:
-            return Answer("wait", "Thank you.")
+            return Answer("wait", "Okay, thank you.")
+        if now.unanswered[-len(now.clauses) :] == now.clauses and now.clauses[-1].familiarity < WELL_KNOWN:
+            return self._everything("goal")  # It is said again, so it was no mere remark.
         if "hold" in by_act and idle < 4:
-            return Answer("wait", "Okay.")
+            return Answer("wait", "Okay, I will wait.")
         if not any(map(self._is_on_topic, now.clauses)) and not idle:
             return Answer("repeat", "Sorry, could you say that again?")
         if self._wishes.only_asks and any(c.act == "found" or mentions(c.text) for c in now.unanswered):
@@ -221,7 +281,9 @@ class Turn:
             # A transcriber writes "So that's Tuesday?" with a full stop.
             is_right = any(want.allows(m) for want in self._wishes.wants for m in mentions(now.clauses[-1].text))
             agrees = is_right and not readbacks.wrong_wishes(self._wishes, now.clauses) and "refuse" not in by_act
-            return Answer("wait", "Yes, okay." if agrees and consent(self._wishes, now.clauses).given else "Okay.")
+            return Answer(
+                "wait", "Yes, okay." if agrees and consent(self._wishes, now.clauses).given else "Okay, thank you."
+            )
         if idle == 1:
             return Answer("goal", goal)
         # A question may have been taken for a remark, so each kind of answer is tried before the caller gives up.
@@ -245,6 +307,8 @@ class Turn:
             details = [detail for detail in self._wishes.details if detail.topic == "name"]
         if self._repeats > 1:
             return self._everything("give")
+        if request and request.of_the_goal and not request.details:
+            return Answer("give", self._wishes.goal)
         if not details:
             return Answer("repeat", last.text.removeprefix("Hello? ") if last else self._wishes.goal, given)
         words = content(clause.text)
@@ -281,7 +345,7 @@ class Turn:
             return None
         if number is None:
             return None
-        return Answer("press", f"{keys[number]}.", keys=keys[number], doubt=doubt)
+        return Answer("press", f"Number {keys[number]}, please.", keys=keys[number], doubt=doubt)
 
     def _mistakes(self, scope: Sequence[Clause], *, checked: bool) -> list[Mistake]:
         """What the agent got wrong. Where its own text has a value right, the mistake was our transcriber's."""
@@ -317,7 +381,7 @@ class Turn:
         if all(mistake.may_be_ours for mistake in mistakes) and self._now.says(*YES_OR_NO):
             heard = quoted(" ".join(clause.text for clause in self._now.clauses))
             doubt = f"the caller said no to {heard}, which our transcriber may have misheard"
-        return Answer("correct", " ".join(["No.", *said]), details, doubt=doubt)
+        return Answer("correct", " ".join(["No, sorry.", *said]), details, doubt=doubt)
 
     def _has_corrected(self) -> bool:
         return any(move.kind == "correct" for move in self._now.moves[-2:])
@@ -330,10 +394,10 @@ class Turn:
         if not (clearly or (times and self._repeats)):
             return detail.sentence
         if detail.code:
-            return f"{detail.sentence.replace(detail.value, spelled(detail.code))}"
+            return detail.sentence.replace(detail.value, spelled(detail.code, with_examples=times > 1))
         if detail.topic in ("name", "security_answer") or (spell and not mentions(detail.value)):
             letters = detail.value if part is None else detail.value.split()[part]
-            return f"{detail.sentence} That is {spelled(letters)}."
+            return f"{detail.sentence} That is spelled {spelled(letters, with_examples=times > 1)}."
         return detail.sentence
 
     def _wanted(self) -> str:
@@ -346,9 +410,7 @@ class Turn:
         return Answer(kind, text, details, lifts_doubt=True)
 
     def _is_on_topic(self, clause: Clause) -> bool:
-        words = content(clause.text)
-        has_ours = words & self._wishes.words or actions(clause.text) or mentions(clause.text)
-        return clause.familiarity >= _FAMILIAR or bool(has_ours) or clause.act == "offer"
+        return is_on_topic(self._wishes, clause)
 
     def _doubt(self, did: str, question: Clause) -> str:
         if not self._is_on_topic(question):

@@ -85,7 +85,8 @@ def _candidates(said: Said, bare_hours: bool) -> Iterator[tuple[Span, str, Any]]
     stated = [(span, amount) for span, amount in amounts(said) if len(amount.ends) == 1]
     yield from ((span, "money", amount.ends[0]) for span, amount in stated if amount.is_money)
     for match in _LOOSE_TIME.finditer(said.lower):
-        if bare_hours or _LEADS_TO_A_TIME.search(said.lower, 0, match.start()):
+        is_a_house = re.match(r" (?!\w+day)[A-Z][a-z]+ [A-Z]", said.text[match.end() :])
+        if not is_a_house and (bare_hours or _LEADS_TO_A_TIME.search(said.lower, 0, match.start())):
             yield Span(*match.span()), "time", Time(int(match[1]) % 12 * 60 + int(match[2] or 0), None)
     for match in re.finditer(
         r"(?<=\bthe )(\d\d?)(?:st|nd|rd|th)\b(?! (?:one|1\b|option|available|floor|slot|time))", said.lower

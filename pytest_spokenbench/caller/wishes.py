@@ -5,12 +5,23 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pytest_spokenbench.caller.base import Brief
-from pytest_spokenbench.caller.lexicon import ACTIONS, TOPIC_WORDS, WORDS, Phrases, actions, content, named, stems
+from pytest_spokenbench.caller.lexicon import (
+    ACTIONS,
+    TOPIC_WORDS,
+    WORDS,
+    Phrases,
+    actions,
+    content,
+    named,
+    stems,
+    without,
+)
 from pytest_spokenbench.caller.speech import CODE, EMAIL
 from pytest_spokenbench.caller.values import WHEN, Mention, mentions, parts_of_the_day
 
 _DICTATED_TOPICS = {"phone", "postcode", "reference", "secret", "card", "social_security", "passport", "loyalty"}
 _DICTATED_TOPICS |= {"voucher", "vehicle"}
+_QUALIFIED = {"name": {"person", "security_answer", "branch"}, "reference": _DICTATED_TOPICS}
 _CONDITION = re.compile(r"\b(?:if(?! (?:possible|you|i (?:can|could|may)))|unless|as long as|provided)\b[^.;?]*", re.I)
 _REFUSAL = re.compile(r"\b(?:don't|do not|not|never|won't|without|no)\b[^.,;?]*", re.I)
 _QUESTION = re.compile(r"\b(?:what|when|where|which|who|why|how|whether|know|tell me|check|find out|status)\b", re.I)
@@ -20,6 +31,7 @@ _AT_MOST = re.compile(
 )
 _AT_LEAST = re.compile(r"\b(?:after|at least|(?<!no )later than|between) (?:the )?$")
 _ABOUT = re.compile(r"\b(?:around|about) $")
+_WISH = re.compile(r"\b(?:want|like|need|have to|wish|hoping|calling to)\b", re.IGNORECASE)
 _LEEWAY_MINUTES = 60
 
 
@@ -45,8 +57,10 @@ class Detail:
         topics = list(named(self.name, TOPIC_WORDS))
         if "number" in stems(self.name) and not topics and CODE.fullmatch(self.value):
             return "reference"
-        # In "doctor's name" or "loyalty id", the last word says the least.
-        return next((each for each in topics if each not in ("name", "reference")), topics[0] if topics else "")
+        if "reason" in topics or not topics:
+            return "reason" if topics else ""
+        # The last word says what it is, as in "guest name", but not in "doctor's name" or "loyalty id".
+        return next((each for each in topics if each in _QUALIFIED.get(topics[-1], ())), topics[-1])
 
     @cached_property
     def answer(self) -> bool | None:
@@ -69,6 +83,8 @@ class Detail:
             return f"As for {self.name}, {'yes' if self.answer else 'no'}."
         if re.match(r"(?:I|[Ii]t|[Ww]e|[Mm]y|[Tt]hey)\b['\s]", value):
             return f"{value[0].upper()}{value[1:]}."
+        if self.topic == "count" and self.value.isdigit() and self.name.endswith("s") and " " not in self.name:
+            return f"That is {value} {self.name}."
         is_own = self.topic not in ("reason", "day", "time", "amount", "count", "card")
         return f"{'My' if is_own else 'The'} {self.name} {'are' if 'digits' in self.name else 'is'} {value}."
 
@@ -101,15 +117,16 @@ class Wishes:
         self.actions = actions(asked)
         self.forbidden = actions(" ".join(_REFUSAL.findall(self.goal))) - self.actions - {"pay"}
         self.only_asks = not self.actions and bool(_QUESTION.search(self.goal))
-        self.parts = [part for part in re.split(r"(?<=[.?!]) |,? and (?:then |also )?", asked) if _has_verb(part)]
+        self.parts = [part for part in re.split(r"(?<=[.?!]) |,? and (?:then |also )?", asked) if _is_a_request(part)]
         """Each thing that the goal asks to be done."""
         self.text = " ".join([asked, *(f"{each.value}." for each in self.details if each.answer is None)])
         self.words = content(self.text)
 
         terms = _CONDITION.findall(self.goal) + _REFUSAL.findall(self.goal)
         terms += [each.name for each in self.details if each.answer is False]
-        limits = [each for term in terms if _is_about_money(term) for each in (mentions(term) or [None])]
-        self.most_to_pay = max((each.size if each and each.kind == "money" else 0 for each in limits), default=None)
+        terms = [term for term in terms if _is_about_money(term)]
+        limits = [each.size for term in terms for each in mentions(term) if each.kind == "money"]
+        self.most_to_pay = max(limits, default=0.0) if terms else None
         """The highest charge that the caller accepts, if it has a limit."""
         conditions = [] if self.only_asks else _CONDITION.findall(self.goal)
         self.unread_condition = next((each for each in conditions if not (_is_about_money(each) or mentions(each))), "")
@@ -123,6 +140,11 @@ class Wishes:
     def changes(self) -> bool:
         """Whether the goal replaces a value, so that the agent will also speak of the old one."""
         return "change" in self.actions
+
+    def is_meant_by(self, text: str) -> bool:
+        """Whether the text has an action of the goal, or a value that it wants."""
+        has_value = any(want.allows(each) and not want.is_old for want in self.wants for each in mentions(text))
+        return has_value or bool(actions(text) & self.actions)
 
     def _wants(self, text: str, detail: Detail | None) -> list[Want]:
         is_old = detail is not None and (
@@ -152,8 +174,10 @@ class Wishes:
         return self.changes and bool(later) and mention.kind in (*WHEN, "number")
 
 
-def _has_verb(part: str) -> bool:
-    return bool(named(f"to {part}", ACTIONS))
+def _is_a_request(part: str) -> bool:
+    """Whether it asks for an action on a thing of its own, as "I lost my card" and "block it" do not."""
+    is_a_report = re.match(r"(?:i|my|we|it|the)\b", part, re.IGNORECASE) and not _WISH.search(part)
+    return bool(actions(f"to {part}") and without(f"to {part}", ACTIONS.values())) and not is_a_report
 
 
 def _is_about_money(term: str) -> bool:
