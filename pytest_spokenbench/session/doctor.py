@@ -26,7 +26,7 @@ from pytest_spokenbench.engine.plan import Plan
 from pytest_spokenbench.engine.provenance import library_versions
 from pytest_spokenbench.engine.questions import Questions
 from pytest_spokenbench.engine.readiness import DOWNLOAD_ADVICE, Readiness
-from pytest_spokenbench.engine.redaction import describe
+from pytest_spokenbench.engine.redaction import describe, safe_text
 from pytest_spokenbench.engine.replay import open_replay
 from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.gate.gate import Gate
@@ -146,6 +146,8 @@ async def _needs(settings: Settings) -> AsyncIterator[_Needs]:
 
 
 async def _finding(subject: str, check: Awaitable[object], success: str) -> Finding:
+    # A model's name may be an address with a key in it.
+    subject = safe_text(subject)
     try:
         remark = await check
     except (SpokenbenchError, OSError) as error:

@@ -198,10 +198,37 @@ def test_keys_reach_the_agent_and_neither_the_log_nor_the_run(project):
 
     project.counting_dataset(1)
     with AgentServer(repeats_them) as server:
-        result = project.run(*with_keys(server.url), "--data=data", *SCRIPTED).ok(1)
+        reports = ("--html=run/report.html", "--junitxml=run/junit.xml")
+        result = project.run(*with_keys(server.url), "--data=data", *SCRIPTED, *reports, out="run").ok(1)
         assert server.peers[0].socket.close_reason == f"/media/{KEYS[1]}?token={KEYS[2]} {KEYS[3]} {KEYS[4]}"
     assert "the agent ended the call with an error" in result.output
     assert_no_keys(result)
+
+
+def test_doctor_checks_the_address_without_showing_its_keys(project):
+    project.counting_dataset(1)
+    result = project.spokenbench("doctor", *with_keys("ws://127.0.0.1:9"), "--data=data", *SCRIPTED)
+    assert "its adapter and options are in order" in result.output
+    assert not [key for key in KEYS if key in result.output]
+
+
+def test_a_call_in_a_users_test_runs_under_conditions_and_is_hung_up_when_its_block_ends(project):
+    project.write(
+        "test_mine.py",
+        f"""
+        from pathlib import Path
+
+        def test_calls(model):
+            with model.call() as call:
+                assert call.say(Path({QUESTION.value!r})).duration_s > 1
+        """,
+    )
+    with AgentServer(answers, rate=8000) as server:
+        options = (f"--model=websocket:{server.url}", *flags(rate="8000"), "--conditions=clean,noise:10")
+        assert "2 passed" in project.run(*options, *SCRIPTED, path="test_mine.py").ok().output
+        assert [peer.socket.close_code for peer in server.peers] == [1000, 1000]
+    sounds = [sum(any(frame) for _, frame in peer.messages) for peer in server.peers]
+    assert max(sounds) > min(sounds) > 0, "the noise fills the silence at the recording's edges"
 
 
 def test_an_agent_that_is_not_running_stops_the_run_with_one_message(project):
@@ -251,3 +278,45 @@ def test_a_real_pipecat_pipeline_passes_a_suite_and_its_greeting_is_no_answer(wa
     scores = {name.removeprefix("suite/shop/"): score for name, score in result.scores.items()}
     assert scores == {"hours": 100, "two-turns": 100, "cuts-in": 100, "only-in-the-greeting": 0}, result.output
     assert all("bakery" in record["greeting"]["transcript"].lower() for record in result.records.values())
+
+
+@pytest.mark.models
+@pytest.mark.slow
+@pytest.mark.parametrize(("saves", "score"), [(True, 100), (False, 0)])
+def test_a_simulated_caller_changes_the_state_on_the_agents_server(warm_project, saves, score):
+    lines = ("Hello, how can I help you?", "What is your booking code?", "I have moved your appointment. Goodbye.")
+    recordings = [(32767 * audio.Clip(said(line)[:, None], 16_000).mono(8000)).astype(np.int16) for line in lines]
+    day = warm_project.write("day.txt", "Monday")
+
+    async def script(peer):
+        for recording in recordings[:-1]:
+            await peer.say(recording)
+            await peer.question()
+        if saves:
+            day.write_text("Tuesday")
+        await peer.say(recordings[-1])
+        await peer.socket.close()
+
+    warm_project.write(
+        "server.py",
+        f"""
+        class Server:
+            @property
+            def day(self):
+                return open({str(day)!r}).read()
+        """,
+    )
+    warm_project.write(
+        "clinic.yaml",
+        """
+        world: server:Server
+        cases:
+          - id: move
+            caller: {goal: I would like to move my appointment to Tuesday., knows: {booking code: B915}}
+            state: {day: Tuesday}
+        """,
+    )
+    with AgentServer(script) as server:
+        result = warm_project.run(f"--model=twilio:{server.url}", *flags(greeting="30"), "--data=clinic.yaml", *CHEAP)
+    assert result.scores == {"suite/clinic/move": score}, result.output
+    assert "915" in result.records["suite/clinic/move"]["turns"][1]["question"].replace(" ", "")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import InvalidStatus, InvalidURI
+from websockets.exceptions import InvalidMessage, InvalidStatus, InvalidURI
 from websockets.uri import parse_uri
 
 from pytest_spokenbench import audio
@@ -30,6 +30,7 @@ from pytest_spokenbench.providers.access import Access
 from pytest_spokenbench.providers.clients import socket_without_redirects
 
 GREETING, PAUSE, TIMEOUT, MAX_LAG = "8", "4", "20", "0.08"
+_OPENING_S = 10.0
 _NOISE_S = 0.5
 """For how long a quiet line is heard before a live conversation, to learn the level of its noise."""
 _HEADER = re.compile(r"[\w!#$%&'*+.^`|~-]+:[ -~]*", re.ASCII)
@@ -151,7 +152,7 @@ class PhoneAgent(ServiceClient):
                 additional_headers=self._headers,
                 ssl=self._tls,
                 compression=None,
-                open_timeout=self._timeout_s,
+                open_timeout=_OPENING_S,
                 ping_interval=None,
                 close_timeout=CLOSING_S,
                 max_size=MAX_MESSAGE_BYTES,
@@ -164,11 +165,11 @@ class PhoneAgent(ServiceClient):
             raise
         except ssl.SSLCertVerificationError as error:
             self.service.stop(f"has a certificate that is not trusted ({error.verify_message}). See SSL_CERT_FILE.")
+        except (ConnectionResetError, ssl.SSLError, InvalidMessage) as error:
+            raise ConnectionRefusedError(f"{str(error) or 'reset'}; ws:// and wss:// may be mixed up") from None
         except OSError as error:
-            # asyncio gives a plain OSError for a name whose addresses all fail, as `localhost` has two.
-            if type(error) is OSError:
-                raise ConnectionRefusedError(str(error)) from None
-            raise
+            # As a refusal, a timeout or a missing route stops a run in which no call has been answered.
+            raise ConnectionRefusedError(str(error)) from None
 
 
 def _countdown(limit_s: float) -> Callable[[], float]:
