@@ -227,8 +227,11 @@ def test_a_call_in_a_users_test_runs_under_conditions_and_is_hung_up_when_its_bl
         options = (f"--model=websocket:{server.url}", *flags(rate="8000"), "--conditions=clean,noise:10")
         assert "2 passed" in project.run(*options, *SCRIPTED, path="test_mine.py").ok().output
         assert [peer.socket.close_code for peer in server.peers] == [1000, 1000]
-    sounds = [sum(any(frame) for _, frame in peer.messages) for peer in server.peers]
-    assert max(sounds) > min(sounds) > 0, "the noise fills the silence at the recording's edges"
+    clean, noisy = sorted(
+        np.square(np.frombuffer(b"".join(frame for _, frame in peer.messages), np.int16), dtype=float).sum()
+        for peer in server.peers
+    )
+    assert noisy / clean == pytest.approx(1.1, abs=0.05)
 
 
 def test_an_agent_that_is_not_running_stops_the_run_with_one_message(project):

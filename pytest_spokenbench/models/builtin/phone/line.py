@@ -30,7 +30,7 @@ _JITTER_S = 0.1
 """Audio that comes up to this late is joined to what came before, as a telephone's jitter buffer would join it."""
 _MAX_QUEUED_S = 300
 _MESSAGES_A_MINUTE, _BYTES_A_MINUTE = 40_000, 32 << 20
-_MESSAGES_AT_ONCE = 32
+_MESSAGES_AT_ONCE, _BYTES_AT_ONCE = 32, 4_096
 _PONG_S = 5.0
 
 
@@ -46,6 +46,8 @@ class Line:
         self.ignored = ""
         """What was wrong with the first message that broke the protocol."""
         self._connection, self._framing, self._lag = connection, framing, lag
+        # All the frames of one read are parsed at once. asyncio's 256 KB of empty ones would hold up every other call.
+        connection.transport.max_size = _BYTES_AT_ONCE  # type: ignore[attr-defined]
         self._loop = asyncio.get_running_loop()
         self._began = self._loop.time()
         self._ended = asyncio.Event()
