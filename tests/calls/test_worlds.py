@@ -160,3 +160,27 @@ def test_evaluate_holds_calls_too(bank):
     """
     output = bank.execute([sys.executable, bank.write("script.py", script)]).ok().output
     assert json.loads(output.splitlines()[-1]) == 50
+
+
+def test_a_hang_on_a_shared_replica_has_the_other_calls_begin_again_in_new_worlds(bank):
+    turns = "[{audio: 1.wav}, {audio: 8.wav}, {audio: 8.wav}, {audio: 8.wav}, {audio: 8.wav}]"
+    bank.write("bank.py", (bank.path / "bank.py").read_text().replace("self._calls += 1", "time.sleep(0.8)"))
+    suite(bank, f"mute, say: {{audio: 9.wav}}, {PAID}", f"pays, say: {turns}, {PAID}")
+
+    result = bank.run(*RUN, "--concurrency=2", "--timeout-per-reply=2").ok(1)
+
+    assert result.statuses == {"suite/bank/mute": "failed", "suite/bank/pays": "scored"}
+    assert (result.scores["suite/bank/pays"], bank.calls.count("1")) == (100, 2)
+
+
+def test_a_key_in_the_world_is_not_stored_and_its_change_still_shows(bank):
+    first, second = "sk-ant-api03-" + "a1B2" * 10, "sk-ant-api03-" + "c3D4" * 10
+    world = (bank.path / "bank.py").read_text().replace("self._calls = 0", f"self.token = {first!r}")
+    bank.write("bank.py", world.replace("self._calls += 1", f"self.token = {second!r}"))
+    suite(bank, f"pays, say: {{audio: 1.wav}}, {PAID}")
+
+    result = bank.run(*RUN).ok(1)
+
+    assert by_case(result)["pays"]["broken"] == {"unlisted change: token": "prohibition"}
+    stored = "".join(path.read_text() for path in result.folder.glob("*.json*"))
+    assert "sk-ant-api03" not in stored + result.output
