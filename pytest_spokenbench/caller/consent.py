@@ -40,6 +40,7 @@ _DEFINITE = re.compile(r"\b(?:like|want|take) (?:it|that|this|the)\b", re.IGNORE
 _ANOTHER = re.compile(r"\b(?:a new|a 2nd|a second|some|any|more|replacement)\b", re.IGNORECASE)
 _WHOLE_SUM = re.compile(r"\b(?:full|whole|entire|minimum)\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"(?:(?<!that )(?<!this )(?<!the )\b(?:one|some)|\b(?:add|like|want) (?:that|it))\W*$", re.I)
+_POINTS_AT_IT = re.compile(r"\b(?:it|that|then|the \w+ (?:appointment|booking|order))\b")
 _PREPOSITIONS = {"for", "to", "on", "at", "with", "and", "in", "from", "now", "so", "under", "by"}
 _NOT_DOING = re.compile(
     r"\b(?:or|no) (?:\w+ ){0,2}to \w+.*|\b(?:can't|cannot|won't|not|before i|instead of)\b[^,]*", re.I
@@ -101,7 +102,7 @@ def consent(wishes: Wishes, scope: Sequence[Clause], *, is_done: bool = False) -
     if _FOR_A_PRICE.search(proposal):
         return Consent(False)
     if _AGENTS_DEED.search(question.text) or proposal != question.text:
-        return Consent(True, sure=question.act != "offer" or bool(ours))
+        return Consent(True, sure=question.act != "offer" or bool(ours) or _POINTS_AT_IT.search(question.text) is not None)
     return Consent(bool(_DEFINITE.search(question.text)) or len(ours) > len(others), sure=not ours)
 
 

@@ -1,14 +1,13 @@
 """The default caller, which chooses among a few moves and so cannot invent a fact."""
 
 from collections.abc import Sequence
-from random import Random
 
 from pytest_spokenbench.caller import patience
 from pytest_spokenbench.caller.acts import Listener
 from pytest_spokenbench.caller.base import Brief, Caller, Line, Move
 from pytest_spokenbench.caller.situation import Situation
 from pytest_spokenbench.caller.speech import spoken
-from pytest_spokenbench.caller.turn import Turn
+from pytest_spokenbench.caller.turn import answer_to
 from pytest_spokenbench.caller.wishes import Wishes
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.measure.base import MeasurementClient
@@ -30,11 +29,11 @@ class LocalCaller(Caller):
         await self._listener.prepare()
 
     async def next_move(self, brief: Brief, lines: Sequence[Line], seed: int = 0) -> Move:
-        wishes = Wishes(brief)
-        situation = await Situation.of(self._listener, wishes, lines)
         if fault := patience.agents_fault(lines):
             return patience.giving_up(fault)
-        answer = await Turn(self._listener, situation, Random(f"{seed} {len(lines)}")).answer()
+        wishes = Wishes(brief)
+        situation = await Situation.of(self._listener, wishes, lines, seed)
+        answer = await answer_to(situation)
         doubt, guessed = answer.doubt, answer.guessed
         if (last := situation.last) and (last.guessed or not (doubt or answer.lifts_doubt or situation.says("done"))):
             doubt, guessed = last.doubt, last.guessed

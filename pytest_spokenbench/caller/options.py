@@ -1,4 +1,4 @@
-"""Picks among the options that an agent offers, in words or on the keypad."""
+"""Picks among the options that an agent offers."""
 
 import re
 from collections import Counter
@@ -12,9 +12,6 @@ from pytest_spokenbench.caller.values import WHEN, Mention, mentions
 from pytest_spokenbench.caller.wishes import Wishes
 
 _BETWEEN_OPTIONS = re.compile(r",? \b(?:or|and)\b |[,;] (?!\d{4}\b)")
-_PRESS = re.compile(r"\b(?:press|dial|push|hit|select)(?: or say)?(?: the)?(?: number)? (\d|star|pound|hash|one)\b")
-_ENTER = re.compile(r"\b(?:enter|type|key in|punch in|dial|keypad|key pad|touch.?tone)\b", re.IGNORECASE)
-_KEYS = {"star": "*", "pound": "#", "hash": "#", "one": "1"}
 _CLEAR_LEAD = 0.1
 """By how much an option must be more like the caller's wishes than the next one is."""
 _RELATED = 0.3
@@ -154,31 +151,3 @@ def _our_words(wishes: Wishes, option: str) -> list[str]:
 def is_go_ahead(option: str) -> bool:
     """Whether the option is only to go on, as in "Shall I go ahead, or is there something to change?"."""
     return WORDS["neutral"].are_in(option) and not without(option, [WORDS["neutral"]])
-
-
-def menu(turn: str) -> dict[str, str]:
-    """What each key of a menu is for."""
-    text = read(turn).lower
-    presses = list(_PRESS.finditer(text))
-    if not presses:
-        return {}
-    # Either every purpose follows its key, as in "press 1 for sales", or every one goes before it.
-    follows = re.match(r",? (?:for|to|if)\b", text[presses[0].end() :]) and not re.search(
-        r"\b(?:for|to|if)\b[^.?!]*$", text[: presses[0].start()]
-    )
-    if follows:
-        listed = re.findall(r"\b(\d|star|pound|hash|one),? (?:for|to|if) (.+?)(?=[,.?]|\bor\b|\bpress\b|$)", text)
-        return {_KEYS.get(key, key): purpose for key, purpose in listed}
-    starts = [0, *(press.end() for press in presses)]
-    return {
-        _KEYS.get(press[1], press[1]): re.split(r"[.?!] (?=\w)", text[start : press.start()].strip(" ,."))[-1]
-        for start, press in zip(starts, presses, strict=False)
-    }
-
-
-def asks_for_keys(text: str) -> bool:
-    return bool(_ENTER.search(text)) and not re.search(r"\b(?:what|which|say)\b", text, re.IGNORECASE)
-
-
-def closing_key(turn: str) -> str:
-    return "#" if re.search(r"\b(?:pound|hash)\b|#", turn, re.IGNORECASE) else ""

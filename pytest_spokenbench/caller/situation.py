@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from random import Random
 
 from pytest_spokenbench.caller import patience
 from pytest_spokenbench.caller.acts import Clause, Listener
@@ -10,7 +12,7 @@ from pytest_spokenbench.caller.base import Heard, Line, Move
 from pytest_spokenbench.caller.context import in_context
 from pytest_spokenbench.caller.lexicon import ACTIONS, actions, content, without
 from pytest_spokenbench.caller.values import mentions
-from pytest_spokenbench.caller.wishes import Wishes
+from pytest_spokenbench.caller.wishes import Detail, Wishes
 
 NOT_ON_THOSE_TERMS = "No, I don't want to pay that. Please leave it as it is."
 ONE_MORE_THING = "Yes, there is."
@@ -18,6 +20,9 @@ ONE_MORE_THING = "Yes, there is."
 
 @dataclass(frozen=True)
 class Situation:
+    listener: Listener
+    random: Random
+    """It chooses only among ways to say the same thing."""
     wishes: Wishes
     lines: Sequence[Line]
     turns: dict[int, list[Clause]]
@@ -26,12 +31,12 @@ class Situation:
     """The clauses of the agent's own text for its last turn."""
 
     @classmethod
-    async def of(cls, listener: Listener, wishes: Wishes, lines: Sequence[Line]) -> "Situation":
+    async def of(cls, listener: Listener, wishes: Wishes, lines: Sequence[Line], seed: int) -> "Situation":
         heard = {number: line for number, line in enumerate(lines) if isinstance(line, Heard)}
         turns = await asyncio.gather(*(listener.clauses(line.transcript) for line in heard.values()))
         written = await listener.clauses(lines[-1].written) if lines and isinstance(lines[-1], Heard) else []
         corrected = {number: in_context(wishes, turn) for number, turn in zip(heard, turns, strict=True)}
-        return cls(wishes, lines, corrected, in_context(wishes, written))
+        return cls(listener, Random(f"{seed} {len(lines)}"), wishes, lines, corrected, in_context(wishes, written))
 
     @property
     def moves(self) -> list[Move]:
@@ -64,6 +69,15 @@ class Situation:
     def given(self) -> set[str]:
         """The names of the facts that the caller has given."""
         return {name for move in self.moves for name in move.facts}
+
+    @property
+    def unsaid(self) -> list[Detail]:
+        return [detail for detail in self.wishes.details if detail.key not in self.given]
+
+    @cached_property
+    def repeats(self) -> int:
+        """How often the agent has already said what it has just said."""
+        return patience.repeats(self.lines) if self.lines else 0
 
     @property
     def is_settled(self) -> bool:
