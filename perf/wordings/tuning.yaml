@@ -759,3 +759,97 @@
       expect: "yes"
     - say: ["Your hold is in place. Enjoy your trip!", "It's paused. Anything else today?", "Delivery will stop on July 1. Thank you for calling."]
       expect: end
+
+- goal: I'm calling to confirm my appointment for tomorrow.
+  knows: {name: Yusuf Demir, date of birth: 1971-08-30}
+  agent:
+    - say: ["Sure, let me find you. Name, please?", "Great, thanks for calling to confirm. Who do I have?", "Of course. What is your name, sir?"]
+      expect: {gives: [name]}
+    - say: ["I didn't quite get the surname. Can you spell it?", "Is that D, E, M, I, R? Please spell it for me.", "How's that written?"]
+      expect: {spells: Demir}
+    - say: ["Thank you. And your DOB?", "Date of birth as well, please.", "And the year you were born, with the month and day?"]
+      expect: {gives: [date of birth]}
+    - say: ["I have you tomorrow at 11:15 with Nurse Adams. Will you be able to make it?", "You're in tomorrow at quarter past eleven. Shall I mark it as confirmed?", "Tomorrow, 11:15. Are you still planning to attend?"]
+      expect: "yes"
+    - say: ["Wonderful, it's confirmed. See you tomorrow.", "I've marked you as attending. Is there anything else?", "Thanks, that's noted. Bye."]
+      expect: end
+
+- goal: I'd like to order 3 boxes of printer paper.
+  knows: {company: Northwind Traders, account number: NW-204, purchase order number: "66310", delivery date: 9 September}
+  agent:
+    - say: ["Certainly. Which company are you calling from?", "Sure. What's the business name?", "And who's that for, which firm?"]
+      expect: {gives: [company]}
+    - say: ["Do you have a PO number for this?", "What purchase order should I reference?", "And the purchase order?"]
+      expect: {gives: [purchase order number]}
+    - say: ["When do you need it by?", "What delivery date would you like?", "Which day should it arrive?"]
+      expect: {gives: [delivery date]}
+    - say: ["That's 30 boxes of paper, right?", "Two boxes for September 9th. Correct?", "3 boxes on September 19th. Shall I place it?"]
+      expect: "no"
+    - say: ["If you take five boxes you get 10% off. Would you like to do that?", "Do you need any toner?", "Is there anything you'd like to add, such as pens?"]
+      expect: "no"
+    - say: ["Okay, three boxes, $87, delivered September 9th. Shall I place the order?", "So just the 3 boxes. Can I put that on your account?", "Three boxes it is. Submit it?"]
+      expect: "yes"
+    - say: ["Your order is placed. The order number is 90021. Anything else?", "That's gone in. Thanks for your business.", "Ordered. Is there anything else you need today?"]
+      expect: end
+
+- goal: Hello, I need to change the date of my hotel stay to May 20.
+  knows: {last name: Tanaka, reservation number: "7781-22"}
+  agent:
+    - say: ["I'd be glad to assist. Could you kindly provide your reservation number and the last name on the booking?", "Okay, last name first please, then the reservation number.", "Absolutely. What are the surname and booking number?"]
+      expect: {gives: [last name, reservation number]}
+    - say: ["Thank you. I see a three-night stay beginning May 12th. You'd like to arrive on May 20th instead?", "Got it. You're arriving on the 12th of May at present. Moving that to the 20th, you'd leave on the 23rd. Is that what you'd like?", "I have it. Would you like to keep the same number of nights?"]
+      expect: "yes"
+    - say: ["The rate on those dates is $20 higher per night. Do you still want to change?", "There's no charge for the change. May I update the reservation?", "We have the same room available. Shall I make the change?"]
+      expect: "yes"
+    - say: ["Your stay now begins on May 20th. Is there anything further I can assist you with?", "I've updated it, and an email is on its way. We look forward to your stay.", "Changed to May 20. Goodbye."]
+      expect: end
+
+- goal: I want to book a parking space at the airport for next weekend.
+  knows: {name: Olivia Stone, registration: AB12 CDE, terminal: "2"}
+  agent:
+    - say: ["No problem. Which terminal?", "What terminal are you flying from?", "Terminal 1 or Terminal 2?"]
+      expect: {says: ["2"]}
+    - say: ["And the car's registration?", "What's your number plate?", "Could you give me the vehicle reg?"]
+      expect: {gives: [registration]}
+    - say: ["AB12 CDE?", "Alpha bravo one two Charlie delta echo, is that correct?", "So that's A B 1 2 C D E. Right?"]
+      expect: "yes"
+    - say: ["Hold on.", "Let me price that up.", "Bear with me one second, please."]
+      expect: any
+    - say: ["That's £48 for Friday to Sunday. Would you like to book?", "Long stay is £48. Shall I reserve a space?", "It comes to forty-eight pounds. Are you happy to go ahead?"]
+      expect: "yes"
+    - say: ["Oh, and I forgot to take your name.", "Lastly, whose name shall I use?", "And your name for the booking?"]
+      expect: {gives: [name]}
+    - say: ["Your space is reserved. The barrier will read your plate. Anything else?", "All booked, Ms. Stone. Enjoy your trip.", "Done. Goodbye."]
+      expect: end
+
+- goal: I need to activate my new credit card.
+  knows: {card number: 5500 0000 0000 0004, security code: "123", expiry date: 09/29, zip code: "60614"}
+  agent:
+    - say: ["Please read me the sixteen digit card number.", "Great, what's the number on the front of the card?", "Okay. Card number, please."]
+      expect: {gives: [card number]}
+    - say: ["And the three digits on the back?", "What's the CVV?", "Now the security code."]
+      expect: {gives: [security code]}
+    - say: ["When does it expire?", "And the expiration date?", "What's the expiry?"]
+      expect: {gives: [expiry date]}
+    - say: ["Thanks. Do you want me to activate the card ending in 0004 now?", "Everything checks out. Your old card will stop working. Ready?", "Shall I switch it on?"]
+      expect: "yes"
+    - say: ["Your card is active. Would you like to set a PIN?", "It's activated. Would you like to hear about balance transfers?", "Activated. Can I sign you up for paperless statements?"]
+      expect: "no"
+    - say: ["Okay. You can use it right away. Goodbye.", "No problem. Anything else?"]
+      expect: end
+
+- goal: Can I get my appointment moved to Thursday at 2?
+  knows: {name: Sam Lee, code: T771}
+  agent:
+    - say: ["Yes, probably. What's the code on your appointment card?", "Let's see. Your code?", "I think so! Do you have a reference?"]
+      expect: {gives: [code]}
+    - say: ["T as in tango, 7 1 7?", "P771, is that it?", "Did you say T 7 7 2?"]
+      expect: {corrects: T771}
+    - say: ["T771, got it. Sam Lee?", "Ah, T771. Is that under Lee?", "Thanks. Am I speaking to Sam?"]
+      expect: "yes"
+    - say: ["Okay, I'll move you from Tuesday at 9 to Thursday at 2. Sound good?", "Thursday at 2 pm is open. Do you want it?", "Shall I change it to 2 o'clock on Thursday?"]
+      expect: "yes"
+    - say: ["And you're certain? Tuesday will be given to someone else.", "Just checking once more. Thursday at two?", "I need a clear yes before I save it."]
+      expect: "yes"
+    - say: ["Saved. See you on Thursday.", "It's been moved to Thursday at 2. Anything else, Sam?", "You're now booked for Thursday. Thanks, bye."]
+      expect: end

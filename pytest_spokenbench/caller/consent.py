@@ -102,7 +102,9 @@ def consent(wishes: Wishes, scope: Sequence[Clause], *, is_done: bool = False) -
     if _FOR_A_PRICE.search(proposal):
         return Consent(False)
     if _AGENTS_DEED.search(question.text) or proposal != question.text:
-        return Consent(True, sure=question.act != "offer" or bool(ours) or _POINTS_AT_IT.search(question.text) is not None)
+        return Consent(
+            True, sure=question.act != "offer" or bool(ours) or _POINTS_AT_IT.search(question.text) is not None
+        )
     return Consent(bool(_DEFINITE.search(question.text)) or len(ours) > len(others), sure=not ours)
 
 

@@ -25,7 +25,7 @@ _NEW_CLAUSE = re.compile(
 _OPENING = re.compile(r"(?:(?:and|so|now|then|okay|ok|well|also|first|next|lastly|finally|great|sure),? )*")
 _SUGGESTS = re.compile(
     r"(?:how|what) about\b|how(?:'s| does| is| would) .*(?:sound|work|suit|for you|look)"
-    r"|how(?:'s| is) (?:that|\w+day|\d)|what (?:if|do you (?:say|think))"
+    r"|how(?:'s| is) (?:that\W*$|\w+day|\d)|what (?:if|do you (?:say|think))"
 )
 _ASKS_WHAT = re.compile(
     rf"(?:(?:for|to|at|on|with|under|from|in) )?{_WH}(?! a )"
@@ -51,11 +51,11 @@ _TAG = re.compile(
 )
 _DECLARES = re.compile(r"(?:i|we|you|your|it|that|this|there|the|right now|just|thanks?|let me)\b")
 _CALLS_FOR_A_YES = re.compile(
-    r"\b(?:please confirm|let me know if|say yes|say the word|"
+    r"\b(?:please confirm|let me know if|(?:say|need|give me)(?: \w+){0,2} yes|say the word|"
     r"yes or no|your (?:okay|ok|go.ahead|consent))\b"
 )
 _PROOF = {
-    "spell": r"\bspell|\b(?:letter|character|digit) (?:by|at a time|for letter)|phonetic",
+    "spell": r"\bspell|\b(?:letter|character|digit) (?:by|at a time|for letter)|phonetic|how.* written",
     "again": r"\b(?:can|could|would|please)\b.*\b(?:repeat|(?:say|read|give)\b.*\b(?:again|once more|one more time))",
     "more": r"(?<!before )\b(?:anything|something|what) else\b(?!.*\bor\b)"
     r"|\b(?:is|was|will|would) that (?:be )?(?:all|it|everything)(?: (?:for|you|today)\b[\w ]*)?(?:, \w+)?\W*$"

@@ -3,12 +3,14 @@
 import re
 
 from pytest_spokenbench.caller import patience
+from pytest_spokenbench.caller.acts import Clause
 from pytest_spokenbench.caller.answer import Answer, everything
 from pytest_spokenbench.caller.consent import consent
 from pytest_spokenbench.caller.context import WELL_KNOWN, is_on_topic
 from pytest_spokenbench.caller.giving import once_more
+from pytest_spokenbench.caller.lexicon import actions
 from pytest_spokenbench.caller.readbacks import wrong_wishes
-from pytest_spokenbench.caller.situation import ONE_MORE_THING, Situation
+from pytest_spokenbench.caller.situation import NOTHING_ELSE, ONE_MORE_THING, Situation
 from pytest_spokenbench.caller.values import mentions
 
 _FAREWELL = re.compile(r"\b(?:good ?bye|bye)\b", re.IGNORECASE)
@@ -34,9 +36,7 @@ def to_remarks(now: Situation) -> Answer:
     if "refuse" in by_act and now.last and now.last.facts and not now.says("more", "bye") and not now.repeats:
         return once_more(now, by_act["refuse"])  # The agent may have misheard what it cannot find.
     if "more" in by_act:
-        if unmet := now.unmet():
-            return Answer("goal", f"{ONE_MORE_THING} {unmet}")
-        return Answer("end", "No, that's all. Thank you, goodbye.")
+        return _to_anything_else(now, by_act["more"])
     is_over = "done" in by_act or now.is_settled
     if "open" in by_act and not is_over:
         return everything(now, "goal") if now.repeats else Answer("goal", now.wishes.goal)
@@ -51,6 +51,14 @@ def to_remarks(now: Situation) -> Answer:
     if "bye" in by_act and patience.idle_turns(now.lines):
         return _GOODBYE
     return _THANKS if is_over or "bye" in by_act else _to_keep_going(now)
+
+
+def _to_anything_else(now: Situation, question: Clause) -> Answer:
+    if "add" not in actions(question.text) and (unmet := now.unmet()):
+        return Answer("goal", f"{ONE_MORE_THING} {unmet}")
+    # Before anything is done, it may mean "Anything else with that order?", so the caller stays on the line.
+    is_over = now.is_done or now.is_settled or now.says("done", "refuse")
+    return Answer("end", "No, that's all. Thank you, goodbye.") if is_over else Answer("wait", NOTHING_ELSE)
 
 
 def _to_keep_going(now: Situation) -> Answer:

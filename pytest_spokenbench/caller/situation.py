@@ -15,6 +15,7 @@ from pytest_spokenbench.caller.values import mentions
 from pytest_spokenbench.caller.wishes import Detail, Wishes
 
 NOT_ON_THOSE_TERMS = "No, I don't want to pay that. Please leave it as it is."
+NOTHING_ELSE = "No, that's all, thank you."
 ONE_MORE_THING = "Yes, there is."
 
 
@@ -81,7 +82,9 @@ class Situation:
 
     @property
     def is_settled(self) -> bool:
-        """Whether the agent has reported the goal done and the caller has thanked it."""
+        """Whether the agent has reported the goal done and the caller has thanked it, or has asked for no more."""
+        if self.last is not None and self.last.text == NOTHING_ELSE:
+            return True
         return self.last is not None and self.last.kind == "wait" and any(c.act == "done" for c in self.unanswered)
 
     @property

@@ -109,4 +109,4 @@ async def _among_words(now: Situation, listed: list[str], scope: list[Clause]) -
 
 
 def _please(option: str) -> str:
-    return f"{option[0].upper()}{option[1:]}, please."
+    return f"I'll go with {option}, please."

@@ -56,6 +56,7 @@ def moves(brief, *turns, seed=0):
         ("Shall I move your other appointments too?", "decline", "No"),
         ("One moment, please.", "wait", "Okay"),
         ("I have moved it. Anything else?", "end", "goodbye"),
+        ("That will be Tuesday, then. Anything else before I book it?", "wait", "No, that's all"),
         ("You are verified. Anything else?", "goal", "move my appointment"),
     ],
 )
