@@ -13,22 +13,23 @@ from pytest_spokenbench.caller.wishes import Wishes
 
 _STEPS = {
     "cancel": {"refund"},
-    "change": {"book", "add", "transfer", "pay"},
+    "change": {"activate", "book", "add", "transfer", "pay"},
     "book": {"pay", "add"},
     "transfer": {"change", "pay", "book"},
     "pay": {"transfer"},
     "refund": {"pay", "book"},
     "exchange": {"change", "refund"},
-    "add": {"change", "book", "pay"},
-    "upgrade": {"change", "pay"},
+    "add": {"change", "book", "pay", "activate"},
+    "upgrade": {"change", "pay", "activate"},
     "downgrade": {"change"},
     "block": {"cancel", "pause"},
     "pause": {"block", "cancel"},
     "renew": {"book", "pay", "change"},
+    "activate": {"change", "add", "book"},
     "reset": {"change"},
 }
 """For each action of a goal, the other words in which an agent may put it or a step of it."""
-_ANY_GOAL = {"book", "add", "change"}
+_ANY_GOAL = {"activate", "book", "add", "change"}
 """The steps of a goal with no known action, such as "I want a technician to come"."""
 _FINAL = {"cancel", "refund", "block", "pause", "hand_over", "keep", "exchange", "upgrade", "downgrade"}
 """The caller agrees to these only if its goal asks for them."""

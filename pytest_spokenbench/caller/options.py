@@ -89,7 +89,17 @@ def _in_words(option: list[Mention]) -> str:
     has_when = any(each.kind in WHEN for each in option)
     kept = [each for each in option if not (has_date and each.kind == "day") and (each.kind in WHEN or not has_when)]
     leads = {"day": "the ", "time": "at " if len(kept) > 1 else ""}
-    return " ".join(leads.get(each.kind, "") + each.text for each in sorted(kept, key=lambda e: order.index(e.kind)))
+    return " ".join(
+        leads.get(each.kind, "") + _in_full(each) for each in sorted(kept, key=lambda e: order.index(e.kind))
+    )
+
+
+def _in_full(value: Mention) -> str:
+    """The value's words, with a time such as "7" or "8 30" made plain."""
+    if value.kind != "time" or not re.fullmatch(r"[\d .]+", value.text):
+        return value.text.rstrip(".")
+    hour, minute = divmod(value.value.minutes, 60)
+    return f"{hour or 12}:{minute:02}"
 
 
 def alternatives(scope: Sequence[Clause]) -> list[str]:

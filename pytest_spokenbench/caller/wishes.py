@@ -142,9 +142,9 @@ class Wishes:
         return "change" in self.actions
 
     def is_meant_by(self, text: str) -> bool:
-        """Whether the text has an action of the goal, or a value that it wants. Any may, if its action is unknown."""
+        """Whether the text has an action of the goal, or a value that it wants."""
         has_value = any(want.allows(each) and not want.is_old for want in self.wants for each in mentions(text))
-        return has_value or not self.actions or bool(actions(text) & self.actions)
+        return has_value or bool(actions(text) & self.actions)
 
     def _wants(self, text: str, detail: Detail | None) -> list[Want]:
         is_old = detail is not None and (
