@@ -1,7 +1,12 @@
+import threading
+from contextvars import Context
+
 from openai.types.realtime import RealtimeSessionCreateRequest
 
 from pytest_spokenbench.audio import read
 from pytest_spokenbench.models.builtin import openai_realtime
+from pytest_spokenbench.models.host import turn
+from pytest_spokenbench.models.host.caller import ModelCaller
 from tests.support.model_servers import WORDS
 from tests.support.model_servers_client import ask, connect, noise, picture, user
 from tests.support.model_servers_live import RealtimeServer, unpacked
@@ -49,3 +54,31 @@ def test_thinking_sets_the_reasoning_effort():
     with RealtimeServer() as server:
         ask(connect(openai_realtime, server, thinking="low"), user("Hi"))
     assert RealtimeSessionCreateRequest(**server.requests[0][0]["session"]).reasoning.effort == "low"
+
+
+def test_a_dialogue_that_is_ended_between_turns_has_its_session_closed():
+    closed = threading.Event()
+
+    class Watched(RealtimeServer):
+        def _session(self, link):
+            try:
+                super()._session(link)
+            finally:
+                closed.set()
+
+    question = {"role": "user", "parts": [{"kind": "text", "text": "Hi", "path": None}]}
+    pending = turn.PendingReply({"dialogue": 7, "messages": [question], "last_turn": False, "seed": 0, "limit_s": 60})
+    host = ModelCaller()
+
+    def first_turn():
+        turn.current.set(pending)
+        host.respond(pending)
+        host.end_turn(pending)
+
+    with Watched() as server:
+        host.model = connect(openai_realtime, server, output="text")
+        Context().run(first_turn)
+        assert not closed.is_set()
+        host.end_dialogue(7)
+        assert closed.wait(30)
+        host.close()
