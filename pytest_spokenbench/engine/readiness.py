@@ -1,8 +1,11 @@
 """Finds out, before any reply is made, whether every measuring model that a run needs is there and can run."""
 
+import uuid
 from collections.abc import Mapping, Sequence
 
 from pytest_spokenbench.benchmarks import benchmark
+from pytest_spokenbench.caller.base import Brief, Heard
+from pytest_spokenbench.caller.local import LocalCaller
 from pytest_spokenbench.core.errors import InputError, Skipped, StopRun
 from pytest_spokenbench.core.gpu import gpu_is_visible
 from pytest_spokenbench.core.samples import Dataset
@@ -26,6 +29,7 @@ class Readiness:
         self._scorer = scorer
         self._datasets = datasets
         self.warnings: list[str] = []
+        self._unheard_question = f"How can I help you with {uuid.uuid4().hex}?"
 
     async def needed(self, *, spoken: bool) -> list[MeasuringModelId]:
         """The models that the options and the datasets' signatures name. None of them is looked up."""
@@ -84,6 +88,9 @@ class Readiness:
                 await context.caller.signature(dataset.language)
         for each in models:
             await self._queue.prepare(each, "load_weights")
+        if dataset.has_caller and isinstance(context.caller, LocalCaller):
+            # The first words that are not in the cache have all of the caller's examples embedded.
+            await context.caller.next_move(Brief("I have a question."), [Heard(self._unheard_question)], 0)
 
     async def _try_all(self, *, spoken: bool) -> None:
         for model in await self.require_all(spoken=spoken):
