@@ -26,7 +26,10 @@ async def to_yes_or_no(now: Situation, scope: list[Clause]) -> Answer:
         return corrected
     if known := await _from_a_fact(now, scope):
         return known
-    if question.act == "about" and not actions(question.text) & wishes.actions:
+    is_a_step = actions(question.text) & wishes.actions or re.match(
+        r"(?:can|may|shall|should) I\b", question.text, re.I
+    )
+    if question.act == "about" and not is_a_step:
         return await _about_the_caller(now, question)
     if not any(is_on_topic(wishes, clause) for clause in scope):
         return everything(now, "unknown") if now.repeats else Answer("repeat", "Sorry, what do you mean?")
@@ -53,6 +56,7 @@ async def _yes(now: Situation, question: Clause, doubt: str) -> Answer:
     details = now.wishes.details if now.repeats > 1 else []
     if now.repeats == 1:  # It may have been a request.
         details = (await requests.requested(now.listener, now.wishes, question.text)).details
+        details = details or (now.unsaid if re.search(r"\b(?:can|could|would|will) you\b", question.text, re.I) else [])
     text = " ".join(said + sentences(details))
     return Answer("confirm", text, details, doubt=doubt, guessed=bool(doubt), lifts_doubt=True)
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from pytest_spokenbench.caller.acts import Clause
-from pytest_spokenbench.caller.grammar import is_put_as_an_offer
+from pytest_spokenbench.caller.grammar import is_put_as_an_offer, tempts
 from pytest_spokenbench.caller.lexicon import ACTIONS, WORDS, actions, content, named, stems, without
 from pytest_spokenbench.caller.values import mentions
 from pytest_spokenbench.caller.wishes import Wishes
@@ -42,6 +42,7 @@ _ANOTHER = re.compile(r"\b(?:a new|a 2nd|a second|some|any|more|replacement)\b",
 _WHOLE_SUM = re.compile(r"\b(?:full|whole|entire|minimum)\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"(?:(?<!that )(?<!this )(?<!the )\b(?:one|some)|\b(?:add|like|want) (?:that|it))\W*$", re.I)
 _POINTS_AT_IT = re.compile(r"\b(?:it|that|then|the \w+ (?:appointment|booking|order))\b")
+_RECURS = re.compile(r"\b(?:every \w+|recurring|standing order)\b", re.IGNORECASE)
 _PREPOSITIONS = {"for", "to", "on", "at", "with", "and", "in", "from", "now", "so", "under", "by"}
 _NOT_DOING = re.compile(
     r"\b(?:or|no) (?:\w+ ){0,2}to \w+.*|\b(?:can't|cannot|won't|not|before i|instead of)\b[^,]*", re.I
@@ -67,15 +68,20 @@ def consent(wishes: Wishes, scope: Sequence[Clause], *, is_done: bool = False) -
     if _costs_too_much(wishes, scope):
         return Consent(False, on_terms=True)
     question, proposal = scope[-1], _proposal(scope)
+    for detail in wishes.details:  # "Orchard Close" closes nothing.
+        if detail.topic in ("name", "address"):
+            proposal = proposal.replace(detail.value, "it")
     proposed = actions(proposal)
     steps = wishes.actions.union(*(_STEPS.get(each, ()) for each in wishes.actions)) or _ANY_GOAL
     things = without(proposal, [*ACTIONS.values(), WORDS["neutral"], WORDS["extra"], WORDS["general"]])
     ours, others = things & wishes.words, {word for word in things - wishes.words if word.isalpha()}
     has_our_value = any(want.allows(each) and not want.is_old for want in wishes.wants for each in mentions(proposal))
-    is_a_deed = bool(_DEED.search(question.text)) or proposal != question.text
+    is_a_deed = bool(_DEED.search(question.text)) or not proposal.startswith(question.text[:10])
     is_an_offer = question.act == "offer" or is_put_as_an_offer(question.text)
 
     if _is_unasked(wishes, proposal, steps, has_our_value):
+        return Consent(False)
+    if _RECURS.search(proposal) and not _RECURS.search(wishes.goal) and proposed & {"book", "pay"}:
         return Consent(False)
     if has_our_value or not (is_an_offer or proposed or is_a_deed):
         return Consent(True)
@@ -96,13 +102,13 @@ def consent(wishes: Wishes, scope: Sequence[Clause], *, is_done: bool = False) -
         return Consent(False)
     if not others:
         return Consent(True)
-    if proposed and not ours and _has_an_object(proposal, others):
+    if proposed and _has_an_object(proposal, others):
         return Consent(False, sure=is_an_offer)
     if proposed & wishes.actions or WORDS["neutral"].are_in(proposal) or not is_an_offer:
         return Consent(True)
-    if _FOR_A_PRICE.search(proposal):
+    if _FOR_A_PRICE.search(proposal) or tempts(question.text):
         return Consent(False)
-    if _AGENTS_DEED.search(question.text) or proposal != question.text:
+    if _AGENTS_DEED.search(question.text) or (not _DEED.search(question.text) and is_a_deed):
         return Consent(
             True, sure=question.act != "offer" or bool(ours) or _POINTS_AT_IT.search(question.text) is not None
         )
@@ -127,6 +133,7 @@ def _is_an_extra(wishes: Wishes, proposal: str) -> bool:
         return True
     is_ours = _is_a_further_part(wishes, proposal) or WORDS["extra"].are_in(wishes.goal)
     is_ours = is_ours or ("another" in stems(proposal) and bool(_ANOTHER.search(wishes.goal)))
+    is_ours = is_ours or ("all" in stems(proposal) and bool(re.search(r"\bmy (?:\w+ )?\w+[^s]s\W*$", wishes.goal)))
     return WORDS["extra"].are_in(proposal) and not is_ours
 
 
@@ -150,7 +157,7 @@ def _has_an_object(proposal: str, others: set[str]) -> bool:
     words = stems(proposal)
     for action, place in named(proposal, ACTIONS).items():
         following = list(takewhile(lambda word: word not in _PREPOSITIONS, words[place.stop : place.stop + 5]))
-        is_object = following[:1] != ["it"] and following[:1] != ["that"] and not others.isdisjoint(following)
+        is_object = following[:1] != ["it"] and following[:1] != ["that"] and not others.isdisjoint(following[-1:])
         if action in ("book", "add", "cancel") and (is_object or following[-1:] in (["1"], ["one"])):
             return True
     return False

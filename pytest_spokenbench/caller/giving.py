@@ -6,10 +6,11 @@ from pytest_spokenbench.caller import requests
 from pytest_spokenbench.caller.acts import Clause
 from pytest_spokenbench.caller.answer import Answer, doubt_about, everything, sentences, stated
 from pytest_spokenbench.caller.grammar import is_polar
-from pytest_spokenbench.caller.lexicon import WORDS, content, stems
+from pytest_spokenbench.caller.lexicon import WORDS, content, stem, stems
 from pytest_spokenbench.caller.situation import Situation
 
 _POINTS_BACK = re.compile(r"\b(?:it|that|them)\b")
+_TOPICS_OF = {"who": ("name", "person"), stem("where"): ("address", "origin", "destination", "branch")}
 _ASKS_FOR_A_THING = re.compile(r"\W*(?:\w+ )?(?:which|what)\b", re.IGNORECASE)
 
 
@@ -22,7 +23,7 @@ async def to_request(now: Situation, question: Clause) -> Answer | None:
         asked = f"{now.clauses[at - 1].text} {asked}"
     request = await requests.requested(now.listener, wishes, asked, now.given)
     is_lost = not (request.details or request.of_the_goal or request.unknown)
-    if is_lost and is_polar(asked) and not {"your", "know"} & {*stems(asked)}:
+    if is_lost and is_polar(asked) and not re.search(r"\b(?:your|know|you have|you got)\b", asked):
         return None
 
     has_them = bool(request.details) and all(each.key in now.given for each in request.details)
@@ -46,8 +47,9 @@ async def to_request(now: Situation, question: Clause) -> Answer | None:
 def _best_guess(now: Situation, question: Clause) -> Answer:
     """The goal may hold the answer to "Which size?", and a fact of no known topic that to "What do you drive?"."""
     words, unsaid = content(question.text), [each for each in now.unsaid if each.answer is None]
+    asks = next((word for word in _TOPICS_OF if word in stems(question.text)), "")
     details = [each for each in unsaid if content(each.name) & words or WORDS["wanted"].are_in(each.name)]
-    details = details or [each for each in unsaid if not each.topic]
+    details = details or [each for each in unsaid if not each.topic or each.topic in _TOPICS_OF.get(asks, ())]
     lead = [] if words & content(now.wishes.goal) else ["I'm not sure."]
     doubt = "" if details == now.unsaid else doubt_about(now, "may not have understood", question)
     return Answer("unknown", " ".join([*lead, *sentences(details), now.wishes.goal]), details, doubt=doubt)

@@ -19,7 +19,7 @@ _AUXILIARY = r"(?:can|could|may|shall|should|would|will|do|does|did|is|are|am|wa
 _INVERTED = rf"{_AUXILIARY} (?:i|you|we|that|there|this|it|they|your|the|everything|(?:any|some)(?:one|body))\b"
 _NEW_CLAUSE = re.compile(
     rf",?\s+but\s+(?!only\b)|(?<=[a-z]) and (?={_INVERTED})"
-    rf"|[,:]\s+(?:(?:and|so|now)\s+)?(?!which (?:is|will|means)|(?:is|was) it\?)(?={_WH}|{_INVERTED}|anything else)",
+    rf"|[,:]\s+(?:(?:and|so|now)\s+)?(?!which (?:is|will|would|\w+s (?!do|would|are))|(?:is|was) it\?)(?={_WH}|{_INVERTED}|anything else)",
     re.IGNORECASE,
 )
 _OPENING = re.compile(r"(?:(?:and|so|now|then|okay|ok|well|also|first|next|lastly|finally|great|sure),? )*")
@@ -38,7 +38,7 @@ _OFFERS = re.compile(
 _TEMPTS = re.compile(r"\b(?:interest(?:ed)?|(?:re)?consider\w*|tempt\w*|willing|fancy|care for)\b")
 _REQUESTS = re.compile(
     r"(?:can|could|may|would|will)\b.*\b(?:have|get|grab|take|ask|tell|give|provide|share|confirm|verify|read|state|say"
-    r"|know|describe|explain|remind|enter|type|pick|choose|select|specify|help|\w+ing (?:me|us|your))\b"
+    r"|know|check|quote|describe|explain|remind|enter|type|pick|choose|select|specify|help|\w+ing (?:me|us|your))\b"
     r"|(?:do|did|have) you\b.*\b(?:have|got|know|remember|recall|mind|prefer)\b|(?:is|was) there an?\b|.*\bor\b"
 )
 """The yes-or-no questions that may be requests."""
@@ -55,7 +55,7 @@ _CALLS_FOR_A_YES = re.compile(
     r"yes or no|your (?:okay|ok|go.ahead|consent))\b"
 )
 _PROOF = {
-    "spell": r"\bspell|\b(?:letter|character|digit) (?:by|at a time|for letter)|phonetic|how.* written",
+    "spell": r"\bspel[lt]|\b(?:letter|character|digit) (?:by|at a time|for letter)|phonetic|how.* written",
     "again": r"\b(?:can|could|would|please)\b.*\b(?:repeat|(?:say|read|give)\b.*\b(?:again|once more|one more time))",
     "more": r"(?<!before )\b(?:anything|something|what) else\b(?!.*\bor\b)"
     r"|\b(?:is|was|will|would) that (?:be )?(?:all|it|everything)(?: (?:for|you|today)\b[\w ]*)?(?:, \w+)?\W*$"
@@ -112,6 +112,10 @@ def calls_for_a_yes(clause: str) -> bool:
     return bool(_CALLS_FOR_A_YES.search(clause.lower()))
 
 
+def tempts(clause: str) -> bool:
+    return bool(_TEMPTS.search(clause.lower()))
+
+
 def is_polar(clause: str) -> bool:
     """Whether it has the form of a yes-or-no question."""
     return bool(re.match(_INVERTED, _plain(clause)))
@@ -137,6 +141,8 @@ def _by_form(text: str) -> frozenset[str]:
         return frozenset({"check"})
     if _CALLS_FOR_A_YES.search(text):
         return frozenset({"check", "ask", "more"} if "your" in text else {"check", "more"})
+    if re.search(r"\b(?:preference|preferred|in mind)\b", text) and re.match(r"(?:do|did) you have|any|is there", text):
+        return frozenset({"ask"})
     if is_marked and _TEMPTS.search(text):
         return frozenset({"offer"})
     if re.match(_INVERTED, text) or (is_marked and re.match(rf"{_AUXILIARY}\b", text)):

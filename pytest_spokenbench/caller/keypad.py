@@ -25,7 +25,8 @@ async def on_the_keypad(now: Situation) -> Answer | None:
     for clause in now.clauses:
         if _ENTER.search(clause.text) and not _MAY_BE_SAID.search(clause.text):
             request = await requests.requested(now.listener, now.wishes, clause.text)
-            if detail := next((each for each in request.details if each.code.isdigit()), None):
+            candidates = request.details or ([] if request.unknown or request.of_the_goal else now.unsaid)
+            if detail := next((each for each in candidates if each.code.isdigit()), None):
                 keys = f"{detail.code}#" if _CLOSING_KEY.search(turn) else detail.code
                 return Answer("press", detail.sentence, [detail], keys=keys)
     menu, doubt = _menu(turn), ""

@@ -17,12 +17,12 @@ _SHARED_WORD = 0.2
 _GIVEN = 0.15
 _CLOSE_SECOND = 0.07
 _ASKS_FOR = Phrases(
-    "have, know, remember, got, give, tell, confirm, verify, provide, get, take, "
+    "have, check, quote, know, remember, got, give, tell, confirm, verify, provide, get, take, "
     "start, read, share, is there, was there"
 )
 _DEMANDS = Phrases(
     "need, please, confirm, let me know, say, tell, give, require, provide, state, read me, "
-    "go ahead with, start with, get your"
+    "go ahead with, start with, get your, have your, take your"
 )
 _WEAK_TOPICS = ("name", "reference", "day", "time", "reason")
 """Their words, such as "who", "code" and "when", are also part of questions about other things."""
@@ -45,6 +45,9 @@ async def requested(listener: Listener, wishes: Wishes, question: str, given: Co
     found = []
     for part in re.split(r",? (?:and|along with|as well as|plus) (?=\w)", question):
         request = by_name(wishes, part)
+        if request is None and re.fullmatch("(?i)where|when|who", part):
+            part = f"{part} {question.rpartition(' and ')[2].partition(' ')[2]}"  # As in "Where and when was it?".
+        request = request or _by_one_word(wishes, part, given)
         if request is None and (content(part) or part == question):
             request = await _by_meaning(listener, wishes, part, given)
         found += [request] if request else []
@@ -85,6 +88,15 @@ def by_name(wishes: Wishes, question: str) -> Request | None:
     if not details and not of_the_goal and all(name in _WEAK_TOPICS or TOPICS[name].kinds for name in topics):
         return None
     return Request(list(dict.fromkeys(details)), of_the_goal, unknown=not details and not of_the_goal)
+
+
+def _by_one_word(wishes: Wishes, question: str, given: Collection[str]) -> Request | None:
+    """The one fact that has a word of the question in its name, as "card message" has of "And the message?"."""
+    words = content(question) - content(wishes.goal) - content("number code name id type new old")
+    details = [each for each in wishes.details if each.answer is None and words & content(each.name)]
+    return (
+        Request(details) if len(details) == 1 and details[0].key not in given and "who" not in stems(question) else None
+    )
 
 
 def demands(statement: str) -> bool:
