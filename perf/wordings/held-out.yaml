@@ -1,4 +1,4 @@
-# The caller was not tuned on these. They were written by a language model, after the caller.
+# A language model wrote these after the caller. Their first result is in docs/caller.md, and some fixes followed it.
 - goal: I need to reschedule my eye test to Thursday.
   knows: {name: Peter Lang, date of birth: 7 March 1959, patient number: "44120"}
   agent:

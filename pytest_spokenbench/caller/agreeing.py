@@ -38,8 +38,10 @@ async def to_yes_or_no(now: Situation, scope: list[Clause]) -> Answer:
     if decided.on_terms:
         return Answer("decline", NOT_ON_THOSE_TERMS)
     if not decided.given and (decided.sure or now.repeats < 2):
-        doubt = "" if decided.sure else doubt_about(now, "declined", question)
-        reminds = (doubt or actions(question.text)) and now.unmet() == wishes.goal
+        # If this was in fact a step of the goal, the agent will stop short. That it goes on lifts the doubt.
+        is_settled = decided.sure and (now.is_done or wishes.only_asks or decided.is_unasked)
+        doubt = "" if is_settled else doubt_about(now, "declined", question)
+        reminds = (not decided.sure or actions(question.text)) and now.unmet() == wishes.goal
         return Answer("decline", f"No, thank you. {wishes.goal}" if reminds else "No, thank you.", doubt=doubt)
     doubt = "" if decided.given and decided.sure else doubt_about(now, "agreed to", question)
     if wishes.unread_condition:

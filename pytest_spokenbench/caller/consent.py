@@ -57,6 +57,8 @@ class Consent(NamedTuple):
     sure: bool = True
     on_terms: bool = False
     """It is refused because of a charge, so the goal is given up."""
+    is_unasked: bool = False
+    """It is refused as a weighty action, such as a cancellation, that the goal plainly does not ask for."""
 
 
 def consent(wishes: Wishes, scope: Sequence[Clause], *, is_done: bool = False) -> Consent:
@@ -80,8 +82,8 @@ def consent(wishes: Wishes, scope: Sequence[Clause], *, is_done: bool = False) -
     is_an_offer = question.act == "offer" or is_put_as_an_offer(question.text)
 
     if _is_unasked(wishes, proposal, steps, has_our_value):
-        return Consent(False)
-    if _RECURS.search(proposal) and not _RECURS.search(wishes.goal) and proposed & {"book", "pay"}:
+        return Consent(False, is_unasked=True)
+    if _RECURS.search(proposal) and not _RECURS.search(wishes.goal) and (proposed & {"book", "pay"} or is_a_deed):
         return Consent(False)
     if has_our_value or not (is_an_offer or proposed or is_a_deed):
         return Consent(True)
@@ -156,7 +158,8 @@ def _has_an_object(proposal: str, others: set[str]) -> bool:
     """Whether an action that brings a thing about, or ends it, is followed by one of these words: "book you a taxi"."""
     words = stems(proposal)
     for action, place in named(proposal, ACTIONS).items():
-        following = list(takewhile(lambda word: word not in _PREPOSITIONS, words[place.stop : place.stop + 5]))
+        after = (word for word in words[place.stop : place.stop + 5] if word not in ("correct", "right"))
+        following = list(takewhile(lambda word: word not in _PREPOSITIONS, after))
         is_object = following[:1] != ["it"] and following[:1] != ["that"] and not others.isdisjoint(following[-1:])
         if action in ("book", "add", "cancel") and (is_object or following[-1:] in (["1"], ["one"])):
             return True

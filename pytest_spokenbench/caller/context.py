@@ -9,11 +9,12 @@ from pytest_spokenbench.caller.grammar import (
     YES_OR_NO,
     calls_for_a_yes,
     has_a_subject,
+    is_polar,
     is_put_as_a_question,
     is_put_as_an_offer,
     possible_acts,
 )
-from pytest_spokenbench.caller.lexicon import actions, content, stems
+from pytest_spokenbench.caller.lexicon import WORDS, actions, content, stems
 from pytest_spokenbench.caller.values import WHEN, mentions
 from pytest_spokenbench.caller.wishes import Wishes
 
@@ -29,13 +30,17 @@ _NOT_YET = re.compile(
 def in_context(wishes: Wishes, turn: list[Clause]) -> list[Clause]:
     goes_on = [
         any(is_put_as_a_question(later.text) or later.act == "bye" for later in turn[number + 1 :])
+        or any(earlier.act == "done" for earlier in turn[:number])
         for number in range(len(turn))
     ]
     return [clause._replace(act=_act(wishes, clause, each)) for clause, each in zip(turn, goes_on, strict=True)]
 
 
 def _act(wishes: Wishes, clause: Clause, goes_on: bool) -> str:
-    """To name a fact is to ask for it, and to state one is not. With `goes_on`, a question or a farewell follows."""
+    """To name a fact is to ask for it, and to state one is not.
+
+    With `goes_on`, a question or a farewell follows, or the clause adds to a report of something done.
+    """
     text, act = clause.text, clause.act
     request = requests.by_name(wishes, text)
     is_question, demands = is_put_as_a_question(text), requests.demands(text)
@@ -48,7 +53,11 @@ def _act(wishes: Wishes, clause: Clause, goes_on: bool) -> str:
             return "ask"
         if act == "open" and clause.familiarity < WELL_KNOWN and not {"help", "assist"} & {*stems(text)}:
             return "ask"
-        is_a_read_back = act in ("ask", "about") and _states_a_fact(wishes, text) and "check" in possible_acts(text)
+        if act in ("check", "ask") and _is_personal(wishes, clause):
+            return "about"
+        is_bare = not is_polar(text) and not demands and text[0].isdigit()  # As in "16 Station Road?".
+        has_a_value = is_bare or _states_a_fact(wishes, text)
+        is_a_read_back = act in ("ask", "about") and has_a_value and "check" in possible_acts(text)
         return "check" if is_a_read_back and "or" not in stems(text) else act
     if _reports_the_goal(wishes, text):
         return "done"
@@ -75,6 +84,23 @@ def is_on_topic(wishes: Wishes, clause: Clause) -> bool:
     return (
         clause.familiarity >= _FAMILIAR or bool(has_ours) or is_put_as_an_offer(text) or len(possible_acts(text)) == 1
     )
+
+
+def _is_personal(wishes: Wishes, clause: Clause) -> bool:
+    """Whether a yes-or-no question is about a yes-or-no fact, or about something unknown, and proposes nothing."""
+    text = clause.text
+    if (
+        not is_polar(text)
+        or is_put_as_an_offer(text)
+        or actions(text)
+        or mentions(text)
+        or {"i", "we"} & {*stems(text)}
+    ):
+        return False
+    if WORDS["neutral"].are_in(text) or ((request := requests.by_name(wishes, text)) and request.details):
+        return False
+    is_a_fact = any(content(each.name) & content(text) for each in wishes.details if each.answer is not None)
+    return is_a_fact or (clause.act == "check" and clause.familiarity < _FAMILIAR and not _states_a_fact(wishes, text))
 
 
 def _states_a_fact(wishes: Wishes, text: str) -> bool:

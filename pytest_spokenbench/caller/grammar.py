@@ -16,10 +16,11 @@ _SENTENCE_END = re.compile(
 )
 _WH = r"(?:what|which|when|where|who|whom|whose|why|how)\b"
 _AUXILIARY = r"(?:can|could|may|shall|should|would|will|do|does|did|is|are|am|was|were|have|has)"
-_INVERTED = rf"{_AUXILIARY} (?:i|you|we|that|there|this|it|they|your|the|everything|(?:any|some)(?:one|body))\b"
+_INVERTED = rf"{_AUXILIARY} (?:i|you|we|that|there|this|it|he|she|they|your|the|everything|(?:any|some)(?:one|body))\b"
 _NEW_CLAUSE = re.compile(
     rf",?\s+but\s+(?!only\b)|(?<=[a-z]) and (?={_INVERTED})"
-    rf"|[,:]\s+(?:(?:and|so|now)\s+)?(?!which (?:is|will|would|\w+s (?!do|would|are))|(?:is|was) it\?)(?={_WH}|{_INVERTED}|anything else)",
+    rf"|[,:]\s+(?:(?:and|so|now)\s+)?"
+    rf"(?!which (?:is|will|would|\w+s (?!do|would|are))|(?:is|was) it\?)(?={_WH}|{_INVERTED}|anything else)",
     re.IGNORECASE,
 )
 _OPENING = re.compile(r"(?:(?:and|so|now|then|okay|ok|well|also|first|next|lastly|finally|great|sure),? )*")

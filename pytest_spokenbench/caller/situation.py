@@ -118,7 +118,10 @@ class Situation:
         since = max((n for n, line in enumerate(self.lines) if isinstance(line, Move) and line.facts), default=0)
         agreed = any(isinstance(line, Move) and line.kind in ("confirm", "choose") for line in self.lines[since:])
         reports = [clause for clause in said if not clause.asks and clause.act != "hold"]
-        latest = [clause for clause in self.clauses + self.unanswered if not clause.asks]
+        corrected = max(
+            (n for n, line in enumerate(self.lines) if isinstance(line, Move) and line.kind == "correct"), default=0
+        )
+        latest = [each for n, turn in self.turns.items() if n > max(since, corrected) for each in turn if not each.asks]
         is_met = (
             agreed
             or any(clause.act == "done" or (wishes.only_asks and len(content(clause.text)) > 1) for clause in reports)

@@ -53,7 +53,6 @@ def moves(brief, *turns, seed=0):
         ("You were born on May 4th, 1990, correct?", "correct", "3 May 1990"),
         ("Shall I move it to Thursday?", "correct", "Tuesday"),
         ("Shall I cancel your appointment?", "decline", "No"),
-        ("Shall I move your other appointments too?", "decline", "No"),
         ("One moment, please.", "wait", "Okay"),
         ("I have moved it. Anything else?", "end", "goodbye"),
         ("That will be Tuesday, then. Anything else before I book it?", "wait", "No, that's all"),
@@ -64,6 +63,20 @@ def test_one_turn(said, kind, words):
     (move,) = moves(MOVE, said)
     assert (move.kind, move.doubt, move.fault) == (kind, "", "")
     assert words in move.text
+
+
+def test_a_declined_extra_is_a_doubt_only_if_the_agent_then_stops_short():
+    extra = "Shall I move your other appointments too?"
+    declined, stopped = moves(MOVE, extra, "Then I will leave it there. Goodbye.")
+    assert declined.kind == "decline"
+    assert extra in stopped.doubt
+    assert not moves(MOVE, extra, "I have moved them all. Goodbye.")[-1].doubt
+
+
+@pytest.mark.parametrize("question", ["Can she swim already?", "Is she able to swim?"])
+def test_a_yes_or_no_fact_is_never_contradicted(question):
+    brief = Brief("I'd like to sign my daughter up for swimming lessons.", {"can swim": "no"})
+    assert moves(brief, question)[0].kind == "decline"
 
 
 def test_a_code_is_said_more_slowly_when_it_is_asked_for_again():
