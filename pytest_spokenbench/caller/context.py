@@ -21,6 +21,8 @@ from pytest_spokenbench.caller.wishes import Wishes
 _FAMILIAR = 0.45
 WELL_KNOWN = 0.65
 """The cosines to the nearest example from which a clause may belong in a call, and surely has that example's act."""
+_SUMS_UP = re.compile(r"so,? (?:that's|that is|you(?:'d| want| would)|it's)\b", re.IGNORECASE)
+_GOES_ON_ASKING = re.compile(r"(?:\w+, )?and (?:the|your)\b(?!.* (?:is|are|will|has|was) \w)", re.IGNORECASE)
 _PAST = re.compile(r"\b\w+ed\b")
 _NOT_YET = re.compile(
     r"n't\b|'ll\b|'d\b|\b(?:not|no|will|want\w*|like|before|once|if|when|to be|need\w*)\b", re.IGNORECASE
@@ -61,6 +63,12 @@ def _act(wishes: Wishes, clause: Clause, goes_on: bool) -> str:
         return "check" if is_a_read_back and "or" not in stems(text) else act
     if _reports_the_goal(wishes, text):
         return "done"
+    # A transcriber often gives "So that's Monday?" and "And your address?" a full stop.
+    if not goes_on and act in ("remark", "found", "ask", "check"):
+        if _SUMS_UP.match(text) and (states or mentions(text)):
+            return "check"
+        if _GOES_ON_ASKING.match(text) and not states:
+            return "ask"
     if act != "refuse" and not is_on_topic(wishes, clause):
         return "remark"
     if names and act not in ("done", "refuse", "again", "spell") and not goes_on:
@@ -100,7 +108,7 @@ def _is_personal(wishes: Wishes, clause: Clause) -> bool:
     if WORDS["neutral"].are_in(text) or ((request := requests.by_name(wishes, text)) and request.details):
         return False
     is_a_fact = any(content(each.name) & content(text) for each in wishes.details if each.answer is not None)
-    return is_a_fact or (clause.act == "check" and clause.familiarity < _FAMILIAR and not _states_a_fact(wishes, text))
+    return is_a_fact or (clause.act == "check" and clause.familiarity < _FAMILIAR and not content(text) & wishes.words)
 
 
 def _states_a_fact(wishes: Wishes, text: str) -> bool:

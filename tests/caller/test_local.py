@@ -51,6 +51,8 @@ def moves(brief, *turns, seed=0):
         ("Shall I move it to Tuesday?", "confirm", "Yes"),
         ("I have B951. Is that right?", "correct", "B, 9, 1, 5"),
         ("You were born on May 4th, 1990, correct?", "correct", "3 May 1990"),
+        ("So that's Thursday.", "correct", "Tuesday"),
+        ("And the day you were born.", "give", "3 May 1990"),
         ("Shall I move it to Thursday?", "correct", "Tuesday"),
         ("Shall I cancel your appointment?", "decline", "No"),
         ("One moment, please.", "wait", "Okay"),
