@@ -51,6 +51,7 @@ auto/3 17d9b2bd2c92e20d
 basic/1 3950830e322f9c54
 basic/2 6b1d0aa51ce08463
 basic/3 8e7c3a7865be85f2
+caller/1 29d9d23f98a16757
 choices/1 84e46cd0b31c3751
 choices/2 76b2303232f39885
 choices/3 76b2303232f39885
@@ -81,6 +82,7 @@ prompt/2 d6266df023b3b81c
 verdict-parsers/1 ca2e2e352ec262fb
 wer/1 78d975d701948203
 wer/2 45e9bbb9b230ecc8
+worded/1 d4c55b90b4d63170
 zh/1 7ae325faf3d556c2
 zh/2 a3866039d65dc039
 zh/3 e0e6b95c76421ede
