@@ -121,8 +121,9 @@ async def preferred(listener: Listener, wishes: Wishes, options: Sequence[str]) 
         [[word for word in words if not all(word in others for others in ours)] for words in ours] if ours[1:] else ours
     )
     weights = [_weight(wishes, option, words) for option, words in zip(options, ours, strict=True)]
-    if weights and max(weights) and weights.count(max(weights)) == 1:
-        best = weights.index(max(weights))
+    highest = max(weights, default=0)
+    if highest and weights.count(highest) == 1:
+        best = weights.index(highest)
         return best, " ".join(ours[best])
     if len(options) < 2:
         return None
