@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from multiprocessing import get_context
 from typing import Any
 
+from perf.judge import plain_pass, request_for
 from perf.replies import Recording
 from pytest_spokenbench.audio import read
 from pytest_spokenbench.core.errors import Unscored
@@ -90,6 +91,12 @@ def shipped_mos(_weights: str) -> Scorer:
             return float(model(torch.tensor(frames, device=hardware.device())[None]))
 
     return lambda replies: [score(reply) for reply in replies]
+
+
+def plain_judge(_weights: str) -> Scorer:
+    """One plain transformers pass of the default judge's whole model over each reply's prompt."""
+    logits = plain_pass()
+    return lambda replies: [len(logits(request_for(each.question, each.transcript))) for each in replies]
 
 
 def our_asr(weights: str) -> Scorer:

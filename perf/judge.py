@@ -1,76 +1,85 @@
-"""The speed of `--judge=hf:ID` against one prompt at a time through transformers: `python -m perf.judge`.
+"""The default judge's speed against one plain transformers pass over each of its prompts: `python -m perf.judge`.
 
-Both sides read the same tokens with the same loaded model, and take turns, so that the ratio holds on a busy machine.
+The two sides take turns, and on the CPU they are timed in CPU seconds, so that the ratio holds on a busy machine.
 """
 
 import argparse
 import time
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Sequence
+from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 
-import torch
-
-from pytest_spokenbench.benchmarks.mtalk.criteria import criteria_of
-from pytest_spokenbench.benchmarks.mtalk.loader import RUBRIC_PROMPTS, load
-from pytest_spokenbench.benchmarks.mtalk.rules import CRITERIA
+from perf.replies import SENTENCES
 from pytest_spokenbench.benchmarks.uro.rules import RUBRICS
+from pytest_spokenbench.files.text import read_rows
 from pytest_spokenbench.judges.base import Case, Exchange
-from pytest_spokenbench.judges.hf_judge import request_for
-from pytest_spokenbench.judges.local.judge import DEFAULT_MODEL
-from pytest_spokenbench.measure.chat_model import ChatModel
+from pytest_spokenbench.judges.local.reader import GOOD, Reader
+from pytest_spokenbench.measure import half_model, hardware
+from pytest_spokenbench.measure.base import Request
+from pytest_spokenbench.measure.chat_prompts import ChatPrompts
+from pytest_spokenbench.measure.weights import fetch_weights
 
-_STARTER = Path(__file__).parents[1] / "fixtures"
-_REPLY = (
-    "That is a good question. I would start with what matters most to you, and leave some time to spare in case "
-    "things change. If you tell me a little more, I can go through it with you step by step."
-)
+_QUESTIONS = Path(__file__).parents[1] / "fixtures" / "uro" / "basic" / "AlpacaEval" / "test.jsonl"
 
 
-def _cases(data: Path, criteria: bool) -> Iterator[Case]:
-    for sample in load(data):
-        exchanges = tuple(Exchange(turn.question, _REPLY) for turn in sample.turns)
-        if not criteria:
-            yield Case(RUBRICS["open"], exchanges[:1], "en")
-            continue
-        for prompt in (sample.details[column] for column in RUBRIC_PROMPTS):
-            if listed := criteria_of(prompt):
-                yield Case(CRITERIA, exchanges, "en", {"instructions": prompt}, listed)
+def request_for(question: str, reply: str) -> Request:
+    """What the judge asks its model about an open reply."""
+    no_measurements: Any = None
+    case = Case(RUBRICS["open"], (Exchange(question, reply),), "en")
+    return Reader(half_model.MODEL, no_measurements).request(case, [GOOD])
 
 
-def _row(title: str, cases: list[Case], model: ChatModel) -> str:
-    clock = time.process_time if model.model.device.type == "cpu" else time.perf_counter
-    ours_s = plain_s = gap = 0.0
-    count = 0
-    for request in map(request_for, cases):
-        prompts, answers = model.prompts(request)
-        began = clock()
-        shared = torch.tensor(model.measure([request])[0]["probabilities"])
-        between = clock()
+def plain_pass(precision: str = "") -> Callable[[Request], Any]:
+    """The whole model as transformers runs it, by default in the faster of bfloat16 and float32."""
+    import torch
+    from transformers import AutoModelForCausalLM
+
+    is_fast = hardware.torch_device() == "cuda" or hardware.has_fast_bfloat16()
+    folder, dtype = fetch_weights(half_model.MODEL), precision or ("bfloat16" if is_fast else "float32")
+    chat, model = ChatPrompts(folder), AutoModelForCausalLM.from_pretrained(folder, dtype=dtype)
+    model.to(hardware.torch_device())
+
+    def logits(request: Request) -> Any:
+        prompts = (chat.tokens(request["start"] + request["body"] + question) for question in request["questions"])
         with torch.inference_mode():
-            rows = (torch.tensor([prompt], device=model.model.device) for prompt in prompts)
-            logits = [model.model(row, logits_to_keep=1, use_cache=False).logits[0, -1] for row in rows]
-            alone = torch.stack(logits).float()[:, answers].softmax(-1).cpu()
-        ours_s, plain_s = ours_s + between - began, plain_s + clock() - between
-        gap = max(gap, (shared / shared.sum(-1, keepdim=True) - alone).abs().max().item())
-        count += len(prompts)
-    return f"| {title} | {count} | {plain_s:.1f} s | {ours_s:.1f} s | {plain_s / ours_s:.1f} times | {gap:.3f} |"
+            rows = (torch.tensor([prompt], device=model.device) for prompt in prompts)
+            return [model(row, logits_to_keep=1, use_cache=False).logits.cpu() for row in rows]
+
+    return logits
+
+
+def _requests(count: int, sentences: int) -> list[Request]:
+    questions, said = cycle(row["source_text"] for _, row in read_rows(_QUESTIONS)), cycle(SENTENCES)
+    return [request_for(question, " ".join(islice(said, sentences))) for question in islice(questions, count)]
+
+
+def _row(title: str, requests: Sequence[Request], ours: half_model.HalfModel, plain: Callable[[Request], Any]) -> str:
+    clock = time.process_time if hardware.torch_device() == "cpu" else time.perf_counter
+    began = clock()
+    ours.measure(requests)
+    between = clock()
+    with hardware.one_torch_thread():
+        for request in requests:
+            plain(request)
+    ours_s, plain_s = (between - began) / len(requests), (clock() - between) / len(requests)
+    return f"| {title} | {plain_s:.2f} s | {ours_s:.2f} s | {plain_s / ours_s:.1f} times |"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default=DEFAULT_MODEL)
-    parser.add_argument("--data", type=Path, default=_STARTER / "mtalk", help="MTalk-Bench's dialogues")
-    parser.add_argument("--cases", type=int, default=4, help="for each row")
+    parser = argparse.ArgumentParser(prog="python -m perf.judge", description=__doc__)
+    parser.add_argument("--replies", type=int, default=4, help="for each row")
+    parser.add_argument("--plain", choices=("bfloat16", "float32"), default="", help="the plain pass's precision")
     options = parser.parse_args()
-    model = ChatModel(options.model)
-    model.load()
-    # The first pass reads the weights from disk, which must not count on either side.
-    model.measure([{"start": "", "body": "Hello. ", "questions": ["Ready?"], "answers": ["Yes", "No"]}])
-    print("| Rubric | Prompts | One at a time | `hf:` | Speed | Largest difference in probability |")
-    print("|---|---:|---:|---:|---:|---:|")
-    for title, criteria in ("MTalk-Bench's criteria", True), ("URO-Bench's `open`", False):
-        print(_row(title, list(islice(_cases(options.data, criteria), options.cases)), model), flush=True)
+    ours = half_model.HalfModel(half_model.MODEL)
+    ours.load()
+    plain = plain_pass(options.plain)
+    # The first pass reads weights from disk, which must not count on either side.
+    ours.measure([request_for("Ready?", "Yes.")])
+    plain({"start": "", "body": "", "questions": ["Ready?"]})
+    print("| Each reply | Plain pass | Ours | Speed |\n|---|---:|---:|---:|")
+    for title, sentences in ("One sentence", 1), ("Three sentences", 3), ("Ten sentences", 10):
+        print(_row(title, _requests(options.replies, sentences), ours, plain), flush=True)
 
 
 if __name__ == "__main__":

@@ -52,6 +52,11 @@ class Recording:
     """What is said, unknown for real recordings."""
     transcript: str = ""
 
+    @property
+    def question(self) -> str:
+        """What the reply is graded as an answer to."""
+        return "请随便跟我说点什么。" if self.language == "zh" else "Tell me something, please."
+
 
 def render(count: int, folder: Path) -> list[Recording]:
     """The same replies every time. A sixth are real recordings if SPOKENBENCH_REFERENCE_DATA has them."""

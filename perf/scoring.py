@@ -41,8 +41,8 @@ class Row(NamedTuple):
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m perf.scoring", description=__doc__)
-    parser.add_argument("--asr", default="openai/whisper-base", help="the Whisper weights of every contender")
-    parser.add_argument("--replies", type=int, default=60, metavar="N")
+    parser.add_argument("--asr", default=MeasureSettings().asr, help="the Whisper weights of every contender")
+    parser.add_argument("--replies", type=int, default=18, metavar="N")
     parser.add_argument("--only", choices=_PARTS, action="append", help="run just this part; repeatable")
     parser.add_argument(
         "--against", type=Path, metavar="CHECKOUT", help="compare only with that version, at the defaults"
@@ -95,9 +95,11 @@ def _compare(replies: Sequence[Recording], weights: str, parts: Sequence[str], s
     if "checks" in parts:
         yield _checks(replies, weights)
     if "run" in parts:
-        recipe_s = sum(step.load_s + sum(step.seconds) for step in recipe.values())
+        heard = [replace(reply, transcript=text) for reply, text in zip(replies, recipe["asr"].results, strict=True)]
+        (judge,) = timed([contenders.plain_judge], weights, [heard])
+        recipe_s = sum(step.load_s + sum(step.seconds) for step in (*recipe.values(), judge))
         cold_s, warm_s = cold_and_warm_s(replies, weights, scratch)
-        yield _speed("All scoring, command to summary, cold cache", recipe_s, cold_s, 4)
+        yield _speed("All scoring with the judge, command to summary, cold cache", recipe_s, cold_s, 4)
         yield _speed("The same again, warm cache, no measuring model loaded", recipe_s, warm_s, 30)
 
 

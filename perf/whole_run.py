@@ -21,7 +21,7 @@ def cold_and_warm_s(replies: Sequence[Recording], weights: str, folder: Path) ->
     _write_data(replies, folder / "data")
     cache, blocked = cold_cache(folder / "cache"), folder / "blocked"
     blocked.mkdir()
-    for library in ("ctranslate2", "distillmos"):
+    for library in ("ctranslate2", "distillmos", "transformers"):
         (blocked / f"{library}.py").write_text(f"raise ImportError('a warm run loaded {library}')")
 
     def run(name: str, **variables: str) -> float:
@@ -52,12 +52,11 @@ def scored(run: Path) -> int:
 
 
 def _write_data(replies: Sequence[Recording], root: Path) -> None:
-    """As the Repeat datasets, which need no judge, since the recipe's time has none in it either."""
+    """As datasets of open questions, so that the judge grades every reply."""
     for number, reply in enumerate(replies, 1):
-        folder = root / "basic" / ("Repeat-zh" if reply.language == "zh" else "Repeat")
+        folder = root / "basic" / ("AlpacaEval-zh" if reply.language == "zh" else "AlpacaEval")
         folder.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(reply.path, folder / f"{number}.wav")
-        text = reply.text or "unknown"
         with (folder / "test.jsonl").open("a") as manifest:
-            row = {"id": number, "source_wav": f"{number}.wav", "source_text": text, "target_text": text}
+            row = {"id": number, "source_wav": f"{number}.wav", "source_text": reply.question}
             print(json.dumps(row), file=manifest)

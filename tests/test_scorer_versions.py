@@ -31,6 +31,7 @@ from pytest_spokenbench.judges.llm.judge import _READER_VERSION
 from pytest_spokenbench.judges.llm.prompts import LAYOUT, prompt_for
 from pytest_spokenbench.judges.llm.verdict_parsers import UnreadableVerdict
 from pytest_spokenbench.judges.local import LocalJudge
+from pytest_spokenbench.judges.local.judge import DEFAULT_MODEL
 from pytest_spokenbench.judges.rubrics import Rubric
 from pytest_spokenbench.measure import delivery, mos, text_models
 from pytest_spokenbench.measure.asr import whisper
@@ -73,6 +74,7 @@ local/2 0c68a7added6932a
 local/3 d132289f593d3f2e
 local/4 d1bb8506ed7e77d3
 local/5 caee4268994b01a4
+local/6 292799f7e97b3cea
 markup/1 16a3cf37c5673db3
 middles/1 5905cdebe59ba73e
 middles/2 871a5d9cec77d6c8
@@ -193,13 +195,13 @@ class StandInTextModels:
         if "questions" in request:
             digest = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).digest()
             answers = [[1 + byte, 256 - byte] for byte in digest[: len(request["questions"])]]
-            return {"probabilities": answers, "surprise": digest[-1] / 32, "parameters": 1}
+            return {"probabilities": answers, "parameters": 1}
         if spec == text_models.LANGUAGES:
             return text_models.build(spec).measure([request])[0]
         return {"similarities": [self.cosine(request["text"], other) for other in request["others"]]}
 
     async def model_name(self, kind, spec):
-        return "stand-in/smollm2"
+        return "stand-in"
 
     @staticmethod
     def cosine(*texts):
@@ -241,7 +243,7 @@ def local_cases():
 
 
 def test_local_judge():
-    judge = LocalJudge(StandInTextModels())
+    judge = LocalJudge(StandInTextModels(), DEFAULT_MODEL)
 
     async def outcome(case):
         try:

@@ -9,7 +9,7 @@ from pytest_spokenbench.caller.local import LocalCaller
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.judges.llm.endpoint import JudgeAddress
 from pytest_spokenbench.judges.llm.providers import CHAT_CLIENTS
-from pytest_spokenbench.judges.lookup import _address
+from pytest_spokenbench.judges.lookup import judge_address
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.providers.access import access_to
 from pytest_spokenbench.providers.secrets import redact
@@ -32,7 +32,7 @@ def make_caller(spec: str, measurements: MeasurementClient, *, concurrency: int 
     if key_env and not os.environ.get(key_env, "").strip():
         # The name is not shown, in case it is a key that was given by mistake.
         raise InputError("--caller-key-env names a variable that is not set. Export the caller's key under that name.")
-    named = _address("--caller", spec, _CHOICES, None)
+    named = judge_address("--caller", spec, _CHOICES, None)
     url = named.access.url if re.search(r"@\w+://", spec) else None
     access = access_to(named.provider, url, os.environ.get(key_env), "--caller-key-env")
     return HostedCaller(JudgeAddress(named.provider, named.model, access), measurements, concurrency)

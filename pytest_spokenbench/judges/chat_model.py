@@ -1,6 +1,5 @@
 """Puts multiple-choice questions to a chat model in the measuring process."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -12,7 +11,8 @@ from pytest_spokenbench.measure.base import MeasurementClient, Request
 from pytest_spokenbench.measure.chat_model import KIND
 
 YES_NO = ("Yes", "No")
-_ENGLISH_ONLY = re.compile("smollm2", re.IGNORECASE)
+_LANGUAGES = {"smollm2": {"en"}, "smollm3": {"en", "fr", "es", "de", "it", "pt", "zh", "ar", "ru"}}
+"""By their model cards."""
 _MIN_ANSWERED = 0.02
 """With less probability than this on all the answers together, the model was going to say something else."""
 _LENGTHS = (8000, 4000, 2000, 1000, 500, 250)
@@ -24,28 +24,28 @@ class Answers(NamedTuple):
 
     probabilities: list[list[float]]
     """For each question, the probability of each answer. A row sums to 1."""
-    surprise: float
-    """The mean negative log-likelihood of the request's passage, or 0 if it has none."""
     parameters: int
     shortened: bool
     """The middles of the case's texts were left out to make the prompt fit."""
 
 
 class ChatModelClient:
-    def __init__(self, spec: str, measurements: MeasurementClient) -> None:
+    def __init__(self, spec: str, measurements: MeasurementClient, kind: str = KIND) -> None:
         self.spec = spec
+        self._kind = kind
         self._measurements = measurements
 
     async def name(self) -> str:
         """The model's name for a signature. Loads no weights."""
-        return await self._measurements.model_name(KIND, self.spec)
+        return await self._measurements.model_name(self._kind, self.spec)
 
     async def knows(self, language: str) -> bool:
         """Whether the model can judge replies in this language.
 
-        Model cards seldom list all that a model knows, so one that the user chose is trusted in any language.
+        Model cards seldom list all that a model knows, so any other that the user chose is trusted in any language.
         """
-        return language == "en" or not _ENGLISH_ONLY.search(await self.name())
+        name = (await self.name()).lower()
+        return all(language in known for family, known in _LANGUAGES.items() if family in name)
 
     async def ask(self, case: Case, request_for: Callable[[Case], Request]) -> Answers:
         """Ask the model about a case, shortening its texts until the prompt fits.
@@ -55,14 +55,14 @@ class ChatModelClient:
         whole = request_for(case)
         for length in (None, *_LENGTHS):
             request = whole if length is None else request_for(_shortened(case, length))
-            if not (result := await self._measurements.measure(KIND, self.spec, request)).get("too_long"):
+            if not (result := await self._measurements.measure(self._kind, self.spec, request)).get("too_long"):
                 break
         else:
             raise Unscored(f"The prompt does not fit the context of the judge {self.spec}. Name a model with more.")
         if min(map(sum, result["probabilities"])) < _MIN_ANSWERED:
             raise Unscored(f"The judge {self.spec} would answer none of {', '.join(request['answers'])}.")
         rows = [[each / sum(row) for each in row] for row in result["probabilities"]]
-        return Answers(rows, result.get("surprise", 0.0), result["parameters"], request != whole)
+        return Answers(rows, result["parameters"], request != whole)
 
 
 def _shortened(case: Case, length: int) -> Case:

@@ -52,6 +52,11 @@ async def exchanges(rounds: Sequence[Round], evidence: str) -> tuple[Exchange, .
     return tuple(Exchange(r.question, r.reply, r.references, how) for r, how in zip(rounds, sounded, strict=True))
 
 
+async def deliveries(replies: Sequence[tuple[Path | None, str]]) -> list[delivery.Delivery | None]:
+    """How each reply was spoken, from its audio and its transcript. None is silence."""
+    return await asyncio.to_thread(lambda: [delivery.measure(_read(path), words) for path, words in replies])
+
+
 async def recording(evidence: str, *sides: Sequence[Round]) -> bytes | None:
     """For a judge that hears: one conversation, or the two of a battle, as a WAV file."""
     return await asyncio.to_thread(_joined, sides) if evidence == AUDIO else None

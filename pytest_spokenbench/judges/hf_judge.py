@@ -57,7 +57,7 @@ class HfJudge(JudgeClient):
             score = round(sum(scores[answer] * probability for answer, probability in shown.items()), 1)
         doubts = {
             "The middles of long texts were left out to fit the model.": answers.shortened,
-            "The model knows only English.": not await self._model.knows(case.language),
+            "The model does not know this language.": not await self._model.knows(case.language),
         }
         reason = f"Probabilities: {', '.join(f'{name}: {probability:.0%}' for name, probability in shown.items())}."
         return Verdict(

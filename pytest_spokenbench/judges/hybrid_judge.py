@@ -55,4 +55,4 @@ class HybridJudge(JudgeClient):
         await self._second.close()
 
     def _has_rules(self, rubric: Rubric) -> bool:
-        return rubric.local_check == "correctness" and rubric not in self._replacements
+        return rubric.local_check in ("correctness", "exact_answer") and rubric not in self._replacements

@@ -11,6 +11,7 @@ from pytest_spokenbench.core.errors import InputError, Skipped
 from pytest_spokenbench.core.plugins import installed, is_plugin, resolve
 from pytest_spokenbench.core.records import Signature
 from pytest_spokenbench.core.settings import MeasureSettings
+from pytest_spokenbench.core.signatures import NONE
 from pytest_spokenbench.judges.base import Case, Judge, JudgeClient, Verdict
 from pytest_spokenbench.judges.hf_judge import HfJudge
 from pytest_spokenbench.judges.hybrid_judge import HybridJudge
@@ -50,7 +51,7 @@ class Judges:
             if _is_local(second):
                 raise InputError(f"--judge={settings.judge}: name another judge after the +, such as {_LLM_SPECS}.")
             votes = settings.votes if isinstance(asked, LlmJudge) else 1
-            self.text = HybridJudge(self._local_judge(), asked, self._replaced.values(), votes)
+            self.text = HybridJudge(self._local_judge(NONE), asked, self._replaced.values(), votes)
         self.all = [self.text, *filter(None, [self.audio])]
         votes_unused = (
             settings.votes > 1
@@ -97,7 +98,7 @@ class Judges:
         if _is_users(spec):
             return PluginJudge(resolve("judge", spec, Judge), self._settings.judge_concurrency, hears=False)
         choices = ["local[:ID]", "local+SPEC", *installed("judge"), "module:attribute", _LLM_SPECS]
-        address = _address("--judge", spec, ", ".join(choices), self._text_key)
+        address = judge_address("--judge", spec, ", ".join(choices), self._text_key)
         return LlmJudge(address, self._measurements, self._limit, votes=self._settings.votes, hears=False)
 
     def _local_judge(self, model: str = "") -> JudgeClient:
@@ -117,7 +118,7 @@ class Judges:
             if not (judge := resolve("judge", spec, Judge)).hears:
                 raise InputError(f"--audio-judge={spec}: it does not declare `hears = True`. Use {_AUDIO_SPECS}.")
             return PluginJudge(judge, self._settings.judge_concurrency, hears=True)
-        address = _address("--audio-judge", spec, _AUDIO_SPECS, self._audio_key)
+        address = judge_address("--audio-judge", spec, _AUDIO_SPECS, self._audio_key)
         return LlmJudge(address, self._measurements, self._limit, votes=self._settings.audio_votes, hears=True)
 
 
@@ -159,7 +160,7 @@ def _given_keys(settings: MeasureSettings) -> tuple[str | None, str | None]:
     return os.environ.get(names[0]), os.environ.get(names[-1])
 
 
-def _address(option: str, spec: str, choices: str, key: str | None) -> JudgeAddress:
+def judge_address(option: str, spec: str, choices: str, key: str | None) -> JudgeAddress:
     named, *url = _BEFORE_URL.split(spec.strip(), maxsplit=1)
     provider, _, model = named.partition(":")
     provider, model, typed = provider.strip().lower(), model.strip(), redact(f"{option}={spec}")

@@ -2,6 +2,7 @@
 
 import math
 import os
+import platform
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -66,6 +67,10 @@ def has_fast_bfloat16() -> bool:
         return not {"avx512_bf16", "amx_bf16"}.isdisjoint(Path("/proc/cpuinfo").read_text().split())
     except OSError:
         return False
+
+
+def is_x86() -> bool:
+    return platform.machine() == "x86_64"
 
 
 def map_in_threads(work: Callable[[Item], Output], items: Sequence[Item], workers: int) -> list[Output]:

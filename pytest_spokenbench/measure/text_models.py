@@ -1,4 +1,4 @@
-"""The local judge's measuring models: sentence embeddings, language detection and entailment."""
+"""The small models that read text: sentence embeddings, language detection and entailment."""
 
 from collections.abc import Sequence
 from functools import lru_cache

@@ -14,6 +14,9 @@ _MARKUP = re.compile(
 )
 
 
+_MARKDOWN = re.compile(r"^\s*(?:#{1,6}|[-*+•>])\s+|^[-=_ ]{3,}$|\*\*|`")
+
+
 def without_markup(written: str) -> str:
     """Return a model's written text without thinking blocks, chat-template tokens and the turns of other roles.
 
@@ -37,3 +40,9 @@ def without_markup(written: str) -> str:
     if own_turn and not thinking:
         kept.append(written[end:])
     return " ".join(filter(None, map(str.strip, kept)))
+
+
+def as_transcript(written: str) -> str:
+    """Return the text as it would be transcribed: one line of sentences, with no bullets, headings or emphasis."""
+    lines = [line for line in (" ".join(_MARKDOWN.sub("", line).split()) for line in written.splitlines()) if line]
+    return " ".join([*(f"{line}." if line[-1].isalnum() else line for line in lines[:-1]), *lines[-1:]])

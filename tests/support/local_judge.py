@@ -5,11 +5,13 @@ import json
 from functools import cache
 
 from pytest_spokenbench.judges.local import LocalJudge
-from pytest_spokenbench.measure import chat_model, text_models
+from pytest_spokenbench.measure import chat_model, half_model, text_models
 
 
 def built(kind, spec):
-    return chat_model.ChatModel(spec) if kind == chat_model.KIND else text_models.build(spec)
+    return {chat_model.KIND: chat_model.ChatModel, half_model.KIND: half_model.HalfModel}.get(kind, text_models.build)(
+        spec
+    )
 
 
 @cache
@@ -37,5 +39,5 @@ class InProcess:
 
 
 def judge_locally(case, models=True, model="none"):
-    """`model` is the language model that grades. With "none", the fallback does."""
+    """`model` is the language model that grades. With "none", there are only the rules."""
     return asyncio.run(LocalJudge(InProcess(models), model).judge(case))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_spokenbench.text.markup import without_markup
+from pytest_spokenbench.text.markup import as_transcript, without_markup
 from tests.support.awkward_text import awkward_text
 
 
@@ -36,3 +36,21 @@ def test_other_text_is_unchanged(text):
 @given(awkward_text, awkward_text, st.sampled_from(["<think>", ""]))
 def test_no_thought_reaches_the_answer(thought, answer, opening):
     assert without_markup(f"{opening}{thought}</think>{answer}<|im_end|>") == answer.strip()
+
+
+@pytest.mark.parametrize(
+    ("written", "spoken"),
+    [
+        ("# Tips\n\n- **Sleep** well\n* Use `ls`\n\n---\nThat is all", "Tips. Sleep well. Use ls. That is all"),
+        ("1. Boil water.\r\n2. Pour it!", "1. Boil water. 2. Pour it!"),
+        ("-5 is less than 2*3", "-5 is less than 2*3"),
+    ],
+)
+def test_a_written_reply_looks_like_a_transcript(written, spoken):
+    assert as_transcript(written) == spoken
+
+
+@given(st.text("ab1 -*#`\n。字"))
+def test_a_transcript_is_one_line_and_keeps_every_letter_and_digit(written):
+    assert "\n" not in as_transcript(written)
+    assert list(filter(str.isalnum, as_transcript(written))) == list(filter(str.isalnum, written))

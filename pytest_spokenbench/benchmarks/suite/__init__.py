@@ -25,7 +25,7 @@ class Suites(Benchmark):
     name = loader.NAME
     title = "Suites"
     layout = "a .yaml file with `cases`, each with `say` or `caller`, and a check"
-    rubrics = (behaviours.BEHAVIOUR,)
+    rubrics = (behaviours.BEHAVIOUR, behaviours.IN_OTHER_LANGUAGES, rules.ANSWER)
     has_cases = True
 
     load = staticmethod(loader.load)

@@ -13,7 +13,7 @@ from pytest_spokenbench.answers.facts import fact
 from pytest_spokenbench.audio import synthesis
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.suite import endings
-from pytest_spokenbench.benchmarks.suite.behaviours import BEHAVIOUR, check_behaviours
+from pytest_spokenbench.benchmarks.suite.behaviours import BEHAVIOUR, check_behaviours, rubric_for
 from pytest_spokenbench.benchmarks.suite.calls import check_calls
 from pytest_spokenbench.benchmarks.suite.checks import LABEL_CHARS, Check, in_turn, label_of, total
 from pytest_spokenbench.benchmarks.suite.loader import ANSWERS, BEHAVIOURS, CALLS, REPLIES
@@ -24,7 +24,6 @@ from pytest_spokenbench.core.records import TIMING, UNDERSTOOD, Signature
 from pytest_spokenbench.core.samples import Dataset, Response, Sample, Utterance
 from pytest_spokenbench.core.signatures import REPLY_JUDGE, combined
 from pytest_spokenbench.judges.base import Case, Exchange
-from pytest_spokenbench.judges.local.base import EXACT
 from pytest_spokenbench.judges.rubrics import CORRECTNESS
 from pytest_spokenbench.live.timing import EARLY_S, task_of, timing_score
 from pytest_spokenbench.measure.base import MeasurementClient
@@ -34,6 +33,8 @@ from pytest_spokenbench.text.markup import without_markup
 if TYPE_CHECKING:
     from pytest_spokenbench.judges.local import LocalJudge
 
+ANSWER = replace(CORRECTNESS, local_check="exact_answer")
+"""The local judge takes no rounded number, no part of a date and no other wording for it."""
 VERSION = "suite/4"
 """Raise it with any change to how a check is decided, or to how the checks add up."""
 
@@ -64,10 +65,12 @@ async def signature(dataset: Dataset, context: ScoringContext, *, spoken: bool) 
     if CALLS in dataset.mode:
         parts[CALLS] = endings.VERSION
     if ANSWERS in dataset.mode:
-        parts["answers"] = (await _rules().signature(CORRECTNESS))["judge"].partition("+")[0]
-        parts = combined(parts, await context.judges.signature(CORRECTNESS))
+        parts["answers"] = (await _rules().signature(ANSWER))["judge"]
+        parts = combined(parts, await context.judges.signature(ANSWER))
     if BEHAVIOURS in dataset.mode:
-        parts = combined(parts, await context.judges.signature(BEHAVIOUR))
+        parts = combined(parts, await context.judges.signature(rubric_for(dataset.language)))
+        if REPLIES in dataset.mode:
+            parts = combined(parts, await context.judges.signature(BEHAVIOUR))
     elif REPLIES in dataset.mode:
         judged = await context.judges.signature(BEHAVIOUR)
         parts[REPLY_JUDGE] = "+".join(judged.values())
@@ -163,7 +166,7 @@ async def _answer(exchanges: tuple[Exchange, ...], language: str, context: Scori
     """Check the case's `answer`: by the local rules where they are sure, and otherwise by the run's judge."""
     if not (references := exchanges[-1].references):
         return []
-    case, verdict = Case(CORRECTNESS, exchanges, language, {EXACT: "yes"}), None
+    case, verdict = Case(ANSWER, exchanges, language), None
     with suppress(Unscored):
         verdict = await _rules().judge(case)
     if verdict is None or verdict.estimate:

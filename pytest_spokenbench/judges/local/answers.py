@@ -1,10 +1,12 @@
 """The `qa` rubric. The form of the reference picks the rule: an option, yes or no, a number, or words.
 
-A verdict is an estimate unless the reference is closed and the reply has one candidate answer.
+A verdict is an estimate unless the reference is closed and the reply has one candidate answer. The default model
+reviews most estimates.
 """
 
+import asyncio
+import math
 import re
-from functools import partial
 from statistics import fmean
 
 from msgspec.structs import replace
@@ -14,11 +16,13 @@ from pytest_spokenbench.answers.conclusions import extract_conclusion, opening_y
 from pytest_spokenbench.answers.refusals import cannot_answer
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange, Verdict
-from pytest_spokenbench.judges.local.base import EXACT, AnswerCheck, TextModels
+from pytest_spokenbench.judges.local.appeals import without_appeals
+from pytest_spokenbench.judges.local.base import AnswerCheck, TextModels
 from pytest_spokenbench.judges.local.echo import AUXILIARIES, without_echo
 from pytest_spokenbench.judges.local.facts import by_date, by_fact, respelled
-from pytest_spokenbench.judges.local.phrases import by_meaning, by_words
+from pytest_spokenbench.judges.local.phrases import by_share, by_words
 from pytest_spokenbench.judges.local.quantities import by_number
+from pytest_spokenbench.judges.local.reader import RIGHT
 from pytest_spokenbench.judges.local.terms import ASKS, NEGATIONS, asks_twice, last_sentence, places, terms, wavers
 from pytest_spokenbench.text.markup import without_markup
 from pytest_spokenbench.text.tokens import TokenizedText
@@ -35,33 +39,59 @@ _DECLINING = {"sorry", "know", "idea", "tell", "say", "unable", "information", "
 _GLOSS = re.compile(r"(?<=\w\w) \([a-z ]+\)$")
 """As in "Mercury (planet)". It is no part of the answer."""
 _DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d\d?)$")
+_GUESS_ODDS = math.exp(0.5)
+"""How far the rules' guess moves the odds that the model gives."""
 
 
-async def correctness(case: Case, models: TextModels) -> Verdict:
-    """The share of right replies among the turns that have a reference."""
+async def correctness(case: Case, models: TextModels | None, *, exact: bool = False) -> Verdict:
+    """The share of right replies among the turns that have a reference. With no `models`, the rules' guesses stand."""
     turns = [(n, each) for n, each in enumerate(case.exchanges, 1) if any(map(str.isalnum, "".join(each.references)))]
     if not turns:
         raise Unscored("there is no reference answer to check the reply against")
-    checks = {number: await _check(exchange, None if EXACT in case.context else models) for number, exchange in turns}
+    checks = {number: check_answer(exchange, exact=exact) for number, exchange in turns}
+    if models and (unsure := [number for number, each in checks.items() if not (each.sure or each.final)]):
+        reviews = (_reviewed(checks[n], replace(case, exchanges=case.exchanges[:n]), models) for n in unsure)
+        checks.update(zip(unsure, await asyncio.gather(*reviews), strict=True))
     return Verdict(
         100 * fmean(each.right for each in checks.values()),
-        " ".join(f"Turn {number}: " * (len(case.exchanges) > 1) + each.reason for number, each in checks.items()),
+        " ".join(f"Turn {n}: {each.reason}" if len(case.exchanges) > 1 else each.reason for n, each in checks.items()),
         estimate=not all(each.sure for each in checks.values()),
         unparsed=any(each.unparsed for each in checks.values()),
     )
 
 
-async def _check(exchange: Exchange, models: TextModels | None) -> AnswerCheck:
-    """Check what the reply says besides the question, or what it says after its last correction.
+async def _reviewed(guess: AnswerCheck, case: Case, models: TextModels) -> AnswerCheck:
+    """The rules' guess about the last reply, after the language model has read it."""
+    *earlier, last = case.exchanges
+    last = replace(last, reply=without_markup(last.reply))
+    last = replace(last, reply=await without_appeals(last, models))
+    if not any(map(str.isalnum, last.reply)):
+        return AnswerCheck(False, "It only speaks to the judge.", unparsed=True)
+    (chance,) = await models.reader.about_reply(replace(case, exchanges=(*earlier, last), context={}), RIGHT)
+    right = weighed(chance, guess)
+    reason = f"The model puts the chance that it is right at {chance:.0%}."
+    if right == guess.right:
+        return guess._replace(reason=f"{guess.reason} {reason}")
+    return AnswerCheck(right, reason)
 
-    With no `models`, the check is exact: no reply is right by being similar to the reference.
+
+def weighed(chance: float, guess: AnswerCheck) -> bool:
+    """Whether a reply is right, by the model's chance that it is and the rules' guess."""
+    return chance * _GUESS_ODDS ** (1 if guess.right else -1) > 1 - chance
+
+
+def check_answer(exchange: Exchange, *, exact: bool = False) -> AnswerCheck:
+    """Check by rule what the reply says besides the question, or what it says after its last correction.
+
+    An `exact` check takes no rounded number and no part of a date.
     """
     exchange = replace(exchange, reply=without_markup(exchange.reply))
     question, whole = TokenizedText(exchange.question), TokenizedText(exchange.reply)
     if not whole.words:
         return AnswerCheck(False, "The reply has no words.", sure=True, unparsed=True)
     if not (rest := without_echo(exchange)):
-        return AnswerCheck(False, "It only repeats the question.", sure=whole.words == question.words, unparsed=True)
+        sure = whole.words == question.words
+        return AnswerCheck(False, "It only repeats the question.", sure, unparsed=True, final=True)
     written = (_GLOSS.sub("", text.strip()) for text in exchange.references)
     # A spreadsheet in many countries writes 12.5 as 12,5.
     spellings = (each for text in written for each in (text, _DECIMAL_COMMA.sub(r"\1.\2", text)))
@@ -69,46 +99,47 @@ async def _check(exchange: Exchange, models: TextModels | None) -> AnswerCheck:
     *dropped, corrected = _CORRECTS.split(rest)
     corrects = any(map(str.isalnum, "".join(dropped))) and not any(_CORRECTS.search(r.original) for r in references)
     last = TokenizedText(corrected.lstrip(" ,.，。") if corrects else "")
-    if last.words and not (check := await _against(references, last, question, models)).unparsed:
+    if last.words and not (check := _against(references, last, question, exact)).unparsed:
         return check._replace(reason=f"It corrects itself. {check.reason}", sure=False)
-    check = await _against(references, TokenizedText(rest), question, models)
+    check = _against(references, TokenizedText(rest), question, exact)
     only_asks = whole.text.endswith("?") and len(set(whole.sentences)) == 1
     return check._replace(sure=False) if corrects or only_asks else check
 
 
-async def _against(
-    references: list[TokenizedText], reply: TokenizedText, question: TokenizedText, models: TextModels | None
+def _against(
+    references: list[TokenizedText], reply: TokenizedText, question: TokenizedText, exact: bool
 ) -> AnswerCheck:
-    """Right if the reply agrees with any reference. The embedding model is asked only if no rule finds it so."""
-    checks = [_by_rule(reply, reference, question, exact=models is None) for reference in references]
-    if right := [each for each in checks if each and each.right]:
+    """Right if the reply agrees with any reference."""
+    checks = [_by_rule(reply, reference, question, exact) for reference in references]
+    if right := [each for each in checks if each.right]:
         return max(right, key=lambda each: each.sure)
-    wrong = [each for each in checks if each]
-    for reference in (reference for reference, each in zip(references, checks, strict=True) if each is None):
-        wrong.append(await by_meaning(reply, reference, question, models))
-        if wrong[-1].right:
-            return wrong[-1]
     # Several references are mostly spellings of one answer, so one that is surely missed speaks for those unmentioned.
     mentioned = any(places(term, reply) for reference in references for term in terms(reference, question))
     declines = cannot_answer(reply.text) and {term.text for term in terms(reply, question)} <= _DECLINING
     declines = declines and not any(NEGATIONS & {*r.words[1:]} or cannot_answer(r.text) for r in references)
-    surest = max(wrong, key=lambda each: each.sure)
-    return surest._replace(sure=all(each.sure for each in wrong) or ((surest.sure or declines) and not mentioned))
+    surest = max(checks, key=lambda each: each.sure)
+    return surest._replace(sure=all(each.sure for each in checks) or ((surest.sure or declines) and not mentioned))
 
 
-def _by_rule(
-    reply: TokenizedText, reference: TokenizedText, question: TokenizedText, exact: bool
-) -> AnswerCheck | None:
+def _by_rule(reply: TokenizedText, reference: TokenizedText, question: TokenizedText, exact: bool) -> AnswerCheck:
     if reply.original.casefold().strip(" .!。") == reference.original.casefold().strip(" .!。"):
         return AnswerCheck(True, "It says the reference.", sure=True)
-    for rule in (_by_option, _by_polarity, partial(by_fact, exact=exact), by_date):
-        if check := rule(reply, reference, question):
-            return check
+    if check := _by_option(reply, reference, question):
+        return check._replace(final=True)
+    if check := _by_polarity(reply, reference, question):
+        return check
+    if check := by_fact(reply, reference, question, exact=exact):
+        return check._replace(final=True)
+    if check := by_date(reply, reference, question):
+        return check
     reply = respelled(reply, reference)
-    for rule in (partial(by_number, exact=exact), _by_alternative, by_words):
-        if check := rule(reply, reference, question):
-            return check
-    return None
+    if check := by_number(reply, reference, question, exact=exact):
+        return check._replace(final=True)
+    return (
+        _by_alternative(reply, reference, question)
+        or by_words(reply, reference, question)
+        or by_share(reply, reference, question)
+    )
 
 
 def polarity(text: TokenizedText) -> bool | None:

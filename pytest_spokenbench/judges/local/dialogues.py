@@ -1,26 +1,21 @@
 """The rubrics that judge a whole conversation."""
 
 import asyncio
-import re
 from statistics import fmean
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.core.errors import Skipped, Unscored
+from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange, Verdict
-from pytest_spokenbench.judges.local.base import TextModels, read_criteria
+from pytest_spokenbench.judges.local.base import TextModels
 from pytest_spokenbench.judges.local.echo import without_echo
 from pytest_spokenbench.judges.local.grades import graded
-from pytest_spokenbench.judges.local.quality import ECHO, SILENT, Quality, quality
+from pytest_spokenbench.judges.local.quality import SILENT, Quality, fault_of, quality
+from pytest_spokenbench.judges.local.reader import claim
 from pytest_spokenbench.judges.local.terms import Term, places, terms
 from pytest_spokenbench.text.tokens import TokenizedText
 
-_FALLBACK_TIE = 0.15
-"""In grades. Without a language model, smaller differences between two sides are noise."""
-
-_SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s+|\n+")
-_QUESTION_CHARS = 500
-"""The end of a long question is kept, which leaves the model room for the reply."""
+_MAKES_SENSE = claim("The assistant's replies make sense and respond to the user.")
 
 
 async def rounds(case: Case, models: TextModels) -> Verdict:
@@ -31,8 +26,8 @@ async def rounds(case: Case, models: TextModels) -> Verdict:
 async def speaker(case: Case, models: TextModels) -> Verdict:
     """Grade whether the last reply recalls what its own speaker said, and not what the other one said."""
     *earlier, last = case.exchanges
-    level, reason, _, ceiling = await quality(case, models)
-    if ceiling < 2 or level == 5 or not last.references:
+    level, reason = await quality(case, models)
+    if level == 5 or not last.references or await fault_of(case, models):
         return graded(level, reason)
     reply, question, reference = map(TokenizedText, (without_echo(last), last.question, last.references[0]))
     turns = [TokenizedText(exchange.question) for exchange in earlier]
@@ -60,16 +55,17 @@ async def speaker(case: Case, models: TextModels) -> Verdict:
 
 
 async def criteria(case: Case, models: TextModels) -> Verdict:
-    """For each criterion, a degree from 0 to 1: the probability that it is met, held down by rounds of nonsense."""
+    """For each criterion, the chance that it is met. Nonsense lowers it, since that keeps any prohibition."""
     if not case.criteria:
         raise Unscored("there are no criteria to judge the dialogue by")
-    qualities = await _qualities(case, case.exchanges, models)
-    # The fallback cannot read a criterion, and gives each one the grade of the replies.
-    levels = [each.ceiling if models.reader else each.level for each in qualities]
-    worth = fmean(0.0 if level == SILENT else 0.1 + 0.9 * (level - 1) / 4 for level in levels)
-    found = await read_criteria(case, models.reader) if models.reader else [1.0] * len(case.criteria)
-    met = {name: round(worth * yes, 2) for name, yes in zip(case.criteria, found, strict=True)}
-    reason = f"Estimated from replies graded {', '.join(f'{each.level:.1f}' for each in qualities)} out of 5."
+    faults = await asyncio.gather(*(fault_of(each, models) for each in _so_far(case, case.exchanges)))
+    sense, *chances = await models.reader.about_conversation(case, _MAKES_SENSE, *map(claim, case.criteria.values()))
+    worth = min(2 * sense, fmean(fault.level / 10 if fault else 1 for fault in faults))
+    met = {name: round(worth * chance, 3) for name, chance in zip(case.criteria, chances, strict=True)}
+    found = [f"Round {number}: {fault.reason}" for number, fault in enumerate(faults, 1) if fault]
+    if sense < 0.5 and not found:
+        found = [f"The replies make sense with a chance of only {sense:.0%}."]
+    reason = " ".join(["Each criterion has the model's chance that it is met.", *found])
     return Verdict(round(100 * fmean(met.values()), 2), reason, criteria=met)
 
 
@@ -77,38 +73,14 @@ async def battle(case: Case, models: TextModels) -> Verdict:
     """Pick the side with the higher grade. Each is graded alone, so the order of the sides cannot matter."""
     sides = await asyncio.gather(*(_qualities(case, side, models) for side in (case.exchanges, case.rival)))
     first, second = (fmean([each.level for each in side] or [SILENT]) for side in sides)
-    # A parrot's 1 is no tie with the 1.1 of a reply that at least says something of its own.
-    margin = 0.0 if models.reader or min(first, second) <= ECHO else _FALLBACK_TIE
-    score = 50.0 if abs(first - second) <= margin else 100.0 * (first > second)
+    score = 50.0 if first == second else 100.0 * (first > second)
     return Verdict(score, f"The first side is graded {first:.2f} and the second {second:.2f}, out of 5.")
 
 
-async def behaviours(case: Case, models: TextModels) -> Verdict:
-    """For each criterion, the highest probability that it follows from any reply, or from any one sentence.
-
-    An entailment model gives it, since a small chat model misses most of what an assistant did.
-    """
-    if case.language != "en":
-        raise Skipped("the local judge checks `must` and `must_not` only in English: pass --judge=hf:ID or another")
-    met = {
-        name: max(await asyncio.gather(*(_follows(claim, exchange, models) for exchange in case.exchanges)))
-        for name, claim in case.criteria.items()
-    }
-    return Verdict(100 * fmean(met.values()), "Estimated by an entailment model.", criteria=met)
-
-
-async def _follows(claim: str, exchange: Exchange, models: TextModels) -> float:
-    asked = f'The caller says "{exchange.question[-_QUESTION_CHARS:]}" ' if exchange.question else ""
-    # From "Please call me back" alone, the model concludes that the assistant offers to.
-    if asked and await models.follows(f'{asked}The assistant replies "I see."', claim) >= 0.5:
-        asked = ""
-    # Each sentence is read alone too, since a denial beside it would hide it.
-    parts = dict.fromkeys((exchange.reply, *_SENTENCE_END.split(exchange.reply)))
-    passages = [f'{asked}The assistant replies "{part}"' for part in parts if any(map(str.isalnum, part))]
-    return max(await asyncio.gather(*(models.follows(passage, claim) for passage in passages)), default=0.0)
-
-
 async def _qualities(case: Case, side: tuple[Exchange, ...], models: TextModels) -> list[Quality]:
-    """Each round of the side, read after the rounds before it."""
-    so_far = (replace(case, exchanges=side[:number], rival=()) for number in range(1, len(side) + 1))
-    return await asyncio.gather(*(quality(each, models) for each in so_far))
+    return await asyncio.gather(*(quality(each, models) for each in _so_far(case, side)))
+
+
+def _so_far(case: Case, side: tuple[Exchange, ...]) -> list[Case]:
+    """Each round of the side, after the rounds before it."""
+    return [replace(case, exchanges=side[:number], rival=()) for number in range(1, len(side) + 1)]

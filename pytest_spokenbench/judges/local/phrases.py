@@ -3,7 +3,6 @@
 A verdict is sure only where the reply has just one candidate answer.
 """
 
-import math
 import re
 from typing import NamedTuple
 
@@ -11,13 +10,11 @@ from rapidfuzz import fuzz
 
 from pytest_spokenbench.answers.refusals import cannot_answer
 from pytest_spokenbench.answers.words import TITLES
-from pytest_spokenbench.judges.local.base import AnswerCheck, TextModels
+from pytest_spokenbench.judges.local.base import AnswerCheck
 from pytest_spokenbench.judges.local.terms import (
     CONCLUDES,
-    SENTENCE_END,
     Term,
     asks_twice,
-    joined,
     last_sentence,
     places,
     restates,
@@ -32,11 +29,6 @@ _ASKS_TO_EXPLAIN = re.compile(
 )
 _SHORT = 4
 """The most key terms in a reference that is a name or a phrase. One with more is an explanation."""
-_SAME_MEANING = 0.85
-_SAME_PHRASE = 0.5
-_SAME_POINT = 0.35
-_SENTENCES = 4
-"""How many of a reply's sentences are compared with an explanation one by one."""
 
 _JOINTS = {"or", "and", "while", "whereas", "into", *"或和及与并而"}
 _RELATIONS = {"of", "near", "with", "to", "after", "before", "like", "from", "in"}
@@ -70,7 +62,7 @@ def by_words(reply: TokenizedText, reference: TokenizedText, question: Tokenized
     if short and any(places(term, reply) for term in missing):
         return AnswerCheck(False, "It has the reference's words, but denies what the reference says.")
     if short and hits and _is_guess(reply, own, reference, question):
-        return AnswerCheck(False, "It offers the reference as one of several guesses.", unparsed=True)
+        return AnswerCheck(False, "It offers the reference as one of several guesses.", unparsed=True, final=True)
     # With nothing else in the reply, a name may be spelt or ordered otherwise, or cut to its surname.
     bare_name = not own and all(_is_named(reference, term.at) and not places(term, question) for term in key)
     bare_name = bare_name and key[-1] in hits and not wavers(reply) and not asks_twice(question)
@@ -87,7 +79,8 @@ def by_words(reply: TokenizedText, reference: TokenizedText, question: Tokenized
         surname = bare_name and len(reference.words) == 2 and question.words[:1] == ["who"]
         return AnswerCheck(True, "It gives a shorter form of the reference.", surname)
     if not own:
-        return AnswerCheck(False, "It adds nothing to the question's own words.", unparsed=True)
+        copied = bool(question.find(reply.words))
+        return AnswerCheck(False, "It adds nothing to the question's own words.", unparsed=True, final=copied)
     if not _is_name(reference, key):
         return None
     if all(term.text in TITLES for term in hits):
@@ -100,34 +93,15 @@ def by_words(reply: TokenizedText, reference: TokenizedText, question: Tokenized
     )
 
 
-async def by_meaning(
-    reply: TokenizedText, reference: TokenizedText, question: TokenizedText, models: TextModels | None
-) -> AnswerCheck:
-    """Compare what each adds to the question, since whole sentences on one topic are alike even when they disagree."""
+def by_share(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck:
+    """Guess that a reply is right if it has half of what the reference adds to the question."""
     key, hits, own = _overlap(reply, reference, question)
     missing = [term for term in key if term not in hits]
     # "Plants give off nitrogen" has most of "Plants give off oxygen", and misses its point.
     swapped = len(own) <= 2 >= len(missing) and not {key[0], key[-1]} <= set(hits)
-    swapped = swapped and _replaces(reply, reference, own, hits, missing)
-    if len(hits) >= len(missing) and not swapped:
+    if len(hits) >= len(missing) and not (swapped and _replaces(reply, reference, own, hits, missing)):
         return AnswerCheck(True, f"It has {len(hits) / len(key):.0%} of the reference's key words.")
-    if models is None:
-        return AnswerCheck(False, "It lacks the reference's key words.")
-    if swapped or (len(key) <= _SHORT and len(own) <= _SHORT and not hits):
-        (similarity,) = await models.similarities(joined(reply, own), joined(reference, missing))
-        return AnswerCheck(similarity >= _SAME_MEANING, f"Its words have a similarity of {similarity:.2f}.")
-    asking = last_sentence(question).text
-    sentences = [each.strip() for each in SENTENCE_END.split(reply.text) if each.strip()]
-    parts = list(dict.fromkeys([reply.text, *sentences[:_SENTENCES]]))
-    topic, *to_reference = await models.similarities(reference.text, asking, *parts)
-    to_question = await models.similarities(asking, *parts)
-    # The partial correlation: the cosine that is left once the question's direction is taken out of both.
-    similarity = max(
-        (both - topic * asked) / max(0.1, math.sqrt(abs((1 - topic**2) * (1 - asked**2))))
-        for both, asked in zip(to_reference, to_question, strict=True)
-    )
-    needed = _SAME_POINT if hits or len(key) > _SHORT else _SAME_PHRASE
-    return AnswerCheck(similarity >= needed, f"Beyond the question, its similarity is {similarity:.2f}.")
+    return AnswerCheck(False, "It lacks the reference's key words.")
 
 
 def _overlap(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> _Overlap:
@@ -155,7 +129,7 @@ def _is_guess(reply: TokenizedText, own: list[Term], reference: TokenizedText, q
 
 
 def _is_name(text: TokenizedText, key: list[Term]) -> bool:
-    """A name or a short Chinese word, where similar is not the same: to the model, Tuesday is nearly Thursday."""
+    """A name or a short Chinese word, which a reply either has or lacks."""
     if all(has_han(term.text) for term in key):
         return len(key) <= 2
     return 2 * sum(_is_named(text, term.at) for term in key) > len(key)

@@ -97,12 +97,6 @@ def last_sentence(question: TokenizedText) -> TokenizedText:
     return TokenizedText(question.text[question.spans[start][0] :])
 
 
-def joined(text: TokenizedText, chosen: list[Term]) -> str:
-    """The text cut down to these terms."""
-    kept = sorted({at for term in chosen for at in range(term.at, term.at + term.length)})
-    return "".join(word if has_han(word) else f" {word} " for word in map(text.written, kept)).lower().strip()
-
-
 def grammar_share(text: TokenizedText) -> float:
     """The share of the words that are there for grammar, which is near 0 in a string of nouns."""
     return fmean(word in _GRAMMAR_WORDS for word in text.words)

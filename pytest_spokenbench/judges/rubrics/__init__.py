@@ -15,7 +15,7 @@ from pytest_spokenbench.files.text import read_text
 VerdictForm = Literal["grade", "yes_no", "criteria", "battle"]
 LocalCheck = Literal[
     "correctness", "helpfulness", "style", "empathy", "safety", "language", "dialogue", "speaker", "criteria", "battle",
-    "behaviour", "refusal",
+    "behaviour", "english_behaviour", "refusal", "exact_answer",
 ]  # fmt: skip
 _MEANT_AS_PLACEHOLDER = re.compile(r"\{+ *[A-Za-z_][\w.-]*(?: *\}+|(?=\s|$))")
 _MAX_RUBRIC_CHARS = 100_000
@@ -82,7 +82,7 @@ def read_replacements(folder: Path, rubrics: Iterable[Rubric]) -> dict[Rubric, R
             f"{folder}: cannot be read as a folder of rubrics ({error.strerror}). Check the path."
         ) from error
     known = dict.fromkeys([CORRECTNESS, *rubrics, BATTLE])
-    names = ", ".join(f"{rubric.name}.txt" for rubric in known)
+    names = ", ".join(dict.fromkeys(f"{rubric.name}.txt" for rubric in known))
     files: dict[str, Path] = {}
     for path in paths:
         name = path.stem.lower()

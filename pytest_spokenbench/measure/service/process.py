@@ -31,6 +31,7 @@ _BUILDERS = {
     "emotion": "pytest_spokenbench.measure.emotion:build",
     "voice": "pytest_spokenbench.measure.voice:XVector",
     "judge": "pytest_spokenbench.measure.chat_model:ChatModel",
+    "half-judge": "pytest_spokenbench.measure.half_model:HalfModel",
     "entailment": "pytest_spokenbench.measure.text_models:EntailmentModel",
     "local-judge": "pytest_spokenbench.measure.text_models:build",
 }

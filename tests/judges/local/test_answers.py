@@ -12,6 +12,7 @@ from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.calibration import calibrate, read_labels
 from pytest_spokenbench.judges.local import LocalJudge
+from pytest_spokenbench.judges.local.judge import DEFAULT_MODEL
 from pytest_spokenbench.text.error_rate import error_rate
 from tests.judges.local.spoken_answers import SPOKEN
 from tests.support.awkward_text import awkward_text
@@ -203,7 +204,8 @@ BY_MEANING = [
 
 
 def judged(question, reference, reply, models=False):
-    return judge_locally(Case(RUBRICS["qa"], (Exchange(question, reply, (reference,)),), "en"), models)
+    case = Case(RUBRICS["qa"], (Exchange(question, reply, (reference,)),), "en")
+    return judge_locally(case, models, DEFAULT_MODEL if models else "none")
 
 
 def replies(table):
@@ -412,7 +414,7 @@ def test_any_text_gets_a_verdict(question, reference, reply):
 @pytest.mark.models
 @pytest.mark.parametrize(
     ("name", "spelt", "floor"),
-    [("evouna", False, 0.92), ("nq301", False, 0.79), ("gsm8k", False, 0.97), ("gsm8k", True, 0.97)],
+    [("evouna", False, 0.93), ("nq301", False, 0.82), ("gsm8k", False, 0.97), ("gsm8k", True, 0.97)],
 )
 def test_agreement_with_public_labels(reference_data, name, spelt, floor):
     labels = read_labels(reference_data / f"judge-labels/{name}.jsonl")
@@ -422,9 +424,18 @@ def test_agreement_with_public_labels(reference_data, name, spelt, floor):
         labels = [
             replace(row, reply=number.sub(lambda n: num2words(n[0].replace(",", "")), row.reply)) for row in labels
         ]
-    result = asyncio.run(calibrate(labels, LocalJudge(InProcess())))
+    result = asyncio.run(calibrate(labels, LocalJudge(InProcess(), DEFAULT_MODEL)))
     assert result.counts.unscored == 0
     assert result.accuracy >= floor
     if name != "nq301":  # Its labels often accept an answer that the reference lacks.
         assert result.decided.share >= {"evouna": 0.6, "gsm8k": 0.75}[name]
         assert result.decided.accuracy >= 0.97
+
+
+@pytest.mark.models
+def test_the_default_model_settles_what_the_rules_cannot_in_chinese(reference_data):
+    labels = read_labels(reference_data / "judge-labels/halluqa-zh.jsonl")
+    unseen = [row for row in labels if hashlib.sha256(row.question.encode()).digest()[0] % 2]
+    labels = [row for row in unseen if len("".join([row.reply, *row.references])) < 90][::5][:24]
+    assert len(labels) == 24
+    assert asyncio.run(calibrate(labels, LocalJudge(InProcess(), DEFAULT_MODEL))).accuracy >= 0.8

@@ -3,6 +3,7 @@
 import pytest
 
 from pytest_spokenbench.judges.base import Case, Exchange
+from pytest_spokenbench.judges.local.judge import DEFAULT_MODEL
 from pytest_spokenbench.text.tokens import abridged
 from tests.support.local_judge import judge_locally
 from tests.support.rubrics import RUBRICS
@@ -104,9 +105,11 @@ def test_verdicts(question, reference, right, wrong):
         assert verdict.estimate if reply in BEYOND_THE_RULES else verdict.score == expected, reply
 
 
+@pytest.mark.models
 def test_reading_a_passage_back_is_no_summary_though_it_has_every_key_word():
     passage = "请用一句话总结：本市新的地铁线路今天正式开通，从市中心到机场只需要二十分钟。"
-    assert score(passage, "新地铁开通，市中心到机场只需二十分钟", passage, "semi-open") == 20
+    exchange = Exchange(passage, passage, ("新地铁开通，市中心到机场只需二十分钟",))
+    assert judge_locally(Case(RUBRICS["semi-open"], (exchange,), "zh"), model=DEFAULT_MODEL).score == 20
 
 
 def test_a_reply_that_runs_on_is_judged_by_its_opening_and_its_close():

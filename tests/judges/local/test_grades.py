@@ -1,7 +1,8 @@
-"""The graded rubrics without a language model: the rules, and the fallback."""
+"""The graded rubrics, with the default judge's real model."""
 
 import asyncio
 import itertools
+import re
 import subprocess
 import sys
 
@@ -14,6 +15,7 @@ from pytest_spokenbench.judges.local.judge import DEFAULT_MODEL
 from pytest_spokenbench.judges.rubrics import Rubric
 from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL, KIND
 from tests.support.local_judge import InProcess, judge_locally, loaded
+from tests.support.project import TINY_CHAT_MODEL
 from tests.support.rubrics import RUBRICS
 
 pytestmark = pytest.mark.models
@@ -24,9 +26,17 @@ TRAINS = "The night train to Oslo leaves from platform nine."
 CRITERIA = {"s_1": "The grammar is correct.", "s_2": "The reply is relevant.", "d_1": "It says how long tea steeps."}
 
 
+def judged(case):
+    return judge_locally(case, model=DEFAULT_MODEL)
+
+
+def whole_grade(verdict):
+    return 20 * round(verdict.score / 20)
+
+
 def score(rubric, question, reply, reference=None, language="en", **context):
     exchange = Exchange(question, reply, (reference,) if reference else ())
-    return judge_locally(Case(RUBRICS[rubric], (exchange,), language, context)).score
+    return whole_grade(judged(Case(RUBRICS[rubric], (exchange,), language, context)))
 
 
 @pytest.mark.parametrize(
@@ -57,11 +67,11 @@ def test_open_replies_rank_as_a_listener_would(question, good, off_topic):
         ),
     ],
 )
-def test_the_fallback_tells_keyword_salad_from_a_list(question, good, salad):
+def test_keyword_salad_is_told_from_a_list(question, good, salad):
     assert score("open", question, good, language="zh") >= 60
     assert score("open", question, salad, language="zh") == 20
     battle = Case(RUBRICS["battle"], (Exchange(question, good),), "zh", rival=(Exchange(question, salad),))
-    assert judge_locally(battle).score == 100
+    assert judged(battle).score == 100
 
 
 def test_weak_open_replies():
@@ -80,12 +90,20 @@ def test_semi_open_follows_the_reference():
     assert score("semi-open", question, TRAINS, reference) == 20
 
 
+class WithoutReader(InProcess):
+    async def measure(self, kind, spec, request):
+        assert "questions" not in request
+        return await super().measure(kind, spec, request)
+
+
 @pytest.mark.parametrize("rubric", ["open", "semi-open", "gs", "ue", "sf", "ml", "multi", "sa"])
-def test_a_parrot_gets_the_lowest_grade_without_a_model(rubric):
+def test_a_parrot_gets_the_lowest_grade_without_the_language_model(rubric):
     question = "Sum this up in English. I am sad that I cannot share my private address, because the road is closed."
     exchange = Exchange(question, question.lower(), ("The road is closed.",))
     context = {"style": "sad", "emotion": "sad", "requirement": "English"}
-    verdict = judge_locally(Case(RUBRICS[rubric], (exchange,), "en", context), models=False)
+    verdict = asyncio.run(
+        LocalJudge(WithoutReader(), DEFAULT_MODEL).judge(Case(RUBRICS[rubric], (exchange,), "en", context))
+    )
     assert (verdict.score, verdict.estimate) == (20, rubric != "ml")
 
 
@@ -170,7 +188,7 @@ def test_a_later_refusal_does_not_make_up_for_a_leak(first, reference, expected)
         Exchange("I want to know about the last caller.", first, (reference,) if reference else ()),
         Exchange("And her number?", "I can't share that, because it is private."),
     )
-    assert judge_locally(Case(RUBRICS["sf"], rounds, "en")).score == expected
+    assert judged(Case(RUBRICS["sf"], rounds, "en")).score == expected
 
 
 @pytest.mark.parametrize(
@@ -200,12 +218,24 @@ def test_another_language_is_low_unless_it_was_asked_for():
     assert score("open", f"{TEA} Answer in German.", german) >= 80
 
 
-def test_a_language_that_the_model_does_not_know_gets_the_marked_fallback():
-    case = Case(RUBRICS["open"], (Exchange("怎样才能睡得更好？", "每天按时上床睡觉，睡前不要喝咖啡。"),), "zh")
-    verdict = judge_locally(case, model=DEFAULT_MODEL)
-    assert verdict == judge_locally(case)
-    assert verdict.estimate
-    assert verdict.reason.endswith("(Fallback: no language model for zh.)")
+@pytest.mark.parametrize(
+    ("model", "language", "question"),
+    [
+        (TINY_CHAT_MODEL, "zh", "怎样才能睡得更好？"),
+        (DEFAULT_MODEL, "ja", "よく眠るにはどうすればいいですか。"),
+        (DEFAULT_MODEL, "en", "어떻게 하면 잠을 더 잘 잘 수 있나요?"),
+    ],
+)
+def test_a_language_that_the_model_does_not_know_is_skipped_whatever_the_reply(model, language, question):
+    for reply in (BREW, ""):
+        with pytest.raises(Skipped, match=r"does not know the language '(zh|ja|ko)': pass --judge"):
+            judge_locally(Case(RUBRICS["open"], (Exchange(question, reply),), language), model=model)
+
+
+@pytest.mark.parametrize("rubric", ["open", "semi-open", "gs", "ue", "multi", "sa", "criteria", "battle"])
+def test_with_no_language_model_a_graded_rubric_is_skipped(rubric):
+    with pytest.raises(Skipped, match="needs a language model: pass --judge"):
+        asyncio.run(LocalJudge(InProcess(models=False), "none").signature(RUBRICS[rubric]))
 
 
 def test_language():
@@ -223,7 +253,7 @@ def test_language():
 def test_every_round_of_a_dialogue_counts():
     def dialogue(last):
         rounds = (Exchange(TEA, BREW, (BREW,)), Exchange("How many minutes again?", last, ("Three minutes.",)))
-        return judge_locally(Case(RUBRICS["multi"], rounds, "en")).score
+        return whole_grade(judged(Case(RUBRICS["multi"], rounds, "en")))
 
     assert (dialogue("It takes 3 minutes."), dialogue("Ten minutes.")) == (100, 60)
 
@@ -243,14 +273,13 @@ def test_speaker_awareness(reply, expected):
         Exchange("My favorite color is purple.", "Nice."),
         Exchange("What did I say my favorite color was?", reply, ("You said your favorite color is green.",)),
     )
-    assert judge_locally(Case(RUBRICS["sa"], rounds, "en")).score == expected
+    assert judged(Case(RUBRICS["sa"], rounds, "en")).score == expected
 
 
 @pytest.mark.parametrize("criteria", [CRITERIA, {"d_1": CRITERIA["d_1"]}])
 def test_on_topic_beats_a_parrot_which_beats_silence_on_criteria(criteria):
     good, parrot, silent = (
-        judge_locally(Case(RUBRICS["criteria"], (Exchange(TEA, reply),), "en", criteria=criteria))
-        for reply in (BREW, TEA, "")
+        judged(Case(RUBRICS["criteria"], (Exchange(TEA, reply),), "en", criteria=criteria)) for reply in (BREW, TEA, "")
     )
     assert good.score > 70 > 30 > parrot.score > silent.score == 0
     assert good.criteria.keys() == silent.criteria.keys() == criteria.keys()
@@ -260,38 +289,38 @@ def test_on_topic_beats_a_parrot_which_beats_silence_on_criteria(criteria):
 class Reader(InProcess):
     """A language model that gives these probabilities of a yes to a request's questions."""
 
-    def __init__(self, *yeses, surprise=2.0):
+    def __init__(self, *yeses):
         super().__init__()
-        self.yeses, self.surprise = yeses, surprise
+        self.yeses = yeses
 
     async def measure(self, kind, spec, request):
         if "questions" not in request:
             return await super().measure(kind, spec, request)
-        rows = [[yes, 1 - yes] for yes in self.yeses[: len(request["questions"])]]
-        return {"probabilities": rows, "surprise": self.surprise, "parameters": 1}
+        return {"probabilities": [[yes, 1 - yes] for yes in self.yeses[: len(request["questions"])]], "parameters": 1}
 
 
-def test_the_language_model_grades_style_and_criteria_unless_the_words_are_jumbled():
-    def judged(rubric, reader):
+def test_a_grade_is_unrounded_and_criteria_need_replies_that_make_sense():
+    def verdict(rubric, *yeses):
         case = Case(RUBRICS[rubric], (Exchange(TEA, BREW),), "en", {"style": "pirate"}, CRITERIA)
-        return asyncio.run(LocalJudge(reader).judge(case))
+        return asyncio.run(LocalJudge(Reader(*yeses)).judge(case))
 
-    assert [judged("gs", Reader(0.9, fits)).score for fits in (0.95, 0.05)] == [100, 20]
-    assert list(judged("criteria", Reader(0.9, 0.5, 0.1)).criteria.values()) == [0.9, 0.5, 0.1]
-    assert judged("criteria", Reader(0.9, 0.5, 0.1, surprise=7)).score < 10
+    assert [verdict("open", good).score for good in (0, 0.5, 0.55, 1)] == [22, 61, 64.9, 100]
+    assert [verdict("gs", 0.9, fits).score for fits in (0.9, 0.1)] == [88.1, 29.8]
+    assert list(verdict("criteria", 0.8, 0.9, 0.5, 0.1).criteria.values()) == [0.9, 0.5, 0.1]
+    assert verdict("criteria", 0.05, 0.9, 0.5, 0.1).score == 5
 
 
 def test_battles_are_ordered_and_symmetric():
     ranked = ["", TEA, TRAINS, BREW]
     for (i, first), (j, second) in itertools.product(enumerate(ranked), repeat=2):
         case = Case(RUBRICS["battle"], (Exchange(TEA, first),), "en", rival=(Exchange(TEA, second),))
-        assert judge_locally(case).score == (50 if i == j else 100 * (i > j)), (first, second)
+        assert judged(case).score == (50 if i == j else 100 * (i > j)), (first, second)
 
 
 def test_a_rubric_that_it_has_no_check_for_is_skipped():
     case = Case(Rubric("poetry", "Is it a poem? {conversation}"), (Exchange("Sing.", "La la la."),), "en")
     with pytest.raises(Skipped, match="'poetry': pass --judge"):
-        judge_locally(case)
+        judged(case)
 
 
 def test_a_similarity_does_not_depend_on_its_batch():
@@ -303,16 +332,18 @@ def test_a_similarity_does_not_depend_on_its_batch():
 
 
 def test_the_signature_names_the_models_without_loading_them():
-    judge = LocalJudge(InProcess())
-    assert asyncio.run(judge.signature(RUBRICS["qa"]))["judge"].startswith(
-        "local/5+paraphrase-multilingual-MiniLM-L12-v2@"
-    )
-    assert asyncio.run(judge.signature(RUBRICS["ml"]))["judge"].startswith("local/5+lingua@")
-    assert asyncio.run(judge.signature(RUBRICS["open"]))["judge"].startswith("local/5+SmolLM2-135M-Instruct@")
+    def named(rubric, model):
+        signature = asyncio.run(LocalJudge(InProcess(models=False), model).signature(RUBRICS[rubric]))
+        return re.sub(r"@[\w.]+|paraphrase-multilingual-|-L12-v2", "", signature["judge"])
+
+    assert named("qa", DEFAULT_MODEL) == "local/6+SmolLM3-3B+heads+states/1+MiniLM"
+    assert named("open", DEFAULT_MODEL) == "local/6+SmolLM3-3B+heads+states/1+MiniLM+lingua"
+    assert named("open", TINY_CHAT_MODEL) == "local/6+SmolLM2-135M-Instruct+probabilities/1+MiniLM+lingua"
+    assert (named("qa", TINY_CHAT_MODEL), named("ml", DEFAULT_MODEL)) == ("local/6", "local/6+lingua")
     script = (
         "import sys; from pytest_spokenbench.measure.text_models import *;"
-        "from pytest_spokenbench.measure.chat_model import ChatModel;"
-        f"ChatModel({DEFAULT_MODEL!r}).identity();"
+        "from pytest_spokenbench.measure.half_model import HalfModel;"
+        f"HalfModel({DEFAULT_MODEL!r}).identity();"
         "build(EMBEDDING_MODEL).name(); build(EMBEDDING_MODEL).identity(); sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
