@@ -32,6 +32,8 @@ STATUSES: tuple[Status, ...] = ("scored", "failed", "unscored", "skipped")
 Cause = Literal["silent", "wrong_language", "cut_off", "spoke_badly", "misheard", "wrong_answer", "bad_timing"]
 CheckKind = Literal["demand", "prohibition"]
 """A model that samples may miss a demand by chance, so it is asked again. Breaking a prohibition once is enough."""
+PARTIAL = "partial"
+"""The flag of a record whose score leaves out criteria that the judge could not perceive."""
 NO_REPLY = "replies"
 """The label of the check that a case breaks when the model gives no reply of its own."""
 UNDERSTOOD = "understood"

@@ -8,7 +8,7 @@ import numpy as np
 
 from pytest_spokenbench.core.formatting import counted, listed, number, without_float_noise
 from pytest_spokenbench.core.metrics import P95, SCORE, TEXT_SCORE, join_key, split_key
-from pytest_spokenbench.core.records import Aggregate, Record
+from pytest_spokenbench.core.records import PARTIAL, Aggregate, Record
 from pytest_spokenbench.core.samples import benchmark_of, under
 from pytest_spokenbench.core.settings import Thresholds
 from pytest_spokenbench.gate.result import Check, GateVerdict
@@ -142,6 +142,8 @@ def _flaw(limit: _Limit, summary: Summary, datasets: _Datasets, excused: Collect
         return f"This {limit.kind} cannot be used: {wrong_way(key, is_ceiling=limit.is_ceiling)}"
     if gaps := _gaps(datasets, split_key(key, summary.metrics)[1], excused):
         return f"{key} is partial, {unchecked}: there is no score for {listed(gaps)}."
+    if split_key(key, summary.metrics)[1] == SCORE and any(PARTIAL in r.flags for rs in datasets.values() for r in rs):
+        return f"{key} is partial, {unchecked}: its criteria about sound need --audio-judge."
     if not datasets and summary.aggregates[key].partial:
         return f"{key} is partial, {unchecked}."
     return ""

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from pytest_spokenbench.core.metrics import SCORE_UNIT, TEXT_SCORE, MetricDefinition
-from pytest_spokenbench.core.records import FORMAT, Aggregate, DatasetInfo, Manifest, Record, Signature
+from pytest_spokenbench.core.records import FORMAT, PARTIAL, Aggregate, DatasetInfo, Manifest, Record, Signature
 from pytest_spokenbench.core.samples import Source, is_silence
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.repeats import item_of, randomness, without_repeats
@@ -187,8 +187,10 @@ def summarise(run: Run, aggregates: Iterable[Aggregate]) -> Summary:
 
 
 def is_partial(members: Iterable[str], datasets: Mapping[str, DatasetSummary]) -> bool:
-    """Whether one of these datasets is absent, or has a skipped or unscored sample."""
-    return any(key not in datasets or datasets[key].skipped or datasets[key].unscored for key in members)
+    """Whether one of these datasets is absent, or has a sample that was skipped, unscored or only partly scored."""
+    return any(
+        not (each := datasets.get(key)) or each.skipped or each.unscored or PARTIAL in each.flags for key in members
+    )
 
 
 def _summarise_dataset(

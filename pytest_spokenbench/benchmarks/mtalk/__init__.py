@@ -14,7 +14,7 @@ from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.breakdowns import score_statistic
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.evidence import custom_note
-from pytest_spokenbench.benchmarks.mtalk import loader, outputs, rules
+from pytest_spokenbench.benchmarks.mtalk import loader, outputs, rules, sound
 from pytest_spokenbench.benchmarks.mtalk.catalogue import ARENA_PROMPT, DIMENSIONS, SHARED_CRITERIA, SIZE
 from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.records import Aggregate, Record, Signature
@@ -22,6 +22,7 @@ from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.files.hub import download_files
 from pytest_spokenbench.files.receipts import write_receipt
 from pytest_spokenbench.judges import conversation
+from pytest_spokenbench.measure import delivery
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.repeats import item_of
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary, by_dataset, is_partial
@@ -49,11 +50,14 @@ class MTalkBench(Benchmark):
 
     load = staticmethod(loader.load)
     score = staticmethod(rules.score)
+    asks_about_sound = staticmethod(rules.asks_about_sound)
     read_outputs = staticmethod(outputs.read_outputs)
 
     async def signature(self, dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
         evidence = conversation.evidence_for(context.judges, spoken=spoken)
         judged_by = await context.judges.signature(rules.CRITERIA, hears=evidence == conversation.AUDIO)
+        if rules.judges_words_alone(context, spoken=spoken):
+            evidence += f"+{sound.VERSION}+{delivery.VERSION}"
         return judged_by | {"evidence": evidence}
 
     def aggregates(self, present: Sequence[Dataset]) -> Iterable[Aggregate]:
@@ -121,9 +125,6 @@ class MTalkBench(Benchmark):
             each.get("output") == "speech" and each.get("evidence", "").startswith("transcripts") for each in signatures
         ):
             yield "MTalk-Bench was judged from transcripts. The paper's judges listened, as --audio-judge=SPEC does."
-
-    def asks_about_sound(self, dataset: Dataset) -> bool:
-        return dataset.key != "mtalk/semantic"
 
     def is_open_ended(self, dataset: Dataset) -> bool:
         return True

@@ -5,17 +5,21 @@ from pathlib import Path
 from statistics import fmean
 
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
+from pytest_spokenbench.benchmarks.mtalk import sound
 from pytest_spokenbench.benchmarks.mtalk.catalogue import ARENA_PROMPT, SHARED_CRITERIA
 from pytest_spokenbench.benchmarks.mtalk.criteria import criteria_of
 from pytest_spokenbench.benchmarks.mtalk.loader import RUBRIC_PROMPTS
 from pytest_spokenbench.core.errors import Skipped, Unscored
-from pytest_spokenbench.core.records import VerdictRecord
-from pytest_spokenbench.core.samples import Response
+from pytest_spokenbench.core.records import PARTIAL, VerdictRecord
+from pytest_spokenbench.core.samples import Dataset, Response
 from pytest_spokenbench.judges import conversation
 from pytest_spokenbench.judges.base import Case, Verdict
 from pytest_spokenbench.judges.rubrics import Rubric
 
 CRITERIA = Rubric.from_file(Path(__file__).with_name("criteria.txt"), form="criteria", local_check="criteria")
+SKIPPED_CRITERIA = "skipped_criteria"
+"""A key of a record's details."""
+_NEEDS_EARS = "pass --audio-judge=SPEC"
 
 
 async def score(response: Response, context: ScoringContext) -> Score:
@@ -31,23 +35,55 @@ async def score(response: Response, context: ScoringContext) -> Score:
         for turn, so_far in zip(sample.turns, response.after_each_turn(), strict=True)
     ]
     exchanges, audio = await conversation.exchanges(rounds, evidence), await conversation.recording(evidence, rounds)
-    cases = [Case(CRITERIA, exchanges, "en", {"instructions": text}, listed, audio=audio) for text, listed in asked]
+    texts = [text for _, listed in asked for text in listed.values()]
+    settled, skipped = await _by_sound(texts if judges_words_alone(context, spoken=response.spoken) else [], response)
+    worded = [(prompt, {n: t for n, t in listed.items() if t not in {*settled, *skipped}}) for prompt, listed in asked]
+    cases = [Case(CRITERIA, exchanges, "en", {"instructions": text}, listed, audio=audio) for text, listed in worded]
     # Both calls finish, so that a good verdict is cached even if the other fails.
-    outcomes = await asyncio.gather(*map(context.judges.judge, cases), return_exceptions=True)
+    outcomes = await asyncio.gather(*(_judged(case, context) for case in cases), return_exceptions=True)
     if errors := [outcome for outcome in outcomes if isinstance(outcome, BaseException)]:
         raise min(errors, key=lambda error: isinstance(error, Unscored))
     verdicts = [outcome for outcome in outcomes if isinstance(outcome, Verdict)]
     marks = tuple(
-        VerdictRecord(f"{name}: {text}", 100 * verdict.criteria[name])
-        for case, verdict in zip(cases, verdicts, strict=True)
-        for name, text in case.criteria.items()
+        VerdictRecord(f"{name}: {text}", *settled.get(text) or (100 * verdict.criteria[name], ""))
+        for (_, listed), verdict in zip(asked, verdicts, strict=True)
+        for name, text in listed.items()
+        if text not in skipped
     )
+    if not marks:
+        raise Skipped(f"all of its criteria are about sound: {_NEEDS_EARS}")
     value = fmean(mark.score for mark in marks)
-    reasons = " ".join(dict.fromkeys(verdict.reason for verdict in verdicts))
-    return Score(
-        value,
-        f"Meets {round(value * len(marks) / 100, 1):g} of {len(marks)} criteria. {reasons}",
-        marks,
-        ("estimate",) if any(verdict.estimate for verdict in verdicts) else (),
-        {ARENA_PROMPT: sample.details[ARENA_PROMPT], SHARED_CRITERIA: list(criteria_of(prompts[0]))},
-    )
+    reasons = [f"Meets {round(value * len(marks) / 100, 1):g} of {len(marks)} criteria."]
+    reasons += filter(None, dict.fromkeys(verdict.reason for verdict in verdicts))
+    flags = ["estimate"] if any(verdict.estimate for verdict in verdicts) else []
+    shared = [name for name, text in criteria_of(prompts[0]).items() if text not in skipped]
+    details = {ARENA_PROMPT: sample.details[ARENA_PROMPT], SHARED_CRITERIA: shared}
+    if skipped:
+        reasons.append(f"Criteria about sound are skipped ({len(skipped)}): {_NEEDS_EARS}.")
+        flags.append(PARTIAL)
+        details[SKIPPED_CRITERIA] = skipped
+    return Score(value, " ".join(reasons), marks, tuple(flags), details)
+
+
+def judges_words_alone(context: ScoringContext, *, spoken: bool) -> bool:
+    """Whether the judge is told nothing of how the dialogue sounded."""
+    return context.judges.text.name == "local" and not (spoken and context.judges.audio)
+
+
+async def _judged(case: Case, context: ScoringContext) -> Verdict:
+    return await context.judges.judge(case) if case.criteria else Verdict(0.0, "")
+
+
+async def _by_sound(criteria: list[str], response: Response) -> tuple[dict[str, tuple[float, str]], list[str]]:
+    """Of the criteria about sound: the score and reason of those that the delivery settles, and the others."""
+    questions, matters = [turn.question for turn in response.sample.turns], asks_about_sound(response.sample.dataset)
+    heard = [text for text in criteria if sound.is_about_sound(text, questions, sound_matters=matters)]
+    settled = {}
+    if heard and response.spoken:
+        replies = await conversation.deliveries([(each.audio, each.transcript) for each in response.after_each_turn()])
+        settled = {text: (100.0 * found[0], found[1]) for text in heard if (found := sound.settle(text, replies))}
+    return settled, [text for text in heard if text not in settled]
+
+
+def asks_about_sound(dataset: Dataset) -> bool:
+    return dataset.clean.key != "mtalk/semantic"

@@ -33,6 +33,7 @@ _FLAGS = {
     "cut_by_max_tokens": "cut short (raise --model-option=max_tokens)",
     "cut_by_max_speech_tokens": "cut short (raise --model-option=max_speech_tokens)",
     "cut_by_filter": "cut short by a filter",
+    "partial": "without their criteria about sound (pass --audio-judge=SPEC)",
     "estimate": "estimated",
 }
 

@@ -50,3 +50,18 @@ def test_silence_and_crashes_count_against_every_scenario_and_criterion(project,
     assert {key: figures[f"mtalk/{key}"]["score"] for key in expected} == pytest.approx(expected)
     assert figures["mtalk/overall"]["partial"]
     assert figures["mtalk/ambient/criterion/criteria_m_1"]["criterion"] == "Is true."
+
+
+@pytest.mark.models
+def test_the_local_judge_skips_criteria_about_sound_and_the_aggregates_say_so(project):
+    project.counting_model()
+    options = ("--model=counter", "--datasets=mtalk/*", "--limit=1", "--min-score=mtalk/ambient=2")
+    result = project.run(*options).ok(1)
+    assert "mtalk/ambient is partial" in result.output
+    assert "without their criteria about sound (pass --audio-judge=SPEC)" in result.output
+    assert result.summary["aggregates"]["mtalk/overall"]["partial"]
+    for sample_id, record in result.records.items():
+        judged = " ".join(verdict["label"] for verdict in record["verdicts"])
+        assert "grammatical" in judged
+        assert not any(word in judged for word in ("pitch", "other sounds", "can be heard"))
+        assert ("--audio-judge" in record["reason"]) == ("semantic" not in sample_id)
