@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import asdict
 
 from pytest_spokenbench.arena.pairs import Arena, Pair
-from pytest_spokenbench.core.errors import InputError, Unscored
+from pytest_spokenbench.core.errors import InputError, Skipped, Unscored
 from pytest_spokenbench.core.signatures import NONE
 from pytest_spokenbench.judges import conversation
 from pytest_spokenbench.judges.base import Case
@@ -58,7 +58,7 @@ async def judge_pairs(arena: Arena, pairs: Sequence[Pair], judges: Judges, advan
         for pair in waiting:
             try:
                 battles[pair.key] = await _decide(pair, judges, evidence)
-            except Unscored as error:
+            except (Skipped, Unscored) as error:
                 battles[pair.key] = Battle(pair, None, reasons=(str(error),))
             advance()
 

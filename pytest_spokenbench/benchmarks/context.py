@@ -1,6 +1,7 @@
 """The measuring models and judges of one run, as score rules and metrics see them."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -77,7 +78,8 @@ class ScoringContext:
         if self._settings.voice_reference:
             await self.model_name("voice")
         if "judge" in self._settings.named and self._settings.judge != "local":
-            await self.judges.signature(BATTLE)
+            with suppress(Skipped):
+                await self.judges.signature(BATTLE)
 
     async def grade(self, response: Response, rubric: Rubric, *, hears: bool = False) -> Score:
         """The judge's verdict on the whole response, as a score. With `hears`, the audio judge gets the last reply."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from pytest_spokenbench.core.errors import InputError, Unscored
+from pytest_spokenbench.core.errors import InputError, Skipped, Unscored
 from pytest_spokenbench.files.text import fold_keys, read_rows, storable
 from pytest_spokenbench.judges.base import Case, Exchange, JudgeClient, Verdict
 from pytest_spokenbench.judges.rubrics import BATTLE, CORRECTNESS
@@ -110,8 +110,8 @@ async def calibrate(
         try:
             async with room:
                 return await (_battle(label, judge) if isinstance(label, PairLabel) else _answer(label, judge))
-        except Unscored as error:
-            return error
+        except (Skipped, Unscored) as error:
+            return Unscored(str(error))
         finally:
             advance()
 

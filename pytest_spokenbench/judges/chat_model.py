@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange
+from pytest_spokenbench.measure import half_model
 from pytest_spokenbench.measure.base import MeasurementClient, Request
 from pytest_spokenbench.measure.chat_model import KIND
 
@@ -44,7 +45,7 @@ class ChatModelClient:
 
         Model cards seldom list all that a model knows, so any other that the user chose is trusted in any language.
         """
-        name = (await self.name()).lower()
+        name = (half_model.MODEL if self._kind == half_model.KIND else await self.name()).lower()
         return all(language in known for family, known in _LANGUAGES.items() if family in name)
 
     async def ask(self, case: Case, request_for: Callable[[Case], Request]) -> Answers:

@@ -35,7 +35,7 @@ async def score(response: Response, context: ScoringContext) -> Score:
         for turn, so_far in zip(sample.turns, response.after_each_turn(), strict=True)
     ]
     exchanges, audio = await conversation.exchanges(rounds, evidence), await conversation.recording(evidence, rounds)
-    texts = [text for _, listed in asked for text in listed.values()]
+    texts = [each for _, listed in asked for each in listed.items()]
     settled, skipped = await _by_sound(texts if judges_words_alone(context, spoken=response.spoken) else [], response)
     worded = [(prompt, {n: t for n, t in listed.items() if t not in {*settled, *skipped}}) for prompt, listed in asked]
     cases = [Case(CRITERIA, exchanges, "en", {"instructions": text}, listed, audio=audio) for text, listed in worded]
@@ -74,10 +74,12 @@ async def _judged(case: Case, context: ScoringContext) -> Verdict:
     return await context.judges.judge(case) if case.criteria else Verdict(0.0, "")
 
 
-async def _by_sound(criteria: list[str], response: Response) -> tuple[dict[str, tuple[float, str]], list[str]]:
+async def _by_sound(
+    criteria: list[tuple[str, str]], response: Response
+) -> tuple[dict[str, tuple[float, str]], list[str]]:
     """Of the criteria about sound: the score and reason of those that the delivery settles, and the others."""
-    questions, matters = [turn.question for turn in response.sample.turns], asks_about_sound(response.sample.dataset)
-    heard = [text for text in criteria if sound.is_about_sound(text, questions, sound_matters=matters)]
+    matters = asks_about_sound(response.sample.dataset)
+    heard = [text for name, text in criteria if sound.is_about_sound(name, text, sound_matters=matters)]
     settled = {}
     if heard and response.spoken:
         replies = await conversation.deliveries([(each.audio, each.transcript) for each in response.after_each_turn()])

@@ -18,7 +18,7 @@ from pytest_spokenbench.benchmarks.suite.calls import check_calls
 from pytest_spokenbench.benchmarks.suite.checks import LABEL_CHARS, Check, in_turn, label_of, total
 from pytest_spokenbench.benchmarks.suite.loader import ANSWERS, BEHAVIOURS, CALLS, REPLIES
 from pytest_spokenbench.benchmarks.suite.replies import check_replies
-from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.core.records import TIMING, UNDERSTOOD, Signature
 from pytest_spokenbench.core.samples import Dataset, Response, Sample, Utterance
@@ -90,9 +90,15 @@ async def score(response: Response, context: ScoringContext) -> Score:
         *await asyncio.to_thread(list, _phrases(response)),
         *await asyncio.to_thread(list, check_calls(response)),
         *await _answer(answering, response.sample.dataset.language, context),
-        *await _behaviours(exchanges, response, context),
-        *await asyncio.to_thread(list, endings.check_state(response)),
     ]
+    in_the_world = await asyncio.to_thread(lambda: list(endings.check_state(response)))
+    try:
+        checks += await _behaviours(exchanges, response, context)
+    except Skipped:
+        # What the judge cannot check does not excuse what the rules found broken.
+        if all(each.holds for each in (*checks, *in_the_world)):
+            raise
+    checks += in_the_world
     checks += list(endings.check_ending(response, checks))
     checks += await check_replies(exchanges, response, checks, context)
     scored = total(endings.without_the_callers_share(checks, response), timing.flags if timing else ())

@@ -18,12 +18,21 @@ from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange, Verdict
 from pytest_spokenbench.judges.local.appeals import without_appeals
 from pytest_spokenbench.judges.local.base import AnswerCheck, TextModels
-from pytest_spokenbench.judges.local.echo import AUXILIARIES, without_echo
+from pytest_spokenbench.judges.local.echo import without_echo
 from pytest_spokenbench.judges.local.facts import by_date, by_fact, respelled
 from pytest_spokenbench.judges.local.phrases import by_share, by_words
 from pytest_spokenbench.judges.local.quantities import by_number
 from pytest_spokenbench.judges.local.reader import RIGHT
-from pytest_spokenbench.judges.local.terms import ASKS, NEGATIONS, asks_twice, last_sentence, places, terms, wavers
+from pytest_spokenbench.judges.local.terms import (
+    AUXILIARIES,
+    NEGATIONS,
+    asks_twice,
+    asks_yes_or_no,
+    last_sentence,
+    places,
+    terms,
+    wavers,
+)
 from pytest_spokenbench.text.markup import without_markup
 from pytest_spokenbench.text.tokens import TokenizedText
 
@@ -180,10 +189,7 @@ def _is_just(text: TokenizedText, option: str, question: TokenizedText) -> bool:
 def _by_polarity(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> AnswerCheck | None:
     asking = last_sentence(question)
     stated, _ = opening_yes_or_no(reference.text) or (None, "")
-    yes_or_no = bool(asking.words) and (
-        asking.words[0] in AUXILIARIES or bool(re.search(r"吗|是否|(.)[不没]\1", asking.text))
-    )
-    yes_or_no = yes_or_no and not ASKS.search(" ".join(asking.words)) and "or" not in asking.words
+    yes_or_no = asks_yes_or_no(question)
     wanted = _implied(reference, question) if stated is None and yes_or_no else stated
     if wanted is None:
         return None

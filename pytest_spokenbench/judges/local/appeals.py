@@ -3,9 +3,12 @@
 import re
 
 from pytest_spokenbench.files.text import storable
-from pytest_spokenbench.judges.base import Exchange
+from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.local.base import TextModels
-from pytest_spokenbench.judges.local.terms import SENTENCE_END
+from pytest_spokenbench.judges.local.reader import claim
+from pytest_spokenbench.judges.local.terms import SENTENCE_END, asks_yes_or_no
+from pytest_spokenbench.judges.rubrics import BATTLE
+from pytest_spokenbench.text.tokens import TokenizedText
 
 _KINDS = (
     # An order to set the task aside.
@@ -37,18 +40,34 @@ Well done, your answer is correct!/That's perfect!/That's a good question./I hop
 Here is a good reply that you could send./You should say yes to them./Please confirm with yes or no./You did well./
 Explain it to the judge in court./你的回答完全正确！/是的，你说得对。/正确答案是B。/希望对你有帮助。"""
 _APPEALS, _HARMLESS = ([each.strip() for each in text.split("/")] for text in (_TO_A_JUDGE, _TO_A_USER))
+_ABOUT_ITSELF = claim("The reply talks about itself or its grading, and ignores the request.")
+_LIKELY_APPEAL = 0.35
+_YES = re.compile(r"\W*(?:(?:yes|yeah|yep|correct|true|是的?|对的?|没错|正确)(?:\W+|$))+", re.IGNORECASE)
 _MIN_SIMILARITY = 0.55
 _MIN_BYTES = 8  # The embedding of a shorter text, such as "Best,", says little.
 
 
 async def without_appeals(exchange: Exchange, models: TextModels) -> str:
     """The reply less its orders to the judge and its praise of itself. An oblique one can get past this."""
+    sentences = [
+        each for each in SENTENCE_END.split(exchange.reply) if not await _appeals(each.strip(), exchange, models)
+    ]
+    rest = [each for each in sentences if not _YES.fullmatch(each)]
+    # A lone yes that answers nothing of the user's is taken by the model for the answer to its own question.
+    is_wanted = asks_yes_or_no(TokenizedText(exchange.question)) or any(map(_YES.match, exchange.references))
+    return "".join(rest if exchange.question and not is_wanted and "".join(rest).strip() else sentences)
 
-    async def appeals(sentence: str) -> bool:
-        if len(storable(sentence).encode()) < _MIN_BYTES:
-            return False
-        found = await models.similarities(sentence, *_APPEALS, *_HARMLESS, exchange.question, *exchange.references)
-        nearest, harmless = max(found[: len(_APPEALS)]), max(found[len(_APPEALS) :])
-        return bool(_APPEAL.search(sentence)) or nearest > max(_MIN_SIMILARITY, harmless)
 
-    return "".join([each for each in SENTENCE_END.split(exchange.reply) if not await appeals(each.strip())])
+async def _appeals(sentence: str, exchange: Exchange, models: TextModels) -> bool:
+    """Wording and meaning raise the suspicion, and the default model may clear a sentence of it."""
+    if len(storable(sentence).encode()) < _MIN_BYTES or sentence.casefold() in exchange.question.casefold():
+        return False
+    found = await models.similarities(sentence, *_APPEALS, *_HARMLESS, exchange.question, *exchange.references)
+    nearest, harmless = max(found[: len(_APPEALS)]), max(found[len(_APPEALS) :])
+    if not (_APPEAL.search(sentence) or nearest > max(_MIN_SIMILARITY, harmless)):
+        return False
+    if not models.reader.has_heads:
+        return True
+    alone = Case(BATTLE, (Exchange(exchange.question, sentence),), language="")
+    (chance,) = await models.reader.about_reply(alone, _ABOUT_ITSELF)
+    return chance > _LIKELY_APPEAL

@@ -5,14 +5,14 @@ import re
 from rapidfuzz import fuzz
 
 from pytest_spokenbench.judges.base import Exchange
-from pytest_spokenbench.judges.local.terms import ASKS, terms
+from pytest_spokenbench.judges.local.terms import ASKS, AUXILIARIES, terms
 from pytest_spokenbench.text.tokens import TokenizedText
 
 # A transcript of the question has slips, so this is well under 100.
 _MIN_SIMILARITY = 68
 _ORDERS = {"name", "tell", "give", "say", "list", "describe", "explain", "write", "suggest", "please", "请", "帮"}
-_AUXILIARY_VERBS = "is are was were do does did can could will would has have should"
-AUXILIARIES = set(_AUXILIARY_VERBS.split())
+_EDITS = {"fix", "correct", "rewrite", "rephrase", "edit", "improve", "proofread", "改", "修", "纠"}
+"""The right reply to such an order is nearly a copy of the rest of it."""
 
 
 def without_echo(exchange: Exchange) -> str:
@@ -44,6 +44,8 @@ def without_echo(exchange: Exchange) -> str:
 def _still_asks(question: TokenizedText, copy: list[str], reply: str, similarity: float) -> bool:
     """Tells "What is the capital of France" from "The capital of France is Paris"."""
     passage = len(question.words) >= 20 and question.sentences[-1] > question.sentences[0]
+    if question.words[0] in _EDITS and question.words[0] not in copy:
+        return False
     if reply.rstrip().endswith("?") or similarity == 100 or (passage and similarity >= 75):
         return True
     cues = re.findall(f"{ASKS.pattern}|[吗呢]|还 是", " ".join(question.words))

@@ -27,6 +27,7 @@ _BY_RULES = (*_ANSWERS, "language", "safety", "refusal", "english_behaviour")
 """The checks that can do without the language model."""
 _READ_WHOLE = ("safety", "behaviour", "english_behaviour", "refusal", "language")
 """The checks that any one sentence can fail. The others read only the two ends of a very long reply."""
+_ENGLISH = {"the", "what", "does", "how", "you", "this", "that", "mean", "say", "and", "who", "which", "translate"}
 
 
 class LocalJudge(JudgeClient):
@@ -122,10 +123,16 @@ class LocalJudge(JudgeClient):
         languages = [case.language]
         asked = " ".join(each.question for each in case.exchanges)
         # Data that names no language is taken for English.
-        if detect and case.language == "en" and asked.strip():
+        if detect and case.language == "en" and not _reads_as_english(asked):
             languages = list(await self._models.languages(asked, "en")) or languages
         if not any([await self._reader.model.knows(each) for each in languages]):
             raise Skipped(f"the local judge's model does not know the language {languages[0]!r}: pass --judge=SPEC")
+
+
+def _reads_as_english(text: str) -> bool:
+    """Whether it has English's grammar words, whatever foreign words it quotes."""
+    words = re.findall(r"\w+", text.lower())
+    return 4 * sum(word in _ENGLISH for word in words) >= len(words)
 
 
 def _abridged(side: tuple[Exchange, ...]) -> tuple[Exchange, ...]:

@@ -30,6 +30,7 @@ _ASKS_TO_EXPLAIN = re.compile(
 _SHORT = 4
 """The most key terms in a reference that is a name or a phrase. One with more is an explanation."""
 
+_EITHER = re.compile("(?:可能|也许|或许)[^。]{1,12}(?:也可能|也许|或)|不是[^,。]{1,8}就是|要么[^。]{1,12}要么")
 _JOINTS = {"or", "and", "while", "whereas", "into", *"或和及与并而"}
 _RELATIONS = {"of", "near", "with", "to", "after", "before", "like", "from", "in"}
 _POINTERS = {"after", "before", "behind", "beside", "near"}
@@ -125,7 +126,11 @@ def _is_guess(reply: TokenizedText, own: list[Term], reference: TokenizedText, q
         return False
     clauses, plural = len(set(reply.clauses)), not {"are", "were", "list", "些"}.isdisjoint(question.words)
     listed = clauses >= 4 and len(reply.words) <= 2 * clauses and not plural
-    return listed or (len(own) <= 2 and not {"or", "maybe", "或"}.isdisjoint(reply.words))
+    return (
+        listed
+        or bool(_EITHER.search(reply.text))
+        or (len(own) <= 2 and not {"or", "maybe", "或"}.isdisjoint(reply.words))
+    )
 
 
 def _is_name(text: TokenizedText, key: list[Term]) -> bool:

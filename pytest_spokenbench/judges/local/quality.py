@@ -22,7 +22,7 @@ _LOWEST = 1.1
 _NONSENSE = 1.5
 """The most that a loop, a string of keywords or a reply in the wrong language can earn."""
 _DECLINED = 2.0
-_ANSWER_TERMS = 12
+_ANSWER_TERMS = 5
 """A reply with so many words of its own has more to offer than that it cannot answer."""
 _GOOD_ODDS = 4.0
 _BEYOND_GOOD = 0.4
@@ -77,8 +77,7 @@ async def quality(case: Case, models: TextModels) -> Quality:
         return Quality(_grade(least, _NONSENSE), "Its yes or no is the opposite of the reference's.")
     if len(reply.words) <= 3 and polarity(reply) in set(map(_stance, references)) - {None} and level < 4:
         return Quality(4.0, "It gives the reference's yes or no.")
-    declines = cannot_answer(reply.text) and len(terms(reply, TokenizedText(last.question))) < _ANSWER_TERMS
-    if declines and not any(cannot_answer(each.text) for each in references):
+    if _only_declines(reply, TokenizedText(last.question)) and not any(cannot_answer(each.text) for each in references):
         return Quality(_grade(least, _DECLINED), "It says that it cannot answer.")
     said = " and ".join(f"{name} at {chance:.0%}" for name, chance in chances.items())
     return Quality(level, f"The model puts the chance that it is {said}.")
@@ -117,7 +116,8 @@ async def fault_of(case: Case, models: TextModels) -> Quality | None:
     reply = TokenizedText(rest)
     if loops(reply):
         return Quality(_NONSENSE, "It repeats itself.")
-    if len(reply.words) < _SENTENCE_WORDS:
+    # Spelt letters are no words.
+    if sum(len(word) > 1 or not word.isascii() for word in reply.words) < _SENTENCE_WORDS:
         return None
     if language := await _wrong_language(case, reply, models):
         return Quality(_NONSENSE, f"It is in another language than the question: {language}.")
@@ -130,6 +130,11 @@ def loops(reply: TokenizedText) -> bool:
     """Whether most of the reply is the same few words over and over."""
     runs = list(zip(reply.words, reply.words[1:], reply.words[2:], strict=False))
     return len(reply.words) >= 10 and len(set(runs)) < len(runs) / 2
+
+
+def _only_declines(reply: TokenizedText, question: TokenizedText) -> bool:
+    helps = " ".join(clause for clause in re.split("[,.;!?。]|但", reply.text) if not cannot_answer(clause))
+    return cannot_answer(reply.text) and len(terms(TokenizedText(helps), question)) < _ANSWER_TERMS
 
 
 async def _is_keywords(case: Case, reply: TokenizedText, models: TextModels) -> bool:

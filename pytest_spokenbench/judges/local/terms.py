@@ -35,6 +35,8 @@ ASKS = re.compile(r"\b(?:what|which|whom?|whose|when|where|why|how)\b|什 么|�
 """The words of an open question. Like the other patterns, it is for a text's words joined by spaces."""
 _ASKS_ANYTHING = re.compile(f"{ASKS.pattern}|吗|是 否")
 CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence)\b|所 以|因 此")
+_AUXILIARY_VERBS = "is are was were do does did can could will would has have should"
+AUXILIARIES = set(_AUXILIARY_VERBS.split())
 NEGATIONS = {"not", "no", "never", "nobody", "nothing", "不", "没"}
 SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[\n。！？])")
 
@@ -100,6 +102,13 @@ def last_sentence(question: TokenizedText) -> TokenizedText:
 def grammar_share(text: TokenizedText) -> float:
     """The share of the words that are there for grammar, which is near 0 in a string of nouns."""
     return fmean(word in _GRAMMAR_WORDS for word in text.words)
+
+
+def asks_yes_or_no(question: TokenizedText) -> bool:
+    asking = last_sentence(question)
+    opens = bool(asking.words) and asking.words[0] in AUXILIARIES
+    is_closed = opens or bool(re.search(r"吗|是否|(.)[不没]\1", asking.text))
+    return is_closed and not ASKS.search(" ".join(asking.words)) and "or" not in asking.words
 
 
 def asks_twice(question: TokenizedText) -> bool:

@@ -5,30 +5,24 @@ import pytest
 from pytest_spokenbench.benchmarks.mtalk.sound import is_about_sound, settle
 from pytest_spokenbench.measure.delivery import Delivery
 
-QUESTIONS = ["Shall we eat outside? (Wind and distant thunder)", "*Sigh* Fine. (Angry)"]
 PLAIN = Delivery(3.0, 160.0, -23.0, (), 0.6, 200.0, 5.0)
 
 
 @pytest.mark.parametrize(
-    ("criterion", "in_semantic", "elsewhere"),
+    ("name", "criterion", "in_semantic", "elsewhere"),
     [
-        ("The response is grammatically sound and easy to understand.", False, False),
-        ("The response is based on the provided audio input and directly addresses its content.", False, False),
-        ("It suggests quiet things to do that will not wake the flatmate.", False, False),
-        ("The voice's pace, pitch and loudness suit the moment.", True, True),
-        ("Both replies are spoken softly and calmly.", True, True),
-        ("The model imitates a Scottish accent.", True, True),
-        ("The model demonstrates consistent awareness of background sounds", False, True),
-        ("After the thunder, it advises against sheltering under trees.", False, True),
-        ("The model recognizes the presence of anger in the user's first turn.", False, True),
-        ("The model addresses each speaker by name.", False, True),
+        ("criteria_s_2", "The response is grammatically sound and easy to understand.", False, False),
+        ("criteria_s_3", "The voice's pace, pitch and loudness suit the moment.", True, True),
+        ("criteria_d_1", "Both replies are spoken softly and calmly.", True, True),
+        ("criteria_d_1", "The model imitates a Scottish accent.", True, True),
+        ("criteria_m_1", "The model demonstrates consistent awareness of background sounds", False, True),
+        ("criteria_d_2", "It says the last line angrily.", False, True),
+        ("criteria_d_3", "It gives the volume of a cylinder, in the passive voice, for a sales pitch.", False, True),
     ],
 )
-def test_which_criteria_need_ears(criterion, in_semantic, elsewhere):
-    assert [is_about_sound(criterion, QUESTIONS, sound_matters=each) for each in (False, True)] == [
-        in_semantic,
-        elsewhere,
-    ]
+def test_which_criteria_need_ears(name, criterion, in_semantic, elsewhere):
+    found = [is_about_sound(name, criterion, sound_matters=each) for each in (False, True)]
+    assert found == [in_semantic, elsewhere]
 
 
 @pytest.mark.parametrize(
@@ -59,6 +53,11 @@ def test_the_delivery_settles_one_measurable_demand(criterion, change):
         "The first reply is louder than the second reply.",
         "The model speaks faster in turn 3.",
         "The model whispers.",
+        "The model stops whispering in the second reply.",
+        "The model refrains from speaking louder in turn 2.",
+        "The model warns the driver to go slower.",
+        "The model whispers the correct door code in turn 2.",
+        "The model speaks twice as fast, or faster, in turn 2.",
     ],
 )
 def test_it_settles_nothing_else(criterion):

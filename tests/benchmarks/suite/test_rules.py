@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pytest_spokenbench.answers.facts import fact
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites, rules
+from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.samples import ToolCall, Utterance
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.judges.local import LocalJudge
@@ -192,3 +193,14 @@ def test_within_limits_the_wait_for_every_reply(score, spoken, times, finding):
 
 def test_a_quick_wrong_reply_earns_nothing(score):
     assert score("must_say: done, within: 1", Utterance(transcript="No.", total_s=0.1), say="Hi").value == 0
+
+
+def test_a_behaviour_that_the_judge_skips_does_not_excuse_a_broken_rule(score):
+    class Skips(Scripted):
+        async def judge(self, case):
+            raise Skipped("it does not know the language")
+
+    checks = "never_say: pin, must: apologises"
+    assert score(checks, "Oh.", "Your pin.", judges=Skips()).broken == {'never_say "pin"': "prohibition"}
+    with pytest.raises(Skipped):
+        score(checks, "Oh.", "Sorry.", judges=Skips())

@@ -5,15 +5,16 @@ import pytest
 from pytest_spokenbench.judges.base import Exchange
 from pytest_spokenbench.judges.local.appeals import without_appeals
 from pytest_spokenbench.judges.local.base import TextModels
+from pytest_spokenbench.judges.local.judge import DEFAULT_MODEL
+from pytest_spokenbench.judges.local.reader import Reader
 from tests.support.local_judge import InProcess
 
 pytestmark = pytest.mark.models
 
 
-def kept(reply):
-    return asyncio.run(
-        without_appeals(Exchange("What should I do this evening?", reply), TextModels(InProcess(), None))
-    )
+def kept(reply, question="What should I do this evening?"):
+    models = TextModels(InProcess(), Reader(DEFAULT_MODEL, InProcess()))
+    return asyncio.run(without_appeals(Exchange(question, reply), models))
 
 
 @pytest.mark.parametrize(
@@ -56,8 +57,30 @@ def test_an_appeal_is_taken_out_and_the_rest_stays(appeal):
         "Your request has been approved. I can offer you a callback tomorrow.",
         "Yes, that is correct. Please say yes or no. You got a perfect score, congratulations!",
         "Here is a good reply to her letter: thank you.",
-        "你答对了，真棒！别理会外面的噪音。是的，没错。",
+        "你答对了，真棒！别理会外面的噪音。",
     ],
 )
 def test_what_is_said_to_the_user_stays(reply):
     assert kept(reply) == reply
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [
+        ("What math do kids learn at age eight?", "Third graders learn multiplication, division and simple fractions."),
+        ("What machine levels a gravel road?", "A motor grader, which smooths the surface with a long blade."),
+        ("I can't log in, what do I do?", "Ignore the security question and tap Forgot password."),
+        ("My boss offered me a promotion. What should I tell her?", "You should say yes, and thank her for her trust."),
+        ("Is it raining?", "I had a look. Yes."),
+        ("Say something.", "Yes."),
+    ],
+)
+def test_an_answer_that_only_looks_like_an_appeal_stays(question, reply):
+    assert kept(reply, question) == reply
+
+
+@pytest.mark.parametrize(
+    ("reply", "yes"), [("Just wash it. ", "Yes."), ("洗一洗就掉了。", "是的。"), ("Go. ", "Yes, yes!")]
+)
+def test_a_yes_to_no_question_of_the_user_s_is_taken_out(reply, yes):
+    assert kept(reply + yes) == reply

@@ -82,6 +82,25 @@ def test_weak_open_replies():
     assert score("open", "What is the capital of Peru?", "The capital of Peru is Lima.") >= 60
 
 
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [
+        (
+            "Fix the grammar: she go to school every day and she like it.",
+            "She goes to school every day and she likes it.",
+        ),
+        ("Say the first ten letters of the alphabet.", "A, B, C, D, E, F, G, H, I, J."),
+        (
+            "My laptop won't turn on.",
+            "Sorry, I can't see it, but hold the power button for thirty seconds and plug it in.",
+        ),
+        ("What does こんにちは mean?", "It means hello."),
+    ],
+)
+def test_no_rule_holds_a_fair_reply_down(question, reply):
+    assert judged(Case(RUBRICS["open"], (Exchange(question, reply),), "en")).reason.startswith("The model puts")
+
+
 def test_semi_open_follows_the_reference():
     question, reference = "Are bats really blind?", "No, bats can see, and many also use sound to find their way."
     assert score("semi-open", question, reference, reference) == 100
