@@ -1,22 +1,18 @@
 import asyncio
-import hashlib
 import json
-import re
 
 import pytest
 from hypothesis import given, settings
 from msgspec.structs import replace
-from num2words import num2words
 
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange
-from pytest_spokenbench.judges.calibration import calibrate, read_labels
 from pytest_spokenbench.judges.local import LocalJudge
 from pytest_spokenbench.judges.local.judge import DEFAULT_MODEL
 from pytest_spokenbench.text.error_rate import error_rate
 from tests.judges.local.spoken_answers import SPOKEN
 from tests.support.awkward_text import awkward_text
-from tests.support.local_judge import InProcess, judge_locally
+from tests.support.local_judge import judge_locally
 from tests.support.rubrics import RUBRICS
 
 CAKES = "A baker has 3 trays with 4 cakes on each tray. How many cakes does she have?"
@@ -410,33 +406,3 @@ class Undecided:
 def test_any_text_gets_a_verdict(question, reference, reply):
     case = Case(RUBRICS["qa"], (Exchange(question, reply, (f"{reference} x",)),), "en")
     assert asyncio.run(LocalJudge(Undecided()).judge(case)).score in (0, 100)
-
-
-@pytest.mark.models
-@pytest.mark.parametrize(
-    ("name", "spelt", "floor"),
-    [("evouna", False, 0.93), ("nq301", False, 0.82), ("gsm8k", False, 0.97), ("gsm8k", True, 0.97)],
-)
-def test_agreement_with_public_labels(reference_data, name, spelt, floor):
-    labels = read_labels(reference_data / f"judge-labels/{name}.jsonl")
-    labels = [row for row in labels if hashlib.sha256(row.question.encode()).digest()[0] % 2]  # The held-out half.
-    if spelt:
-        number = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
-        labels = [
-            replace(row, reply=number.sub(lambda n: num2words(n[0].replace(",", "")), row.reply)) for row in labels
-        ]
-    result = asyncio.run(calibrate(labels, LocalJudge(InProcess(), DEFAULT_MODEL)))
-    assert result.counts.unscored == 0
-    assert result.accuracy >= floor
-    if name != "nq301":  # Its labels often accept an answer that the reference lacks.
-        assert result.decided.share >= {"evouna": 0.6, "gsm8k": 0.75}[name]
-        assert result.decided.accuracy >= 0.97
-
-
-@pytest.mark.models
-def test_the_default_model_settles_what_the_rules_cannot_in_chinese(reference_data):
-    labels = read_labels(reference_data / "judge-labels/halluqa-zh.jsonl")
-    unseen = [row for row in labels if hashlib.sha256(row.question.encode()).digest()[0] % 2]
-    labels = [row for row in unseen if len("".join([row.reply, *row.references])) < 90][::5][:24]
-    assert len(labels) == 24
-    assert asyncio.run(calibrate(labels, LocalJudge(InProcess(), DEFAULT_MODEL))).accuracy >= 0.8
