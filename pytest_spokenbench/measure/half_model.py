@@ -6,10 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.paths import file_hash
@@ -21,6 +18,11 @@ from pytest_spokenbench.measure.chat_prompts import ChatPrompts
 from pytest_spokenbench.measure.shared_pass import Packed, SharedPass, pack
 from pytest_spokenbench.measure.weights import PretrainedModel, fetch_weights, weights_identity
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Rows: TypeAlias = "NDArray[np.float32]"
 KIND = "half-judge"
 MODEL = "HuggingFaceTB/SmolLM3-3B"
 HEADS = Path(__file__).with_name("heads.npz")
@@ -116,7 +118,7 @@ class HalfModel(PretrainedModel):
         """The tokens of each question's whole prompt."""
         return [self.chat.tokens(request["start"] + request["body"] + question) for question in request["questions"]]
 
-    def states(self, requests: Sequence[Request]) -> list[NDArray[np.float32] | None]:
+    def states(self, requests: Sequence[Request]) -> list["Rows | None"]:
         """For each request, a row for each question, or None if it is too long.
 
         The shape of a pass changes the rounding, so it depends on the request alone. On the CPU a request has a pass
@@ -139,7 +141,7 @@ class HalfModel(PretrainedModel):
         }
         return [found.get(number) for number in range(len(requests))]
 
-    def _pass(self, batch: list[Packed]) -> list[NDArray[np.float32]]:
+    def _pass(self, batch: list[Packed]) -> list[Rows]:
         import torch
 
         rows, length = batch_shape(len(batch[0].tokens))
@@ -162,8 +164,9 @@ class HalfModel(PretrainedModel):
         return fetch_weights(self.spec, sorted(set(files.values()))), files
 
 
-def read_states(states: NDArray[np.float32], heads: Sequence[str]) -> list[list[float]]:
+def read_states(states: Rows, heads: Sequence[str]) -> list[list[float]]:
     """For each state, the chances of yes and no by its head."""
+    import numpy as np
     from scipy.special import expit
 
     weights = np.array([_heads()[name] for name in heads], np.float64)
@@ -174,6 +177,8 @@ def read_states(states: NDArray[np.float32], heads: Sequence[str]) -> list[list[
 
 @cache
 def _heads() -> dict[str, Any]:
+    import numpy as np
+
     return dict(np.load(HEADS))
 
 

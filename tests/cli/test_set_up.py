@@ -9,7 +9,12 @@ from pytest_spokenbench.core.records import ModelInfo
 from pytest_spokenbench.engine.provenance import storable_command
 from tests.support.project import LENIENT, SCRIPTED, STARTER
 
-OPTIONS = ("--model=parrot", f"--data={STARTER / 'uro'}", "--datasets=Repeat,MLC", "--asr=openai/whisper-tiny")
+OPTIONS = (
+    "--model=parrot",
+    f"--data={STARTER / 'uro'}",
+    "--datasets=Repeat,MLC,uro/AlpacaEval",
+    "--asr=openai/whisper-tiny",
+)
 
 
 @pytest.mark.models

@@ -53,7 +53,7 @@ def test_each_criterion_is_a_question_about_one_conversation():
 
 def test_a_small_model_or_an_unknown_language_gives_an_estimate():
     assert judged(case("qa"), Scripted([1, 0], parameters=1.7e9)).estimate
-    assert "only English" in judged(replace(case("qa"), language="zh"), Scripted([1, 0]), TINY_CHAT_MODEL).reason
+    assert "does not know" in judged(replace(case("qa"), language="zh"), Scripted([1, 0]), TINY_CHAT_MODEL).reason
 
 
 def test_no_answer_is_guessed():

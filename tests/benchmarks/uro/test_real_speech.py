@@ -8,6 +8,7 @@ import pytest
 import soundfile
 
 from pytest_spokenbench.benchmarks.uro.catalogue import DATASETS
+from pytest_spokenbench.judges.local.judge import DEFAULT_MODEL, MODEL_VARIABLE
 from tests.support.project import CHEAP, LENIENT, REPOSITORY, SCRIPTED, STARTER
 from tests.support.tiny_emotion import tiny_emotion
 
@@ -110,7 +111,7 @@ def test_real_recordings_go_through_a_users_adapter_and_a_warm_cache_loads_nothi
 
 
 def test_all_40_datasets_are_scored_or_say_what_they_need(project, judge_server):
-    project.env |= judge_server.env
+    project.env |= judge_server.env | {MODEL_VARIABLE: DEFAULT_MODEL}
     args = ("--model=parrot", "--datasets=uro/*", "--limit=1", *SCRIPTED)
     plain = project.run(*args).ok()
     skipped = {key: figure["reason"] for key, figure in plain.summary["datasets"].items() if figure["score"] is None}
