@@ -13,11 +13,11 @@ from pytest_spokenbench.core.records import CheckKind, VerdictRecord
 from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.core.signatures import NONE
-from pytest_spokenbench.judges.base import Case, Exchange
+from pytest_spokenbench.judges.base import Case, Exchange, Usage
 from pytest_spokenbench.judges.lookup import Judges
 from pytest_spokenbench.judges.rubrics import BATTLE, Rubric
 from pytest_spokenbench.measure import emotion, voice
-from pytest_spokenbench.measure.base import MeasurementClient, Result
+from pytest_spokenbench.measure.base import MeasurementClient, Result, Transcription
 from pytest_spokenbench.text.normalise import guess_language
 
 if TYPE_CHECKING:
@@ -57,6 +57,16 @@ class ScoringContext:
         settings = self._settings
         key_env = settings.caller_key_env or ""
         return make_caller(settings.caller, self._measurements, concurrency=settings.judge_concurrency, key_env=key_env)
+
+    async def usage(self) -> list[tuple[str, Usage]]:
+        """The requests and tokens of each judge, and of a caller that words its turns, with their names."""
+        used = [(judge.name, judge.usage) for judge in self.judges.all]
+        if "caller" in vars(self):
+            from pytest_spokenbench.caller.hosted import WordingCaller
+
+            if isinstance(caller := self.caller, WordingCaller) and caller.writer.usage.requests:
+                used.append((f"caller {await caller.writer.name()}", caller.writer.usage))
+        return used
 
     async def close(self) -> None:
         if "caller" in vars(self):
@@ -99,12 +109,11 @@ class ScoringContext:
 
     async def transcribe(self, audio: str | Path, language: str | None) -> str:
         """What was said, or "" for silence. `language` is the one expected; with None, any is recognised."""
-        text, _ = await self.transcribe_and_detect(audio, language=language)
-        return text
+        return (await self.transcribe_and_detect(audio, language=language)).text
 
     async def transcribe_and_detect(
         self, audio: str | Path, written: str | None = None, *, language: str | None
-    ) -> tuple[str, str | None]:
+    ) -> Transcription:
         """What was said, and in which language if the transcriber detected one with confidence.
 
         `written` is the model's own text, for a second hearing. It must never be the reference.
@@ -113,7 +122,7 @@ class ScoringContext:
         if written and not self.literal:
             request["written"] = written
         result = await self._measurements.measure("asr", self._spec("asr", language), request)
-        return str(result["text"]), result.get("language")
+        return Transcription(str(result["text"]), result.get("language"), result.get("first_hearing", ""))
 
     async def mos(self, audio: str | Path) -> float | None:
         """The predicted mean opinion score, or None with `--mos=none`."""

@@ -1,4 +1,4 @@
-"""A hosted language model as the caller. It words its own answers, and each is checked before it is said."""
+"""A language model as the caller. It words its own answers, and each is checked before it is said."""
 
 import re
 from collections.abc import Sequence
@@ -13,14 +13,13 @@ from pytest_spokenbench.caller.base import Brief, Caller, Heard, Line, Move, Mov
 from pytest_spokenbench.caller.honesty import objection
 from pytest_spokenbench.caller.speech import dictated, spoken
 from pytest_spokenbench.caller.wishes import Wishes
+from pytest_spokenbench.caller.writers import Writer
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.files.text import storable
-from pytest_spokenbench.judges.llm.endpoint import Endpoint, JudgeAddress
 from pytest_spokenbench.judges.llm.prompts import json_line
 from pytest_spokenbench.judges.llm.providers import ChatRequest
 from pytest_spokenbench.measure.base import MeasurementClient, Result
 from pytest_spokenbench.providers.faults import excerpt
-from pytest_spokenbench.providers.limit import ConcurrencyLimit
 from pytest_spokenbench.providers.secrets import redact
 
 VERSION = "worded/1"
@@ -68,19 +67,19 @@ class _Answer(msgspec.Struct):
     guess: bool = False
 
 
-class HostedCaller(Caller):
-    def __init__(self, address: JudgeAddress, measurements: MeasurementClient, concurrency: int) -> None:
-        self._endpoint = Endpoint(address, ConcurrencyLimit(concurrency), "caller")
+class WordingCaller(Caller):
+    def __init__(self, writer: Writer, measurements: MeasurementClient) -> None:
+        self.writer = writer
         self._measurements = measurements
 
     async def signature(self, language: str) -> str:
-        return f"{self._endpoint.address.name}+{VERSION}"
+        return f"{await self.writer.name()}+{VERSION}"
 
     async def check(self) -> None:
-        await self._endpoint.check(self._measurements, hears=False)
+        await self.writer.check()
 
     async def close(self) -> None:
-        await self._endpoint.close()
+        await self.writer.close()
 
     async def next_move(self, brief: Brief, lines: Sequence[Line], seed: int = 0) -> Move:
         if fault := patience.agents_fault(lines):
@@ -114,13 +113,13 @@ class HostedCaller(Caller):
             result: Result = msgspec.to_builtins(await self._answer(question, brief, lines))
             return result
 
-        key = {"caller": self._endpoint.address.identity, "prompt": question.text, "seed": seed, "version": VERSION}
+        key = {"caller": await self.writer.identity(), "prompt": question.text, "seed": seed, "version": VERSION}
         return msgspec.convert(await self._measurements.cached(key, ask), _Answer)
 
     async def _answer(self, question: ChatRequest, brief: Brief, lines: Sequence[Line]) -> _Answer:
         asking = question
         for _ in range(_TRIES):
-            response = await self._endpoint.ask(asking)
+            response = await self.writer.ask(asking)
             text = storable(response.text)
             try:
                 answer = msgspec.json.decode(text[text.find("{") : text.rfind("}") + 1], type=_Answer)
@@ -134,7 +133,7 @@ class HostedCaller(Caller):
             asking = replace(question, prompt=f"{question.prompt}\n\nAn earlier answer was of no use, as {problem}.")
         raise Unscored(
             redact(
-                f"The caller {self._endpoint.address.name} went wrong {_TRIES} times. "
+                f"The caller {await self.writer.name()} went wrong {_TRIES} times. "
                 f'Its last answer was of no use, as {problem}: "{excerpt(text)}"'
             )
         )

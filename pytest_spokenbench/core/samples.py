@@ -271,6 +271,8 @@ class Utterance(Struct, frozen=True, omit_defaults=True):
     total_s: float | None = None
     transcript: str = ""
     """What it said, once that is transcribed. For a text-only model, what it wrote."""
+    first_hearing: str = ""
+    """The transcript before a second hearing took words from the model's text. Empty if it took none."""
     spoken_language: str | None = None
     """The language of the speech, if the transcriber detected one with confidence."""
     tool_calls: tuple[ToolCall, ...] = ()

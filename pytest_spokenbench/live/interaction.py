@@ -16,6 +16,7 @@ from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.live.conversation import DetectedTurns, UserSide, converse
 from pytest_spokenbench.live.metrics import HOLDING_LINE, LATENCIES
 from pytest_spokenbench.live.timing import EARLY_S, OVERLAP_TASKS, VERSION, task_of
+from pytest_spokenbench.measure.base import Transcription
 from pytest_spokenbench.measure.voice_activity import VOICE_DETECTOR, speech_in
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.models.interaction import AsHeard, Asking, Interaction, Transcribe
@@ -104,12 +105,14 @@ async def _with_words(sample: Sample, reply: Utterance, transcribe: Transcribe) 
     written = without_markup(reply.text or "").strip()
     with tempfile.TemporaryDirectory(prefix="said-") as folder:
         paths = await asyncio.to_thread(_parts, str(reply.audio), timeline.model, asked[1] - EARLY_S, Path(folder))
-        found = [await transcribe(str(path), written) if path else ("", None) for path in paths]
-    before, after = (text.strip() for text, _ in found)
+        found = [await transcribe(str(path), written) if path else Transcription() for path in paths]
+    before, after = (each.text.strip() for each in found)
+    first = " ".join(each.first_hearing or each.text for each in found)
     return replace(
         reply,
         transcript=f"{before} {after}".strip(),
-        spoken_language=found[1][1],
+        first_hearing=first.strip() if any(each.first_hearing for each in found) else "",
+        spoken_language=found[1].language,
         timeline=replace(timeline, said_before=before, said_after=after),
     )
 

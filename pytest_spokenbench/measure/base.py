@@ -2,13 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from pytest_spokenbench.core.errors import Unscored
 
 Request = dict[str, Any]
 """JSON values. The key "audio", if present, is the path of a file; the cache key has its content hash instead."""
 Result = dict[str, Any]
+
+
+class Transcription(NamedTuple):
+    """What a transcriber heard in a recording."""
+
+    text: str = ""
+    language: str | None = None
+    """Set only if it was detected with confidence."""
+    first_hearing: str = ""
+    """The text before a second hearing changed it, if one did."""
 
 
 class MeasuringModel(ABC):

@@ -1,4 +1,4 @@
-"""A transformers chat model that answers multiple-choice questions, read as the probabilities of its next token."""
+"""A transformers chat model. A judge reads the probabilities of its next token, and a caller has it write."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -26,6 +26,9 @@ class ChatModel(PretrainedModel):
     `{"too_long": true}`.
 
     The result also has the model's number of `parameters`.
+
+    A request `{"prompt", "lead", "stop", "max_tokens"}` gives the `text` with which the model's likeliest tokens
+    continue an answer that begins with `lead`, up to and with `stop`.
     """
 
     batch_size = 4
@@ -68,7 +71,7 @@ class ChatModel(PretrainedModel):
         import torch
 
         with torch.inference_mode():
-            return [self._answer(request) for request in requests]
+            return [self._write(each) if "lead" in each else self._answer(each) for each in requests]
 
     def prompts(self, request: Request) -> tuple[list[list[int]], list[int]]:
         """The tokens of each question's whole prompt, and the token that begins each answer."""
@@ -81,6 +84,23 @@ class ChatModel(PretrainedModel):
         first = request["answers"][0]
         prompts = [self.chat.tokens(text, f" {first}")[: fork - len(answered[0])] for text in texts]
         return prompts, [tokens[fork] for tokens in answered]
+
+    def _write(self, request: Request) -> Result:
+        import torch
+
+        prompt = self.chat.tokens(request["prompt"], f" {request['lead']}")
+        if len(prompt) + request["max_tokens"] > self._max_tokens:
+            return {"too_long": True}
+        given = torch.tensor([prompt], device=self.model.device)
+        (tokens,) = self.model.generate(
+            given,
+            attention_mask=torch.ones_like(given),
+            do_sample=False,
+            max_new_tokens=request["max_tokens"],
+            stop_strings=[request["stop"]],
+            tokenizer=self.chat.tokenizer,
+        )
+        return {"text": self.chat.tokenizer.decode(tokens[len(prompt) :], skip_special_tokens=True)}
 
     def _answer(self, request: Request) -> Result:
         import torch

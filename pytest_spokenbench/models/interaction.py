@@ -14,13 +14,14 @@ from pytest_spokenbench.core.metrics import MetricDefinition
 from pytest_spokenbench.core.records import Signature
 from pytest_spokenbench.core.samples import Response, Sample, Utterance
 from pytest_spokenbench.core.settings import ModelSettings
+from pytest_spokenbench.measure.base import Transcription
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.models.pool.dialogue import Dialogue
 from pytest_spokenbench.models.pool.staging import Stager, with_media
 from pytest_spokenbench.text.markup import without_markup
 
-Transcribe = Callable[[str, str | None], Awaitable[tuple[str, str | None]]]
-"""Given an audio file and the model's own text, gives the words heard, and their language if that was detected."""
+Transcribe = Callable[[str, str | None], Awaitable[Transcription]]
+"""Given an audio file and the model's own text, gives what was heard."""
 AsHeard = Callable[[Sample], AbstractContextManager[Sample]]
 """Gives a sample with the audio that the model got."""
 
@@ -112,7 +113,7 @@ class TurnByTurn(Interaction):
         async def heard(turn: Utterance) -> Utterance:
             if not (turn.audio and turn.duration_s):
                 return replace(turn, transcript="")
-            text, language = await transcribe(turn.audio, without_markup(turn.text or "").strip())
-            return replace(turn, transcript=text.strip(), spoken_language=language)
+            text, language, first = await transcribe(turn.audio, without_markup(turn.text or "").strip())
+            return replace(turn, transcript=text.strip(), first_hearing=first, spoken_language=language)
 
         return await asyncio.gather(*map(heard, response.turns))

@@ -8,8 +8,11 @@ from pytest_spokenbench.caller.honesty import objection
 from pytest_spokenbench.caller.hosted import INSTRUCTIONS, VERSION
 from pytest_spokenbench.caller.lookup import make_caller
 from pytest_spokenbench.core.errors import InputError, StopRun, Unscored
+from pytest_spokenbench.judges.llm.providers import ChatRequest
 from pytest_spokenbench.measure.service.cache import Cache
 from tests.support.judge_server import KEY, PROVIDERS, judge_server  # noqa: F401
+from tests.support.local_judge import InProcess
+from tests.support.project import TINY_CHAT_MODEL
 from tests.test_scorer_versions import assert_unchanged
 
 KNOWS = {"name": "Dana Reyes", "booking code": "B915", "date of birth": "3 May 1990"}
@@ -102,6 +105,16 @@ def test_a_guess_is_a_doubt(judge_server, tmp_path):  # noqa: F811
     assert "had to guess" in next_move(judge_server.spec(), tmp_path, [OPENING, Heard("Shall I?")]).doubt
 
 
+@pytest.mark.models
+def test_an_open_model_on_this_machine_writes_the_move():
+    request = ChatRequest('Copy this JSON exactly: {"move": "give", "say": "Hello."}', 99)
+    writer = make_caller(f"hf:{TINY_CHAT_MODEL}", InProcess()).writer
+    assert json.loads(asyncio.run(writer.ask(request)).text) == {"move": "give", "say": "Hello."}
+    assert asyncio.run(writer.name()).startswith(f"hf:{TINY_CHAT_MODEL}")
+    with pytest.raises(Unscored, match="does not fit the context"):
+        asyncio.run(writer.ask(ChatRequest("1 " * 9000, 99)))
+
+
 def test_another_language(judge_server, tmp_path):  # noqa: F811
     judge_server.script(says("Meine Nummer ist B915."))
     brief = Brief("Ich möchte meinen Termin verschieben.", {"Buchung": "B915"}, "de")
@@ -121,7 +134,8 @@ def test_an_address_of_its_own_gets_only_the_key_that_is_named_for_it(judge_serv
 @pytest.mark.parametrize(
     ("spec", "key_env", "message"),
     [
-        ("hf:some/model", "", "serve it and name openai:ID@BASE_URL"),
+        ("llama", "", "Use local, hf:ID"),
+        ("hf:", "", "the model is missing"),
         ("openai", "", "the model's id is missing"),
         ("local", "NAME", "is for a caller at an address of its own"),
         ("openai:m@http://127.0.0.1:1/v1", "sk-pasted-by-mistake", "names a variable that is not set"),

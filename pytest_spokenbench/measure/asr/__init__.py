@@ -17,7 +17,8 @@ def build(spec: str) -> MeasuringModel:
 
     Requests are `{"audio": path, "language": "en", "zh" or None for any}`, and results `{"text": str}`. A result also
     has the "language" that was spoken, if the transcriber detected one with confidence. A request may have the model's
-    own text as "written", which Whisper tests against the audio where its transcript differs.
+    own text as "written", which Whisper tests against the audio where its transcript differs. If that changes the
+    transcript, the result has the earlier one as "first_hearing".
     """
     if spec.startswith("funasr:"):
         from pytest_spokenbench.measure.funasr import Paraformer

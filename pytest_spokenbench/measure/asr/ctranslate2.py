@@ -5,7 +5,7 @@ import math
 import os
 import threading
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from importlib.util import find_spec
 from itertools import chain, repeat
 from pathlib import Path
@@ -40,6 +40,8 @@ _MOST_FORCED_TOKENS = 440
 _ALIGNED_FRAMES = 20
 """CTranslate2 also finds each token's time, which we do not use. With few frames that costs nothing."""
 _CPU_WORKERS = 8
+_LONE_BY_CHANCE = 1
+"""A burst of requests begins with a batch of one, which is no reason to load a second copy of the model."""
 _CPU_BATCH = 8
 _CUDA_BATCH = 32
 _MEMORY_PER_CHUNK = 0.1
@@ -74,13 +76,11 @@ class CTranslate2Whisper:
         if cuda := self._device == "cuda":
             _load_cublas()
         self.workers = 1 if cuda or threads else min(_CPU_WORKERS, hardware.cores())
-        self._model = ctranslate2.models.Whisper(
-            str(folder),
-            device=self._device,
-            compute_type=precision(),
-            inter_threads=self.workers,
-            intra_threads=threads or hardware.cores() // self.workers,
+        self._load = partial(ctranslate2.models.Whisper, str(folder), device=self._device, compute_type=precision())
+        self._parallel = self._load(
+            inter_threads=self.workers, intra_threads=threads or hardware.cores() // self.workers
         )
+        self._model, self._lone_clips = self._parallel, 0
         weights_bytes = (folder / "model.bin").stat().st_size
         self.batch_size = gpu_batch_size(weights_bytes, hardware.free_gpu_bytes()) if cuda else _CPU_BATCH
         self.mel_bands = int(self._model.n_mels)
@@ -92,6 +92,17 @@ class CTranslate2Whisper:
         self._silence: Frames | None = None
         """The encoder's output for a brief sound and the silence after it."""
         self._silence_lock = threading.Lock()
+
+    def expect(self, clips: int) -> None:
+        """Get ready for so many clips. While they come one at a time, as in a call, each gets all the cores."""
+        if self.workers > 1:
+            self._lone_clips = self._lone_clips + 1 if clips == 1 else 0
+            self._model = self._on_all_cores if self._lone_clips > _LONE_BY_CHANCE else self._parallel
+
+    @cached_property
+    def _on_all_cores(self) -> Any:
+        """A second copy of the model, since CTranslate2 fixes a model's threads when it loads."""
+        return self._load(inter_threads=1, intra_threads=min(_CPU_WORKERS, hardware.cores()))
 
     def supports(self, language: str) -> bool:
         if not self.multilingual:

@@ -52,8 +52,10 @@ class Hearing(NamedTuple):
 
     def result(self, written: str) -> Result:
         """The transcript and its language, after a second hearing of where it differs from the model's text."""
-        text = " ".join(reheard(self.pieces, written))
-        return {"text": text} | ({"language": self.language} if self.language else {})
+        result = {"text": " ".join(reheard(self.pieces, written))}
+        if (first := " ".join(piece.text for piece in self.pieces)) != result["text"]:
+            result["first_hearing"] = first
+        return result | ({"language": self.language} if self.language else {})
 
 
 class Whisper(AudioModel):
@@ -87,6 +89,7 @@ class Whisper(AudioModel):
             raise StopRun(f"{self.spec} did not load as Whisper: {error}") from error
 
     def measure_clips(self, clips: Sequence[Frames], requests: Sequence[Request]) -> Sequence[Result | Unscored]:
+        self.backend.expect(len(clips))
         hearings = self.first_hearings(clips, [request.get("language") for request in requests])
 
         def finish(place: int) -> Result | Unscored:

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from pytest_spokenbench.core.errors import StopRun, Unscored
-from pytest_spokenbench.measure import asr
+from pytest_spokenbench.measure import asr, hardware
 from pytest_spokenbench.measure.asr import ctranslate2
+from pytest_spokenbench.measure.asr.conversion import ctranslate2_folder
 from pytest_spokenbench.measure.asr.failures import Attempt, Segment
 from pytest_spokenbench.measure.audio_model import RATE
 from pytest_spokenbench.text.error_rate import error_rate
@@ -60,6 +61,19 @@ def test_a_transcript_does_not_depend_on_its_batch(hear):
     assert hear(*clips) == [hear(clip)[0] for clip in clips]
 
 
+def test_clips_that_come_alone_get_all_the_cores_and_the_same_numbers(whisper, monkeypatch):
+    monkeypatch.setattr(hardware, "cores", lambda: 8)
+    backend = ctranslate2.CTranslate2Whisper(ctranslate2_folder(whisper.spec, "int8"))
+    chunk, models, attempts = whisper._chunk(said("Good morning to you."), "en"), [], []
+    for clips in (1, 1, 5):
+        backend.expect(clips)
+        models.append(backend._model)
+        attempts += backend.transcribe([chunk])
+    assert [each is models[0] for each in models] == [True, False, True]
+    assert np.array_equal(attempts[0].states, attempts[1].states)
+    assert attempts[0].log_probability == attempts[1].log_probability
+
+
 def test_sound_without_speech_has_no_words(hear):
     tone = 0.3 * np.sin(2 * np.pi * 440 * np.arange(3 * RATE) / RATE)
     clips = [np.zeros(3 * RATE), noise(3, -60), np.zeros(0), noise(0.001, -10), noise(3, -25), tone]
@@ -100,7 +114,8 @@ def test_the_second_hearing_takes_only_the_words_that_were_said(whisper):
 
     clip, right = said("Your parcel goes to Katowice on Monday."), "Your parcel goes to Katowice on Monday."
     assert "Katowice" not in heard(clip, "")
-    assert heard(clip, right) == right
+    (result,) = whisper.measure_clips([clip], [{"language": "en", "written": right}])
+    assert (result["text"], result["first_hearing"]) == (right, heard(clip, ""))
     assert heard(clip, "Your big parcel goes to Katowice on Sunday.") == right
 
 
