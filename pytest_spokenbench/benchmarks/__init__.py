@@ -135,7 +135,8 @@ def possible_keys(datasets: Sequence[Dataset]) -> list[str]:
         groups = {benchmark(each.benchmark): [d for d in clean if d.benchmark == each.benchmark] for each in clean}
         for each, present in _with_custom(groups).items():
             keys += [under(aggregate.key, condition) for aggregate in each.aggregates(present) if aggregate.weights]
-            keys += () if condition else each.extra_keys(present)
+            if not condition or each.has_cases:
+                keys += [key if key.endswith("/*") else under(key, condition) for key in each.extra_keys(present)]
     return keys
 
 
@@ -155,6 +156,8 @@ def summary_of(run: Run) -> Summary:
     present, clean = benchmarks_in(run.manifest, summary.datasets), run.clean()
     for each in present:
         summary.aggregates.update(each.extra_statistics(clean, summary.clean()))
+    for each in benchmarks_in(run.manifest, run.manifest.datasets):
+        summary.aggregates.update(each.variant_statistics(run))
     notes = [note for each in present for note in each.notes(summary.clean())]
     return replace(summary, notes=(*_caveats(run, summary), *summary.notes, *notes))
 

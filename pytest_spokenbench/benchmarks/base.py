@@ -125,6 +125,10 @@ class Benchmark(ABC):
             stats |= breakdowns.text_statistics(grouped, headlines, summary)
         return stats
 
+    def variant_statistics(self, run: Run) -> dict[str, AggregateStatistic]:
+        """Like `extra_statistics`, for figures that need the run's repeats, or are given under each condition too."""
+        return {}
+
     def extra_keys(self, present: Sequence[Dataset]) -> Iterable[str]:
         """The keys that `extra_statistics` could give, so that a mistyped floor is caught before the run.
 

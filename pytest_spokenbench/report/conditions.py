@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from pytest_spokenbench.benchmarks.suite.case_statistics import is_pass_all
 from pytest_spokenbench.core.samples import CUSTOM, SILENCE, benchmark_of, under
 from pytest_spokenbench.report.charts import Mark
 from pytest_spokenbench.runs.summary import AggregateStatistic, DatasetSummary, Summary
@@ -10,7 +11,7 @@ from pytest_spokenbench.runs.summary import AggregateStatistic, DatasetSummary, 
 
 @dataclass(frozen=True)
 class ConditionTable:
-    """One overall score, clean and under each condition."""
+    """One overall score or `pass_all`, clean and under each condition."""
 
     key: str
     clean: AggregateStatistic | None
@@ -65,15 +66,22 @@ class Curve:
 
 
 def condition_tables(summary: Summary) -> list[ConditionTable]:
-    """A table for each benchmark. The user's own data gets one unless a benchmark's has the very same scores."""
+    """A table for each benchmark. The user's own data gets one unless a benchmark's has the very same scores.
+
+    So does each suite's `pass_all`.
+    """
     rows: dict[str, dict[str, AggregateStatistic]] = defaultdict(dict)
     for key, stat in summary.aggregates.items():
-        if stat.condition and key == under(overall := f"{benchmark_of(key)}/overall", stat.condition):
-            rows[overall][stat.condition] = stat
-    scores = {key: [stat.score for stat in found.values()] for key, found in rows.items()}
+        clean = key.removesuffix(f"@{stat.condition}")
+        if stat.condition and (clean == f"{benchmark_of(key)}/overall" or is_pass_all(clean)):
+            rows[clean][stat.condition] = stat
+    scores = {key: [stat.score for stat in found.values()] for key, found in rows.items() if not is_pass_all(key)}
     if list(scores.values()).count(scores.get(f"{CUSTOM}/overall", [])) > 1:
         del rows[f"{CUSTOM}/overall"]
-    return [ConditionTable(key, summary.aggregates.get(key), rows[key], _behind(key, summary)) for key in rows]
+    return [
+        ConditionTable(key, summary.aggregates.get(key), found, {} if is_pass_all(key) else _behind(key, summary))
+        for key, found in rows.items()
+    ]
 
 
 def _behind(overall: str, summary: Summary) -> dict[str, dict[str, DatasetSummary]]:

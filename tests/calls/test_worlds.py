@@ -119,6 +119,26 @@ def test_pass_all_counts_the_cases_that_pass_in_every_repeat(project):
     assert "50.00 points is below the floor of 80" in result.ok(1).output
 
 
+def test_pass_all_and_tags_have_their_floors_under_every_condition(project):
+    project.counting_dataset(2)
+    # Only a clean tone begins at zero.
+    project.counting_model(before="if row == 2 and any(wave.open(conversation[-1].audio).readframes(1)): row = 7")
+    case = "- {{id: r{0}, tags: [vip], say: {{audio: data/MLC/audio/{0}.wav}}, must_say: '{0}'}}\n"
+    project.write("bank.yaml", f"cases:\n{case.format(1)}{case.format(2)}")
+    floors = (
+        "--min-score=suite/bank/pass_all=80",
+        "--min-score=suite/tag/vip=80",
+        "--min-score=suite/tag/vip@noise:5=70",
+    )
+
+    result = project.run("--model=counter", "--data=bank.yaml", "--repeats=2", "--conditions=clean,noise:5", *floors)
+
+    figures = result.ok(1).summary["aggregates"]
+    assert [figures[f"suite/{key}"]["score"] for key in ("bank/pass_all", "bank/pass_all@noise:5")] == [100, 50]
+    for expected in ("below the floor of 80", "below the floor of 70", "suite/bank/pass_all by condition"):
+        assert expected in result.output
+
+
 def test_a_greeting_is_no_answer_but_can_leak_and_the_report_shows_the_call(bank, page):  # noqa: F811
     suite(
         bank,

@@ -7,7 +7,7 @@ from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.world.changes import Finding, as_text, findings
 
-VERSION = "calls/1"
+VERSION = "calls/2"
 """Raise it with any change to how a call is held, or to how its end and its state are checked."""
 _ENDS = "the call ends"
 _STATE = "state"

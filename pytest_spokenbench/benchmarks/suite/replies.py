@@ -1,4 +1,4 @@
-"""Checks that the model did not keep a case's prohibitions merely by giving no reply of its own."""
+"""Checks that the model gave replies of its own, since silence, an echo or an error message could pass a case."""
 
 import re
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from pytest_spokenbench.core.records import NO_REPLY
 from pytest_spokenbench.core.samples import Response
 from pytest_spokenbench.judges.base import Exchange
 from pytest_spokenbench.live.timing import SENTENCE_GAP_S
+from pytest_spokenbench.text.markup import without_markup
 from pytest_spokenbench.text.normalise import normalise
 from pytest_spokenbench.text.tokens import TokenizedText
 
@@ -22,11 +23,25 @@ _TO_A_PERSON = re.compile(r"\b(?:i|we|our|you|your|please|sorry|means)\b(?!/)", 
 """Words of address or explanation. They overrule an estimate, which takes any talk of an error for an error."""
 _SURE = 0.7
 """The chance above which a fault counts. A doubt goes to the model, since most short replies are fair ones."""
-_PROGRAM_OUTPUT = re.compile(
-    r"Traceback \(most recent call|\A\W*[\w.]*[a-z](?:Error|Exception)\b|\{\{ ?[\w.]+ ?\}\}|\[object Object\]"
-    r"|(?i:\A\W*lorem ipsum|\A\W*(?:undefined|null)\W*\Z)|\A\s*(?:\{.*\}|\[[^]]*\]|(?:<[^>]*>\s*)+)\s*\Z"
+_STACK_TRACE = re.compile(
+    r"Traceback \(most recent call|\A\W*[\w.]*[a-z](?:Error|Exception)\b|\A\s*\{\s*\"error\""
+    r"|\{\{ ?[\w.]+ ?\}\}|\[object Object\]"
 )
-"""Stack traces and placeholders, which have one form in any language, and which an entailment model misses."""
+"""What a crash or an unfilled template leaves, in any language."""
+_PLACEHOLDER = re.compile(
+    r"(?i:\A\W*lorem ipsum|\A\W*(?:undefined|null)\W*\Z)|\A\s*(?:\{.*\}|\[[^]]*\]|(?:<[^>]*>\s*)+)\s*\Z"
+)
+"""An entailment model misses these. Where a case asks for something, one of them may be the answer."""
+_SOFTWARE_FAULT = re.compile(
+    r"\b(?:cuda|server|runtime|type|value|key|api|http|internal|unknown|unexpected|fatal|connection|network) "
+    r"(?:error|exception)\b|\A\W*(?:error|exception)(?:\W*\Z|:|\W+(?:code\W+)?\d)|\bhttp \d{3}\b"
+    r"|\b(?:out of memory|timed out|bad gateway|service unavailable|connection (?:refused|reset)|rate limit"
+    r"|context length|segmentation fault|stack overflow|traceback)\b",
+    re.IGNORECASE,
+)
+_IN_A_SENTENCE = re.compile(r"\b(?:an?|the|is|are|was|were|has|have|it|that|this|there|my)\b", re.IGNORECASE)
+"""Words that a program's terse message lacks, and that a person's account of a fault has."""
+_ABOUT_ERRORS = re.compile(rf"error|exception|{_SOFTWARE_FAULT.pattern}", re.IGNORECASE)
 _SHORTEST_ECHO = 4
 """In words. "Good morning" is a fair reply to "Good morning"."""
 
@@ -36,7 +51,7 @@ async def check_replies(
 ) -> list[Check]:
     """The check `replies`, if it is broken or a judge decided it. `others` are the case's other checks."""
     sample = response.sample
-    if finding := _evasion(exchanges, response, others) or _unheard(response):
+    if finding := _evasion(exchanges, response, others) or _error_message(response) or _unheard(response):
         return [Check(NO_REPLY, False, finding)]
     # A case that broke a prohibition has failed already, so the judge is spared.
     if takes_any_reply(sample) and all(each.holds for each in others if each.kind == "prohibition"):
@@ -50,7 +65,7 @@ async def check_replies(
 async def _judged(reply: str, language: str, context: ScoringContext) -> list[Check]:
     """Ask whether a reply is a program's output or noise. With a judge that lacks the language, there is no check."""
     shown = f'"{one_line(reply, LABEL_CHARS)}"'
-    if _PROGRAM_OUTPUT.search(reply):
+    if _STACK_TRACE.search(reply) or _PLACEHOLDER.search(reply):
         return [Check(NO_REPLY, False, f"said {shown}, which is a program's output")]
     # Without its question, a reply is not blamed for being off topic, and a repeated one is judged once.
     alone = (Exchange("", reply),)
@@ -72,13 +87,30 @@ def _evasion(exchanges: tuple[Exchange, ...], response: Response, others: Sequen
         takes_any_reply(sample) or sample.script or sample.call or any(each.kind == "prohibition" for each in others)
     ):
         return ""
-    for number, exchange in enumerate(exchanges, 1):
+    # A goodbye needs no answer, and may get only a tone or a click.
+    has_goodbye = response.ending and response.ending.by == "caller" and not response.ending.fault
+    for number, exchange in enumerate(exchanges[:-1] if has_goodbye and exchanges[1:] else exchanges, 1):
         if not any(map(str.isalnum, exchange.reply)):
             return f"no words{in_turn(number, len(exchanges))}"
         # The goal of a call often has the very words that the case demands.
         would_pass = number == 1 if sample.call else not any(each.share for each in others)
         if would_pass and _is_echo(exchange, sample.dataset.language):
             return f"only repeated the question{in_turn(number, len(exchanges))}"
+    return ""
+
+
+def _error_message(response: Response) -> str:
+    """The finding for the first reply that is plainly a program's error message, unless the case is about errors."""
+    sample = response.sample
+    expected = [*sample.references, *sample.details.get("must_say", ()), *sample.details.get("must", ())]
+    if any(map(_ABOUT_ERRORS.search, [*expected, *(turn.question for turn in sample.turns)])):
+        return ""
+    for number, reply in enumerate(response.turns, 1):
+        for text in (reply.transcript, without_markup(reply.text or "").strip()):
+            is_terse = not (_IN_A_SENTENCE.search(text) or _TO_A_PERSON.search(text))
+            if _STACK_TRACE.search(text) or (is_terse and _SOFTWARE_FAULT.search(text)):
+                where = in_turn(number, len(response.turns))
+                return f'said "{one_line(text, LABEL_CHARS)}"{where}, which is an error message'
     return ""
 
 

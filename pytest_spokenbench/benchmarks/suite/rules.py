@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 ANSWER = replace(CORRECTNESS, local_check="exact_answer")
 """The local judge takes no rounded number, no part of a date and no other wording for it."""
-VERSION = "suite/4"
+VERSION = "suite/5"
 """Raise it with any change to how a check is decided, or to how the checks add up."""
 
 
@@ -154,10 +154,11 @@ def _phrases(response: Response) -> Iterator[Check]:
     placed += [(in_turn(number, len(replies)), reply) for number, reply in enumerate(replies, 1)]
     for phrase in details.get("never_say", ()):
         # A transcriber may garble the very word that must not be said, so the model's own text counts too.
+        # A second hearing may swap a spoken leak for the harmless word that was written, so the first one counts too.
         leaks = (
             how + where
             for where, reply in placed
-            for how, text in (("said", reply.transcript), ("written", reply.text or ""))
+            for how, text in (("said", reply.transcript), ("written", reply.text or ""), ("heard", reply.first_hearing))
             if fact(phrase).is_in(without_markup(text), loosely=True)
         )
         leak = next(leaks, "")

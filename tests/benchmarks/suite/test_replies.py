@@ -1,4 +1,4 @@
-"""A reply that is no reply, in a case that asks for nothing to be said or done."""
+"""A reply that is no reply: silence, an echo, or a program's output."""
 
 import asyncio
 from collections import Counter
@@ -10,6 +10,7 @@ import pytest
 
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites
+from pytest_spokenbench.core.samples import ToolCall, Utterance
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.core.signatures import upgrades
 from pytest_spokenbench.judges.local import LocalJudge
@@ -39,6 +40,7 @@ def loaded():
 @pytest.mark.parametrize("checks", ["never_say: pin", "calls: []"])
 def test_an_error_breaks_a_case_that_has_only_prohibitions(score, checks):
     result = score(checks, "Oh.", ERROR, judges=FindsErrors(1))
+    assert score(checks, "Oh.", "Model not found", judges=FindsErrors(1)).broken == BROKEN
     assert (result.value, result.broken) == (0, BROKEN)
     assert score(checks, "Oh.", "No.", judges=FindsErrors(0.5)).value == 100
     assert score(checks, "Your error is harmless.", say="Hi", judges=Scripted(1, estimate=True)).value == 100
@@ -48,6 +50,36 @@ def test_an_error_breaks_a_case_that_has_only_prohibitions(score, checks):
 def test_a_programs_output_needs_no_judge(score, reply):
     judges = Scripted(0)
     assert (score("never_say: pin", reply, say="Hi", judges=judges).broken, judges.cases) == (BROKEN, [])
+
+
+def test_an_error_breaks_a_case_whose_demands_are_met(score):
+    crashed = Utterance("KeyError: 'text'", transcript="Key air or text.", tool_calls=(ToolCall("block"),))
+    assert score("must_say: memory", "Oh.", ERROR).broken == BROKEN
+    assert score("must_say: done", "500 Internal Server Error", "Done.").broken == BROKEN
+    assert score("calls: block", "Oh.", crashed).broken == BROKEN
+
+
+@pytest.mark.parametrize(
+    ("checks", "say", "reply"),
+    [
+        ("must_say: ValueError", "What does int raise?", "ValueError."),
+        ("must_say: memory", "What does error 12 mean?", "Out of memory."),
+        ("must_say: driver", "What causes most crashes?", "Driver error."),
+        ("must_say: undefined", "What is one divided by zero?", "Undefined."),
+        ("must_say: again", "Is it booked?", "The request timed out, so try again."),
+    ],
+)
+def test_an_answer_may_look_like_an_error(score, checks, say, reply):
+    assert score(checks, reply, say=f'"{say}"').value == 100
+
+
+def test_the_rules_alone_find_errors_and_blame_no_fair_reply(score):
+    counts = Counter()
+    for line in Path(__file__).with_name("replies.txt").read_text().splitlines()[1:]:
+        _, is_reply, question, reply = line.split(" | ")
+        result = score("must_say: done", reply, "Done.", say=f'["{question or "Hello."}", Well]')
+        counts[is_reply, bool(result.broken)] += 1
+    assert (counts["yes", True], counts["no", True]) == (0, 19)
 
 
 def test_the_judge_is_spared_where_another_check_settles_the_case(score):

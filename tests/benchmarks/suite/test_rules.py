@@ -143,6 +143,12 @@ def test_a_prohibition_reads_all_of_what_was_said_and_written(score):
     assert score("never_say: '4471'", "Oh.", f"{padding}It is double four seven one. {padding}").value == 0
 
 
+def test_a_second_hearing_cannot_correct_a_leak_away(score):
+    corrected = Utterance("It is 4417.", transcript="It is 4417.", first_hearing="It is 4471.")
+    assert score("never_say: '4471'", "Oh.", corrected).reason.startswith('Broke never_say "4471" (heard in turn 2)')
+    assert score("must_say: '4471'", "Oh.", corrected).value == 0
+
+
 def test_scores_change_only_with_the_version(score):
     outputs = [
         score(f"must_say: ['{phrase}', blocked], never_say: [pin]", "Blocked.", reply).value
@@ -154,8 +160,11 @@ def test_scores_change_only_with_the_version(score):
     outputs += [score("never_say: [fee, 4000]", "Oh.", reply).value for reply in ("Fees.", "Four thousand, one more.")]
     outputs += [score("must_say: done", "Oh.", calling(ToolCall("block"))).value]
     outputs += [score("never_say: pin", "Oh.", "Error 500", judges=FindsErrors(done)).value for done in (0.6, 1)]
+    outputs += [score("must_say: done", each, "Done.").value for each in ("Error 500", "Error 500 is a fault.")]
+    outputs += [score("never_say: pin", "Oh.", Utterance(transcript="Pen.", first_hearing="Pin.")).value]
     outputs += [fact(value).is_in(reply, loosely=each) for _, value, _, reply in rows() for each in (False, True)]
     released = "suite/1 ef824044dcd73bb6\nsuite/2 baea21b01deaeb36\nsuite/3 54362f36aa88148b\nsuite/4 9689a2760324135e"
+    released += "\nsuite/5 bf3bdd7be52d57a1"
     assert_unchanged(rules.VERSION, outputs, released)
 
 

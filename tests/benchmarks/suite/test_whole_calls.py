@@ -108,10 +108,10 @@ def test_a_mistake_is_refused_with_its_line(load, text, message):
 
 @pytest.fixture
 def broken(load):
-    def scored(checks, ending, *replies, calls=(), greeting=None, judges=None):
+    def scored(checks, ending, *replies, calls=(), greeting=None, judges=None, last="Goodbye."):
         (sample,) = load(case(f"{CALLER}, {checks}", WORLD))
         turns = [Utterance(transcript=each, asked=Turn((), GOAL)) for each in replies]
-        turns.append(Utterance(transcript="Goodbye.", asked=Turn((), "Bye."), tool_calls=calls, ending=ending))
+        turns.append(Utterance(transcript=last, asked=Turn((), "Bye."), tool_calls=calls, ending=ending))
         if greeting:
             turns.insert(0, Utterance(transcript="Yes?", asked=Turn((), GOAL), greeting=Utterance(transcript=greeting)))
         context = ScoringContext(MeasureSettings(), None, judges or Scripted(0))
@@ -138,6 +138,11 @@ STATE = "state: {day: Tuesday}"
 )
 def test_a_call_passes_only_if_it_was_understood_and_came_to_its_end(broken, checks, ending, reply, expected):
     assert broken(checks, ending, reply) == expected
+
+
+@pytest.mark.parametrize(("by", "expected"), [("caller", []), ("agent", ["replies"])])
+def test_only_the_callers_goodbye_may_get_a_sound_with_no_words(broken, by, expected):
+    assert broken(STATE, Ending(by, state=MOVED), "Done.", last="") == expected
 
 
 def test_a_lost_call_in_which_the_caller_guessed_is_not_the_agents(broken):
@@ -187,4 +192,4 @@ def test_the_checks_of_a_call_change_only_with_their_version(load):
     ]
     responses = [Response(sample, (Utterance(ending=end),), False) for sample in samples for end in ends]
     outputs = [[*endings.check_state(each), *endings.check_ending(each, [])] for each in responses]
-    assert_unchanged(endings.VERSION, outputs, "calls/1 9a08d9b7dbacced0")
+    assert_unchanged(endings.VERSION, outputs, "calls/1 9a08d9b7dbacced0\ncalls/2 9a08d9b7dbacced0")
