@@ -11,6 +11,7 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from perf.watching import Watched, watch
 from pytest_spokenbench.audio.synthesis import DEFAULT_VOICES, speak
@@ -63,29 +64,39 @@ def _replies(name: str) -> list[str]:
     ]
 
 
-def _case(number: int) -> dict[str, object]:
-    name = _NAMES[number]
+def caller(number: int) -> dict[str, object]:
+    """A case's `caller`, which shares no sentence that has a fact with the others."""
+    name = _NAMES[number % len(_NAMES)]
     knows = {"booking code": f"B{317 + 41 * number}", "date of birth": f"{number + 2} May {1970 + number}"}
     goal = f"This is {name}. I would like to move my appointment to Tuesday."
-    return {"id": name, "caller": {"goal": goal, "knows": knows}, "state": {"day": "Tuesday"}}
+    return {"goal": goal, "knows": knows}
+
+
+def run_suite(project: Path, model: str, suite: dict[str, object]) -> tuple[Watched, list[dict[str, Any]]]:
+    """Runs a suite with default options and an empty cache, and gives its records."""
+    (project / "bench").mkdir(parents=True)
+    (project / "bench/test_suite.py").write_text("from pytest_spokenbench.bench.test_suite import *\n")
+    (project / "pytest.ini").write_text("[pytest]\n")
+    (project / "suite.yaml").write_text(json.dumps(suite))
+    (project / "cache").mkdir()
+    (cache_dir() / "whisper").mkdir(parents=True, exist_ok=True)
+    for converted in (each for each in cache_dir().iterdir() if each.name not in ("measurements", "speech")):
+        (project / "cache" / converted.name).symlink_to(converted)
+    command = [sys.executable, "-m", "pytest", "bench", "-q", f"--model={model}", "--data=suite.yaml", "--out=run"]
+    watched = watch(command, project, {**os.environ, "SPOKENBENCH_CACHE": str(project / "cache")})
+    return watched, list(map(json.loads, (project / "run/samples.jsonl").read_text().splitlines()))
 
 
 def _run(project: Path, calls: int) -> tuple[Watched, int, list[float]]:
     """A run with an empty cache, its number of turns, and each wait between a reply and the caller's next words."""
-    (project / "bench").mkdir(parents=True)
-    (project / "bench/test_suite.py").write_text("from pytest_spokenbench.bench.test_suite import *\n")
-    (project / "pytest.ini").write_text("[pytest]\n")
+    project.mkdir()
     (project / "clinic.py").write_text(_WORLD)
     (project / "instant.py").write_text(_AGENT)
-    (project / "suite.yaml").write_text(json.dumps({"world": "clinic:Clinic", "cases": [*map(_case, range(calls))]}))
     scripts = [[(text, str(speak(text, DEFAULT_VOICES["en"]))) for text in _replies(name)] for name in _NAMES[:calls]]
     (project / "replies.json").write_text(json.dumps(scripts))
-    (project / "cache").mkdir()
-    (cache_dir() / "whisper").mkdir(parents=True, exist_ok=True)
-    (project / "cache/whisper").symlink_to(cache_dir() / "whisper")
-    command = [sys.executable, "-m", "pytest", "bench", "-q", "--model=instant", "--data=suite.yaml", "--out=run"]
-    watched = watch(command, project, {**os.environ, "SPOKENBENCH_CACHE": str(project / "cache")})
-    turns = sum(len(json.loads(line)["turns"]) for line in (project / "run/samples.jsonl").read_text().splitlines())
+    cases = [{"id": f"call-{number}", "caller": caller(number), "state": {"day": "Tuesday"}} for number in range(calls)]
+    watched, records = run_suite(project, "instant", {"world": "clinic:Clinic", "cases": cases})
+    turns = sum(len(record["turns"]) for record in records)
     return watched, turns, [float(each) for each in (project / "gaps.txt").read_text().split()]
 
 

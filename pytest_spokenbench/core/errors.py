@@ -29,5 +29,9 @@ class SessionLost(Unscored):
     """A service's session ended in mid-dialogue. The dialogue is asked again from its first turn."""
 
 
+class CallerTooSlow(Unscored):
+    """An agent hung up without a further word, while our caller was long in going on."""
+
+
 class Skipped(SampleError):
     """The model cannot take the sample, or a measuring model is not configured. The message names the option."""

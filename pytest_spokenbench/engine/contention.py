@@ -1,17 +1,59 @@
-"""Keeps our own scoring out of the model's latency."""
+"""Keeps our own work out of the model's latency."""
 
 import asyncio
 import socket
-from collections import Counter
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from functools import partial
 from urllib.parse import urlsplit
 
 from pytest_spokenbench.core.gpu import hardware_name
+from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.core.settings import ModelSettings, Settings
 from pytest_spokenbench.measure.service.queue import MeasurementQueue
 from pytest_spokenbench.models.lookup import DIALLED, REPLAY, SERVED
 from pytest_spokenbench.providers.access import base_url_of
+
+
+class Alternation:
+    """Lets work of two kinds take turns. Any amount of one kind may be under way at once.
+
+    Work that arrives while the other kind waits goes into the next turn, so that neither kind starves.
+    """
+
+    def __init__(self) -> None:
+        self._kind = True
+        """Whose turn it is."""
+        self._inside: set[asyncio.Future[None]] = set()
+        self._waiting: dict[asyncio.Future[None], bool] = {}
+
+    @asynccontextmanager
+    async def turn(self, kind: bool) -> AsyncIterator[Callable[[], None]]:
+        """Waits until none of the other kind is under way. It gives a function that ends the turn early."""
+        admitted = asyncio.get_running_loop().create_future()
+        self._waiting[admitted] = kind
+        try:
+            self._admit()
+            await admitted
+            yield partial(self._leave, admitted)
+        finally:
+            self._leave(admitted)
+
+    def _leave(self, admitted: "asyncio.Future[None]") -> None:
+        self._inside.discard(admitted)
+        self._waiting.pop(admitted, None)
+        self._admit()
+
+    def _admit(self) -> None:
+        if not self._inside:
+            self._kind = next(iter(self._waiting.values()), self._kind)
+        elif any(kind != self._kind for kind in self._waiting.values()):
+            return
+        for admitted in [each for each, kind in self._waiting.items() if kind == self._kind]:
+            del self._waiting[admitted]
+            self._inside.add(admitted)
+            if not admitted.cancelled():
+                admitted.set_result(None)
 
 
 class Contention:
@@ -20,53 +62,44 @@ class Contention:
     def __init__(self, queue: MeasurementQueue, *, keeps_apart: bool) -> None:
         self.keeps_apart = keeps_apart
         self._queue = queue
-        self._inside = 0
-        self._replying = True
-        """Whose turn it is."""
-        self._waiting: Counter[bool] = Counter()
-        self._turn_changed = asyncio.Condition()
+        self._turns = Alternation()
 
-    @asynccontextmanager
-    async def step(self, *, replying: bool) -> AsyncIterator[None]:
+    def step(self, *, replying: bool) -> AbstractAsyncContextManager[object]:
         """Surrounds one step. If the two kinds are kept apart, it first waits until none of the other is under way."""
-        if self.keeps_apart:
-            await self._enter(replying)
-        try:
-            yield
-        finally:
-            if self.keeps_apart:
-                await self._leave()
+        return self._turns.turn(replying) if self.keeps_apart else nullcontext()
 
     def without_measuring(self) -> AbstractAsyncContextManager[None]:
         """A context in which no measuring model is loaded."""
         return self._queue.unloaded()
 
-    async def _enter(self, replying: bool) -> None:
-        """Wait for the turn of this kind of step.
 
-        A step that arrives while the other kind waits goes into the next turn, so that neither kind starves.
-        """
-        async with self._turn_changed:
-            if not self._inside and not self._waiting.total():
-                self._replying = replying
-            if self._replying != replying or self._waiting[not replying]:
-                await self._wait_for_turn(replying)
-            self._inside += 1
+class CallContention:
+    """Keeps our own work within a call, such as hearing and speaking, out of the model's latency in another.
 
-    async def _wait_for_turn(self, replying: bool) -> None:
-        self._waiting[replying] += 1
-        try:
-            await self._turn_changed.wait()
-            await self._turn_changed.wait_for(lambda: self._replying == replying)
-        finally:
-            self._waiting[replying] -= 1
+    `open_lines` says that the model holds its calls in real time. They then go on while we work, and we keep still
+    only from when a caller begins to speak until the answer has begun.
+    """
 
-    async def _leave(self) -> None:
-        async with self._turn_changed:
-            self._inside -= 1
-            if not self._inside:
-                self._replying ^= bool(self._waiting[not self._replying])
-                self._turn_changed.notify_all()
+    def __init__(self, *, keeps_apart: bool, open_lines: bool) -> None:
+        self._keeps_apart = keeps_apart
+        self._open_lines = open_lines and keeps_apart
+        self._turns, self._samples = Alternation(), Alternation()
+
+    def our_turn(self) -> AbstractAsyncContextManager[object]:
+        """A context for our own work. It must not be entered twice over."""
+        return self._turns.turn(False) if self._keeps_apart else nullcontext()
+
+    def models_turn(self) -> AbstractAsyncContextManager[Callable[[], None]]:
+        """A context for one request to the model. It gives a function that lets our work go on before the answer."""
+        return self._turns.turn(True) if self._keeps_apart else nullcontext(lambda: None)
+
+    def staging(self) -> AbstractAsyncContextManager[object]:
+        """A context for speaking or degrading a sample's audio. A model that takes batches must not wait for that."""
+        return self.our_turn() if self._open_lines else nullcontext()
+
+    def holding(self, sample: Sample) -> AbstractAsyncContextManager[object]:
+        """A context for a whole sample. A live conversation is timed throughout, so no other line may wait for it."""
+        return self._samples.turn(sample.script is None) if self._open_lines else nullcontext()
 
 
 def shares_hardware(settings: Settings) -> bool:

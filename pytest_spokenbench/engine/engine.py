@@ -20,7 +20,7 @@ from pytest_spokenbench.engine import resume
 from pytest_spokenbench.engine.calls.conductors import Conductors
 from pytest_spokenbench.engine.calls.own import OwnCalls
 from pytest_spokenbench.engine.causes import Diagnoser
-from pytest_spokenbench.engine.contention import Contention, hardware_of, shares_hardware
+from pytest_spokenbench.engine.contention import CallContention, Contention, hardware_of, shares_hardware
 from pytest_spokenbench.engine.interactions import interaction_of
 from pytest_spokenbench.engine.measuring import open_measuring
 from pytest_spokenbench.engine.plan import Collection, Plan
@@ -252,12 +252,14 @@ class Engine:
         # With --unload-model, each of the two has the machine to itself anyway.
         keeps_apart = (in_real_time or is_shared) and not settings.model.unload
         contention = Contention(self._queue, keeps_apart=keeps_apart)
-        # Within a call we speak and listen between the replies. A service's line is open then, so it cannot be put off.
-        in_calls = Contention(self._queue, keeps_apart=keeps_apart and not responder.capabilities.served)
+        # A deployed agent may be on this machine whatever its address, as in a container or behind a tunnel.
+        open_lines = responder.capabilities.real_time
+        is_remote = responder.capabilities.served and not (is_shared or open_lines)
+        in_calls = CallContention(keeps_apart=keeps_apart and not is_remote, open_lines=open_lines)
         if isinstance(responder, RunningModel):
-            responder.while_asking = partial(in_calls.step, replying=True)
-        our_turn, get_ready = partial(in_calls.step, replying=False), partial(readiness.load_for_call, responder)
-        conductors = Conductors(scorer, settings.model, self._scratch, our_turn, get_ready)
+            responder.while_asking = in_calls.models_turn
+        get_ready = partial(readiness.load_for_call, responder)
+        conductors = Conductors(scorer, settings.model, self._scratch, in_calls, get_ready)
         steps = Steps(responder, scorer, store, self._manifest, unmeasurable, conductors, diagnoser)
         self._scheduler = Scheduler(plan, steps, tests, contention, unload=settings.model.unload)
         self._own_calls = OwnCalls(self._scheduler, steps)
@@ -297,8 +299,9 @@ class Engine:
 
     async def _finish(self, scheduler: Scheduler) -> list[str]:
         await self._end_selection(scheduler)
-        judges = self._context.judges.all
-        used = [{each.name: counts} for each in judges if any((counts := asdict(each.usage)).values())]
+        used = [
+            {name: counts} for name, usage in await self._context.usage() if any((counts := asdict(usage)).values())
+        ]
         self._manifest.add_usage(total_usage(used))
         self._manifest.manifest.devices.update(self._queue.devices)
         self._manifest.save()

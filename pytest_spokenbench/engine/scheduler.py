@@ -323,9 +323,10 @@ class Scheduler:
             return False
         priority.set(job.priority)
         try:
-            turn = (
-                self._steps.conductors.our_turn() if job.in_call else self._contention.step(replying=step == "respond")
-            )
+            if job.in_call:
+                turn = self._steps.conductors.contention.our_turn()
+            else:
+                turn = self._contention.step(replying=step == "respond")
             async with turn:
                 self._under_way[job.record.id, step] = None
                 await self._steps.take(step, job, self._sample_of(job))

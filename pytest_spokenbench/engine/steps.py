@@ -161,7 +161,8 @@ class Steps:
         if self._restore(job):
             return
         try:
-            reply = await (self._generate(sample, job) if job.conductor else self._ask(job, sample))
+            async with self.conductors.contention.holding(sample):
+                reply = await (self._generate(sample, job) if job.conductor else self._ask(job, sample))
         except Skipped:
             job.record = replace(job.record, declined=True)
             raise
@@ -172,7 +173,8 @@ class Steps:
             raise ModelFailed(reply.failure)
         response = Response.of(sample, reply.response.turns, reply.response.spoken)
         if sample.call:
-            await asyncio.to_thread(self._note_turns, job, response.sample)
+            async with self.conductors.contention.staging():
+                await asyncio.to_thread(self._note_turns, job, response.sample)
         job.record = self._with_replies(job.record, response)
         await self._measure(job, response, "respond")
 
@@ -185,7 +187,11 @@ class Steps:
         job.record = replace(job.record, turns=turns)
         with contextlib.ExitStack() as files:
             read = partial(self._read, job, sample, files)
-            heard = await (asyncio.to_thread(read) if questions.alters(sample) else with_media(sample, read))
+            if questions.alters(sample):
+                async with self.conductors.contention.staging():
+                    heard = await asyncio.to_thread(read)
+            else:
+                heard = await with_media(sample, read)
             return None if self._restore(job) else await self._reply_to(heard, job)
 
     def _note_turns(self, job: Job, held: Sample) -> None:

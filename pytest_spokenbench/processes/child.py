@@ -9,7 +9,7 @@ import re
 import signal
 import socket
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +34,8 @@ class Priority:
 
 priority: ContextVar[Priority] = ContextVar("priority", default=Priority())  # noqa: B039
 """The priority of the sample that the current task works on."""
+on_notice: ContextVar[Callable[[], None]] = ContextVar("on_notice", default=lambda: None)
+"""What to call when a process sends a notice about the current task's request, ahead of its answer."""
 
 
 class ProcessDied(Exception):
@@ -69,6 +71,7 @@ class _Connection:
         self._writer = writer
         self._calls = itertools.count()
         self._waiting: dict[int, asyncio.Future[Any]] = {}
+        self._on_notice: dict[int, Callable[[], None]] = {}
         self._death: ProcessDied | None = None
 
     @property
@@ -81,11 +84,12 @@ class _Connection:
             raise self._death
         call = next(self._calls)
         self._waiting[call] = asyncio.get_running_loop().create_future()
+        self._on_notice[call] = on_notice.get()
         try:
             self._writer.write(json.dumps({"call": call, **request}).encode() + b"\n")
             return await self._waiting[call]
         finally:
-            del self._waiting[call]
+            del self._waiting[call], self._on_notice[call]
 
     def take_output(self) -> str:
         if not (size := os.fstat(self._log).st_size):
@@ -111,7 +115,11 @@ class _Connection:
         with contextlib.suppress(ConnectionError):
             while (line := await reader.readline()).endswith(b"\n"):
                 answer = json.loads(line)
-                if (future := self._waiting.get(answer.pop("call"))) and not future.done():
+                if not (future := self._waiting.get(call := answer.pop("call"))) or future.done():
+                    continue
+                if "notice" in answer:
+                    self._on_notice[call]()
+                else:
                     future.set_result(answer)
 
     def _end(self, death: ProcessDied) -> None:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings, strategies
 
 from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings, Settings
-from pytest_spokenbench.engine.contention import Contention, shares_hardware
+from pytest_spokenbench.engine.contention import Alternation, Contention, shares_hardware
 from tests.support.project import STARTER
 
 DATA = ("--model=counter", "--data=data")
@@ -125,3 +125,23 @@ def test_the_two_kinds_of_step_take_turns_and_all_finish(workers):
         await asyncio.wait_for(asyncio.gather(*map(work, workers)), 20)
 
     asyncio.run(whole())
+
+
+def test_a_turn_that_is_ended_early_or_cancelled_holds_up_nothing():
+    turns, order = Alternation(), []
+
+    async def work(kind, name):
+        async with turns.turn(kind):
+            order.append(name)
+
+    async def whole():
+        async with turns.turn(True) as end_early:
+            given_up, ours, later = (asyncio.create_task(work(*each)) for each in ((False, 0), (False, 1), (True, 2)))
+            await asyncio.sleep(0)
+            assert not order
+            given_up.cancel()
+            end_early()
+            await asyncio.wait_for(asyncio.gather(ours, later), 20)
+
+    asyncio.run(whole())
+    assert order == [1, 2]

@@ -27,6 +27,7 @@ sys.addaudithook(stay_on_loopback)
 # ruff: noqa: E402
 import asyncio
 import gc
+import itertools
 import socket
 import threading
 import time
@@ -51,7 +52,7 @@ from pipecat.workers.runner import WorkerRunner
 
 RATE = 8000
 FOLDER, DELAY_S = Path(sys.argv[1]), float(sys.argv[2])
-app = FastAPI()
+app, calls = FastAPI(), itertools.count()
 
 
 class Recordings(FrameProcessor):
@@ -60,6 +61,8 @@ class Recordings(FrameProcessor):
     def __init__(self):
         super().__init__()
         self._turn, self._last_sound_s, self._answering = 0, 0.0, None
+        # A volume of its own keeps each call's transcripts out of the cache.
+        self._gain = 1 - next(calls) / 200
 
     async def process_frame(self, frame, direction):
         await super().process_frame(frame, direction)
@@ -82,7 +85,7 @@ class Recordings(FrameProcessor):
 
     async def _say(self):
         with wave.open(str(FOLDER / f"{self._turn}.wav")) as file:
-            pcm = file.readframes(file.getnframes())
+            pcm = (np.frombuffer(file.readframes(file.getnframes()), np.int16) * self._gain).astype(np.int16).tobytes()
         for frame in frames.TTSStartedFrame(), frames.TTSAudioRawFrame(pcm, RATE, 1), frames.TTSStoppedFrame():
             await self.push_frame(frame)
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from pytest_spokenbench.core.samples import Dataset, Sample
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.engine.calls.in_world import InWorld
-from pytest_spokenbench.engine.calls.line import OurTurn
 from pytest_spokenbench.engine.calls.simulated import SimulatedCall
+from pytest_spokenbench.engine.contention import CallContention
 from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.models.pool.dialogue import Conductor
 from pytest_spokenbench.world.running import open_world
@@ -24,16 +24,17 @@ class Conductors:
         scorer: Scorer,
         settings: ModelSettings,
         scratch: Path,
-        our_turn: OurTurn,
+        contention: CallContention,
         get_ready: Callable[[Dataset], Awaitable[None]],
     ) -> None:
         """`get_ready` loads what must not be loaded while a line is open."""
         self._get_ready = get_ready
         self.settings = settings
         self.scratch = scratch
-        self.our_turn = our_turn
+        self.contention = contention
         self._scorer = scorer
         self._server = asyncio.Lock()
+        self._ready: set[str] = set()
 
     @asynccontextmanager
     async def of(self, sample: Sample, log: list[str], own: Conductor | None) -> AsyncIterator[Conductor | None]:
@@ -43,10 +44,13 @@ class Conductors:
         """
         conductor = own
         if sample.call:
-            await self._get_ready(sample.dataset)
-            conductor = own or SimulatedCall(sample, self._scorer, self.our_turn, self.settings.seed, log)
+            if sample.dataset.key not in self._ready:
+                async with self.contention.our_turn():
+                    await self._get_ready(sample.dataset)
+                self._ready.add(sample.dataset.key)
+            conductor = own or SimulatedCall(sample, self._scorer, self.contention, self.settings.seed, log)
         if sample.world:
             new_world = partial(open_world, sample.world, self.scratch, self.settings.timeout_s, log)
-            conductor = InWorld(sample, new_world, conductor)
+            conductor = InWorld(sample, new_world, self.contention, conductor)
         async with self._server if conductor and conductor.alone else nullcontext():
             yield conductor

@@ -1,12 +1,13 @@
 """Holds a dialogue in a new world, and notes how the world's state changed."""
 
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 
 from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.samples import Ending, Sample, Utterance
+from pytest_spokenbench.engine.contention import CallContention
 from pytest_spokenbench.models.pool.dialogue import Attempt, AudioPath, Conductor, Dialogue
 from pytest_spokenbench.models.pool.redacting import state_without_keys
 from pytest_spokenbench.world.changes import state_change, why_untestable
@@ -20,19 +21,23 @@ class InWorld:
         self,
         sample: Sample,
         open_world: Callable[[], AbstractAsyncContextManager[RunningWorld]],
+        contention: CallContention,
         inner: Conductor | None,
     ) -> None:
         assert sample.world is not None
         self._sample = sample
         self._world = sample.world
         self._open_world = open_world
+        self._contention = contention
         self._inner = inner
         self.alone = not sample.world.tools
         """A server's state is shared, so another call's changes would be taken for this one's."""
 
     async def hold(self, talk: Dialogue, audio_path: AudioPath, as_written: Attempt) -> list[Utterance]:
-        async with self._open_world() as world:
-            before = await world.state()
+        async with AsyncExitStack() as stack:
+            async with self._contention.our_turn():
+                world = await stack.enter_async_context(self._open_world())
+                before = await world.state()
             if problem := why_untestable(self._world.state, before):
                 raise Unscored(problem)
             talk.functions = dict.fromkeys(self._world.tools, world.run_tool)

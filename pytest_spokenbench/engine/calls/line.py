@@ -1,8 +1,7 @@
 """The caller's end of a call, whoever chooses its words: the simulated caller, or a user's test."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,45 +12,52 @@ from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.models.host.messages import PartFields
 from pytest_spokenbench.models.pool.dialogue import AudioPath, Dialogue
 
-OurTurn = Callable[[], AbstractAsyncContextManager[None]]
-"""Gives a context for our own work within a call, which must not slow the model's reply in another."""
 _LOGGED_CHARS = 300
 
 
-class Line:
-    """Speaks each turn in the sample's voice and under its condition, and keeps the replies."""
+class Question(NamedTuple):
+    """A turn that is ready to be put to the model."""
 
-    def __init__(
-        self, talk: Dialogue, audio_path: AudioPath, sample: Sample, scorer: Scorer, our_turn: OurTurn
-    ) -> None:
+    turn: Turn
+    parts: list[PartFields]
+
+
+class Line:
+    """Speaks each turn in the sample's voice and under its condition, and keeps the replies.
+
+    `prepare` and `hear` are our own work, which belongs in `CallContention.our_turn`.
+    """
+
+    def __init__(self, talk: Dialogue, audio_path: AudioPath, sample: Sample, scorer: Scorer) -> None:
         self.replies: list[Utterance] = []
         self._talk = talk
         self._audio_path = audio_path
         self._sample = sample
         self._scorer = scorer
-        self._our_turn = our_turn
         self._story: list[str] = []
 
-    async def say(self, turn: Turn) -> Utterance:
-        """The model's reply to one more turn."""
-        self._story.append(f"Caller: {turn.question or '(a recording)'}")
+    async def prepare(self, turn: Turn) -> Question:
+        """Makes the audio of the next turn."""
         if any(part.kind == "keys" for part in turn.inputs) and not self._talk.model.takes_keys:
             raise Skipped('the caller presses keys, and the model does not declare "keys" in `inputs`')
-        async with self._our_turn():
-            question = await asyncio.to_thread(self._staged, turn)
-        await self._talk.take_turn(question, last_turn=False)
-        reply = await self._talk.end_turn(self._audio_path(len(self.replies)))
-        self.replies.append(replace(reply, asked=turn))
-        return self.replies[-1]
+        return Question(turn, await asyncio.to_thread(self._staged, turn))
+
+    async def say(self, question: Question) -> Utterance:
+        """The model's reply to one more turn."""
+        self._story.append(f"Caller: {question.turn.question or '(a recording)'}")
+        await self._talk.take_turn(question.parts, last_turn=False)
+        return await self._keep_reply(question.turn)
+
+    async def listen_on(self) -> Utterance:
+        """The latest reply, with whatever an agent on an open line adds to it while the caller keeps silent."""
+        await self._talk.listen_on()
+        return await self._keep_reply(self.replies.pop().asked)
 
     async def hear(self, reply: Utterance) -> str:
         """The transcript of a reply or of the greeting. Scoring later finds it in the cache."""
-        async with self._our_turn():
-            transcript = (
-                await self._scorer.heard(reply, self._sample, spoken=not self._talk.model.text_only)
-            ).transcript
-        self._story.append(f"Agent: {transcript}")
-        return transcript
+        heard = await self._scorer.heard(reply, self._sample, spoken=not self._talk.model.text_only)
+        self._story.append(f"Agent: {heard.transcript}")
+        return heard.transcript
 
     def ended(self, ending: Ending) -> list[Utterance]:
         return [*self.replies[:-1], replace(self.replies[-1], ending=ending)]
@@ -59,6 +65,11 @@ class Line:
     def story(self) -> str:
         """What has been said, for the log of a call that broke off and so has no turns in its record."""
         return "".join(f"{one_line(each, _LOGGED_CHARS)}\n" for each in self._story)
+
+    async def _keep_reply(self, asked: Turn | None) -> Utterance:
+        reply = await self._talk.end_turn(self._audio_path(len(self.replies)))
+        self.replies.append(replace(reply, asked=asked))
+        return self.replies[-1]
 
     def _staged(self, turn: Turn) -> list[PartFields]:
         if all(part.kind == "keys" for part in turn.inputs):

@@ -92,12 +92,16 @@ class _OwnCall:
                 "call cannot be begun again. With --concurrency=1, a call answers for itself alone"
             )
         self._has_begun = True
-        line = Line(talk, audio_path, self._sample, self._steps.scorer, self._steps.conductors.our_turn)
+        line = Line(talk, audio_path, self._sample, self._steps.scorer)
+        our_turn = self._steps.conductors.contention.our_turn
         talk.functions = dict.fromkeys(self._functions, self._run_in_test)
         greeting = await talk.greet()
-        self._events.put_nowait(CallEvent(greeting=await line.hear(greeting) if greeting else None))
+        async with our_turn():
+            self._events.put_nowait(CallEvent(greeting=await line.hear(greeting) if greeting else None))
         while isinstance(request := await self._requests.get(), Say):
-            await line.say(request.turn)
+            async with our_turn():
+                question = await line.prepare(request.turn)
+            await line.say(question)
             self._turns.append(self._steps.so_far(self._job, self._sample, line.replies))
             self._events.put_nowait(CallEvent(reply=self._turns[-1].record))
         if not line.replies:

@@ -74,6 +74,7 @@ class RespondRequest(NumberedRequest):
     """Reply to a user's turn or to the results of tools, and write the reply's audio to `audio_file`.
 
     With no messages, it asks for a greeting. With the assistant's message last, the user listens on in silence.
+    The host may send `{"notice": true}` ahead of the answer, once the rest of the reply is not timed.
     """
 
     op: Literal["respond"]

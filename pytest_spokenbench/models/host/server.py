@@ -132,6 +132,7 @@ class HostServer:
 
     def _respond(self, request: RespondRequest) -> None:
         pending = Conversation(request) if "script" in request else PendingReply(request)
+        pending.send_notice = lambda: self._send(request, {"notice": True})
         current.set(pending)
         try:
             self._caller.respond(pending)

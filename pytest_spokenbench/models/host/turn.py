@@ -47,6 +47,13 @@ def set_times(audio_at_s: float, total_s: float) -> None:
         pending.set_times(audio_at_s, total_s)
 
 
+def free_the_machine() -> None:
+    """Tell the engine that the rest of this reply is not timed, so that its own work may go on meanwhile."""
+    pending = current.get()
+    if pending is not None:
+        pending.send_notice()
+
+
 def close_with_dialogue(closer: Callable[[], Awaitable[None]]) -> None:
     """Have this awaited when the dialogue ends or fails, in place of any that was given before. It must not raise."""
     pending = current.get()
@@ -75,6 +82,7 @@ class PendingReply:
         self.takes_calls = False
         """Whether the model declares tools. If not, a reply's `tool_calls` are not read."""
         self.closer: Callable[[], Awaitable[None]] | None = None
+        self.send_notice: Callable[[], None] = lambda: None
         self.begin()
 
     def begin(self) -> None:

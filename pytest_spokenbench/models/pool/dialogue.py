@@ -94,6 +94,10 @@ class Dialogue:
         await self._take_rounds(str(self._turns), last_turn=last_turn)
         self._turns += 1
 
+    async def listen_on(self) -> None:
+        """Keep silent on an open line, and add what the agent goes on to say to its reply."""
+        await self._add_rounds(f"{self._turns - 1}.more", last_turn=False)
+
     async def end_turn(self, path: Path) -> Utterance:
         """All that the model said and called in this turn, with its audio as a WAV file at `path`."""
         reply = await self._utterance(path)
@@ -120,6 +124,9 @@ class Dialogue:
         self.calls: list[ToolCall] = []
         self._total_s = 0.0
         self._cut_by: str | None = None
+        await self._add_rounds(name, last_turn=last_turn)
+
+    async def _add_rounds(self, name: str, *, last_turn: bool) -> None:
         self._is_open = True
         # The host ends a turn that has too many rounds.
         for round_number in itertools.count():
@@ -202,7 +209,7 @@ class Dialogue:
 
     def _add_text(self, text: str) -> None:
         before = self.text or ""
-        self.text = before + " " * bool(before[-1:].strip() and text[:1].strip()) + text
+        self.text = f"{before} {text}" if before[-1:].strip() and text[:1].strip() else before + text
         if len(self.text) > MAX_REPLY_CHARS:
             raise ModelFailed(f"the reply's text is over the limit of {MAX_REPLY_CHARS:,} characters")
 

@@ -9,7 +9,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.core.errors import ModelFailed, SessionLost, Skipped, SpokenbenchError, StopRun, Unscored
+from pytest_spokenbench.core.errors import (
+    CallerTooSlow,
+    ModelFailed,
+    SessionLost,
+    Skipped,
+    SpokenbenchError,
+    StopRun,
+    Unscored,
+)
 from pytest_spokenbench.core.gpu import is_out_of_memory, set_up_fault
 from pytest_spokenbench.core.samples import Response, Sample
 from pytest_spokenbench.core.settings import ModelSettings
@@ -20,13 +28,13 @@ from pytest_spokenbench.models.pool.dialogue import AudioPath, Conductor, Dialog
 from pytest_spokenbench.models.pool.redacting import without_keys
 from pytest_spokenbench.models.pool.replicas import ModelHost, ReplicaPool
 from pytest_spokenbench.models.pool.staging import Conversions, Stager
-from pytest_spokenbench.processes.child import ProcessDied
+from pytest_spokenbench.processes.child import ProcessDied, on_notice
 
 _GRACE_S = 0.1
 _SESSION_TRIES = 3
 _HANG_UP_S = 10
 _NOT_THE_MODEL: dict[str, type[SpokenbenchError]] = {
-    error.__name__: error for error in (Unscored, SessionLost, Skipped, StopRun)
+    error.__name__: error for error in (Unscored, CallerTooSlow, SessionLost, Skipped, StopRun)
 }
 
 
@@ -50,8 +58,9 @@ class RunningModel:
     ) -> None:
         self.free_our_memory: Callable[[], AbstractAsyncContextManager[None] | None] = lambda: None
         """Gives a context in which no measuring model is on the model's GPU, or None if there never was one."""
-        self.while_asking: Callable[[], AbstractAsyncContextManager[None]] = nullcontext
-        """Gives a context for each request to the model, which may wait for the model to have the machine."""
+        self.while_asking: Callable[[], AbstractAsyncContextManager[Callable[[], None]]]
+        self.while_asking = lambda: nullcontext(lambda: None)
+        """Gives a context for each request, which waits for the model to have the machine and can hand it back."""
         self.capabilities = ModelCapabilities()
         self.spoken = True
         self.capacity = 1
@@ -162,7 +171,8 @@ class RunningModel:
     async def _ask(self, host: ModelHost, request: RespondRequest, log: list[str]) -> ReplyFields:
         """Get the reply to one turn, or raise the error that the host reports. The model's output goes to `log`."""
         try:
-            async with self.while_asking():
+            async with self.while_asking() as hand_back:
+                on_notice.set(hand_back)
                 answer = await self._call_with_time_limit(host, request)
         except ProcessDied:
             if host in self._killed_hosts:

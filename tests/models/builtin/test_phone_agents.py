@@ -284,7 +284,6 @@ def test_a_real_pipecat_pipeline_passes_a_suite_and_its_greeting_is_no_answer(wa
 
 
 @pytest.mark.models
-@pytest.mark.slow
 @pytest.mark.parametrize(("saves", "score"), [(True, 100), (False, 0)])
 def test_a_simulated_caller_changes_the_state_on_the_agents_server(warm_project, saves, score):
     lines = ("Hello, how can I help you?", "What is your booking code?", "I have moved your appointment. Goodbye.")

@@ -15,7 +15,7 @@ from websockets.asyncio.client import unix_connect
 from websockets.asyncio.server import unix_serve
 
 from pytest_spokenbench.audio import Clip
-from pytest_spokenbench.core.errors import ModelFailed, SessionLost, Unscored
+from pytest_spokenbench.core.errors import CallerTooSlow, ModelFailed, SessionLost, Unscored
 from pytest_spokenbench.models.builtin.phone import agent
 from pytest_spokenbench.models.builtin.phone.call import Call
 from pytest_spokenbench.models.builtin.phone.framing import Audio, Invalid, PcmFraming, TwilioFraming, mu_law_tables
@@ -274,18 +274,61 @@ def test_an_agent_that_hangs_up_is_heard_to_its_last_word():
     assert (after.clip, after.hung_up) == (None, True)
 
 
-def test_a_hang_up_while_our_caller_is_slow_is_not_the_agents_fault():
+@pytest.mark.parametrize("is_last", [False, True])
+@pytest.mark.parametrize(("speaks", "error"), [(False, CallerTooSlow), (True, Unscored)])
+def test_a_hang_up_while_our_caller_is_slow_is_not_the_agents_fault(is_last, speaks, error):
     async def script(peer):
-        await asyncio.sleep(15)
+        await asyncio.sleep(12)
+        await peer.say(speech(MORE) if speaks else silence(1))
+        await asyncio.sleep(3)
         await peer.socket.close()
 
     async def caller(call):
         await call.greeting(200)
         await asyncio.sleep(10)
-        await ask(call)
+        await ask(call, is_last=is_last)
 
-    with pytest.raises(Unscored, match="hung up while our caller took"):
+    with pytest.raises(Unscored, match="hung up while our caller took") as raised:
         dial(script, caller)
+    assert raised.type is error
+
+
+@pytest.mark.parametrize(("delay_s", "freed_s"), [(0.8, 0.8), (7, 7), (15, 10), (60, 10)])
+def test_other_calls_may_go_on_once_the_answer_has_begun_or_is_long_overdue(delay_s, freed_s):
+    async def script(peer):
+        await peer.question(delay_s)
+        await peer.say(*[speech(ANSWER)] * 5)
+
+    async def caller(call):
+        await call.greeting(200)
+        times = []
+        await call.say(
+            question(), "", 200, is_last=False, timed=lambda: times.append(asyncio.get_running_loop().time())
+        )
+        return times[0]
+
+    freed_at, peer = dial(script, caller)
+    assert -FRAME < freed_at - peer.last_sound - freed_s < 0.7
+
+
+@pytest.mark.parametrize(("gap_s", "is_heard"), [(5, True), (9, True), (11, False)])
+def test_the_caller_listens_on_after_a_holding_line(gap_s, is_heard):
+    async def script(peer):
+        await peer.question()
+        await peer.say(speech(MORE))
+        await asyncio.sleep(seconds(MORE) + gap_s)
+        await peer.say(speech(ANSWER))
+
+    async def caller(call):
+        first = await one_question(call)
+        await asyncio.sleep(3)
+        return first, await call.listen_on(200)
+
+    (first, more), _ = dial(script, caller)
+    assert (more.clip is not None) == is_heard
+    if is_heard:
+        assert more.clip.duration_s == pytest.approx(seconds(ANSWER) + EDGES, abs=0.05)
+        assert first.total_s + more.total_s == pytest.approx(0.8 + seconds(MORE) + gap_s, abs=FRAME)
 
 
 @pytest.mark.parametrize(

@@ -78,16 +78,23 @@ class PhoneAgent(ServiceClient):
         speech_in(audio.Clip(np.sin(np.arange(protocol.rate, dtype=np.float32))[:, None], protocol.rate))
 
     async def respond(self, conversation: Sequence[Message]) -> AsyncIterator[Reply]:
-        """With no messages, dials and gives the greeting. Otherwise says the last message, and gives the reply."""
+        """Says the user's last message, and gives the reply.
+
+        With no messages, it dials and gives the greeting. With the agent's own message last, it listens on.
+        """
         left_s = _countdown(turn.time_limit_s())
         if not conversation:
+            turn.free_the_machine()
             call = await self._dial()
             said = await call.greeting(left_s())
+        elif (asked := conversation[-1]).role == "user":
+            call = conversation[0].state
+            words = await asyncio.to_thread(audio.read, Path(asked.audio)) if asked.audio else None
+            said = await call.say(words, asked.keys, left_s(), is_last=turn.is_last(), timed=turn.free_the_machine)
         else:
-            call, asked = conversation[0].state, conversation[-1]
-            path = asked.audio if asked.role == "user" else None
-            words = await asyncio.to_thread(audio.read, Path(path)) if path else None
-            said = await call.say(words, asked.keys, left_s(), is_last=turn.is_last())
+            turn.free_the_machine()
+            call = conversation[0].state
+            said = await call.listen_on(left_s())
         frames = said.clip.frames if said.clip else None
         yield Reply(frames, self.input_rate, state=call, hung_up=said.hung_up)
         turn.set_times(_audio_start_s(said), said.total_s)

@@ -2,11 +2,12 @@
 
 import asyncio
 import math
+from collections.abc import Callable
 from concurrent.futures import Executor
 from typing import NamedTuple
 
 from pytest_spokenbench.audio.clip import Clip, join
-from pytest_spokenbench.core.errors import ModelFailed, Unscored
+from pytest_spokenbench.core.errors import CallerTooSlow, ModelFailed, Unscored
 from pytest_spokenbench.core.samples import Span
 from pytest_spokenbench.measure.voice_activity import joined, speech_in
 from pytest_spokenbench.models.builtin.phone.lag import lagged
@@ -21,6 +22,9 @@ _BREATH_S = 0.5
 _LEAD_S, _TAIL_S = 0.1, 0.2
 """What a reply's audio keeps before and after the speech."""
 _SCAN_EVERY_S, _CONTEXT_S = 2.0, 1.0
+_SCAN_FOR_ANSWER_S = 0.4
+_LONGEST_HUSH_S = 10.0
+"""For how long after a question the other calls' callers keep still, so that they do not slow its answer."""
 _LOOK_AHEAD_S = 10.0
 _SETTLING_S = 0.2
 """Speech that began this recently may be too short to be detected, or still unread."""
@@ -67,7 +71,7 @@ class Call:
         self._speech: list[Span] = []
         """What the agent has said since its last turn was handed back."""
         self._noise = NoiseFloor()
-        self._scanned_s = self._turn_ended_s = 0.0
+        self._scanned_s = self._turn_ended_s = self._timed_to_s = 0.0
 
     async def greeting(self, limit_s: float) -> Said:
         """What the agent says when it answers the call."""
@@ -79,17 +83,28 @@ class Call:
             )
         return self._hand_back(0.0)
 
-    async def say(self, words: Clip | None, keys: str, limit_s: float, *, is_last: bool) -> Said:
-        """Says the words, presses the keys, and gives the agent's reply. With neither, the caller listens on."""
+    async def say(
+        self, words: Clip | None, keys: str, limit_s: float, *, is_last: bool, timed: Callable[[], None] = lambda: None
+    ) -> Said:
+        """Says the words, presses the keys, and gives the agent's reply.
+
+        `timed` is called as soon as the answer has begun, or is too late to be waited for by other calls.
+        """
         line, patience = self.line, self._patience
         if words and words.duration_s > limit_s / 2:
             raise Unscored(f"the question takes {words.duration_s:.0f} s to say. Raise --timeout-per-reply")
         deadline_s = line.now_s + limit_s
         last_word_s = await self._last_word_s(words) if words else 0.0
-        await self._wait_for_turn(0.0, 0.0, min(_YIELD_S, patience.pause_s), deadline_s)
+        overdue = asyncio.get_running_loop().call_later(_LONGEST_HUSH_S, timed)
+        try:
+            await self._wait_for_turn(0.0, 0.0, min(_YIELD_S, patience.pause_s), deadline_s)
+        finally:
+            overdue.cancel()
         if line.ended_s is not None:
-            if not is_last and (silent_s := line.ended_s - self._turn_ended_s) > _SLOW_CALLER_S:
-                raise Unscored(f"the agent hung up while our caller took over {silent_s:.0f} s to go on")
+            if (silent_s := line.ended_s - self._turn_ended_s) > _SLOW_CALLER_S:
+                # Words that it said meanwhile go unchecked, so that call must not pass.
+                error = Unscored if self._speech else CallerTooSlow
+                raise error(f"the agent hung up while our caller took over {silent_s:.0f} s to go on")
             return self._hand_back(line.ended_s)
 
         start_s = line.say(words.pcm16() if words else b"")
@@ -97,6 +112,8 @@ class Call:
         if keys:
             asked_s = end_s = line.press(keys, end_s)
         await line.wait_until(end_s)
+        await self._wait_for_answer(asked_s, min(asked_s + min(patience.answer_s, _LONGEST_HUSH_S), deadline_s))
+        timed()
         await self._wait_for_turn(asked_s, patience.answer_s, patience.pause_s, deadline_s)
         answer = self._speech_since(asked_s)
         if is_last and answer and answer[-1][1] - answer[0][0] < _HOLDING_LINE_S:
@@ -107,11 +124,24 @@ class Call:
         self._require_punctuality(start_s, asked_s)
         return self._hand_back(asked_s)
 
+    async def listen_on(self, limit_s: float) -> Said:
+        """What the agent adds to a holding line. Its times count from where those of that line ended."""
+        pause_s = self._patience.pause_s
+        more_s = (_HOLDING_PAUSES - 1) * pause_s
+        await self._wait_for_turn(self._turn_ended_s, more_s, pause_s, self.line.now_s + limit_s)
+        return self._hand_back(self._timed_to_s)
+
     async def _last_word_s(self, words: Clip) -> float:
         """Where the speech in a question ends. In one without speech, such as a tune, it is where the sound does."""
         if speech := await self._detect(words):
             return speech[-1][1]
         return words.duration_s - (Clip(words.frames[::-1], words.rate).onset_s() or 0.0)
+
+    async def _wait_for_answer(self, asked_s: float, until_s: float) -> None:
+        line = self.line
+        while line.ended_s is None and line.now_s < until_s and not self._speech_since(asked_s):
+            await line.wait_until(min(line.now_s + _SCAN_FOR_ANSWER_S, until_s) + 1e-3)
+            await self._scan(line.now_s)
 
     async def _wait_for_turn(self, asked_s: float, answer_s: float, pause_s: float, deadline_s: float) -> None:
         """Waits up to `answer_s` for speech after `asked_s`, and then until the agent is silent for `pause_s`."""
@@ -190,6 +220,7 @@ class Call:
         # An early start is as far from the mark as a late one, so it earns nothing.
         first_s = abs(line.audible_s(start_s) - asked_s)
         total_s = max(first_s, line.arrived_s(math.nextafter(end_s, 0)) - asked_s)
+        self._timed_to_s = asked_s + total_s
         kept, lead_s = [*stretches[: -len(timed)], (start_s, end_s)], min(_LEAD_S, first_s)
         clip = join([line.heard(max(0.0, start - lead_s), end + _TAIL_S) for start, end in kept])
         return Said(clip, first_s, total_s, hung_up)
