@@ -16,7 +16,8 @@ from msgspec.structs import replace
 
 from pytest_spokenbench import Reply, audio
 from pytest_spokenbench.core.errors import Unscored
-from pytest_spokenbench.core.samples import Sample, Timeline, Utterance
+from pytest_spokenbench.core.responses import Timeline, Utterance
+from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.models.host.cueing import FRAME_S
 

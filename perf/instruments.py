@@ -26,7 +26,8 @@ from pytest_spokenbench.audio.synthesis import Voice
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.uro import rules
 from pytest_spokenbench.core.errors import Unscored
-from pytest_spokenbench.core.samples import Dataset, Response, Sample, Turn, Utterance
+from pytest_spokenbench.core.responses import Response, Utterance
+from pytest_spokenbench.core.samples import Dataset, Sample, Turn
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
 from pytest_spokenbench.files.text import read_rows

@@ -20,17 +20,8 @@ if TYPE_CHECKING:
     from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard
     from pytest_spokenbench.core.errors import InputError, Skipped, StopRun, Unscored
     from pytest_spokenbench.core.records import Aggregate, Record
-    from pytest_spokenbench.core.samples import (
-        Dataset,
-        Input,
-        Replay,
-        Response,
-        Sample,
-        Tool,
-        ToolCall,
-        Turn,
-        Utterance,
-    )
+    from pytest_spokenbench.core.responses import Replay, Response, ToolCall, Utterance
+    from pytest_spokenbench.core.samples import Dataset, Input, Sample, Tool, Turn
     from pytest_spokenbench.files.hub import download_dataset
     from pytest_spokenbench.files.tables import Row, find_tables, read_table
     from pytest_spokenbench.files.unpack import unpack_archive

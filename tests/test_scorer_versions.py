@@ -24,7 +24,8 @@ from pytest_spokenbench.answers.choices import EXTRACTOR, extract_choice, parse_
 from pytest_spokenbench.benchmarks.multiple_choice import questions as multiple_choice
 from pytest_spokenbench.benchmarks.uro import rules as uro
 from pytest_spokenbench.core.errors import Skipped, Unscored
-from pytest_spokenbench.core.samples import Dataset, Response, Sample, Turn, Utterance
+from pytest_spokenbench.core.responses import Response, Utterance
+from pytest_spokenbench.core.samples import Dataset, Sample, Turn
 from pytest_spokenbench.judges import conversation
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.llm.judge import _READER_VERSION

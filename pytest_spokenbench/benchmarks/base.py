@@ -15,7 +15,8 @@ from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.metrics import TEXT_SCORE, split_key
 from pytest_spokenbench.core.records import Aggregate, Record, Signature
-from pytest_spokenbench.core.samples import Dataset, Replay, Response, Sample, benchmark_of
+from pytest_spokenbench.core.responses import Replay, Response
+from pytest_spokenbench.core.samples import Dataset, Sample, benchmark_of
 from pytest_spokenbench.core.settings import Preset
 from pytest_spokenbench.core.versions import instance_version
 from pytest_spokenbench.judges.rubrics import Rubric

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.records import CheckKind, VerdictRecord
-from pytest_spokenbench.core.samples import Response
+from pytest_spokenbench.core.responses import Response
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.core.signatures import NONE
 from pytest_spokenbench.judges.base import Case, Exchange, Usage

@@ -10,7 +10,8 @@ from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.uro import rules
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.records import Aggregate, BenchmarkInfo, made_by_tests
-from pytest_spokenbench.core.samples import CUSTOM, OWN, Dataset, Response, Sample
+from pytest_spokenbench.core.responses import Response
+from pytest_spokenbench.core.samples import CUSTOM, OWN, Dataset, Sample
 from pytest_spokenbench.runs.summary import Summary
 
 

@@ -12,17 +12,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, MetricDefinition
-from pytest_spokenbench.core.samples import (
-    OWN,
-    Dataset,
-    Ending,
-    Input,
-    MediaKind,
-    Timeline,
-    ToolCall,
-    benchmark_of,
-    under,
-)
+from pytest_spokenbench.core.responses import Ending, Timeline, ToolCall
+from pytest_spokenbench.core.samples import OWN, Dataset, Input, MediaKind, benchmark_of, under
 from pytest_spokenbench.core.settings import Selection
 
 FORMAT = 1

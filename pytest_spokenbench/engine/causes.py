@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.core.metrics import TEXT_SCORE
 from pytest_spokenbench.core.records import TIMING, Cause, Diagnosis, Record
-from pytest_spokenbench.core.samples import Input, Sample, Utterance
+from pytest_spokenbench.core.responses import Utterance
+from pytest_spokenbench.core.samples import Input, Sample
 from pytest_spokenbench.engine.responder import Responder
 from pytest_spokenbench.engine.scoring import Scorer, as_written
 from pytest_spokenbench.text.markup import without_markup

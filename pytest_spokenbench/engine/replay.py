@@ -13,7 +13,8 @@ from pytest_spokenbench import audio
 from pytest_spokenbench.benchmarks import benchmarks
 from pytest_spokenbench.core.errors import InputError, ModelFailed, SampleError, Skipped, Unscored
 from pytest_spokenbench.core.records import Record, Signature
-from pytest_spokenbench.core.samples import Replay, Response, Sample, Utterance
+from pytest_spokenbench.core.responses import Replay, Response, Utterance
+from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.engine.plan import Plan
 from pytest_spokenbench.engine.questions import TEXT_VOICE

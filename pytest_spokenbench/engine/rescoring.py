@@ -11,7 +11,8 @@ from pytest_spokenbench.core.errors import InputError, SampleError, Unscored
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.metrics import TEXT_SCORE, MetricDefinition
 from pytest_spokenbench.core.records import DatasetInfo, Manifest, Record
-from pytest_spokenbench.core.samples import Response, Sample
+from pytest_spokenbench.core.responses import Response
+from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.core.signatures import differences, part_for, upgrades
 from pytest_spokenbench.engine.redaction import safe_text
 from pytest_spokenbench.engine.scoring import Scorer

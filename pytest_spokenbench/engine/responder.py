@@ -2,7 +2,8 @@
 
 from typing import Protocol
 
-from pytest_spokenbench.core.samples import Response, Sample
+from pytest_spokenbench.core.responses import Response
+from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.models.pool.dialogue import AudioPath, Conductor
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.records import Manifest, ModelInfo, Record, made_by_tests
-from pytest_spokenbench.core.samples import Utterance
+from pytest_spokenbench.core.responses import Utterance
 from pytest_spokenbench.core.settings import Settings
 from pytest_spokenbench.core.signatures import differences
 from pytest_spokenbench.engine.plan import Plan

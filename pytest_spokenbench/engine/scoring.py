@@ -15,7 +15,8 @@ from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.core.errors import Skipped, StopRun, Unscored
 from pytest_spokenbench.core.plugins import user_traceback, users_code
 from pytest_spokenbench.core.records import NO_REPLY, CheckKind, Manifest, Signature, VerdictRecord
-from pytest_spokenbench.core.samples import Dataset, Response, Sample, Utterance
+from pytest_spokenbench.core.responses import Response, Utterance
+from pytest_spokenbench.core.samples import Dataset, Sample
 from pytest_spokenbench.core.settings import QuestionSettings
 from pytest_spokenbench.core.signatures import part_for
 from pytest_spokenbench.engine.interactions import TURN_BY_TURN, applies, interaction_of

@@ -14,7 +14,8 @@ from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.core.errors import ModelFailed, SampleError, Skipped, SpokenbenchError, Unscored
 from pytest_spokenbench.core.metrics import TEXT_SCORE
 from pytest_spokenbench.core.records import Record, Status, TurnRecord
-from pytest_spokenbench.core.samples import WRITTEN, Input, Response, Sample, Utterance, is_silence
+from pytest_spokenbench.core.responses import Response, Utterance
+from pytest_spokenbench.core.samples import WRITTEN, Input, Sample, is_silence
 from pytest_spokenbench.engine.calls.conductors import Conductors
 from pytest_spokenbench.engine.causes import UNANSWERED, Diagnoser, cause_of, limit_flags, with_limits
 from pytest_spokenbench.engine.interactions import interaction_of, is_reading

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.core.errors import Unscored
-from pytest_spokenbench.core.samples import Sample, Span, Timeline, ToolCall, Utterance
+from pytest_spokenbench.core.responses import Timeline, ToolCall, Utterance
+from pytest_spokenbench.core.samples import Sample, Span
 from pytest_spokenbench.files.limits import MAX_AUDIO_S
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.measure.voice_activity import heard_as_speech, joined

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from pytest_spokenbench import audio
 from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.core.records import Signature
-from pytest_spokenbench.core.samples import Response, Sample, Script, Span, Timeline, Utterance
+from pytest_spokenbench.core.responses import Response, Timeline, Utterance
+from pytest_spokenbench.core.samples import Sample, Script, Span
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.live.conversation import DetectedTurns, UserSide, converse
 from pytest_spokenbench.live.metrics import HOLDING_LINE, LATENCIES

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from pytest_spokenbench.core.metrics import DECIMALS, MetricDefinition
-from pytest_spokenbench.core.samples import Response, Sample, Timeline
+from pytest_spokenbench.core.responses import Response, Timeline
+from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.live import timing
 from pytest_spokenbench.models.interaction import Reading
 

@@ -6,7 +6,8 @@ from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from pytest_spokenbench.core.errors import Skipped
-from pytest_spokenbench.core.samples import Response, Sample, Span, Timeline
+from pytest_spokenbench.core.responses import Response, Timeline
+from pytest_spokenbench.core.samples import Sample, Span
 from pytest_spokenbench.live.phrases import acknowledges, has_words, holding_share
 from pytest_spokenbench.measure.voice_activity import joined
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from pytest_spokenbench.core.metrics import MetricDefinition, define_metric, metric_value
 from pytest_spokenbench.core.plugins import users_code
-from pytest_spokenbench.core.samples import Response
+from pytest_spokenbench.core.responses import Response
 from pytest_spokenbench.core.versions import function_version
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS, DECIMALS
-from pytest_spokenbench.core.samples import Response
+from pytest_spokenbench.core.responses import Response
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.core.speech_checks import VOICE_SIMILARITY
 from pytest_spokenbench.files.paths import file_hash

@@ -15,7 +15,7 @@ from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.records import Waveform
-from pytest_spokenbench.core.samples import Response
+from pytest_spokenbench.core.responses import Response
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
 from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.measure.audio_model import HEARING

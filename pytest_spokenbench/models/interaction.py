@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.metrics import MetricDefinition
 from pytest_spokenbench.core.records import Signature
-from pytest_spokenbench.core.samples import Response, Sample, Utterance
+from pytest_spokenbench.core.responses import Response, Utterance
+from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.measure.base import Transcription
 from pytest_spokenbench.models.capabilities import ModelCapabilities

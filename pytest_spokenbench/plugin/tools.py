@@ -12,7 +12,8 @@ from typing import Any
 import msgspec
 import pytest
 
-from pytest_spokenbench.core.samples import Tool, ToolCall
+from pytest_spokenbench.core.responses import ToolCall
+from pytest_spokenbench.core.samples import Tool
 from pytest_spokenbench.world.functions import FunctionTool
 
 Offered = Sequence[Mapping[str, Any] | Callable[..., Any]]

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.records import FORMAT, Manifest, ModelInfo, Record, TurnRecord, made_by_tests
-from pytest_spokenbench.core.samples import Turn, Utterance
+from pytest_spokenbench.core.responses import Utterance
+from pytest_spokenbench.core.samples import Turn
 from pytest_spokenbench.core.selection import wants
 from pytest_spokenbench.files.paths import inside, write_atomically
 from pytest_spokenbench.files.text import read_json

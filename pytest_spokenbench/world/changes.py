@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.formatting import one_line
-from pytest_spokenbench.core.samples import StateChange
+from pytest_spokenbench.core.responses import StateChange
 from pytest_spokenbench.world.matching import ANY, agrees, is_ordered
 
 _MAX_STORED_CHARS = 1 << 20

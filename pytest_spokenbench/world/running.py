@@ -13,7 +13,8 @@ from typing import Any
 import msgspec
 
 from pytest_spokenbench.core.errors import Unscored
-from pytest_spokenbench.core.samples import Tool, ToolCall, World
+from pytest_spokenbench.core.responses import ToolCall
+from pytest_spokenbench.core.samples import Tool, World
 from pytest_spokenbench.processes.child import ChildProcess, ProcessDied
 
 _START_S = 120

@@ -9,7 +9,7 @@ from pytest_spokenbench.arena.pairs import open_arena
 from pytest_spokenbench.arena.results import results_of
 from pytest_spokenbench.benchmarks.mtalk.loader import load
 from pytest_spokenbench.core.records import TurnRecord
-from pytest_spokenbench.core.samples import Response, Utterance
+from pytest_spokenbench.core.responses import Response, Utterance
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.engine.measuring import open_context
 from pytest_spokenbench.engine.scoring import Scorer

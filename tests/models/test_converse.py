@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.core.errors import ModelFailed, Skipped, StopRun, Unscored
-from pytest_spokenbench.core.samples import Response, Tool
+from pytest_spokenbench.core.responses import Response
+from pytest_spokenbench.core.samples import Tool
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.live import timing
 from pytest_spokenbench.models.host.cueing import Cueing

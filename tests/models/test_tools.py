@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from pytest_spokenbench import audio
 from pytest_spokenbench.core.errors import ModelFailed, Skipped
-from pytest_spokenbench.core.samples import Dataset, Input, Sample, Tool, ToolCall, Turn
+from pytest_spokenbench.core.responses import ToolCall
+from pytest_spokenbench.core.samples import Dataset, Input, Sample, Tool, Turn
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.models.pool.tool_calls import is_malformed
 from tests.support import model_servers_tools as servers

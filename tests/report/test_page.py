@@ -21,7 +21,8 @@ from pytest_spokenbench.core.records import (
     VerdictRecord,
     Waveform,
 )
-from pytest_spokenbench.core.samples import Dataset, Timeline, ToolCall
+from pytest_spokenbench.core.responses import Timeline, ToolCall
+from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
 from pytest_spokenbench.report.html.page import write_report
 from pytest_spokenbench.runs.baseline import open_baseline, write_baseline

@@ -7,7 +7,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_spokenbench.core.samples import StateChange
+from pytest_spokenbench.core.responses import StateChange
 from pytest_spokenbench.world.changes import demands_a_change, findings, state_change, why_untestable
 
 BEFORE = {

@@ -9,7 +9,8 @@ from pytest_spokenbench.benchmarks.duplex.loader import SUBSETS
 from pytest_spokenbench.benchmarks.tables import Grid, Radar
 from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.core.records import TIMING, Aggregate, Signature, VerdictRecord
-from pytest_spokenbench.core.samples import Dataset, Response, benchmark_of
+from pytest_spokenbench.core.responses import Response
+from pytest_spokenbench.core.samples import Dataset, benchmark_of
 from pytest_spokenbench.live.timing import TASKS, VERSION, timing_score
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import AggregateStatistic, Summary

@@ -15,19 +15,8 @@ from msgspec import Struct
 
 from pytest_spokenbench.benchmarks.duplex.published import HUMAN_BACKCHANNELS
 from pytest_spokenbench.core.errors import InputError, ModelFailed
-from pytest_spokenbench.core.samples import (
-    Cue,
-    Dataset,
-    Input,
-    Replay,
-    Sample,
-    Script,
-    Source,
-    Span,
-    Timeline,
-    Turn,
-    Utterance,
-)
+from pytest_spokenbench.core.responses import Replay, Timeline, Utterance
+from pytest_spokenbench.core.samples import Cue, Dataset, Input, Sample, Script, Source, Span, Turn
 from pytest_spokenbench.files.limits import MAX_AUDIO_S
 from pytest_spokenbench.files.paths import file_hash, inside
 from pytest_spokenbench.files.text import field_name, fold_keys, read_json, read_rows, storable

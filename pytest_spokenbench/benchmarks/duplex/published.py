@@ -7,7 +7,8 @@ import statistics
 
 import numpy as np
 
-from pytest_spokenbench.core.samples import Sample, Span, Timeline
+from pytest_spokenbench.core.responses import Timeline
+from pytest_spokenbench.core.samples import Sample, Span
 from pytest_spokenbench.live.metrics import timeline_reading
 from pytest_spokenbench.live.phrases import words
 from pytest_spokenbench.live.timing import BREATH_S, task_of

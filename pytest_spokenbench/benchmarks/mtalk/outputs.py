@@ -11,7 +11,8 @@ from msgspec import Struct
 from pytest_spokenbench.benchmarks.evidence import OTHER_DATA
 from pytest_spokenbench.benchmarks.mtalk.catalogue import DIMENSIONS, Dimension, dimension_named
 from pytest_spokenbench.core.errors import InputError, ModelFailed, SampleError, Skipped
-from pytest_spokenbench.core.samples import Replay, Sample, Utterance
+from pytest_spokenbench.core.responses import Replay, Utterance
+from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.files.text import fold_keys, read_json, storable
 

@@ -11,7 +11,8 @@ from pytest_spokenbench.benchmarks.mtalk.criteria import criteria_of
 from pytest_spokenbench.benchmarks.mtalk.loader import RUBRIC_PROMPTS
 from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.core.records import PARTIAL, VerdictRecord
-from pytest_spokenbench.core.samples import Dataset, Response
+from pytest_spokenbench.core.responses import Response
+from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.judges import conversation
 from pytest_spokenbench.judges.base import Case, Verdict
 from pytest_spokenbench.judges.rubrics import Rubric

@@ -8,7 +8,8 @@ import msgspec
 from pytest_spokenbench.benchmarks.suite import schemas
 from pytest_spokenbench.benchmarks.suite.checks import Check, shortened
 from pytest_spokenbench.core.formatting import one_line
-from pytest_spokenbench.core.samples import Response, Sample, Tool, ToolCall
+from pytest_spokenbench.core.responses import Response, ToolCall
+from pytest_spokenbench.core.samples import Sample, Tool
 from pytest_spokenbench.models.pool.tool_calls import is_malformed
 from pytest_spokenbench.world.matching import IN_ORDER, agrees, unpaired
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pytest_spokenbench.benchmarks.suite.checks import Check, shortened, total
 from pytest_spokenbench.core.errors import Unscored
-from pytest_spokenbench.core.samples import Response
+from pytest_spokenbench.core.responses import Response
 from pytest_spokenbench.world.changes import Finding, as_text, findings
 
 VERSION = "calls/2"

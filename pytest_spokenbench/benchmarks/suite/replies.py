@@ -10,7 +10,7 @@ from pytest_spokenbench.benchmarks.suite.loader import PROHIBITIONS, takes_any_r
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.core.records import NO_REPLY
-from pytest_spokenbench.core.samples import Response
+from pytest_spokenbench.core.responses import Response
 from pytest_spokenbench.judges.base import Exchange
 from pytest_spokenbench.live.timing import SENTENCE_GAP_S
 from pytest_spokenbench.text.markup import without_markup

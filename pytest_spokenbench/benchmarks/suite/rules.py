@@ -21,7 +21,8 @@ from pytest_spokenbench.benchmarks.suite.replies import check_replies
 from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.core.records import TIMING, UNDERSTOOD, Signature
-from pytest_spokenbench.core.samples import Dataset, Response, Sample, Utterance
+from pytest_spokenbench.core.responses import Response, Utterance
+from pytest_spokenbench.core.samples import Dataset, Sample
 from pytest_spokenbench.core.signatures import REPLY_JUDGE, combined
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.rubrics import CORRECTNESS

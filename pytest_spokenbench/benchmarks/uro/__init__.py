@@ -14,7 +14,8 @@ from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
 from pytest_spokenbench.benchmarks.uro import catalogue, loader, outputs, rules
 from pytest_spokenbench.benchmarks.uro.catalogue import CAPABILITIES, DATASETS, LANGUAGES, SIZES, TRACKS
 from pytest_spokenbench.core.records import Aggregate, Signature
-from pytest_spokenbench.core.samples import Dataset, Replay, Response, Sample
+from pytest_spokenbench.core.responses import Replay, Response
+from pytest_spokenbench.core.samples import Dataset, Sample
 from pytest_spokenbench.files.hub import download_files
 from pytest_spokenbench.files.receipts import write_archive_receipts
 from pytest_spokenbench.files.unpack import fill_once, listing, unzip

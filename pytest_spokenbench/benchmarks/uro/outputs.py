@@ -7,7 +7,8 @@ from typing import Any
 
 from pytest_spokenbench.benchmarks.evidence import OTHER_DATA
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.samples import Replay, Sample, Utterance
+from pytest_spokenbench.core.responses import Replay, Utterance
+from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.files.paths import inside
 from pytest_spokenbench.files.text import fold_keys, read_rows, storable
 

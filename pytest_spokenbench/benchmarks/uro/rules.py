@@ -6,7 +6,8 @@ from pathlib import Path
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.records import Signature
-from pytest_spokenbench.core.samples import Dataset, Response
+from pytest_spokenbench.core.responses import Response
+from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.core.settings import MeasureSettings, Preset
 from pytest_spokenbench.judges.rubrics import CORRECTNESS, Rubric
 from pytest_spokenbench.measure.emotion import emotion_of

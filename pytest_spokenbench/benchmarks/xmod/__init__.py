@@ -16,7 +16,8 @@ from pytest_spokenbench.benchmarks.xmod.figures import ALL_ROWS, ANSWERED, DIFFE
 from pytest_spokenbench.benchmarks.xmod.imported import imported_run
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.records import Aggregate, Signature
-from pytest_spokenbench.core.samples import Dataset, Response
+from pytest_spokenbench.core.responses import Response
+from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.files.hub import download_files
 from pytest_spokenbench.files.receipts import write_archive_receipts, write_receipt
 from pytest_spokenbench.files.unpack import fill_once, listing, unzip

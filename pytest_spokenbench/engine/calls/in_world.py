@@ -6,7 +6,8 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import Unscored
-from pytest_spokenbench.core.samples import Ending, Sample, Utterance
+from pytest_spokenbench.core.responses import Ending, Utterance
+from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.engine.contention import CallContention
 from pytest_spokenbench.models.pool.dialogue import Attempt, AudioPath, Conductor, Dialogue
 from pytest_spokenbench.models.pool.redacting import state_without_keys

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.formatting import one_line
-from pytest_spokenbench.core.samples import Ending, Sample, Turn, Utterance
+from pytest_spokenbench.core.responses import Ending, Utterance
+from pytest_spokenbench.core.samples import Sample, Turn
 from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.models.host.messages import PartFields
 from pytest_spokenbench.models.pool.dialogue import AudioPath, Dialogue

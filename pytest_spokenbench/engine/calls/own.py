@@ -10,7 +10,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import InputError, Unscored
-from pytest_spokenbench.core.samples import WRITTEN, Ending, Input, Sample, ToolCall, Turn, Utterance
+from pytest_spokenbench.core.responses import Ending, ToolCall, Utterance
+from pytest_spokenbench.core.samples import WRITTEN, Input, Sample, Turn
 from pytest_spokenbench.engine.calls.line import Line
 from pytest_spokenbench.engine.manifest import Refused
 from pytest_spokenbench.engine.resume import StoredTurns

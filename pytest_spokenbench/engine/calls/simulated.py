@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from pytest_spokenbench.caller.base import Brief, Heard, Move
 from pytest_spokenbench.core.errors import CallerTooSlow, SampleError
 from pytest_spokenbench.core.formatting import counted
-from pytest_spokenbench.core.samples import Ending, Input, Sample, Turn, Utterance
+from pytest_spokenbench.core.responses import Ending, Utterance
+from pytest_spokenbench.core.samples import Input, Sample, Turn
 from pytest_spokenbench.engine.calls.line import Line
 from pytest_spokenbench.engine.contention import CallContention
 from pytest_spokenbench.engine.scoring import Scorer

@@ -6,7 +6,8 @@ from msgspec import Raw, Struct
 
 from pytest_spokenbench.core.metrics import MetricDefinition
 from pytest_spokenbench.core.records import Record, Status
-from pytest_spokenbench.core.samples import Sample, ToolCall, Turn
+from pytest_spokenbench.core.responses import ToolCall
+from pytest_spokenbench.core.samples import Sample, Turn
 
 Step = Literal["respond", "transcribe", "correctness", "speech", "metrics"]
 _NOTHING = Raw(b"null")

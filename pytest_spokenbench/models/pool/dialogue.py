@@ -13,7 +13,8 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.audio import Clip
 from pytest_spokenbench.core.errors import ModelFailed
-from pytest_spokenbench.core.samples import Input, Sample, ToolCall, Utterance
+from pytest_spokenbench.core.responses import ToolCall, Utterance
+from pytest_spokenbench.core.samples import Input, Sample
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.files.limits import MAX_AUDIO_S, MAX_REPLY_CHARS
 from pytest_spokenbench.files.text import storable

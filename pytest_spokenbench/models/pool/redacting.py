@@ -7,7 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.core.samples import Sample, StateChange, ToolCall, Utterance
+from pytest_spokenbench.core.responses import StateChange, ToolCall, Utterance
+from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.models.pool.tool_calls import with_texts
 from pytest_spokenbench.providers.secrets import known_keys, redact_reply, without_values
 

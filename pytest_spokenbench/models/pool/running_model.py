@@ -19,7 +19,8 @@ from pytest_spokenbench.core.errors import (
     Unscored,
 )
 from pytest_spokenbench.core.gpu import is_out_of_memory, set_up_fault
-from pytest_spokenbench.core.samples import Response, Sample
+from pytest_spokenbench.core.responses import Response
+from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.models.host.messages import EndRequest, HostError, ReplyFields, RespondRequest

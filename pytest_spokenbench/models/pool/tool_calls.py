@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pytest_spokenbench.core.samples import Tool, ToolCall
+from pytest_spokenbench.core.responses import ToolCall
+from pytest_spokenbench.core.samples import Tool
 from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.models.host.messages import RawCall
 from pytest_spokenbench.providers.secrets import redact_reply

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_spokenbench.core.samples import Response
+from pytest_spokenbench.core.responses import Response
 from pytest_spokenbench.live import timing
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.live import TALKERS, hold, speech_file, starter, talker

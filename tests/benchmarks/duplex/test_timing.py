@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from pytest_spokenbench.benchmarks.duplex import published
 from pytest_spokenbench.benchmarks.duplex.loader import dataset_of
 from pytest_spokenbench.core.errors import Skipped
-from pytest_spokenbench.core.samples import Cue, Response, Sample, Script, Timeline, Utterance
+from pytest_spokenbench.core.responses import Response, Timeline, Utterance
+from pytest_spokenbench.core.samples import Cue, Sample, Script
 from pytest_spokenbench.live import phrases, timing
 from tests.test_scorer_versions import assert_unchanged
 

@@ -7,7 +7,7 @@ from pytest_spokenbench import audio
 from pytest_spokenbench.benchmarks.mtalk import MTalkBench, rules
 from pytest_spokenbench.benchmarks.mtalk.loader import load
 from pytest_spokenbench.core.errors import Skipped, Unscored
-from pytest_spokenbench.core.samples import Response, Utterance
+from pytest_spokenbench.core.responses import Response, Utterance
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.engine.measuring import open_context
 from pytest_spokenbench.judges import conversation

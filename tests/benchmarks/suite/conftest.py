@@ -6,7 +6,7 @@ import pytest
 
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites
-from pytest_spokenbench.core.samples import Response, Utterance
+from pytest_spokenbench.core.responses import Response, Utterance
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.judges.base import Verdict
 

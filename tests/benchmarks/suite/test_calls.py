@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_spokenbench.core.errors import InputError, Unscored
-from pytest_spokenbench.core.samples import ToolCall, Utterance
+from pytest_spokenbench.core.responses import ToolCall, Utterance
 from pytest_spokenbench.models.pool import tool_calls
 
 LOOK_UP, BLOCK, CLOSE = ToolCall("look_up"), ToolCall("block", {"card": 7}), ToolCall("close_account")

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from pytest_spokenbench import InputError
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites
-from pytest_spokenbench.core.samples import Cue, Response, Variant
+from pytest_spokenbench.core.responses import Response
+from pytest_spokenbench.core.samples import Cue, Variant
 from pytest_spokenbench.core.settings import MeasureSettings, ModelSettings, Settings
 from pytest_spokenbench.engine.plan import Plan
 from pytest_spokenbench.session.plan import write_plan

@@ -10,7 +10,7 @@ import pytest
 
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites
-from pytest_spokenbench.core.samples import ToolCall, Utterance
+from pytest_spokenbench.core.responses import ToolCall, Utterance
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.core.signatures import upgrades
 from pytest_spokenbench.judges.local import LocalJudge

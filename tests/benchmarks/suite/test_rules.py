@@ -10,7 +10,7 @@ from pytest_spokenbench.answers.facts import fact
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites, rules
 from pytest_spokenbench.core.errors import Skipped
-from pytest_spokenbench.core.samples import ToolCall, Utterance
+from pytest_spokenbench.core.responses import ToolCall, Utterance
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.judges.local import LocalJudge
 from tests.answers.labelled import rows

@@ -9,7 +9,8 @@ from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.suite import Suites, endings
 from pytest_spokenbench.benchmarks.suite.discovery import find_suites
 from pytest_spokenbench.core.errors import InputError, Unscored
-from pytest_spokenbench.core.samples import Ending, Response, StateChange, ToolCall, Turn, Utterance
+from pytest_spokenbench.core.responses import Ending, Response, StateChange, ToolCall, Utterance
+from pytest_spokenbench.core.samples import Turn
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.runs.media import sample_hash
 from tests.benchmarks.suite.conftest import Scripted

@@ -8,7 +8,8 @@ from pytest_spokenbench.audio import Clip
 from pytest_spokenbench.benchmarks.uro.catalogue import DATASETS
 from pytest_spokenbench.benchmarks.uro.rules import PAPER
 from pytest_spokenbench.core.errors import Skipped
-from pytest_spokenbench.core.samples import Response, Sample, Turn, Utterance
+from pytest_spokenbench.core.responses import Response, Utterance
+from pytest_spokenbench.core.samples import Sample, Turn
 from pytest_spokenbench.core.settings import MeasureSettings
 from pytest_spokenbench.engine.measuring import open_context
 from pytest_spokenbench.engine.scoring import Scorer

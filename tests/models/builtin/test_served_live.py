@@ -6,7 +6,7 @@ from openai.types.live import ClientEvent
 from pydantic import TypeAdapter
 
 from pytest_spokenbench.core.errors import Skipped, StopRun
-from pytest_spokenbench.core.samples import Response
+from pytest_spokenbench.core.responses import Response
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.live import timing
 from tests.support.hosting import responses
