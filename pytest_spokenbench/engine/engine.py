@@ -101,7 +101,7 @@ class Engine:
                 self._manifest.withdraw(record_id)
                 return None
             case messages.Admit(record_id):
-                return await self._scheduler.admits(record_id)
+                return await self._scheduler.ahead.admits(record_id)
             case messages.SettleCase(record_id):
                 return await self._settler.case(record_id)
             case messages.SettleFalls():
@@ -266,8 +266,8 @@ class Engine:
         can_ask = isinstance(responder, RunningModel)
         self._settler = Settler(gate, manifest, folder, self._scheduler, scorer, can_ask=can_ask)
         if watch or settings.stop.deadline:
-            self._scheduler.pace(watch, settings.stop.deadline, store.settled)
-        self._scheduler.work_ahead(
+            self._scheduler.ahead.pace(watch, settings.stop.deadline, store.settled)
+        self._scheduler.ahead.start(
             generating=responder.capacity + (1 if settings.stop.deadline else _STAGED_AHEAD),
             scoring=max(_SCORED_AT_ONCE, 2 * settings.measure.judge_concurrency),
         )
@@ -283,7 +283,7 @@ class Engine:
             return None
         if self._has_caller or self._own_calls:
             return None  # A call would wait for the transcriber, while it holds the model for which the retry waits.
-        self._scheduler.hold_scoring()
+        self._scheduler.ahead.hold_scoring()
         return self._queue.unloaded()
 
     def _progress(self) -> messages.EngineProgress:
@@ -294,7 +294,7 @@ class Engine:
         """Writes down which samples the run has had, once its tests are over."""
         if not self._is_selection_final:
             self._is_selection_final = True
-            self._manifest.end_early(*await scheduler.early_stop())
+            self._manifest.end_early(*await scheduler.ahead.early_stop())
             self._manifest.save()
 
     async def _finish(self, scheduler: Scheduler) -> list[str]:

@@ -44,8 +44,8 @@ def drive(test, during=nothing, *, keeps_apart=False, watch=None):
         contention = SimpleNamespace(keeps_apart=keeps_apart, step=lambda replying: nullcontext())
         scheduler = Scheduler(SimpleNamespace(sample=str), steps, tests, contention, unload=False)
         if watch:
-            scheduler.pace(watch, None, ())
-        scheduler.work_ahead(generating=2, scoring=4)
+            scheduler.ahead.pace(watch, None, ())
+        scheduler.ahead.start(generating=2, scoring=4)
         return await asyncio.wait_for(test(scheduler), 60)
 
     return asyncio.run(main()), steps.taken
@@ -106,7 +106,10 @@ def test_an_early_stop_admits_the_start_of_the_order_however_results_arrive(keep
 
     watch = SimpleNamespace(is_due=False, add=lambda record: "enough" if record.id == IDS[5] else "")
     admitted, taken = drive(
-        lambda scheduler: asyncio.gather(*map(scheduler.admits, IDS)), during, keeps_apart=keeps_apart, watch=watch
+        lambda scheduler: asyncio.gather(*map(scheduler.ahead.admits, IDS)),
+        during,
+        keeps_apart=keeps_apart,
+        watch=watch,
     )
     assert admitted == [True] * 6 + [False] * 34
     assert ("respond", IDS[-1]) not in taken
@@ -114,7 +117,7 @@ def test_an_early_stop_admits_the_start_of_the_order_however_results_arrive(keep
 
 def test_a_watch_that_breaks_stops_the_run():
     async def test(scheduler):
-        assert await scheduler.admits(IDS[-1])
+        assert await scheduler.ahead.admits(IDS[-1])
         with pytest.raises(StopRun, match="ZeroDivisionError"):
             await ask(scheduler, IDS[-1])
 
