@@ -161,6 +161,7 @@ def test_no_header_follows_a_redirect(tmp_path):
         ("ws://127.0.0.1:9", {}, "twilio:URL or websocket:URL"),
         ("twilio:https://127.0.0.1:9/voice", {}, "not that of the webhook"),
         ("websocket:ws://127.0.0.1:9", {"rate": "16"}, "rate=16: give one of 8000"),
+        ("twilio:ws://127.0.0.1:9", {"rate": "8000"}, "takes headers, greeting, pause, timeout, max_lag, parameters"),
         ("twilio:ws://127.0.0.1:9", {"parameters": '{"shop": 7}'}, "values are in quotes"),
         ("twilio:ws://127.0.0.1:9", {"headers": '{"X": "a\\nb"}'}, "one line of ASCII"),
     ],

@@ -16,15 +16,14 @@ from websockets.asyncio.server import unix_serve
 
 from pytest_spokenbench.audio import Clip
 from pytest_spokenbench.core.errors import CallerTooSlow, ModelFailed, SessionLost, Unscored
-from pytest_spokenbench.models.builtin.phone import agent
 from pytest_spokenbench.models.builtin.phone.call import Call
 from pytest_spokenbench.models.builtin.phone.framing import Audio, Invalid, PcmFraming, TwilioFraming, mu_law_tables
 from pytest_spokenbench.models.builtin.phone.lag import LagMeter
 from pytest_spokenbench.models.builtin.phone.line import MAX_MESSAGE_BYTES, Line
+from pytest_spokenbench.models.builtin.phone.options import DEFAULTS
 from tests.support import virtual_time
 from tests.support.phone_agents import handler, silence, speech
 
-DEFAULTS = agent.read_patience(agent.GREETING, agent.PAUSE, agent.TIMEOUT, agent.MAX_LAG)
 HELLO, QUESTION, ANSWER, MORE = "interruption/107", "interruption/106", "opening/101", "opening/102"
 FRAME = 0.03
 """The agent hears a sound when its frame of 20 ms is over, and the detector's edges are to 10 ms."""

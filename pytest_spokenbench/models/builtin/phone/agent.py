@@ -16,7 +16,6 @@ from websockets.uri import parse_uri
 from pytest_spokenbench import audio
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.measure.voice_activity import speech_in
-from pytest_spokenbench.models.builtin import _options
 from pytest_spokenbench.models.builtin._served import ServiceClient
 from pytest_spokenbench.models.builtin.phone.call import Call, Patience, Said
 from pytest_spokenbench.models.builtin.phone.framing import Framing, TwilioFraming
@@ -29,21 +28,11 @@ from pytest_spokenbench.models.host.cueing import longest_s
 from pytest_spokenbench.providers.access import Access
 from pytest_spokenbench.providers.clients import socket_without_redirects
 
-GREETING, PAUSE, TIMEOUT, MAX_LAG = "8", "4", "20", "0.08"
 _OPENING_S = 10.0
 _NOISE_S = 0.5
 """For how long a quiet line is heard before a live conversation, to learn the level of its noise."""
 _HEADER = re.compile(r"[\w!#$%&'*+.^`|~-]+:[ -~]*", re.ASCII)
 _ADVICE = 'Give its key in the address, or as in --model-option=\'headers={"Authorization": "Bearer KEY"}\'.'
-
-
-def read_patience(greeting: str, pause: str, timeout: str, max_lag: str) -> Patience:
-    return Patience(
-        greeting_s=_options.number("greeting", greeting),
-        answer_s=_options.number("timeout", timeout, 0.1),
-        pause_s=_options.number("pause", pause, 0.5),
-        lag_s=_options.number("max_lag", max_lag, 0.02),
-    )
 
 
 class PhoneAgent(ServiceClient):
