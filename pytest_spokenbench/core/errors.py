@@ -30,7 +30,11 @@ class SessionLost(Unscored):
 
 
 class CallerTooSlow(Unscored):
-    """An agent hung up without a further word, while our caller was long in going on."""
+    """An agent hung up while our caller was long in going on. If other calls held it up, this one is made again."""
+
+
+class LeftInSilence(CallerTooSlow):
+    """It said nothing more before it did so, and so all of its words have been heard."""
 
 
 class Skipped(SampleError):

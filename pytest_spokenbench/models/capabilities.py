@@ -47,6 +47,12 @@ class ModelCapabilities(Struct, frozen=True):
             raise Skipped(f"the model does not declare {language!r} in `languages`")
         if self.single_turn and (len(sample.turns) > 1 or sample.call):
             raise Skipped("the model declares `single_turn`, and this is a dialogue")
+        if sample.world and sample.world.tools and not self.tools:
+            raise Skipped(
+                f"the world's public methods ({', '.join(sample.world.tools)}) are tools, and the model takes none. "
+                "For an agent that runs its own tools, start their names with _. An adapter declares `tools = True` "
+                "and takes `tools=`"
+            )
         if sample.tools and sample.needs_tools and not self.tools:
             raise Skipped("this sample has tools, and the model does not declare `tools = True` and take `tools=`")
         kinds = {"audio" if part.kind == "speech" else part.kind for turn in sample.turns for part in turn.inputs}

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.core.errors import InputError, Unscored
+from pytest_spokenbench.core.errors import CallerTooSlow, InputError, Unscored
 from pytest_spokenbench.core.responses import Ending, ToolCall, Utterance
 from pytest_spokenbench.core.samples import WRITTEN, Input, Sample, Turn
 from pytest_spokenbench.engine.calls.line import Line
@@ -102,7 +102,10 @@ class _OwnCall:
         while isinstance(request := await self._requests.get(), Say):
             async with our_turn():
                 question = await line.prepare(request.turn)
-            await line.say(question)
+            try:
+                await line.say(question)
+            except CallerTooSlow as error:
+                raise Unscored(f"{error}. With --concurrency=1, it waits for no other call") from None
             self._turns.append(self._steps.so_far(self._job, self._sample, line.replies))
             self._events.put_nowait(CallEvent(reply=self._turns[-1].record))
         if not line.replies:

@@ -5,7 +5,7 @@ import hashlib
 from msgspec.structs import replace
 
 from pytest_spokenbench.caller.base import Brief, Heard, Move
-from pytest_spokenbench.core.errors import CallerTooSlow, SampleError
+from pytest_spokenbench.core.errors import LeftInSilence, SampleError
 from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.core.responses import Ending, Utterance
 from pytest_spokenbench.core.samples import Input, Sample, Turn
@@ -70,8 +70,8 @@ class SimulatedCall:
                     continue
             try:
                 reply, holds = await line.say(question), 0
-            except CallerTooSlow as error:
-                if not line.replies:
+            except LeftInSilence as error:
+                if not line.replies or (talk.has_company and move.kind != "end"):
                     raise
                 # After a goodbye, nothing was left to say. Otherwise the call passes only if all was done by then.
                 return replace(ending, by="agent", doubt=ending.doubt if move.kind == "end" else str(error))

@@ -65,6 +65,8 @@ class Dialogue:
         """The tools that really run, by name. The others have canned results."""
         self.greeting: Utterance | None = None
         self.hung_up = False
+        self.has_company = False
+        """Whether other dialogues may share its replica. If they hold it up, it can be tried again alone."""
         self.ask = ask
         self.stager = stager
         self.model = model

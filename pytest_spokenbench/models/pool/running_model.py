@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import (
     CallerTooSlow,
+    LeftInSilence,
     ModelFailed,
     SessionLost,
     Skipped,
@@ -35,7 +36,7 @@ _GRACE_S = 0.1
 _SESSION_TRIES = 3
 _HANG_UP_S = 10
 _NOT_THE_MODEL: dict[str, type[SpokenbenchError]] = {
-    error.__name__: error for error in (Unscored, CallerTooSlow, SessionLost, Skipped, StopRun)
+    error.__name__: error for error in (Unscored, CallerTooSlow, LeftInSilence, SessionLost, Skipped, StopRun)
 }
 
 
@@ -92,9 +93,10 @@ class RunningModel:
     ) -> Response:
         asked = sample if self.capabilities.tools else replace(sample, tools=())
 
-        async def dialogue(host: ModelHost) -> Response:
+        async def dialogue(has_company: bool, host: ModelHost) -> Response:
             ask, end = partial(self._ask, host, log=log), partial(_hang_up, host)
             talk = Dialogue(asked, self._settings, ask, stager, self.capabilities, end)
+            talk.has_company = has_company
             try:
                 if conductor:
                     replies = await conductor.hold(talk, audio_path, asking.attempt)
@@ -143,31 +145,33 @@ class RunningModel:
         self.spoken = not self.capabilities.text_only
         self.capacity = self._pool.capacity
 
-    async def _run_with_retries(self, dialogue: Callable[[ModelHost], Awaitable[Response]], *, alone: bool) -> Response:
-        """Run the dialogue until it ends, or until a hang or a crash is known to be this sample's fault.
+    async def _run_with_retries(
+        self, dialogue: Callable[[bool, ModelHost], Awaitable[Response]], *, alone: bool
+    ) -> Response:
+        """Run the dialogue until it ends, or until a hang, a crash or a hang-up is known to be this sample's own.
 
         Samples that share a replica may have caused each other's failure, so each is then tried alone.
         """
         killed_before = False
         lost_sessions = 0
         while True:
+            has_company = not alone and self._pool.slots > 1
             try:
-                return await self._pool.run(dialogue, alone=alone)
+                return await self._pool.run(partial(dialogue, has_company), alone=alone)
             except _HostReplaced:
                 continue
             except SessionLost:
                 if (lost_sessions := lost_sessions + 1) == _SESSION_TRIES:
                     raise
-            except _ReplyTimedOut:
-                if alone or self._pool.slots == 1:
+            except (_ReplyTimedOut, CallerTooSlow):
+                if not has_company:
                     raise
                 alone = True
             except ProcessDied as death:
-                was_alone = alone or self._pool.slots == 1
                 # A kill from outside is no sample's fault, unless it happens to the same sample again.
-                if was_alone and (killed_before or not death.from_outside):
+                if not has_company and (killed_before or not death.from_outside):
                     raise ModelFailed(f"the model's process {death}") from None
-                alone, killed_before = True, was_alone
+                alone, killed_before = True, not has_company
 
     async def _ask(self, host: ModelHost, request: RespondRequest, log: list[str]) -> ReplyFields:
         """Get the reply to one turn, or raise the error that the host reports. The model's output goes to `log`."""

@@ -15,7 +15,7 @@ from websockets.asyncio.client import unix_connect
 from websockets.asyncio.server import unix_serve
 
 from pytest_spokenbench.audio import Clip
-from pytest_spokenbench.core.errors import CallerTooSlow, ModelFailed, SessionLost, Unscored
+from pytest_spokenbench.core.errors import CallerTooSlow, LeftInSilence, ModelFailed, SessionLost, Unscored
 from pytest_spokenbench.models.builtin.phone.call import Call
 from pytest_spokenbench.models.builtin.phone.framing import Audio, Invalid, PcmFraming, TwilioFraming, mu_law_tables
 from pytest_spokenbench.models.builtin.phone.lag import LagMeter
@@ -274,7 +274,7 @@ def test_an_agent_that_hangs_up_is_heard_to_its_last_word():
 
 
 @pytest.mark.parametrize("is_last", [False, True])
-@pytest.mark.parametrize(("speaks", "error"), [(False, CallerTooSlow), (True, Unscored)])
+@pytest.mark.parametrize(("speaks", "error"), [(False, LeftInSilence), (True, CallerTooSlow)])
 def test_a_hang_up_while_our_caller_is_slow_is_not_the_agents_fault(is_last, speaks, error):
     async def script(peer):
         await asyncio.sleep(12)
@@ -358,6 +358,7 @@ def test_an_agent_that_never_answers_is_silent_but_a_dead_line_is_unscored():
     (reply, now_s), _ = dial(lambda peer: asyncio.sleep(0), caller)
     assert (reply.clip, reply.hung_up) == (None, False)
     assert now_s == pytest.approx(seconds(QUESTION) + 20, abs=0.3)
+    assert reply.total_s == pytest.approx(20, abs=0.3)
 
     async def goes_dead(peer):
         peer.socket.transport.pause_reading()

@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from typing import NamedTuple
 
 from pytest_spokenbench.audio.clip import Clip, join
-from pytest_spokenbench.core.errors import CallerTooSlow, ModelFailed, Unscored
+from pytest_spokenbench.core.errors import CallerTooSlow, LeftInSilence, ModelFailed, Unscored
 from pytest_spokenbench.core.samples import Span
 from pytest_spokenbench.measure.voice_activity import joined, speech_in
 from pytest_spokenbench.models.builtin.phone.lag import lagged
@@ -56,7 +56,7 @@ class Said(NamedTuple):
     first_s: float = 0.0
     """From the caller's last word to the start of the answer."""
     total_s: float = 0.0
-    """From that word until the last of the speech had arrived."""
+    """From that word until the last of the speech had arrived, or the caller stopped waiting for any."""
     hung_up: bool = False
 
 
@@ -103,7 +103,7 @@ class Call:
         if line.ended_s is not None:
             if (silent_s := line.ended_s - self._turn_ended_s) > _SLOW_CALLER_S:
                 # Words that it said meanwhile go unchecked, so that call must not pass.
-                error = Unscored if self._speech else CallerTooSlow
+                error = CallerTooSlow if self._speech else LeftInSilence
                 raise error(f"the agent hung up while our caller took over {silent_s:.0f} s to go on")
             return self._hand_back(line.ended_s)
 
@@ -122,7 +122,9 @@ class Call:
             await line.require_alive()
             line.require_playable()
         self._require_punctuality(start_s, asked_s)
-        return self._hand_back(asked_s)
+        said = self._hand_back(asked_s)
+        # Silence must not pass for the quickest of replies.
+        return said if said.clip else said._replace(total_s=max(0.0, self._scanned_s - asked_s))
 
     async def listen_on(self, limit_s: float) -> Said:
         """What the agent adds to a holding line. Its times count from where those of that line ended."""
