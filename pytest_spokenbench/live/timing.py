@@ -11,7 +11,7 @@ from pytest_spokenbench.core.samples import Sample, Span
 from pytest_spokenbench.live.phrases import acknowledges, has_words, holding_share
 from pytest_spokenbench.measure.voice_activity import joined
 
-VERSION = "live/3"
+VERSION = "live/4"
 CARRY_ON_TASKS = ("user_backchannel", "side_talk", "background_speech")
 OVERLAP_TASKS = ("interruption", *CARRY_ON_TASKS)
 TASKS = ("pause", "turn_taking", "backchannel", *OVERLAP_TASKS)

@@ -80,8 +80,10 @@ def _sound_around(span: Span, levels: Frames, noise: float) -> Span | None:
     loudest = float(levels[first:last].max(initial=0))
     if loudest <= AUDIBLE:
         return None
+    # The detector may find the end of a word by itself, and that is no quiet speech.
+    nearby = float(levels[max(0, first - _REACH_BLOCKS) : last + _REACH_BLOCKS].max())
     # Quiet speech keeps its soft sounds, and speech over a hiss does not take in the hiss.
-    has_sound = levels > max(loudest * _BELOW_LOUDEST, min(2 * noise, loudest / 4))
+    has_sound = levels > min(max(nearby * _BELOW_LOUDEST, 2 * noise), loudest / 4)
     inside = first + np.flatnonzero(has_sound[first:last])
     start, end = int(inside[0]), int(inside[-1]) + 1
     start -= _reach(has_sound[:start][::-1])

@@ -122,7 +122,9 @@ def test_the_rules_keep_their_version():
             ]
         ]
     ]
-    assert_unchanged(timing.VERSION, outputs, released="live/2 46df6381af721674\nlive/3 b95b93d409daf3c7")
+    assert_unchanged(
+        timing.VERSION, outputs, released="live/2 46df6381af721674\nlive/3 b95b93d409daf3c7\nlive/4 b95b93d409daf3c7"
+    )
 
 
 @pytest.mark.parametrize(
