@@ -105,8 +105,9 @@ def main() -> None:
     parser.add_argument("--calls", type=int, default=6, choices=range(2, len(_NAMES) + 1))
     calls = parser.parse_args().calls
     with tempfile.TemporaryDirectory() as folder:
-        one, one_turns, first_gaps = _run(Path(folder, "one"), 1)
+        # The first run reads the libraries from disk, which must not be subtracted from the turns' cost.
         many, many_turns, gaps = _run(Path(folder, "many"), calls)
+        one, one_turns, first_gaps = _run(Path(folder, "one"), 1)
     turns = many_turns - one_turns
     print(f"One call of {one_turns} turns, with the loading: {one.seconds:.1f} s, {one.cpu_s:.1f} s of CPU time")
     print(
