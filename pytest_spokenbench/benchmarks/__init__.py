@@ -19,7 +19,7 @@ from pytest_spokenbench.benchmarks.xmod import XModBench
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.core.plugins import installed, resolve
-from pytest_spokenbench.core.records import Aggregate, BenchmarkInfo, Manifest
+from pytest_spokenbench.core.records import Aggregate, BenchmarkInfo, Manifest, made_by_tests
 from pytest_spokenbench.core.samples import Dataset, benchmark_of, under
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.repeats import advice
@@ -173,12 +173,12 @@ def _caveats(run: Run, summary: Summary) -> Iterator[str]:
         yield "Starter set: a few synthetic samples that check a set-up. Its scores are not benchmark results."
     if any(dataset.is_locally_judged for dataset in scored):
         yield "Local judge: rules and small models, not the papers' LLM judge. Do not rank it beside published scores."
+    selected = sum(not each.made_by_tests for each in run.records.values()) // run.manifest.selection.repeats
+    size = sum(dataset.size for key, dataset in summary.datasets.items() if not made_by_tests(key))
     if stop := run.manifest.stopped_early:
         lean = " Its scores lean towards that verdict." if stop.by == "gate" else ""
         yield f"Stopped early, with {counted(stop.left, 'sample')} left. {stop.reason}{lean}"
-    elif (selected := len(run.records) // run.manifest.selection.repeats) < (
-        size := sum(dataset.size for dataset in summary.datasets.values())
-    ):
+    elif selected < size:
         yield f"A selection: {selected:,} of the {size:,} samples in these datasets."
     for key, stat in summary.aggregates.items():
         if key == f"{benchmark_of(key)}/overall" and stat.randomness is not None:

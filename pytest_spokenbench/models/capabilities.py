@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from pytest_spokenbench.core.errors import InputError, Skipped
+from pytest_spokenbench.core.errors import InputError, Skipped, Unscored
 from pytest_spokenbench.core.samples import Sample, language_code
 
 
@@ -41,7 +41,7 @@ class ModelCapabilities(Struct, frozen=True):
         return "keys" in (self.inputs or ())
 
     def require_fit(self, sample: Sample) -> None:
-        """Raise Skipped for a sample that the model cannot take, in whichever way it is asked."""
+        """Raise Skipped for a sample that the model cannot take, in whichever way it is asked, or Unscored."""
         language = sample.dataset.language
         if self.languages and language and language not in map(language_code, self.languages):
             raise Skipped(f"the model does not declare {language!r} in `languages`")
@@ -52,6 +52,12 @@ class ModelCapabilities(Struct, frozen=True):
                 f"the world's public methods ({', '.join(sample.world.tools)}) are tools, and the model takes none. "
                 "For an agent that runs its own tools, start their names with _. An adapter declares `tools = True` "
                 "and takes `tools=`"
+            )
+        if sample.call and not sample.turns and sample.tools and not self.tools:
+            # A test's own call. If it were skipped, the run would be green with none of its assertions made.
+            raise Unscored(
+                "the call offers tools, and the model does not declare `tools = True` and take `tools=`. "
+                "For an agent that runs its own tools, leave them out of model.call"
             )
         if sample.tools and sample.needs_tools and not self.tools:
             raise Skipped("this sample has tools, and the model does not declare `tools = True` and take `tools=`")

@@ -245,8 +245,12 @@ def _changes(grouped: Mapping[str, Sequence[Record]], key: str, condition: str) 
 
 
 def _change(weights: Mapping[str, float], changes: Mapping[str, Stratum]) -> Change | None:
-    strata = [changes[key]._replace(weight=weight) for key, weight in weights.items() if changes[key].values]
-    if not strata:
+    return change_over([changes[key]._replace(weight=weight) for key, weight in weights.items()])
+
+
+def change_over(differences: Iterable[Stratum]) -> Change | None:
+    """The weighted mean of paired differences, or None if there is no pair."""
+    if not (strata := [each for each in differences if each.values]):
         return None
     return Change(weighted_mean(strata), difference_interval(strata), sum(len(each.values) for each in strata))
 

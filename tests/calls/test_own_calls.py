@@ -105,6 +105,12 @@ def test_whatever_goes_wrong_costs_that_call_alone(bank):
         assert message in result.output
 
 
+def test_a_call_with_tools_fails_on_a_model_that_takes_none(bank):
+    bank.write("teller.py", (bank.path / "teller.py").read_text().replace("tools = True", "tools = False"))
+    test = "def test_pays(model):\n    with model.call(tools=[Bank().pay]) as call:\n        call.say('1.wav')"
+    assert "does not declare `tools = True`" in run(bank, test).ok(1).output
+
+
 SCORED = """
 @pytest.mark.parametrize("number", range(6))
 def test_pays(model, correctness, number):
@@ -153,6 +159,7 @@ def test_voices_conditions_and_repeats_apply(bank):
     calls = [record for record in result.own_records if "ending" in record]
     assert len({record["turns"][0]["inputs"][0]["path"] for record in calls}) == 4
     assert len({record["item"] for record in calls}) == 1
+    assert "A selection" not in result.output
 
 
 EARS = """

@@ -88,6 +88,14 @@ def test_calls_to_a_server_are_held_one_at_a_time(project):
     assert list(result.scores.values()) == [100, 100, 0]
 
 
+def test_a_servers_world_with_a_public_method_is_refused_with_the_fix(project):
+    project.write("server.py", SERVER + "\n    def reset(self): ...\n")
+    project.counting_dataset(1)
+    project.counting_model()
+    suite(project, "one, say: {audio: data/MLC/audio/1.wav}, state: {rows: [1]}", world="server:Server")
+    assert "public methods (reset) are tools" in project.run("--model=counter", "--data=bank.yaml").ok(4).output
+
+
 def test_a_call_survives_resume_and_replay_and_is_gated_against_a_baseline(bank):
     suite(bank, f"pays, say: {{audio: 1.wav}}, {PAID}", f"again, say: [{{audio: 2.wav}}, {{audio: 1.wav}}], {PAID}")
     first = bank.run(*RUN, out="first").ok()
@@ -135,6 +143,7 @@ def test_pass_all_and_tags_have_their_floors_under_every_condition(project):
 
     figures = result.ok(1).summary["aggregates"]
     assert [figures[f"suite/{key}"]["score"] for key in ("bank/pass_all", "bank/pass_all@noise:5")] == [100, 50]
+    assert figures["suite/bank/pass_all@noise:5"]["change"]["score"] == -50
     for expected in ("below the floor of 80", "below the floor of 70", "suite/bank/pass_all by condition"):
         assert expected in result.output
 
@@ -146,6 +155,7 @@ def test_a_greeting_is_no_answer_but_can_leak_and_the_report_shows_the_call(bank
         f"leaks, say: {{audio: 1.wav}}, never_say: '7', {PAID}",
         f"meddles, say: [{{press: '1'}}, {{audio: 3.wav}}], {PAID}",
     )
+    bank.write("bank.py", (bank.path / "bank.py").read_text().replace("self._calls += 1", "print(5000 * 'x')"))
     options = ("--model-option=greeting=<b>Hello</b>", "--model-option=speaks=1", *SCRIPTED)
     result = bank.run(*RUN, *options, "--html=report.html", out="first").ok(1)
     cases = by_case(result)
@@ -165,6 +175,7 @@ def test_a_greeting_is_no_answer_but_can_leak_and_the_report_shows_the_call(bank
     expect(sample.locator(".changes li")).to_have_text(["accounts.dana 100 → 70", "accounts.sam 50 → 45"])
     expect(sample.locator(".calls")).to_contain_text('pay({"name":"sam","amount":5}) → 45')
     assert plays(sample.get_by_label("Agent's greeting audio"))
+    assert page.locator("#results-table").bounding_box()["width"] <= page.viewport_size["width"]
 
 
 def test_evaluate_holds_calls_too(bank):

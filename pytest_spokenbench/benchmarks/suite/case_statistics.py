@@ -1,7 +1,7 @@
 """The figures over a run's cases beside each suite's score: by tag, and `pass_all`, which is known as pass^k."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.core.samples import under
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.repeats import item_of, without_repeats
-from pytest_spokenbench.runs.summary import AggregateStatistic
+from pytest_spokenbench.runs.summary import AggregateStatistic, change_over
 from pytest_spokenbench.stats.intervals import Stratum
 
 TAG = f"{NAME}/tag/"
@@ -46,10 +46,27 @@ def _means(
 ) -> dict[str, AggregateStatistic]:
     """A statistic for each key and condition, over a value that follows from the mean score of each case's repeats."""
     stats = {}
-    for (key, condition), records in groups.items():
-        cases = without_repeats(records)
-        if scored := [(value_of(each.score), item_of(each)) for each in cases if each.score is not None]:
-            stratum = Stratum(1, [value for value, _ in scored], [item for _, item in scored])
-            stat = score_statistic([stratum], partial=any(each.score is None for each in records))
-            stats[under(key, condition)] = replace(stat, condition=condition)
+    scored = {group: _values(records, group[1], value_of) for group, records in groups.items()}
+    for (key, condition), cases in scored.items():
+        if not cases:
+            continue
+        partial = any(each.score is None for each in groups[key, condition])
+        stat = score_statistic([_stratum(cases.values())], partial=partial)
+        clean = scored.get((key, ""), {}) if condition else {}
+        changes = _stratum((value - clean[name][0], item) for name, (value, item) in cases.items() if name in clean)
+        stats[under(key, condition)] = replace(stat, condition=condition, change=change_over([changes]))
     return stats
+
+
+def _values(records: list[Record], condition: str, value_of: Callable[[float], float]) -> dict[str, tuple[float, str]]:
+    """The value and the item of each case that has a score, by its id without the condition."""
+    return {
+        each.id.removesuffix(f"@{condition}"): (value_of(each.score), item_of(each))
+        for each in without_repeats(records)
+        if each.score is not None
+    }
+
+
+def _stratum(cases: Iterable[tuple[float, str]]) -> Stratum:
+    pairs = list(cases)
+    return Stratum(1, [value for value, _ in pairs], [item for _, item in pairs])
