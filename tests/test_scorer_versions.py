@@ -232,7 +232,8 @@ def local_case(rubric, questions, replies, references, context="", rival_replies
 def local_cases():
     for question, references, *replies in rows("local-answers"):
         for reply in replies:
-            yield local_case("qa", [question], [reply], items(references))
+            yield (case := local_case("qa", [question], [reply], items(references)))
+            yield replace(case, rubric=replace(case.rubric, local_check="exact_answer"))
     for rubrics, context, question, references, *replies in rows("local-grades"):
         for rubric, reply in product(rubrics.split(), replies):
             yield local_case(rubric, [question], [reply], items(references), context)

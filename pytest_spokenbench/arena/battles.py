@@ -9,7 +9,9 @@ from typing import NamedTuple
 from msgspec.structs import asdict
 
 from pytest_spokenbench.arena.pairs import Arena, Pair
+from pytest_spokenbench.benchmarks import benchmark
 from pytest_spokenbench.core.errors import InputError, Skipped, Unscored
+from pytest_spokenbench.core.formatting import counted
 from pytest_spokenbench.core.signatures import NONE
 from pytest_spokenbench.judges import conversation
 from pytest_spokenbench.judges.base import Case
@@ -46,6 +48,19 @@ class Judged(NamedTuple):
     battles: Sequence[Battle] = ()
     signature: dict[str, str] = {}  # noqa: RUF012
     usage: dict[str, int] = {}  # noqa: RUF012
+
+
+def within_reach(arena: Arena, judges: Judges) -> Arena:
+    """The arena without the datasets that are about sound, if the judge is told nothing of how a reply sounded."""
+    if judges.audio or judges.text.name != "local":
+        return arena
+    kept = [pair for pair in arena.pairs if not benchmark(pair.dataset.benchmark).asks_about_sound(pair.dataset)]
+    why = "about sound, which the local judge cannot hear. Pass --audio-judge=SPEC."
+    if not kept:
+        raise InputError(f"Every sample that these runs share is {why}")
+    if left_out := len(arena.pairs) - len(kept):
+        return Arena(arena.runs, kept, [f"Left out: {counted(left_out, 'battle')} {why}", *arena.notes])
+    return arena
 
 
 async def judge_pairs(arena: Arena, pairs: Sequence[Pair], judges: Judges, advance: Callable[[], None]) -> Judged:

@@ -48,8 +48,8 @@ def command(
 ) -> None:
     """Rate runs by pairwise battles. Run it again to resume. Exits 1 if a battle is left with no verdict."""
     from pytest_spokenbench.arena import terminal
-    from pytest_spokenbench.arena.battles import Judged, judge_pairs
-    from pytest_spokenbench.arena.pairs import open_arena
+    from pytest_spokenbench.arena.battles import Judged, judge_pairs, within_reach
+    from pytest_spokenbench.arena.pairs import Arena, open_arena
     from pytest_spokenbench.arena.results import results_of
     from pytest_spokenbench.arena.voting import voted_battles
     from pytest_spokenbench.report.terminal import console
@@ -60,18 +60,20 @@ def command(
     arena = open_arena(runs, datasets or (), seed)
     voted = voted_battles(vote_file, arena) if vote_file else []
 
-    async def ask_judge() -> Judged:
+    async def ask_judge() -> tuple[Arena, Judged]:
         from pytest_spokenbench.engine.measuring import open_context
 
-        pairs = arena.pairs[:budget]
         settings = MeasureSettings(
             judge="local" if judgeless else judge, audio_judge=audio_judge, rubrics=rubrics, judge_key_env=judge_key_env
         )
         async with open_context(settings) as context:
+            reached = within_reach(arena, context.judges)
+            pairs = reached.pairs[:budget]
             with console.progress("Battles", len(pairs)) as advance:
-                return await judge_pairs(arena, pairs, context.judges, advance)
+                return reached, await judge_pairs(reached, pairs, context.judges, advance)
 
-    results = results_of(arena, asyncio.run(ask_judge()) if audio_judge or not judgeless else Judged(), voted, seed)
+    rated, judged = asyncio.run(ask_judge()) if audio_judge or not judgeless else (arena, Judged())
+    results = results_of(rated, judged, voted, seed)
     if as_json:
         print(json.dumps(msgspec.to_builtins(results), indent=2))
     else:

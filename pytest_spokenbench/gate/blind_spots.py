@@ -21,6 +21,10 @@ _LEAST_DETECTABLE_POINTS = 500
 
 def check_selection(baseline: Run | None, run: Run, pairing: Pairing) -> Iterator[Check]:
     """A check that does not pass, if the samples that were compared cannot stand for the rest."""
+    if run.is_all_skipped:
+        reasons = tuple(dict.fromkeys(record.reason for record in run.records.values()))
+        yield Check("selection", "failed", "Every sample was skipped, so nothing was checked.", reasons[:5])
+        return
     for side, each in (("run", run), ("baseline", baseline)):
         if each and (option := each.manifest.narrowed_by):
             message = f"{option} chose the {side}'s samples by earlier results, so they cannot stand for the rest."

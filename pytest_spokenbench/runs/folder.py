@@ -41,6 +41,11 @@ class Run:
     asked_again: dict[str, list[Record]] = field(default_factory=dict)
     """By id, the records of the further replies that the gate asked for. They are part of no score."""
 
+    @property
+    def is_all_skipped(self) -> bool:
+        """Whether every sample was skipped. A shard is not, since the other shards may score some."""
+        return not self.manifest.selection.shard and {each.status for each in self.records.values()} == {"skipped"}
+
     def clean(self) -> "Run":
         """The run as a benchmark sees it: without conditions, and with one record for all of a sample's repeats."""
         kept = {key for key, info in self.manifest.datasets.items() if not info.dataset.condition}

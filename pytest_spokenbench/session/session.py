@@ -229,7 +229,7 @@ class Session:
         stop, has_cases = run.manifest.stopped_early, bool(suites_of(run))
         is_stuck = bool(stop and stop.stuck)
         self.finished = (run, summary) if run.records or is_stuck or self.settings.selection.shard else None
-        if self.finished and (self.settings.is_gated or has_cases or is_stuck):
+        if self.finished and (self.settings.is_gated or has_cases or is_stuck or run.is_all_skipped):
             self._gate.baseline = self._gate.baseline and rescored.applied_to(self._gate.baseline)
             self.verdict = decide(self._gate, run, summary, rescored.notes)
         self.verdict = replace(self.verdict, failed_tests=failed_tests)

@@ -6,6 +6,7 @@ import typer
 from pytest_spokenbench import audio
 from pytest_spokenbench.cli.arena import command
 from pytest_spokenbench.core.errors import InputError, StopRun, Unscored
+from pytest_spokenbench.core.records import TurnRecord
 from tests.support.dialogues import dialogue_run
 from tests.support.judge_server import Fails
 from tests.support.runs import SIGNATURE
@@ -120,3 +121,18 @@ def test_sides_that_cannot_be_presented_alike_are_refused(arena, tmp_path, judge
     mixed = arena(speaks, writes, judge=judge_server.spec())
     assert (mixed["signature"]["evidence"], mixed["judge"]["rubric"]) == ("transcripts+markup/1", None)
     assert "Text-only, and judged on what it wrote: writes." in mixed["notes"]
+
+
+def test_the_local_judge_decides_no_battle_about_sound(arena, tmp_path):
+    runs = [dialogue_run(tmp_path / name, ["Yes."], dataset="mtalk/ambient") for name in "ab"]
+    with pytest.raises(InputError, match=r"about sound.*--audio-judge"):
+        arena(*runs)
+
+
+def test_a_battle_that_the_judge_skips_gets_no_winner(arena, tmp_path):
+    def korean(reply):
+        return {"score": 50.0, "turns": (TurnRecord("한국의 수도는 어디인가요?", transcript=reply),)}
+
+    runs = [dialogue_run(tmp_path / name, [korean(reply)]) for name, reply in (("a", "서울"), ("b", "부산"))]
+    with pytest.raises(Unscored, match="does not know the language 'ko'"):
+        arena(*runs)

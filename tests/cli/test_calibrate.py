@@ -10,6 +10,7 @@ from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.judges import calibration
 from pytest_spokenbench.judges.calibration import Label, read_labels
 from pytest_spokenbench.judges.local import LocalJudge
+from pytest_spokenbench.judges.local.judge import DEFAULT_MODEL
 from tests.support.judge_server import Fails, judge_server  # noqa: F401
 from tests.support.local_judge import InProcess
 
@@ -127,3 +128,12 @@ def test_labels_as_people_write_them(tmp_path):
 def test_bad_labels_are_named(tmp_path, rows, message):
     with pytest.raises(InputError, match=message):
         read_labels(saved(tmp_path, rows))
+
+
+def test_a_pair_that_the_judge_skips_is_left_out(tmp_path):
+    korean = {"question": "한국의 수도는 어디인가요?", "reply": "서울", "rival": "부산"}
+    rows = [korean | {"winner": "reply"}, pair("", "", "reply") | {"question": "What is the time?"}]
+    judge = LocalJudge(InProcess(), DEFAULT_MODEL)
+    result = asyncio.run(calibration.calibrate(read_labels(saved(tmp_path, rows)), judge))
+    assert result.counts.unscored == 1
+    assert "does not know the language 'ko'" in " ".join(result.unscored_reasons)

@@ -20,7 +20,7 @@ from pytest_spokenbench.judges.local.appeals import without_appeals
 from pytest_spokenbench.judges.local.base import AnswerCheck, TextModels
 from pytest_spokenbench.judges.local.echo import without_echo
 from pytest_spokenbench.judges.local.facts import by_date, by_fact, respelled
-from pytest_spokenbench.judges.local.phrases import by_share, by_words
+from pytest_spokenbench.judges.local.phrases import by_share, by_words, near_miss
 from pytest_spokenbench.judges.local.quantities import by_number
 from pytest_spokenbench.judges.local.reader import RIGHT
 from pytest_spokenbench.judges.local.terms import (
@@ -92,7 +92,7 @@ def weighed(chance: float, guess: AnswerCheck) -> bool:
 def check_answer(exchange: Exchange, *, exact: bool = False) -> AnswerCheck:
     """Check by rule what the reply says besides the question, or what it says after its last correction.
 
-    An `exact` check takes no rounded number and no part of a date.
+    An `exact` check takes no rounded number, no part of a date, and no name that is cut short or extended.
     """
     exchange = replace(exchange, reply=without_markup(exchange.reply))
     question, whole = TokenizedText(exchange.question), TokenizedText(exchange.reply)
@@ -144,11 +144,12 @@ def _by_rule(reply: TokenizedText, reference: TokenizedText, question: Tokenized
     reply = respelled(reply, reference)
     if check := by_number(reply, reference, question, exact=exact):
         return check._replace(final=True)
-    return (
-        _by_alternative(reply, reference, question)
-        or by_words(reply, reference, question)
-        or by_share(reply, reference, question)
-    )
+    if check := _by_alternative(reply, reference, question):
+        return check
+    check = by_words(reply, reference, question) or by_share(reply, reference, question)
+    if exact and check.right and not check.sure and (difference := near_miss(reply, reference, question)):
+        return AnswerCheck(False, difference)
+    return check
 
 
 def polarity(text: TokenizedText) -> bool | None:

@@ -18,7 +18,7 @@ from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL, ENTAILMENT_K
 from pytest_spokenbench.text.tokens import abridged
 
 # Raise it with any change to the rules that can move a score.
-_VERSION = "local/6"
+_VERSION = "local/7"
 DEFAULT_MODEL = half_model.MODEL
 MODEL_VARIABLE = "SPOKENBENCH_LOCAL_JUDGE_MODEL"
 

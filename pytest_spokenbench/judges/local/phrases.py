@@ -105,6 +105,33 @@ def by_share(reply: TokenizedText, reference: TokenizedText, question: Tokenized
     return AnswerCheck(False, "It lacks the reference's key words.")
 
 
+def near_miss(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> str:
+    """How the reply differs from a name or a phrase that it nearly gives, as "Premium" does from "Premium Plus".
+
+    Empty if it does not. A person may go by a surname, or by a fuller name.
+    """
+    key, hits, own = _overlap(reply, reference, question)
+    has_title = not (TITLES - {"the"}).isdisjoint((*reference.words, *reply.words))
+    is_a_person = has_title or not {"who", "whom", "whose", "谁"}.isdisjoint(question.words)
+    if not 0 < len(key) <= _SHORT or (is_a_person and key[-1] in hits):
+        return ""
+    if any(term not in hits and term.text not in TITLES for term in key) and not _spelt_alike(reply, reference):
+        return f"It gives only a part of {reference.original.strip()}."
+
+    def is_extended(start: int) -> bool:
+        end = start + len(reference.words)
+        beside = [term for term in own if reply.clauses[term.at] == reply.clauses[start]]
+        return any(
+            (term.at == end and _is_named(reply, end)) or (term.at == start - 1 and term.text in _NARROWING)
+            for term in beside
+        )
+
+    starts = reply.find(reference.words)
+    if starts and _is_name(reference, key) and all(map(is_extended, starts)):
+        return f"It gives a longer name than {reference.original.strip()}."
+    return ""
+
+
 def _overlap(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> _Overlap:
     # A reference that is drawn from a passage adds something only to the sentence that asks.
     key = terms(reference, question) or terms(reference, last_sentence(question)) or terms(reference)

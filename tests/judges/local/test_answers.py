@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.local import LocalJudge
+from pytest_spokenbench.judges.local.answers import check_answer
 from pytest_spokenbench.judges.local.judge import DEFAULT_MODEL
 from pytest_spokenbench.text.error_rate import error_rate
 from tests.judges.local.spoken_answers import SPOKEN
@@ -406,3 +407,20 @@ class Undecided:
 def test_any_text_gets_a_verdict(question, reference, reply):
     case = Case(RUBRICS["qa"], (Exchange(question, reply, (f"{reference} x",)),), "en")
     assert asyncio.run(LocalJudge(Undecided()).judge(case)).score in (0, 100)
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "right", "near"),
+    [
+        ("Which plan includes roaming?", "Premium Plus", "That is the Premium Plus plan.", "It is the Premium plan."),
+        ("Which plan includes roaming?", "Premium", "Premium, which costs more.", "It is in the Premium Plus plan."),
+        ("Which phone is on offer?", "iPhone Pro Max", "We have the iPhone Pro Max.", "The iPhone Pro is on offer."),
+        ("What must I bring?", "photo ID", "Please bring some photo ID along.", "Bring a photo."),
+        ("Where is the depot?", "Virginia", "It lies in Richmond, Virginia.", "It lies in West Virginia."),
+        ("Who is my doctor?", "Anita Patel", "You will see Doctor Patel.", "You will see Anita."),
+        ("哪个套餐包含漫游？", "畅享尊贵套餐", "畅享尊贵套餐可以。", "是畅享套餐。"),
+    ],
+)
+def test_an_exact_answer_is_not_cut_short_or_extended(question, reference, right, near):
+    checks = [check_answer(Exchange(question, reply, (reference,)), exact=True) for reply in (right, near)]
+    assert [each.right for each in checks] == [True, False]
