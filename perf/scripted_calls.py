@@ -37,6 +37,8 @@ class Call:
     brief: Brief
     turns: list[tuple[str, dict[str, Any]]]
     """What the agent says, and what it expects."""
+    wording: int = 0
+    """Which wording of each turn it takes."""
     lines: list[Line] = field(default_factory=list)
     spoiled: str = ""
     asked_again: list[str] = field(default_factory=list)
@@ -51,7 +53,7 @@ def calls_in(path: Path) -> Iterator[Call]:
         expected = [_expectations(step.expect, script, path) for step in script.agent]
         for number in range(max(map(len, wordings))):
             said = [each[number % len(each)] for each in wordings]
-            yield Call(Brief(script.goal, script.knows), list(zip(said, expected, strict=True)))
+            yield Call(Brief(script.goal, script.knows), list(zip(said, expected, strict=True)), number)
 
 
 def _expectations(expect: Any, script: Script, path: Path) -> dict[str, Any]:

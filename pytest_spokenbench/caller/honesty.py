@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from pytest_spokenbench.answers.facts import fact
 from pytest_spokenbench.answers.mentions import read
-from pytest_spokenbench.caller import grammar, patience, readbacks, requests
+from pytest_spokenbench.caller import patience, readbacks
 from pytest_spokenbench.caller.base import Brief, Heard, Line, MoveKind
-from pytest_spokenbench.caller.lexicon import FUNCTION_WORDS, stem, stems
 from pytest_spokenbench.caller.speech import EMAIL
 from pytest_spokenbench.caller.values import Mention, mentions
 from pytest_spokenbench.caller.wishes import Wishes
+from pytest_spokenbench.caller.words import FUNCTION_WORDS, content, stem, stems
 
 _LONGEST = 600
 _NAME = re.compile(r"(?<![.?!:\"] )(?<!as in )(?<!like )(?<!\b[A-Z] for )(?<= )[A-Z][a-z]+\b")
@@ -31,12 +31,13 @@ def objection(brief: Brief, lines: Sequence[Line], kind: MoveKind, say: str, key
     if value := invented(say, own + heard, names=brief.language == "en"):
         return f'"{value}" is not in the goal, in what the caller knows or in what the agent said'
     last = heard[-1] if heard else ""
-    wrong = readbacks.wrong_facts(wishes, last, checked=False, given=(), exact=False)
+    wrong = readbacks.wrong_facts(wishes, last, checked=False, given=())
     if kind == "confirm" and (sure := [each.detail.name for each in wrong if each.detail and not each.may_be_ours]):
         return f"it agrees to a wrong {sure[0]}"
-    asked = requests.by_name(wishes, "".join(grammar.split(last)[-1:])) if kind == "unknown" else None
-    if asked and asked.details and not any(fact(each.value).is_in(say) for each in asked.details):
-        return f"the caller does know its {asked.details[0].name}"
+    question = content(re.split(r"[.?!] ", last)[-1]) if kind == "unknown" else set()
+    asked = [each for each in wishes.facts if content(each.name) and content(each.name) <= question]
+    if asked and not any(fact(each.value).is_in(say) for each in asked):
+        return f"the caller does know its {asked[0].name}"
     return ""
 
 

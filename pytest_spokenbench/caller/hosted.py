@@ -22,7 +22,7 @@ from pytest_spokenbench.measure.base import MeasurementClient, Result
 from pytest_spokenbench.providers.faults import excerpt
 from pytest_spokenbench.providers.secrets import redact
 
-VERSION = "worded/1"
+VERSION = "worded/2"
 """Raise it with any change to the instructions or to the checks."""
 _TRIES = 3
 _MAX_TOKENS = 4096

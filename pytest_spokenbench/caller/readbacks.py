@@ -1,43 +1,27 @@
-"""Finds where an agent's words disagree with what the caller knows or wants."""
+"""Compares the values in an agent's words with those that the caller has: codes, names, dates, times and amounts."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Collection
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from pytest_spokenbench.answers.facts import fact
-from pytest_spokenbench.answers.mentions import WEEKDAYS, read
-from pytest_spokenbench.caller.acts import Clause
-from pytest_spokenbench.caller.lexicon import (
-    CONTRASTS,
-    FUNCTION_WORDS,
-    TOPICS,
-    WORD,
-    WORDS,
-    content,
-    named,
-    stem,
-    stems,
-)
-from pytest_spokenbench.caller.values import WHEN, Mention, mentions
+from pytest_spokenbench.answers.mentions import read
+from pytest_spokenbench.caller.values import WHEN, Mention, mentions, parts_of_the_day
 from pytest_spokenbench.caller.wishes import Detail, Want, Wishes
+from pytest_spokenbench.caller.words import FUNCTION_WORDS, WORD, content, stem
+from pytest_spokenbench.text.sounds import sound_alike
 
 _ALIKE = 70
-"""Two codes or names that are this similar are versions of one."""
+"""Two codes or words that are this similar are versions of one."""
 _SAME_ADDRESS = 80
 _RHYMES = ("BCDEGPTVZ3", "AJK8H", "FSX", "MN", "IY", "QU2", "O0", "59")
 """A transcriber takes the characters of each group for one another."""
 _PART_OF_A_CODE = re.compile(r"\b(?:end|last|final|start|begin)\w*\b[^.]{0,30}$")
-_TOWARDS = re.compile(r"\b(?:to|for)(?: (?:the|next|this|\w+day,?))* $")
-_AWAY_FROM = re.compile(r"\b(?:from|instead of|rather than|your|replace|not)\b(?:(?!\b(?:to|with|for|is)\b).)*$")
-_WORD_OR_STOP = re.compile(rf"{WORD.pattern}|(?<!\b[DM][rs])(?<!\bMrs)[.?!]")
-_INCIDENTAL = ("today", "existing", "double", "good")
-"""These are more often a manner of speaking than a choice."""
-_PEOPLE = {stem(word) for word in ("people", "person", "guests", "adults", "diners", "passengers")}
-_PARTY = re.compile(r"\b(?:table|reservation|booking|room|party|group) (?:for|of) $")
+_NAME = re.compile(r"\b[A-Z][a-z]{2,}\b")
+_SPELLED = re.compile(r"\b(?:[A-Z][ ,.-]{1,2}){2,}[A-Z]\b")
 
 
 class Mistake(NamedTuple):
@@ -47,109 +31,124 @@ class Mistake(NamedTuple):
     """What was heard sounds so like the right value that our transcriber may have made the mistake."""
 
 
-def wrong_facts(wishes: Wishes, said: str, *, checked: bool, given: Collection[str], exact: bool) -> list[Mistake]:
-    """The codes, addresses, names and dates of birth that the agent read back wrongly.
+class Comparison(NamedTuple):
+    """A value that the agent said, beside one of its kind that the caller has."""
 
-    With `checked`, it asks whether they are right. `given` names the facts of the caller's last move. With `exact`, the
-    words are the agent's own text, in which even a name's spelling counts.
-    """
-    found = []
-    for detail in wishes.details:
-        if detail.answer is not None or fact(detail.value).is_in(said):
+    said: str
+    want: Want
+    matches: bool
+
+    @property
+    def mistake(self) -> Mistake:
+        return Mistake(self.want.detail, _teen_for_ten(self.want.words, self.said))
+
+
+def compared(wishes: Wishes, said: str, *, bare_hours: bool = False) -> list[Comparison]:
+    """Each day, time, amount and count that the caller has a value for. Which of them matter is not decided here."""
+    births = [each for detail in wishes.facts if detail.is_birth for each in mentions(detail.value)]
+    heard, found = mentions(said, bare_hours=bare_hours), []
+    is_about_birth = any(each.kind == birth.kind == "date" and birth.equals(each) for each in heard for birth in births)
+    for each in heard:
+        wants = [want for want in wishes.wants if want.kind == each.kind]
+        is_in_a_date = any(other.kind == "date" and other.before == each.before for other in heard)
+        if each.kind == "day" and is_in_a_date and any(want.kind == "date" for want in wishes.wants):
             continue
-        is_named = detail.words.are_in(said) or (detail.topic in TOPICS and TOPICS[detail.topic].words.are_in(said))
+        if each.kind in ("date", "day") and is_about_birth:
+            continue
+        if each.kind == "day" and re.match(r" (?!of|at|in|to|is|then)[a-z]", each.after):  # As in "the 1st night".
+            continue
+        if each.kind == "number":
+            wants = [want for want in wants if _counts_the_same(want, each)]
+        if wants:
+            want = next((want for want in wants if want.allows(each)), wants[-1])
+            found.append(Comparison(each.text.rstrip(".") + each.counted, want, want.allows(each)))
+    times = [want for want in wishes.wants if want.kind == "time"]
+    if times and not any(each.kind == "time" for each in heard):
+        spans = [want.between for want in times if want.between]
+        spans += [(want.mention.size, want.mention.size) for want in times if want.mention and not want.between]
+        for name, (first, last) in parts_of_the_day(said).items():
+            found.append(Comparison(name, times[-1], any(low <= last and first <= high for low, high in spans)))
+    return found
+
+
+def clashes(comparisons: list[Comparison]) -> list[Comparison]:
+    """Those that do not match, and have no other of their kind that does, as an old day has beside a new one."""
+    matched = {each.want.kind for each in comparisons if each.matches and each.want.kind != "number"}
+    return [each for each in comparisons if not each.matches and each.want.kind not in matched]
+
+
+def has_a_when(text: str) -> bool:
+    return any(each.kind in WHEN for each in mentions(text))
+
+
+def right_facts(wishes: Wishes, said: str) -> list[Detail]:
+    """The codes, dates of birth and email addresses that the agent read back rightly."""
+    exact = [each for each in wishes.facts if each.code or each.is_birth or each.is_email]
+    codes = [each.value for each in mentions(said) if each.kind == "code"]
+    return [each for each in exact if fact(each.value).is_in(said) or each.code in codes]
+
+
+def wrong_facts(wishes: Wishes, said: str, *, checked: bool, given: Collection[str]) -> list[Mistake]:
+    """The codes, spellings, email addresses and dates of birth that the agent read back wrongly.
+
+    With `checked`, it asks whether they are right. `given` names the facts of the caller's last move.
+    """
+    found = [Mistake(None) for code in _goal_codes(wishes) if _wrong_code(wishes, code, said, False)]
+    right = right_facts(wishes, said)
+    for detail in wishes.facts:
+        is_named = bool(content(detail.name)) and content(detail.name) <= content(said)
         is_meant = checked and (is_named or detail.key in given)
+        if detail in right:
+            continue
         if detail.code:
             mistake = _wrong_code(wishes, detail, said, is_meant)
-        elif detail.topic == "birth":
+        elif detail.is_birth:
             mistake = _wrong_birth(detail, said, is_meant)
-        elif detail.topic == "email":
-            mistake = _wrong_email(detail, said, exact) if checked else None
         else:
-            is_wrong = checked and _has_other_word(wishes, detail.value, said, detail.topic, exact)
-            is_wrong = is_wrong or (is_meant and detail.topic == "name" and _is_another_name(detail.value, said))
-            mistake = Mistake(detail, may_be_ours=True) if is_wrong else None
-        if mistake:
-            found.append(mistake)
+            mistake = (_wrong_email if detail.is_email else _wrong_spelling)(detail, said) if checked else None
+        found += [mistake] if mistake else []
     return found
 
 
-def wrong_wishes(wishes: Wishes, scope: Sequence[Clause]) -> list[Mistake]:
-    """What the last clause, with those that lead up to it, proposes against the caller's wishes."""
-    found = []
-    for kind in (*WHEN, "money", "number"):
-        wants = [want for want in wishes.wants if want.kind == kind]
-        for clause in reversed(scope):
-            if proposed := [each for each in proposals(wishes, clause, scope[-1]) if each.kind == kind]:
-                found += _unmet(wants, proposed)
-                break
-    said = " ".join(clause.text for clause in scope if not (wishes.changes and _is_standing(clause, scope[-1])))
-    sources = [(wishes.goal, None), *((each.value, each) for each in wishes.details if each.topic != "reason")]
-    for contrast in CONTRASTS:
-        ours, theirs = named(wishes.text, contrast), named(said, contrast)
-        if (
-            ours
-            and theirs
-            and ours.keys().isdisjoint(theirs)
-            and not all(each.startswith(_INCIDENTAL) for each in theirs)
-        ):
-            found += [Mistake(detail) for text, detail in sources if named(text, contrast)][:1]
-    if _is_reversed(wishes.goal, said):
-        found.append(Mistake(None))
-    elif _has_other_word(wishes, wishes.goal, said, "", False):
-        found.append(Mistake(None, may_be_ours=True))
-    found += [Mistake(None) for code in _goal_codes(wishes) if _wrong_code(wishes, code, said, False)]
+def with_our_names(wishes: Wishes, said: str) -> str:
+    """The words, with the caller's spelling of each name that sounds the same, since a listener cannot hear another."""
+    ours = _NAME.findall(wishes.text)
+    surnames = [each.value.split()[-1] for each in wishes.facts if each.is_name and " " in each.value]
+
+    def respelled(match: re.Match[str]) -> str:
+        heard = match[0]
+        if heard in ours or stem(heard) in FUNCTION_WORDS:
+            return heard
+        alike = [name for name in ours if sound_alike(name.lower(), heard.lower(), names=True)]
+        alike += [name for name in surnames if _consonants(name) == _consonants(heard) and fuzz.ratio(name, heard) > 60]
+        return alike[0] if alike else heard
+
+    return _NAME.sub(respelled, said)
+
+
+def near_misses(wishes: Wishes, said: str) -> list[Mistake]:
+    """The facts of which the words have a part, or something like one, but not the whole."""
+    words, found = content(said), []
+    for detail in wishes.facts:
+        ours = content(detail.value)
+        is_like = any(fuzz.ratio(one, other) >= _ALIKE for one in ours - words for other in words - ours)
+        is_touched = (ours | content(detail.name)) & words - content(wishes.goal)
+        if (is_like or is_touched) and not fact(detail.value).is_in(said):
+            found.append(Mistake(detail, is_like))
     return found
 
 
-def proposals(wishes: Wishes, clause: Clause, question: Clause) -> Iterator[Mention]:
-    """The values that the clause puts forward, without those that say how things stand or are beside the point."""
-    births = [each for detail in wishes.details if detail.topic == "birth" for each in mentions(detail.value)]
-    if TOPICS["birth"].words.are_in(clause.text) or any(fact(each.text).is_in(clause.text) for each in births[:1]):
-        return
-    known = [want for want in wishes.wants for each in mentions(clause.text) if want.allows(each)]
-    is_standing = _is_standing(clause, question) or (bool(known) and all(want.is_old for want in known))
-    for each in mentions(clause.text):
-        is_wanted = any(want.allows(each) and not want.is_old for want in wishes.wants)
-        if is_wanted and wishes.changes and each.before.endswith("from ") and "from" not in stems(wishes.goal):
-            continue
-        near = " ".join([*each.before.split()[-5:], *each.after.split()[:2]])
-        is_aside = WORDS["aside"].are_in(near) and not WORDS["aside"].are_in(wishes.goal)
-        is_charge = each.kind == "money" and WORDS["charge"].are_in(near) and "pay" not in wishes.actions
-        is_fee = each.kind == "money" and "fee" in stems(near)
-        is_old = _AWAY_FROM.search(each.before) or (is_standing and not _TOWARDS.search(each.before))
-        if is_wanted or not (is_aside or is_charge or is_fee or (wishes.changes and (is_old or clause.act == "found"))):
-            yield each
-
-
-def _is_standing(clause: Clause, question: Clause) -> bool:
-    return clause.act == "found" or WORDS["standing"].are_in(clause.text) or "the one" in question.text.lower()
-
-
-def _unmet(wants: list[Want], proposed: list[Mention]) -> list[Mistake]:
-    """A mistake if the caller wants a value of this kind, and none of those proposed is one."""
-    wanted = [want for want in wants if not want.is_old]
-    if proposed[0].kind == "number":
-        rivals = [(want, [each for each in proposed if _counts_the_same(want, each)]) for want in wanted]
-        return [Mistake(want.detail) for want, said in rivals if said and not any(map(want.allows, proposed))]
-    if any(want.allows(each) for want in wanted for each in proposed):
-        return []
-    # To name the old value is no mistake, but to move something to it is.
-    others = [each for each in proposed if _TOWARDS.search(each.before) or not any(w.allows(each) for w in wants)]
-    if not wanted or not others:
-        return []
-    mention = wanted[0].mention
-    return [Mistake(wanted[0].detail, mention is not None and _teen_for_ten(mention.text, others[0].text))]
+def _consonants(name: str) -> str:
+    return name[0] + re.sub(r"[aeiouy]|(.)(?=\1)", "", name[1:])
 
 
 def _counts_the_same(want: Want, said: Mention) -> bool:
-    def counted(mention: Mention, name: str = "") -> set[str]:
-        following = {stem(word) for word in re.findall(r"^[ -]([a-z]+)", mention.after)} - FUNCTION_WORDS
-        nouns = following | content(name) - {"number"}
-        return nouns | {"people"} if nouns & {*_PEOPLE, "party"} or _PARTY.search(mention.before) else nouns
+    def counted(mention: Mention) -> set[str]:
+        """In "a table for 5", no noun follows, and "for" says what is counted."""
+        return content(mention.counted) or set(re.findall(r"\bfor(?= $)", mention.before))
 
-    name = want.detail.name if want.detail and want.detail.value.isdigit() else ""
-    return want.mention is not None and not counted(want.mention, name).isdisjoint(counted(said))
+    name = content(want.detail.name) - {"number"} if want.detail and want.detail.value.isdigit() else set()
+    return want.mention is not None and not (counted(want.mention) | name).isdisjoint(counted(said))
 
 
 def _teen_for_ten(ours: str, theirs: str) -> bool:
@@ -203,74 +202,25 @@ def _wrong_birth(detail: Detail, said: str, is_meant: bool) -> Mistake | None:
         fields = each.value.readings[0]
         differing = [name for name in fields if fields[name] != right.get(name, fields[name])]
         is_near = len(fields) - len(differing) > 1 and abs(fields.get("year", 0) - right.get("year", 0)) < 100
-        is_named = is_meant and (TOPICS["birth"].words.are_in(said) or fields.get("year") == right.get("year"))
+        is_named = is_meant and (re.search("birth|born", said) or fields.get("year") == right.get("year"))
         if is_near or is_named or (is_meant and len(differing) == 1 and len(WORD.findall(said)) < 10):
             return Mistake(detail, all(_teen_for_ten(str(fields[name]), str(right[name])) for name in differing))
     return None
 
 
-def _wrong_email(detail: Detail, said: str, exact: bool) -> Mistake | None:
+def _wrong_email(detail: Detail, said: str) -> Mistake | None:
     if not re.search(r"\S@\S|\bat \w+(?:\.| dot )[a-z]{2}", said):
         return None
     ours, theirs = (
         re.sub(r"\b(?:at|dot|underscore|dash)\b|[\W_]", "", read(each).lower) for each in (detail.value, said)
     )
-    if ours in theirs or (not exact and fuzz.partial_ratio(ours, theirs) >= _SAME_ADDRESS):
-        return None
-    return Mistake(detail, may_be_ours=True)
+    return None if ours in theirs else Mistake(detail, fuzz.partial_ratio(ours, theirs) >= _SAME_ADDRESS)
 
 
-def _is_another_name(name: str, said: str) -> bool:
-    """Whether the words are little but a first name and a surname, and no part of them is like this name."""
-    words = WORD.findall(said)
-    has_a_name = any(all(each.istitle() and _is_telling(each) for each in pair) for pair in pairwise(words))
-    is_like = any(_may_be_heard_as(part, each) for part in name.split() for each in words)
-    return has_a_name and not is_like and len(content(said)) <= 3
-
-
-def _is_reversed(goal: str, said: str) -> bool:
-    """Whether what the goal takes from is taken to, as in "from savings to checking"."""
-
-    def ends(text: str, word: str) -> set[str]:
-        return set(re.findall(rf"\b{word} (?:(?:my|your|the) )?(\w+)", read(text).lower)) - FUNCTION_WORDS
-
-    return bool(ends(goal, "from") & ends(said, "(?:in)?to") and ends(goal, "(?:in)?to") & ends(said, "from"))
-
-
-def _has_other_word(wishes: Wishes, ours: str, said: str, topic: str, exact: bool) -> bool:
-    """Whether another word stands in the place of one of ours, as in "12 Elm Street" or "to Boston"."""
-    wanted, heard = (["", *_WORD_OR_STOP.findall(read(text).text), ""] for text in (ours, said))
-    is_goal = ours == wishes.goal
-    for at, word in enumerate(wanted[1:-1], 1):
-        if not _is_telling(word) or fact(word).is_in(said):
-            continue
-        if not exact and any(_may_be_heard_as(word, each) for each in heard):
-            continue
-        is_name = word[0].isupper() and not (is_goal and at == 1)
-        for place, other in enumerate(heard[1:-1], 1):
-            if not _is_telling(other) or stem(other) in wishes.words:
-                continue
-            same = [wanted[at + step] for step in (-1, 1) if stem(wanted[at + step]) == stem(heard[place + step]) != ""]
-            if len(same) == 2 and "." not in same and FUNCTION_WORDS.isdisjoint(map(stem, same)):
-                return True
-            is_led = topic in TOPICS and TOPICS[topic].after.end(" ".join(heard[:place]))
-            is_framed = any(each[0].isupper() or each in ("to", "from") for each in same)
-            is_first = at == 1 and not any(_may_be_heard_as(ours, theirs) for ours in wanted[2:-1] for theirs in heard)
-            is_framed = is_framed or (is_goal and heard[place - 1] == "to" and "to" in wanted[max(0, at - 3) : at])
-            opens = heard[place - 1] in ("", ".", "?", "!")
-            if is_name and other.istitle() and not opens and (is_framed or (is_led and is_first)):
-                return True
-    return False
-
-
-def _may_be_heard_as(word: str, other: str) -> bool:
-    """Whether a transcriber may write the other for this name, as it writes "Rays" for "Reyes"."""
-    least = _ALIKE - (30 if word[0] == other[:1] else 10)
-    return other.istitle() and _is_telling(other) and fuzz.ratio(word.lower(), other.lower()) >= least
-
-
-def _is_telling(word: str) -> bool:
-    """Whether it is a word of content that no reader of values takes care of."""
-    is_value = word in WEEKDAYS or any(each.kind == "date" for each in mentions(f"{word} 1"))
-    is_title = word.lower() in ("dr", "doctor", "mr", "mrs", "ms", "st", "street", "rd", "road", "ave", "avenue")
-    return word.isalpha() and len(word) > 1 and stem(word) not in FUNCTION_WORDS and not is_value and not is_title
+def _wrong_spelling(detail: Detail, said: str) -> Mistake | None:
+    words = WORD.findall(detail.value.upper())
+    for letters in (re.sub(r"\W", "", run) for run in _SPELLED.findall(said)):
+        nearest = max(words, key=lambda word: fuzz.ratio(word, letters), default="")
+        if letters not in "".join(words) and fuzz.ratio(nearest, letters) >= _ALIKE - 10:
+            return Mistake(detail, _sounds_like(letters, nearest))
+    return None

@@ -37,6 +37,11 @@ class Mention(NamedTuple):
         return bool(self.value.agrees(other.value) if self.kind == "time" else self.value == other.value)
 
     @property
+    def counted(self) -> str:
+        """For a number, a space and the word after it."""
+        return "".join(re.findall(r"^[ -][a-z]+", self.after)) if self.kind == "number" else ""
+
+    @property
     def size(self) -> float:
         """Its place in the order of its kind."""
         if self.kind == "date":
@@ -68,9 +73,10 @@ def mentions(text: str, *, bare_hours: bool = False) -> list[Mention]:
     ]
 
 
-def parts_of_the_day(text: str) -> list[tuple[int, int]]:
+def parts_of_the_day(text: str) -> dict[str, tuple[int, int]]:
     """The first and the last minute of each part of the day that the text names."""
-    return [hours for name, hours in _PARTS_OF_THE_DAY.items() if re.search(rf"(?<!good )\b{name}", text.lower())]
+    named = re.findall(rf"(?<!good )\b({'|'.join(_PARTS_OF_THE_DAY)})", text.lower())
+    return {name: _PARTS_OF_THE_DAY[name] for name in named}
 
 
 def _has_day(kind: str, value: Any) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
+from weakref import WeakValueDictionary
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.paths import file_hash
@@ -38,6 +39,8 @@ _INDEX = "model.safetensors.index.json"
 _SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja", _INDEX)
 _GPU_STEP = 64
 _GPU_TOKENS = 2048
+_loaded: "WeakValueDictionary[tuple[str, str], HalfModel]" = WeakValueDictionary()
+"""By weights and precision, so that the judge and the caller hold the layers once."""
 
 
 class HalfModel(PretrainedModel):
@@ -48,18 +51,24 @@ class HalfModel(PretrainedModel):
     """
 
     library = "torch"
+    heads = HEADS
+    model: Any
+    chat: ChatPrompts
+    fingerprint: str
+    _parameters: int
+    _shared_pass: SharedPass
 
     def __init__(self, spec: str) -> None:
         super().__init__(spec)
         self.batch_size = 64 if hardware.device() == "cuda" else 4 * hardware.cores()
 
     def name(self) -> str:
-        return f"{super().name()}+heads@{file_hash(HEADS)[:7]}+{VERSION}"
+        return f"{super().name()}+heads@{file_hash(self.heads)[:7]}+{VERSION}"
 
     def identity(self) -> dict[str, Any]:
         return {
             "weights": weights_identity(self.spec),
-            "heads": file_hash(HEADS),
+            "heads": file_hash(self.heads),
             "device": hardware.torch_device(),
             "precision": precision(),
             "method": VERSION,
@@ -73,14 +82,27 @@ class HalfModel(PretrainedModel):
 
     def load(self) -> None:
         self.load_layers()
-        if self.fingerprint != str(_heads()["fingerprint"]):
-            raise InputError(
-                f"{self.spec}: its weights or its chat template are not those that the judge's heads were fitted on. "
-                f"Use --judge=local:{MODEL}@{_heads()['revision']}, or give a changed model's folder another name."
-            )
+        fitted = read_heads(self.heads)
+        if self.fingerprint != str(fitted["fingerprint"]):
+            raise InputError(f"{self.spec}: {self.other_weights(str(fitted['revision']))}")
+
+    def other_weights(self, revision: str) -> str:
+        """What to say if the heads were fitted on another revision."""
+        return (
+            "its weights or its chat template are not those that the judge's heads were fitted on. "
+            f"Use --judge=local:{MODEL}@{revision}, or give a changed model's folder another name."
+        )
 
     def load_layers(self) -> None:
         """Load the model without its heads."""
+        key = weights_identity(self.spec), precision()
+        if key not in _loaded:
+            self._read_layers()
+        first = _loaded.setdefault(key, self)
+        self.model, self.chat, self.fingerprint = first.model, first.chat, first.fingerprint
+        self._parameters, self._shared_pass = first._parameters, first._shared_pass
+
+    def _read_layers(self) -> None:
         import torch
         from safetensors import safe_open
         from transformers import SmolLM3Config, SmolLM3Model
@@ -169,17 +191,17 @@ def read_states(states: Rows, heads: Sequence[str]) -> list[list[float]]:
     import numpy as np
     from scipy.special import expit
 
-    weights = np.array([_heads()[name] for name in heads], np.float64)
+    weights = np.array([read_heads(HEADS)[name] for name in heads], np.float64)
     # A head's last number is its bias.
     chances = expit((states * weights[:, :-1]).sum(-1) + weights[:, -1])
     return [[round(yes, 5), round(1 - yes, 5)] for yes in chances.tolist()]
 
 
 @cache
-def _heads() -> dict[str, Any]:
+def read_heads(file: Path) -> dict[str, Any]:
     import numpy as np
 
-    return dict(np.load(HEADS))
+    return dict(np.load(file))
 
 
 def precision() -> str:

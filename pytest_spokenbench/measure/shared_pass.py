@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-_CACHED_STARTS = 4
+_CACHED_STARTS = 16
+"""Each call in progress has a start of its own."""
 
 
 class Packed(NamedTuple):

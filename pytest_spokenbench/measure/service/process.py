@@ -32,6 +32,7 @@ _BUILDERS = {
     "voice": "pytest_spokenbench.measure.voice:XVector",
     "judge": "pytest_spokenbench.measure.chat_model:ChatModel",
     "half-judge": "pytest_spokenbench.measure.half_model:HalfModel",
+    "caller": "pytest_spokenbench.measure.caller_model:CallerModel",
     "entailment": "pytest_spokenbench.measure.text_models:EntailmentModel",
     "local-judge": "pytest_spokenbench.measure.text_models:build",
 }
