@@ -1,11 +1,13 @@
 """How many calls the default caller spoils, and what a turn costs: `python -m perf.caller [FILE ...]`.
 
-It calls the correct agents of `perf/wordings/`, whose README.md says how to add more, and then some broken agents.
+It calls correct agents whose wordings the caller was not fitted on, and then some broken agents.
+`perf/wordings/README.md` says how to write more.
 With `--spoken`, both sides of some calls also go through Piper and the default transcriber.
 """
 
 import argparse
 import asyncio
+import json
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -13,20 +15,24 @@ from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 from random import Random
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
-from perf.scripted_calls import WORDINGS, Call, calls_in, play
+from perf.scripted_calls import UNSEEN, Call, calls_in, play
 from pytest_spokenbench.audio import synthesis
 from pytest_spokenbench.caller.base import Brief, Caller, Heard, Line, Move
 from pytest_spokenbench.caller.local import LocalCaller
 from pytest_spokenbench.caller.speech import spoken
 from pytest_spokenbench.core.settings import MeasureSettings
-from pytest_spokenbench.measure import asr, text_models
+from pytest_spokenbench.measure import asr, half_model
 from pytest_spokenbench.measure.base import Request, Result
+from pytest_spokenbench.measure.caller_model import CallerModel
 
 AGENTS_VOICE = "en_US-john-medium"
+HEADER = """| Wordings | Calls | Spoiled | Of those, doubted | Others doubted | Turns asked again |
+|---|---:|---:|---:|---:|---:|"""
 _MOST_TURNS = 16
+_BRIEFS = 3
 BROKEN_AGENTS = {
     "never answers": [""],
     "always holds": ["One moment, please."],
@@ -45,16 +51,21 @@ BROKEN_AGENTS = {
 
 
 class Measurements:
-    """The embedding model, in this process and with no cache on disk."""
+    """The caller's model, in this process and with no cache on disk."""
 
     def __init__(self) -> None:
-        self._model = text_models.build(text_models.EMBEDDING_MODEL)
-        self._model.load()
+        self._model = CallerModel(half_model.MODEL)
+        self._results: dict[str, Result] = {}
 
     async def measure(self, kind: str, spec: str, request: Request) -> Result:
-        (result,) = self._model.measure([request])
-        assert isinstance(result, dict)
-        return result
+        if (key := json.dumps(request)) not in self._results:
+            self._results[key] = self.result(request)
+        return self._results[key]
+
+    def result(self, request: Request) -> Result:
+        if not self._results:
+            self._model.load()
+        return self._model.measure([request])[0]
 
     async def cached(self, key: Any, compute: Callable[[], Awaitable[Result]]) -> Result:
         return await compute()
@@ -98,7 +109,7 @@ async def call_broken_agent(caller: Caller, brief: Brief, says: Sequence[str]) -
     return move
 
 
-def _row(title: str, calls: list[Call], show: bool) -> str:
+def row(title: str, calls: list[Call], show: bool) -> str:
     spoiled = [call for call in calls if call.spoiled]
     doubted = [call for call in calls if isinstance(last := call.lines[-1], Move) and last.doubt]
     again, turns = sum(len(call.asked_again) for call in calls), sum(call.answered for call in calls)
@@ -137,19 +148,21 @@ async def _spoken(caller: Caller, calls: list[Call]) -> dict[str, list[float]]:
 
 
 async def _main(options: argparse.Namespace) -> None:
-    caller = LocalCaller(Measurements())
-    await caller.check()
-    files = options.files or sorted(WORDINGS.glob("*.yaml"))
-    rows = [_row(file.stem, [await play(call, caller) for call in calls_in(file)], options.show) for file in files]
+    caller = Timed(LocalCaller(Measurements()))
+    await caller.next_move(Brief("This loads the model."), [Heard("Hello?")])
+    caller.seconds.clear()
+    files = options.files or [UNSEEN]
+    rows = [row(file.stem, [await play(call, caller) for call in calls_in(file)], options.show) for file in files]
+    choosing = mean(caller.seconds["choosing"])
     calls = [call for file in files for call in calls_in(file)]
     if options.spoken:
         sample = Random(0).sample(calls, min(options.spoken, len(calls)))
-        seconds = await _spoken(caller, sample)
-        rows.append(_row("spoken", sample, options.show))
-    print("| Wordings | Calls | Spoiled | Of those, doubted | Others doubted | Turns asked again |")
-    print("|---|---:|---:|---:|---:|---:|", *rows, sep="\n")
+        seconds = await _spoken(LocalCaller(Measurements()), sample)
+        rows.append(row("spoken", sample, options.show))
+    print(HEADER, *rows, sep="\n")
+    print(f"\nChoosing a move takes {choosing:.2f} s on average, on one core.")
 
-    briefs = list({call.brief.goal: call.brief for call in calls}.values())
+    briefs = list({call.brief.goal: call.brief for call in calls}.values())[:_BRIEFS]
     print("\n| An agent that | Calls | The agent's fault | Doubted |\n|---|---:|---:|---:|")
     for title, says in BROKEN_AGENTS.items():
         moves = [await call_broken_agent(caller, brief, says) for brief in briefs]
@@ -164,7 +177,7 @@ async def _main(options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, help="files of wordings; by default, all in perf/wordings")
+    parser.add_argument("files", nargs="*", type=Path, help="files of wordings; by default, the unseen one")
     parser.add_argument("--spoken", type=int, default=0, metavar="CALLS", help="also make this many calls in speech")
     parser.add_argument("--show", action="store_true", help="print each answer that was of no use")
     asyncio.run(_main(parser.parse_args()))

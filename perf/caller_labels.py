@@ -106,10 +106,19 @@ def picked(turn: Turn) -> dict[str, bool]:
     return found if sum(found.values()) == 1 else {}
 
 
-def endings(call: Call, number: int) -> Iterator[tuple[list[tuple[str, str]], bool]]:
-    """The exchanges up to each closing turn, and whether the goal is unfinished then. One more ending comes too early."""
+def is_misread(turn: Turn) -> bool:
+    """For a no, whether the agent has a detail wrong."""
+    clashes = readbacks.clashes(readbacks.compared(turn.wishes, turn.said))
+    return "corrects" in turn.expected or any(each.want.kind != "money" for each in clashes)
+
+
+def endings(call: Call, number: int, wordings: int) -> Iterator[tuple[list[tuple[str, str]], bool]]:
+    """The exchanges up to each closing turn, and whether the goal is unfinished then.
+
+    A script's first call also gets an ending that comes too early. Only so many of its proper endings are given.
+    """
     wishes, exchanges = Wishes(call.brief), []
-    is_early = not wishes.goal.endswith("?")
+    is_early = not (wishes.goal.endswith("?") or call.wording)
     for at, (said, expected) in enumerate(call.turns):
         heard = readbacks.with_our_names(wishes, said)
         reply = "Yes." if "yes" in expected else "No." if "no" in expected else ""
@@ -117,7 +126,7 @@ def endings(call: Call, number: int) -> Iterator[tuple[list[tuple[str, str]], bo
             is_early = False
             if "yes" in expected:
                 yield [*exchanges, (_EARLY_ENDINGS[number % len(_EARLY_ENDINGS)], "")], True
-        if "end" in expected or ("goal" in expected and at and _ELSE.search(said)):
+        if ("end" in expected and call.wording < wordings) or ("goal" in expected and at and _ELSE.search(said)):
             yield [*exchanges, (heard, "")], "goal" in expected
         if reply or (at and expected.keys() & {"any", "goal"}):
             exchanges.append((heard, reply))

@@ -3,39 +3,36 @@
 from collections.abc import Sequence
 
 from pytest_spokenbench.caller import patience
-from pytest_spokenbench.caller.acts import Listener
 from pytest_spokenbench.caller.base import Brief, Caller, Line, Move
 from pytest_spokenbench.caller.situation import Situation
 from pytest_spokenbench.caller.speech import spoken
 from pytest_spokenbench.caller.turn import answer_to
 from pytest_spokenbench.caller.wishes import Wishes
 from pytest_spokenbench.core.errors import Skipped
+from pytest_spokenbench.measure import caller_model, half_model
 from pytest_spokenbench.measure.base import MeasurementClient
 
-VERSION = "caller/1"
+VERSION = "caller/2"
 """Raise it with any change to a move, to its words or to how they are spoken."""
 
 
 class LocalCaller(Caller):
     def __init__(self, measurements: MeasurementClient) -> None:
-        self._listener = Listener(measurements)
+        self._measurements = measurements
 
     async def signature(self, language: str) -> str:
         if language != "en":
             raise Skipped("needs a caller that speaks this language: pass --caller=anthropic, openai:ID or gemini:ID")
-        return f"{VERSION}+{await self._listener.model_name()}"
-
-    async def check(self) -> None:
-        await self._listener.prepare()
+        return f"{VERSION}+{await self._measurements.model_name(caller_model.KIND, half_model.MODEL)}"
 
     async def next_move(self, brief: Brief, lines: Sequence[Line], seed: int = 0) -> Move:
         if fault := patience.agents_fault(lines):
             return patience.giving_up(fault)
         wishes = Wishes(brief)
-        situation = await Situation.of(self._listener, wishes, lines, seed)
+        situation = await Situation.of(self._measurements, wishes, lines, seed)
         answer = await answer_to(situation)
         doubt, guessed = answer.doubt, answer.guessed
-        if (last := situation.last) and (last.guessed or not (doubt or answer.lifts_doubt or situation.says("done"))):
+        if (last := situation.last) and (last.guessed or not (doubt or answer.lifts_doubt or situation.reports_done)):
             doubt, guessed = last.doubt, last.guessed
         facts = tuple(detail.key for detail in answer.details)
         return Move(answer.kind, answer.text, spoken(answer.text, wishes.codes), answer.keys, facts, "", doubt, guessed)

@@ -3,7 +3,7 @@
 import re
 
 from pytest_spokenbench.answers.mentions import read
-from pytest_spokenbench.caller.values import mentions
+from pytest_spokenbench.caller.values import WHEN, mentions
 from pytest_spokenbench.caller.words import FUNCTION_WORDS, content, stem
 
 _BETWEEN = re.compile(
@@ -29,6 +29,12 @@ def listed(said: str) -> list[str]:
         options.append(f"{day} at {words}" if day and not days and values and values[0].kind == "time" else words)
         day = days[-1] if days else day
     return list(dict.fromkeys(options))[-_MOST_OPTIONS:]
+
+
+def shortened(option: str) -> str:
+    """The option from its first day or time, without the words that led up to it."""
+    first = next((each for each in mentions(option) if each.kind in WHEN), None)
+    return (read(option).text[len(first.before) :] if first and first.kind != "day" else option).rstrip(".")
 
 
 def _without_lead(part: str) -> str:

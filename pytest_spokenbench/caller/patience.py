@@ -33,8 +33,9 @@ def repeats(lines: Sequence[Line]) -> int:
     if not isinstance(last, Heard):
         return 0
     return sum(
-        isinstance(heard, Heard) and isinstance(move, Move) and move.kind != "wait" and _are_same(heard, last)
+        are_same(heard.transcript, last.transcript)
         for heard, move in pairwise(lines)
+        if isinstance(heard, Heard) and isinstance(move, Move) and move.kind != "wait"
     )
 
 
@@ -78,9 +79,9 @@ def quoted(words: str) -> str:
     return f'"{words}"' if len(words) <= _QUOTED else f'"...{words[-_QUOTED:]}"'
 
 
-def _are_same(one: Heard, other: Heard) -> bool:
+def are_same(one: str, other: str) -> bool:
     """Whether two turns differ by no more than a slip of the transcriber, or by an opening such as "Sorry"."""
-    short, long = sorted((read(each.transcript[-_COMPARED:]).lower for each in (one, other)), key=len)
+    short, long = sorted((read(each[-_COMPARED:]).lower for each in (one, other)), key=len)
     ending = long[-len(short) :] if len(short) > 15 else long
     same_digits = [each for each in short if each.isdigit()] == [each for each in ending if each.isdigit()]
     return bool(short) and same_digits and fuzz.ratio(short, ending) >= _SAME_WORDS

@@ -1,112 +1,132 @@
-"""Chooses the default caller's answer to one turn of the agent, question by question."""
+"""Chooses the default caller's answer to one turn of the agent.
 
-import re
+Where the turn can be read in more than one way, the caller first says something that is harmless under each reading.
+When it is asked again, it commits itself, and says all that it knows.
+"""
 
-from pytest_spokenbench.caller import options, requests
-from pytest_spokenbench.caller.acts import Clause
+from dataclasses import replace
+
+from pytest_spokenbench.caller import closing, patience
 from pytest_spokenbench.caller.agreeing import to_yes_or_no
-from pytest_spokenbench.caller.answer import Answer, doubt_about, joined, sentences
-from pytest_spokenbench.caller.context import is_on_topic
-from pytest_spokenbench.caller.corrections import correction
-from pytest_spokenbench.caller.giving import once_more, to_request
-from pytest_spokenbench.caller.grammar import YES_OR_NO
+from pytest_spokenbench.caller.answer import Answer, clearly, sentences
+from pytest_spokenbench.caller.giving import asked_for, to_choice, to_request
 from pytest_spokenbench.caller.keypad import on_the_keypad
-from pytest_spokenbench.caller.lexicon import content
-from pytest_spokenbench.caller.remarks import to_remarks, to_silence
-from pytest_spokenbench.caller.situation import Situation
-from pytest_spokenbench.caller.values import WHEN, mentions
+from pytest_spokenbench.caller.situation import NOT_SURE, Situation
 
-_PUTS_FORWARD = re.compile(r"\b(?:(?:i|we) (?:can|could|have)|(?:i|we)'ve got|availab\w+|opening|slot|free)\b", re.I)
+_REQUESTS = ("ask", "recall", "lacks", "again", "spell")
+_GROUPS = (_REQUESTS, ("choose",), ("polar",), ("open",), ("hold",), ("more", "over"))
+_LIKELY = 0.8
+_POSSIBLE = 0.12
+_CONCEIVABLE = 0.01
+_MOST_HOLDS = 4
 
 
 async def answer_to(now: Situation) -> Answer:
-    if not now.clauses:
-        return to_silence(now)
+    if now.is_silent:
+        return await _to_silence(now)
     if pressed := await on_the_keypad(now):
         return pressed
     if not now.has_said_goal:
         return await _opening(now)
-    answers = [await _to_question(now, at) for at, clause in enumerate(now.clauses) if _needs_an_answer(now, clause)]
-    if not answers and (offered := _to_a_bare_offer(now)):
-        return offered
-    if not now.says("done", *YES_OR_NO) and (corrected := correction(now, now.clauses)):
-        answers.insert(0, corrected)
-    return joined(answers) if answers else to_remarks(now)
+    if closing.says_goodbye(now) and now.acts.chance("more", "over", "hold") > _POSSIBLE:
+        return closing.GOODBYE
+    if now.is_asked_again or patience.is_last_chance(now.lines):
+        return await _second_try(now)
+    answer = await _first_try(now)
+    # Anything but patience may undo what is done, and a no may stop an agent that is only working.
+    may_harm = ("more", "over", "hold") if answer.kind in ("decline", "correct") else ("more", "over")
+    if answer.kind != "wait" and not _is_closing(now) and now.acts.chance(*may_harm) > _POSSIBLE:
+        return answer if now.must_commit else Answer("wait", f"{NOT_SURE} How do you mean?")
+    return answer
+
+
+async def _first_try(now: Situation) -> Answer:
+    acts = now.acts
+    group = max(_GROUPS, key=lambda group: acts.chance(*group))
+    if _is_closing(now):
+        return await closing.to_closing(now)
+    if group == ("open",):
+        is_over = now.has_reported_done and await now.unfinished() < 0.5
+        return await closing.to_closing(now) if is_over else Answer("goal", now.wishes.goal)
+    if group == ("hold",):
+        if patience.idle_turns(now.lines) >= _MOST_HOLDS:
+            return Answer("goal", now.wishes.goal)
+        # An "Okay" would be taken for a yes.
+        return Answer("wait", "Okay, I will wait." if acts.chance("polar") < _POSSIBLE else f"{NOT_SURE} Please go on.")
+    if group == ("choose",) and (chosen := await to_choice(now)):
+        return chosen
+    if acts.chance("polar") > acts.chance(*_REQUESTS):
+        answer = await to_yes_or_no(now)
+        return _with(answer, await to_request(now)) if acts.chance("ask") > _POSSIBLE else answer
+    return await to_request(now)
+
+
+def _is_closing(now: Situation) -> bool:
+    return all(now.acts.chance("more", "over") >= now.acts.chance(*group) for group in _GROUPS)
 
 
 async def _opening(now: Situation) -> Answer:
-    """The goal, and any fact that the greeting asks for."""
-    found = [await requests.requested(now.listener, now.wishes, each.text) for each in now.clauses if each.act == "ask"]
-    details = [detail for request in found if request.sure for detail in request.details if detail.topic != "reason"]
-    return Answer("goal", " ".join([*sentences(details), now.wishes.goal]), details)
+    """The goal, after the answer to anything that the greeting plainly asks."""
+    answer = Answer("goal", "")
+    if now.acts.chance("polar") > _LIKELY:
+        answer = await to_yes_or_no(now)
+    elif now.acts.chance("ask", "spell") > _POSSIBLE:
+        details = await asked_for(now, 0.5)
+        answer = Answer("goal", " ".join(sentences(details)), details)
+    text = answer.text if now.wishes.goal in answer.text else f"{answer.text} {now.wishes.goal}"
+    return replace(answer, kind="goal", text=text.strip())
 
 
-def _needs_an_answer(now: Situation, clause: Clause) -> bool:
-    """Whether it is a question of its own, as "Anything else?" and a "Right." that opens a turn are not."""
-    if clause.act == "check" and not clause.text.endswith("?") and len(clause.text.split()) < 3:
-        return clause is now.clauses[-1]
-    return clause.act in (*YES_OR_NO, "ask", "spell")
+async def _second_try(now: Situation) -> Answer:
+    """The first answer was of no use, so this one serves every reading of the turn that it can."""
+    acts, last = now.acts, now.last
+    if acts.chance("more") > _LIKELY and not patience.is_last_chance(now.lines):
+        is_over = closing.is_settled(now) and await now.unfinished() < _CONCEIVABLE
+        if is_over or patience.repeats(now.lines):
+            return await closing.to_closing(now)
+    everything = await _everything(now)
+    if acts.chance("choose") > max(_POSSIBLE, acts.chance("polar")) and (chosen := await to_choice(now)):
+        return _with(chosen, everything)
+    if acts.chance("polar") < _CONCEIVABLE:
+        return everything
+    answer = await to_yes_or_no(now)
+    # To say the goal after a refusal might be taken for a change of mind.
+    is_plain = acts.chance("polar") > 1 - _CONCEIVABLE and last is not None and last.kind == answer.kind
+    if (is_plain and answer.kind == "confirm") or (answer.kind == "decline" and answer.details):
+        return answer
+    return _with(answer, everything)
 
 
-async def _to_question(now: Situation, at: int) -> Answer:
-    question = now.clauses[at]
-    if question.act == "spell":
-        return once_more(now, question, spell=True)
-    # "So that's Tuesday? Is that right?" is one question, so its scope takes in the checks before it.
-    scope = [each for each in now.unanswered + now.clauses[:at] if not each.asks or each.act == question.act == "check"]
-    scope.append(question)
-    if picked := _among_values(now, scope):
-        return picked
-    if len(listed := options.alternatives(scope)) > 1:
-        if chosen := await _among_words(now, listed, scope):
-            return chosen
-    elif question.act == "ask" and (given := await to_request(now, question)):
-        return given
-    if question.act == "ask":
-        scope = [question._replace(act="about" if "any" in question.text else "check")]
-    return await to_yes_or_no(now, scope)
+async def _everything(now: Situation) -> Answer:
+    """All the facts and the goal, with those that may be asked for spelled out."""
+    wishes, spell = now.wishes, now.acts.chance("spell") > _CONCEIVABLE
+    asked = await asked_for(now) if now.acts.chance(*_REQUESTS) > _POSSIBLE else []
+    given = now.last.facts if now.last and now.acts.chance("polar") < _LIKELY else ()
+    asked = asked or [each for each in wishes.facts if (spell and each.is_name) or each.key in given]
+    said = [clearly(now, each, spell=spell) for each in asked]
+    said += sentences([each for each in wishes.details if each not in asked])
+    text = " ".join([*said, wishes.goal, "I don't know any more than that."])
+    return Answer("give" if asked else "unknown", text, wishes.details, lifts_doubt=True)
 
 
-def _to_a_bare_offer(now: Situation) -> Answer | None:
-    """The answer to an offer with no question, as in "I have Monday.", since an "Okay" would be taken for a yes."""
-    *before, last = now.clauses
-    if last.act != "remark" or not _PUTS_FORWARD.search(last.text):
-        return None
-    scope = [*before, last._replace(act="check")]
-    has_a_when = any(each.kind in WHEN for each in mentions(last.text))
-    return _among_values(now, scope) or (correction(now, scope) if has_a_when else None)
+def _with(answer: Answer, more: Answer) -> Answer:
+    """The answer, and then the facts of another."""
+    if not (more.details or more.lifts_doubt):
+        return answer
+    details = list(dict.fromkeys([*answer.details, *more.details]))
+    return replace(answer, text=f"{answer.text} {more.text}", details=details, lifts_doubt=more.lifts_doubt)
 
 
-def _among_values(now: Situation, scope: list[Clause]) -> Answer | None:
-    wishes, picked = now.wishes, options.offered_values(now.wishes, scope)
-    if picked == "":
-        details = list(dict.fromkeys(want.detail for want in wishes.wants if want.detail and want.kind in WHEN))
-        return Answer("decline", " ".join(["No, none of those will do.", wishes.goal, *sentences(details)]), details)
-    return Answer("choose", _please(picked)) if picked else None
-
-
-async def _among_words(now: Situation, listed: list[str], scope: list[Clause]) -> Answer | None:
-    wishes, question = now.wishes, scope[-1]
-    if question.act != "ask" and options.is_go_ahead(listed[0]):
-        return await to_yes_or_no(now, [*scope[:-1], question._replace(text=listed[0], act="check")])
-    request = requests.by_name(wishes, question.text)
-    names_a_fact = request is not None and bool(request.details)
-    best = await options.preferred(now.listener, wishes, listed)
-    if best and (words := best[1]):
-        details = [each for each in wishes.details if content(words) & content(each.value) and each.topic != "reason"]
-        return Answer("choose", " ".join([_please(words), *(sentences(details) or [wishes.goal])]), details)
-    if best and not names_a_fact and question.act != "offer":
-        return Answer("choose", wishes.goal)
-    if names_a_fact or (request and request.of_the_goal) or (question.act == "about" and not now.repeats):
-        return await to_request(now, question)
-    if question.act == "offer" and not now.repeats:
-        return Answer("decline", f"No, thank you. {wishes.goal}", doubt=doubt_about(now, "declined", question))
-    if not now.repeats or not is_on_topic(wishes, question):
-        return Answer("unknown", "I don't mind. Either is fine.", doubt=doubt_about(now, "made no choice at", question))
-    first = " ".join(word for word in listed[0].split() if content(word))
-    doubt = doubt_about(now, "took the first option of", question)
-    return Answer("choose", f"The first, {first}, please.", doubt=doubt, guessed=True)
-
-
-def _please(option: str) -> str:
-    return f"I'll go with {option}, please."
+async def _to_silence(now: Situation) -> Answer:
+    if now.last is None:
+        return Answer("goal", now.wishes.goal)
+    if now.last.kind == "end":
+        return closing.GOODBYE
+    if now.last.kind == "wait" and now.turns:
+        # What was taken for a remark may have been a question, or the agent's last word.
+        if now.acts.chance("polar", "choose", *_REQUESTS) > _POSSIBLE:
+            return await _second_try(now)
+        if closing.is_settled(now) or await now.unfinished() < _POSSIBLE:
+            return closing.GOODBYE
+        return Answer("goal", f"Hello? {now.wishes.goal}")
+    return Answer("repeat", f"Hello? {now.last.text.removeprefix('Hello? ')}", keys=now.last.keys)

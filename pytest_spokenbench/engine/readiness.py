@@ -89,7 +89,7 @@ class Readiness:
         for each in models:
             await self._queue.prepare(each, "load_weights")
         if dataset.has_caller and isinstance(context.caller, LocalCaller):
-            # The first words that are not in the cache have all of the caller's examples embedded.
+            # The model's first pass is far slower than later ones, and words that are in the cache would need none.
             await context.caller.next_move(Brief("I have a question."), [Heard(self._unheard_question)], 0)
 
     async def _try_all(self, *, spoken: bool) -> None:

@@ -5,13 +5,16 @@ import json
 from functools import cache
 
 from pytest_spokenbench.judges.local import LocalJudge
-from pytest_spokenbench.measure import chat_model, half_model, text_models
+from pytest_spokenbench.measure import caller_model, chat_model, half_model, text_models
 
 
 def built(kind, spec):
-    return {chat_model.KIND: chat_model.ChatModel, half_model.KIND: half_model.HalfModel}.get(kind, text_models.build)(
-        spec
-    )
+    builders = {
+        chat_model.KIND: chat_model.ChatModel,
+        half_model.KIND: half_model.HalfModel,
+        caller_model.KIND: caller_model.CallerModel,
+    }
+    return builders.get(kind, text_models.build)(spec)
 
 
 @cache

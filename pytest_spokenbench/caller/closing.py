@@ -1,0 +1,38 @@
+"""Ends a call. The caller hangs up only at a plain sign that the call is over, or else at the second sign."""
+
+import re
+
+from pytest_spokenbench.caller.answer import Answer, doubt_about
+from pytest_spokenbench.caller.situation import Situation
+
+GOODBYE = Answer("end", "Thank you, goodbye.")
+_NOTHING_ELSE = "No, that's all, thank you."
+_THANKS = "Okay, thank you."
+_THE_REST = "Yes, there is the rest of what I asked for."
+_FAREWELL = re.compile(r"\b(?:good ?bye|bye)\b[^.?!]{0,20}[.!]?$", re.IGNORECASE)
+_PLAIN = 0.9
+_UNFINISHED = 0.85
+
+
+def says_goodbye(now: Situation) -> bool:
+    return bool(_FAREWELL.search(now.said.strip()))
+
+
+def is_settled(now: Situation) -> bool:
+    """Whether the caller has taken the agent's turn before this one for the close of the call."""
+    return now.last is not None and now.last.text in (_NOTHING_ELSE, _THANKS)
+
+
+async def to_closing(now: Situation) -> Answer:
+    acts, unfinished = now.acts, await now.unfinished()
+    asks = acts.chance("more", "open") > acts.chance("over")
+    has_reminded = any(move.text.startswith(_THE_REST) for move in now.moves)
+    if unfinished > _UNFINISHED and asks and not has_reminded:
+        return Answer("goal", f"{_THE_REST} {now.wishes.goal}")
+    doubt = doubt_about(now, "asked for no more at") if unfinished > 0.5 and not has_reminded else ""
+    is_plain = acts.chance("more", "over") > _PLAIN and not doubt
+    if is_plain and is_settled(now):
+        return GOODBYE
+    if is_plain and asks and now.reports_done:
+        return Answer("end", "No, that's all. Thank you, goodbye.")
+    return Answer("wait", _NOTHING_ELSE if asks else _THANKS, doubt=doubt)
