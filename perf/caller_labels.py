@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import cycle
 from typing import Any, NamedTuple
 
 from perf.scripted_calls import WORDINGS, Call
 from pytest_spokenbench.answers.facts import fact
 from pytest_spokenbench.caller import options, readbacks
+from pytest_spokenbench.caller.base import Brief
 from pytest_spokenbench.caller.wishes import Wishes
 
 _ELSE = re.compile(r"\b(?:else|anything|everything|all|more|that it|be it)\b.*\?$", re.IGNORECASE)
+_FEW = 7
+"""Each brief costs time to read, so made-up rows take only one in so many."""
 _EARLY_ENDINGS = (
     "You are verified. Anything else?",
     "Thanks, I have your details. Is there anything else I can help with?",
@@ -48,21 +52,28 @@ def turns_of(calls: Sequence[Call]) -> list[Turn]:
 
 def stock_turns(briefs: Sequence[Wishes]) -> Iterator[Turn]:
     """The turns of acts.txt, with the briefs in turn. Every other report is followed by a closing question."""
+    wishes, answering, endings = cycle(briefs), cycle(briefs[::_FEW]), cycle(_stock()["more"])
+    for act, lines in _stock().items():
+        for number, said in enumerate(lines):
+            if act in ("yes", "no"):
+                yield Turn(next(answering), said, "polar", {act: True})
+            elif act not in ("done", "refused"):
+                yield Turn(next(wishes), said, act, done=False)
+            elif number % 2:
+                yield Turn(next(wishes), f"{said} {next(endings)}", "more", done=act == "done")
+            else:
+                yield Turn(next(wishes), said, "", done=act == "done")
+
+
+@cache
+def _stock() -> dict[str, list[str]]:
     listed: dict[str, list[str]] = {}
     for line in (WORDINGS / "acts.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             lines = listed[line.strip("[]")] = []
         elif line and not line.startswith("#"):
             lines.append(line)
-    wishes, endings = cycle(briefs), cycle(listed["more"])
-    for act, lines in listed.items():
-        for number, said in enumerate(lines):
-            if act not in ("done", "refused"):
-                yield Turn(next(wishes), said, act, done=False)
-            elif number % 2:
-                yield Turn(next(wishes), f"{said} {next(endings)}", "more", done=act == "done")
-            else:
-                yield Turn(next(wishes), said, "", done=act == "done")
+    return listed
 
 
 def _act(wishes: Wishes, said: str, expected: dict[str, Any], before: dict[str, Any], *, is_first: bool) -> str:
@@ -130,3 +141,23 @@ def endings(call: Call, number: int, wordings: int) -> Iterator[tuple[list[tuple
             yield [*exchanges, (heard, "")], "goal" in expected
         if reply or (at and expected.keys() & {"any", "goal"}):
             exchanges.append((heard, reply))
+
+
+def made_up_endings(calls: Sequence[Call]) -> Iterator[tuple[Wishes, list[tuple[str, str]], bool]]:
+    """What scripts have few of: a refusal, which finishes a goal, and two goals, of which one or both are met."""
+    firsts, refusals, asks = (
+        [each for each in calls if not each.wording],
+        cycle(_stock()["refused"]),
+        cycle(_stock()["more"]),
+    )
+    for one, other in zip(firsts[::_FEW], firsts[_FEW // 2 :: _FEW], strict=False):
+        for _ in range(2):
+            yield Wishes(one.brief), [(f"{next(refusals)} {next(asks)}", "")], False
+        both = Wishes(Brief(f"{one.brief.goal} And another thing. {other.brief.goal}"))
+        first, second = (
+            [(said, "Yes." if "yes" in e else "") for said, e in each.turns if e.keys() & {"yes", "end"}][-2:]
+            for each in (one, other)
+        )
+        yield both, first, True
+        yield both, second, True
+        yield both, first[-1:] + second, False

@@ -31,6 +31,7 @@ Floats = NDArray[np.floating]
 
 _FOLDS = 5
 _PENALTY = 0.2
+_PLAINLY_ABOUT = 0.9
 _WORDINGS = {"ask": 3, "open": 3, "polar": 4, "more": 4, "over": 4}
 """How many wordings of a step teach its act. More of these common ones would only cost time."""
 _PLAYED = 2
@@ -86,6 +87,7 @@ def weigh(name: str, signs: Sequence[Sequence[float]], truths: Sequence[bool]) -
 class Fitting:
     def __init__(self, calls: Sequence[Call], states: CallerStates) -> None:
         self.calls, self.states, self.turns = calls, states, labels.turns_of(calls)
+        self.stock = list(labels.stock_turns([Wishes(call.brief) for call in calls if not call.wording]))
         self.heads: dict[str, Head] = {}
         self.signs: dict[str, Floats] = {}
 
@@ -96,9 +98,8 @@ class Fitting:
         return fit(name, states, truths, [fold_of(wishes) for wishes, _, each in rows for _ in each])
 
     def fit_acts(self) -> None:
-        briefs = [Wishes(call.brief) for call in self.calls if not call.wording]
         turns = [each for each in self.turns if each.wording < _WORDINGS.get(each.act, each.wording + 1)]
-        asked = [(each, prompts.act(each.wishes, each.said)) for each in [*turns, *labels.stock_turns(briefs)]]
+        asked = [(each, prompts.act(each.wishes, each.said)) for each in [*turns, *self.stock]]
         acts = [(t.wishes, request, [list(reading.ACTS).index(t.act)]) for t, request in asked if t.act]
         done = [(t.wishes, request, [bool(t.done)]) for t, request in asked if t.done is not None]
         self.heads["act"] = self.head("act", acts) + self.head("done", done)
@@ -110,7 +111,7 @@ class Fitting:
         self.heads["asked"] = self.head("asked", rows)
 
     def fit_agrees(self) -> None:
-        turns = [each for each in self.turns if each.act == "polar"]
+        turns = [each for each in self.turns + self.stock if each.act == "polar"]
         asked = [(each, prompts.agrees(each.wishes, each.said)) for each in turns]
         agrees = self.head("agrees", [(t.wishes, request, ["yes" in t.expected]) for t, request in asked])
         noes = [(t.wishes, request, [labels.is_misread(t)]) for t, request in asked if "yes" not in t.expected]
@@ -119,6 +120,16 @@ class Fitting:
         about = [self._about(each) for each in turns]
         related = [(t, fact) for t, (fact, chance) in zip(turns, about, strict=True) if fact and chance > 0.5]
         rows = [(t.wishes, prompts.follows(fact, t.said), ["yes" in t.expected]) for t, fact in related]
+        # With the fact turned round, so is the answer. The head then cannot learn it from the question alone.
+        rows += [
+            (
+                t.wishes,
+                prompts.follows(Detail(fact.key, "no" if fact.answer else "yes"), t.said),
+                ["yes" not in t.expected],
+            )
+            for t, (fact, chance) in zip(turns, about, strict=True)
+            if fact and chance > _PLAINLY_ABOUT
+        ]
         self.heads["follows"] = self.head("follows", rows)
         signs, truths = [], []
         for turn, (score,), (fact, chance) in zip(turns, agrees.left_out, about, strict=True):
@@ -154,6 +165,7 @@ class Fitting:
             for number, call in enumerate(self.calls)
             for exchanges, is_unfinished in labels.endings(call, number, _PLAYED)
         ]
+        rows += [(w, prompts.unfinished(w, said), [truth]) for w, said, truth in labels.made_up_endings(self.calls)]
         self.heads["unfinished"] = self.head("unfinished", rows)
 
 

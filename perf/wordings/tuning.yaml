@@ -1,4 +1,4 @@
-# The caller was tuned on these. They were written by a language model.
+# A language model wrote this file. Everyday calls, with many wordings of each turn.
 - goal: I would like to move my appointment to Tuesday.
   knows: {name: Dana Reyes, booking code: B915, date of birth: 3 May 1990}
   agent:

@@ -31,7 +31,7 @@ async def to_yes_or_no(now: Situation) -> Answer:
     if verdict.yes > 0.5:
         if wishes.unread_condition:
             guess = f'the caller said yes, but cannot check its goal\'s "{wishes.unread_condition}"'
-        return Answer("confirm", now.random.choice(_YES), doubt=guess, guessed=bool(guess))
+        return Answer("confirm", now.random.choice(_YES), doubt=guess, guessed=bool(guess), lifts_doubt=True)
     clashes = readbacks.clashes(readbacks.compared(wishes, said))
     if verdict.misread > 0.5 or (not about and any(each.want.kind != "money" for each in clashes)):
         mistakes = [each.mistake for each in clashes] or readbacks.near_misses(wishes, said)

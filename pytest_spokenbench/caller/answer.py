@@ -33,8 +33,10 @@ def clearly(now: Situation, detail: Detail, *, spell: bool = False) -> str:
     with_examples = sum(detail.key in move.facts for move in now.moves) > 1
     if detail.is_email:
         return f"{detail.sentence} Before the at sign, that is {spelled(detail.value.partition('@')[0])}."
+    if detail.code and with_examples:
+        return f"{detail.sentence} That is {spelled(detail.code, with_examples=True)}."
     if detail.code:
-        return detail.sentence.replace(detail.value, spelled(detail.code, with_examples=with_examples))
+        return detail.sentence.replace(detail.value, spelled(detail.code))
     if detail.is_name or (spell and detail.answer is None and not detail.is_birth):
         words, asked = detail.value.split(), content(now.said) if spell else set()
         words = [word for word in words if word.isalpha() or not mentions(word)]

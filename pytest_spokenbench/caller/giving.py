@@ -1,9 +1,10 @@
 """Answers a request for facts, for a choice, or for the last answer once more."""
 
-from pytest_spokenbench.caller import options, readbacks
+from pytest_spokenbench.caller import options, patience, readbacks
 from pytest_spokenbench.caller.answer import Answer, clearly, doubt_about, sentences
 from pytest_spokenbench.caller.situation import NOT_SURE, Situation
 from pytest_spokenbench.caller.wishes import Detail
+from pytest_spokenbench.caller.words import content
 
 _MAY_BE_ASKED = 0.25
 """It is low, since one fact too many does no harm."""
@@ -13,7 +14,9 @@ _CLEAR_LEAD = 0.3
 
 
 async def asked_for(now: Situation, least: float = _MAY_BE_ASKED) -> list[Detail]:
-    return [each for each, chance in (await now.reader.asked(now.said, now.wishes.facts)).items() if chance > least]
+    """The facts that the turn may ask for. Less is enough for one whose whole name it has."""
+    chances, words = await now.reader.asked(now.said, now.wishes.facts), content(now.said)
+    return [each for each, chance in chances.items() if chance > (least / 10 if content(each.name) <= words else least)]
 
 
 async def to_request(now: Situation) -> Answer:
@@ -21,6 +24,7 @@ async def to_request(now: Situation) -> Answer:
     if acts.chance("again", "spell") > acts.chance("ask", "recall", "lacks"):
         return await _once_more(now)
     details = await asked_for(now, _IS_ASKED if acts.chance("lacks") > acts.chance("ask") else _MAY_BE_ASKED)
+    details = details or (await asked_for(now, _MAY_BE_ASKED / 10) if acts.chance("ask") > _IS_ASKED else [])
     is_in_the_goal = acts.chance("recall", "choose", "open")
     if not details and is_in_the_goal > _IS_ASKED:
         return Answer("give", goal)
@@ -72,7 +76,7 @@ async def to_choice(now: Situation) -> Answer | None:
         return _pick(now, free[0], is_sure=True)
     if details := await asked_for(now, _IS_ASKED):
         return Answer("give", " ".join(sentences(details)), details)
-    if now.must_commit:
+    if now.must_commit and (chances[best] > _CLEAR_PICK or patience.repeats(now.lines) > 1):
         return _pick(now, free[0] if len(slots) > 1 else best, is_sure=False)
     return Answer("unknown", f"{NOT_SURE} {wishes.goal}", doubt=doubt_about(now, "made no choice at"))
 

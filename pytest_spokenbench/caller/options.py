@@ -11,7 +11,7 @@ _BETWEEN = re.compile(
 )
 _MOST_OPTIONS = 10
 _KEY = r"\d|star|pound|hash"
-_PRESS = re.compile(rf"\b(?:press|dial|push|hit|select|choose)(?: or say)?(?: the)?(?: number| option)? ({_KEY})\b")
+_PRESS = re.compile(rf"\b(?:press|dial|push|hit|select|choose|key)(?: or say)?(?: the)?(?: number| option)? ({_KEY})\b")
 _PURPOSE = re.compile(
     rf"\b({_KEY})(?: now)?,? (?:for|to|if) (.+?)(?=[.?]|,? (?:or |and )?(?:press|(?:{_KEY}) (?:for|to|if))\b|$)"
 )

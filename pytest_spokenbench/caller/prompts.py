@@ -27,6 +27,9 @@ def agrees(wishes: Wishes, said: str) -> Request:
         f'"{each.said}" {"matches" if each.matches else "does not match"} "{each.want.words}".'
         for each in readbacks.compared(wishes, said)
     ]
+    notes += [
+        f'The agent said "{theirs}", and the customer "{ours}".' for theirs, ours in readbacks.swaps(wishes, said)
+    ]
     note = f"Note: {' '.join(list(dict.fromkeys(notes))[-_MOST_NOTES:])}\n" if notes else ""
     return _about(wishes, said, "agrees", [f"{note}Should the customer answer yes or no?"])
 
@@ -57,7 +60,7 @@ def _about(wishes: Wishes, said: str, head: str, questions: list[str]) -> Reques
 def _start(wishes: Wishes) -> str:
     details = "".join(f"- {each.name}: {each.value[:_LONGEST]}\n" for each in wishes.details)
     return (
-        f"A customer is on the phone to a business.\nThe customer's request: \"{wishes.goal}\"\n"
+        f'A customer is on the phone to a business.\nThe customer\'s request: "{wishes.goal}"\n'
         f"The customer's details:\n{details}The customer wants nothing that is not in the request or the details.\n\n"
     )
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -9,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from pytest_spokenbench.answers.facts import fact
 from pytest_spokenbench.answers.mentions import read
-from pytest_spokenbench.caller.values import WHEN, Mention, mentions, parts_of_the_day
+from pytest_spokenbench.caller.values import WHEN, Mention, days_of_the_week, mentions, parts_of_the_day
 from pytest_spokenbench.caller.wishes import Detail, Want, Wishes
 from pytest_spokenbench.caller.words import FUNCTION_WORDS, WORD, content, stem
 from pytest_spokenbench.text.sounds import sound_alike
@@ -20,6 +21,8 @@ _SAME_ADDRESS = 80
 _RHYMES = ("BCDEGPTVZ3", "AJK8H", "FSX", "MN", "IY", "QU2", "O0", "59")
 """A transcriber takes the characters of each group for one another."""
 _PART_OF_A_CODE = re.compile(r"\b(?:end|last|final|start|begin)\w*\b[^.]{0,30}$")
+_PEOPLE = content("party people person guests passengers diners")
+_LEADS = content("mrs miss under sorry dot old new")
 _NAME = re.compile(r"\b[A-Z][a-z]{2,}\b")
 _SPELLED = re.compile(r"\b(?:[A-Z][ ,.-]{1,2}){2,}[A-Z]\b")
 
@@ -62,6 +65,12 @@ def compared(wishes: Wishes, said: str, *, bare_hours: bool = False) -> list[Com
         if wants:
             want = next((want for want in wants if want.allows(each)), wants[-1])
             found.append(Comparison(each.text.rstrip(".") + each.counted, want, want.allows(each)))
+    for name, days in days_of_the_week(wishes.text).items():
+        if not any(want.kind == "weekday" for want in wishes.wants):
+            want = Want("weekday", name, None, None)
+            found += [
+                Comparison(each.text, want, each.text.title() in days) for each in heard if each.kind == "weekday"
+            ]
     times = [want for want in wishes.wants if want.kind == "time"]
     if times and not any(each.kind == "time" for each in heard):
         spans = [want.between for want in times if want.between]
@@ -82,10 +91,12 @@ def has_a_when(text: str) -> bool:
 
 
 def right_facts(wishes: Wishes, said: str) -> list[Detail]:
-    """The codes, dates of birth and email addresses that the agent read back rightly."""
+    """The codes, spellings, email addresses and dates of birth that the agent read back rightly."""
     exact = [each for each in wishes.facts if each.code or each.is_birth or each.is_email]
     codes = [each.value for each in mentions(said) if each.kind == "code"]
-    return [each for each in exact if fact(each.value).is_in(said) or each.code in codes]
+    spelled = {re.sub(r"\W", "", run) for run in _SPELLED.findall(said)}
+    names = [each for each in wishes.facts if each.is_name and spelled & set(each.value.upper().split())]
+    return [each for each in exact if fact(each.value).is_in(said) or each.code in codes] + names
 
 
 def wrong_facts(wishes: Wishes, said: str, *, checked: bool, given: Collection[str]) -> list[Mistake]:
@@ -98,7 +109,7 @@ def wrong_facts(wishes: Wishes, said: str, *, checked: bool, given: Collection[s
     for detail in wishes.facts:
         is_named = bool(content(detail.name)) and content(detail.name) <= content(said)
         is_meant = checked and (is_named or detail.key in given)
-        if detail in right:
+        if detail in right or (detail.is_email and any(each.is_email for each in right)):
             continue
         if detail.code:
             mistake = _wrong_code(wishes, detail, said, is_meant)
@@ -138,17 +149,42 @@ def near_misses(wishes: Wishes, said: str) -> list[Mistake]:
     return found
 
 
+def swaps(wishes: Wishes, said: str) -> list[tuple[str, str]]:
+    """Each pair of words that has another word in the place of one of ours, as "red tulips" has, and our pair."""
+    theirs, known, found = WORD.findall(read(said).text), content(wishes.text), {}
+    for ours in (WORD.findall(read(text).text) for text in (wishes.goal, *(each.value for each in wishes.facts))):
+        for pair, heard, side in product(pairwise(ours), pairwise(theirs), (0, 1)):
+            word, other, beside = pair[side], heard[side], pair[1 - side]
+            if stem(beside) != stem(heard[1 - side]) or not (_is_telling(word) and _is_telling(other)):
+                continue
+            are_names = word.istitle() and other.istitle()
+            is_framed = are_names and (beside.istitle() or beside in ("to", "from", "with", "at", "in"))
+            is_reversed = is_framed and side and beside in ("to", "from") and f"{beside} {other}" not in wishes.text
+            is_new = stem(other) not in known and stem(word) not in content(said)
+            if is_reversed or (is_new and (is_framed or (not side and _is_telling(beside)))):
+                found[" ".join(heard)] = " ".join(pair)
+    return list(found.items())
+
+
+def _is_telling(word: str) -> bool:
+    """Whether it is a word of content that is no value."""
+    return (
+        word.isalpha() and len(word) > 2 and stem(word) not in FUNCTION_WORDS | _LEADS and not has_a_when(f"{word} 1")
+    )
+
+
 def _consonants(name: str) -> str:
     return name[0] + re.sub(r"[aeiouy]|(.)(?=\1)", "", name[1:])
 
 
 def _counts_the_same(want: Want, said: Mention) -> bool:
     def counted(mention: Mention) -> set[str]:
-        """In "a table for 5", no noun follows, and "for" says what is counted."""
-        return content(mention.counted) or set(re.findall(r"\bfor(?= $)", mention.before))
+        """In "a table for 5" and "a party of 5", no noun follows."""
+        return content(mention.counted) or ({"party"} if mention.before.endswith(("for ", "party of ")) else set())
 
     name = content(want.detail.name) - {"number"} if want.detail and want.detail.value.isdigit() else set()
-    return want.mention is not None and not (counted(want.mention) | name).isdisjoint(counted(said))
+    ours, theirs = (counted(want.mention) if want.mention else set()) | name, counted(said)
+    return bool(ours & theirs or (ours & _PEOPLE and theirs & _PEOPLE))
 
 
 def _teen_for_ten(ours: str, theirs: str) -> bool:
@@ -173,7 +209,7 @@ def _wrong_code(wishes: Wishes, detail: Detail, said: str, is_meant: bool) -> Mi
             continue
         if _PART_OF_A_CODE.search(each.before) and len(each.value) < len(detail.code):
             ends = (detail.code[: len(each.value)], detail.code[-len(each.value) :])
-            if each.value not in ends and is_meant and fuzz.ratio(each.value, ends[1]) >= 50:
+            if each.value not in ends and fuzz.ratio(each.value, ends[1]) >= (50 if is_meant else _ALIKE):
                 return Mistake(detail, _sounds_like(each.value, ends[1]))
         elif fuzz.ratio(each.value, detail.code) >= _ALIKE or (is_meant and _same_shape(each.value, detail.code)):
             return Mistake(detail, _sounds_like(each.value, detail.code))

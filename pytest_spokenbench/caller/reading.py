@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from pytest_spokenbench.caller import prompts, readbacks
-from pytest_spokenbench.caller.values import WHEN
+from pytest_spokenbench.caller.values import WHEN, mentions
 from pytest_spokenbench.caller.wishes import Detail, Wishes
 from pytest_spokenbench.caller.words import content
 from pytest_spokenbench.core.errors import Unscored
@@ -28,7 +28,7 @@ ACTS = {
     "over": "brings the call to its close",
 }
 """What a turn of the agent can do."""
-MAY_BE_ABOUT = 0.1
+MAY_BE_ABOUT = 0.15
 """The least chance that a question is about a fact, for the model to be asked what follows from that fact."""
 
 
@@ -98,8 +98,9 @@ def agreement_signs(
     wishes: Wishes, said: str, agrees: float, fact: Detail | None, about: float, follows: float
 ) -> list[float]:
     """What speaks for a yes or a no. `about` is the chance that the question is about the fact."""
-    compared = readbacks.compared(wishes, said)
+    compared, swaps = readbacks.compared(wishes, said), readbacks.swaps(wishes, said)
     clashing = {each.want.kind for each in readbacks.clashes(compared)}
+    about = 0.0 if clashing - {"money"} else about  # A fact says nothing of a wrong day beside it.
     return [
         agrees,
         about * agrees,
@@ -110,6 +111,11 @@ def agreement_signs(
         "number" in clashing,
         bool(compared) and not clashing,
         bool(readbacks.right_facts(wishes, said)),
+        bool(swaps),
+        any(theirs.split()[-1].istitle() for theirs, _ in swaps),
+        wishes.pays_nothing and any(each.kind == "money" and each.size for each in mentions(said)),
+        any(each.matches and each.want.between is not None for each in compared) and not clashing,
+        any(each.want.between or each.want.kind == "day" for each in readbacks.clashes(compared)),
         any(each.may_be_ours for each in readbacks.near_misses(wishes, said)),
     ]
 

@@ -17,7 +17,7 @@ _REQUESTS = ("ask", "recall", "lacks", "again", "spell")
 _GROUPS = (_REQUESTS, ("choose",), ("polar",), ("open",), ("hold",), ("more", "over"))
 _LIKELY = 0.8
 _POSSIBLE = 0.12
-_CONCEIVABLE = 0.01
+_CONCEIVABLE = 0.02
 _MOST_HOLDS = 4
 
 
@@ -85,16 +85,17 @@ async def _second_try(now: Situation) -> Answer:
         if is_over or patience.repeats(now.lines):
             return await closing.to_closing(now)
     everything = await _everything(now)
-    if acts.chance("choose") > max(_POSSIBLE, acts.chance("polar")) and (chosen := await to_choice(now)):
+    chosen = await to_choice(now) if acts.chance("choose") > max(_POSSIBLE, acts.chance("polar")) else None
+    if chosen and chosen.kind in ("choose", "decline"):
         return _with(chosen, everything)
-    if acts.chance("polar") < _CONCEIVABLE:
+    if acts.chance("polar") < (_POSSIBLE if acts.chance(*_REQUESTS) > _LIKELY else _CONCEIVABLE):
         return everything
     answer = await to_yes_or_no(now)
     # To say the goal after a refusal might be taken for a change of mind.
     is_plain = acts.chance("polar") > 1 - _CONCEIVABLE and last is not None and last.kind == answer.kind
     if (is_plain and answer.kind == "confirm") or (answer.kind == "decline" and answer.details):
         return answer
-    return _with(answer, everything)
+    return _with(replace(answer, text="No, sorry.") if answer.kind == "correct" else answer, everything)
 
 
 async def _everything(now: Situation) -> Answer:

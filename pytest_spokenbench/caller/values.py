@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pytest_spokenbench.answers.amounts import amounts
 from pytest_spokenbench.answers.dates import agree, dates, weekdays
-from pytest_spokenbench.answers.mentions import Said, Span, read
+from pytest_spokenbench.answers.mentions import WEEKDAYS, Said, Span, read
 from pytest_spokenbench.answers.times import Time, times
 
 WHEN = ("weekday", "date", "day", "time")
@@ -77,6 +77,12 @@ def parts_of_the_day(text: str) -> dict[str, tuple[int, int]]:
     """The first and the last minute of each part of the day that the text names."""
     named = re.findall(rf"(?<!good )\b({'|'.join(_PARTS_OF_THE_DAY)})", text.lower())
     return {name: _PARTS_OF_THE_DAY[name] for name in named}
+
+
+def days_of_the_week(text: str) -> dict[str, tuple[str, ...]]:
+    """The days that "weekday" or "weekend" stands for, if the text has the word."""
+    days = {"weekday": tuple(WEEKDAYS[:5]), "weekend": tuple(WEEKDAYS[5:])}
+    return {name: days[name] for name in days if name in text.lower()}
 
 
 def _has_day(kind: str, value: Any) -> bool:

@@ -16,7 +16,11 @@ _DICTATED = re.compile(
 _QUANTITY = re.compile(r"\b(?:amount|budget|salary|income|price|mileage|number of|year|date|time)\b", re.IGNORECASE)
 _NOT_ONES_OWN = re.compile(r"\b(?:reason|problem|issue|day|time|amount|number of|digits)\b", re.IGNORECASE)
 _BIRTH = re.compile(r"birth(?!day \w)|\bborn\b|\bdob\b", re.IGNORECASE)
-_CONDITION = re.compile(r"\b(?:if(?! (?:possible|you|i (?:can|could|may)))|unless|as long as|provided)\b[^.;?]*", re.I)
+_CONDITION = re.compile(
+    r"(?<!know )(?<!check )(?<!see )(?<!ask )(?<!me )(?<!out )"
+    r"\b(?:if(?! (?:possible|you|i (?:can|could|may)))|unless|as long as|provided)\b[^.;?]*",
+    re.IGNORECASE,
+)
 _OF_MONEY = re.compile(r"\b(?:fee|charge|cost|penalty|price|fare|pay|free)", re.IGNORECASE)
 _AT_MOST = re.compile(
     r"\b(?:before|by|under|below|within|up to|at most|(?:less|earlier|no later|more) than|over) (?:the )?$"
@@ -104,8 +108,13 @@ class Wishes:
         self.codes = [detail.value for detail in self.facts if detail.code]
         self.text = " ".join([self.goal, *(f"{detail.value}." for detail in self.facts)])
         conditions = [] if self.goal.endswith("?") else _CONDITION.findall(self.goal)
-        self.unread_condition = next((each for each in conditions if not (_OF_MONEY.search(each) or mentions(each))), "")
+        self.unread_condition = next(
+            (each for each in conditions if not (_OF_MONEY.search(each) or mentions(each))), ""
+        )
         """A condition of the goal that is about no charge and no value."""
+        terms = [*conditions, *(each.name for each in self.answers if not each.answer)]
+        self.pays_nothing = any(_OF_MONEY.search(each) and not mentions(each) for each in terms)
+        """Whether it refuses a charge of any size."""
         self.wants = _wants(self.goal, None)
         for detail in self.facts:
             if not (detail.code or detail.is_birth or detail.is_email):

@@ -1,4 +1,4 @@
-# A language model wrote these after the caller. Their first result is in docs/caller.md, and some fixes followed it.
+# A language model wrote this file. Plain agents, with six wordings of each turn.
 - goal: I need to reschedule my eye test to Thursday.
   knows: {name: Peter Lang, date of birth: 7 March 1959, patient number: "44120"}
   agent:
