@@ -6,7 +6,7 @@ from functools import cache
 from itertools import cycle
 from typing import Any, NamedTuple
 
-from perf.scripted_calls import WORDINGS, Call
+from perf.scripted_calls import WORDINGS, Call, calls_in
 from pytest_spokenbench.answers.facts import fact
 from pytest_spokenbench.caller import options, readbacks
 from pytest_spokenbench.caller.base import Brief
@@ -48,6 +48,10 @@ def turns_of(calls: Sequence[Call]) -> list[Turn]:
             found.setdefault((wishes.text, said), Turn(wishes, heard, act, expected, call.wording, done))
             before = expected
     return list(found.values())
+
+
+def yes_or_no_turns() -> list[Turn]:
+    return turns_of([call for file in sorted(WORDINGS.glob("yes-or-no/*.yaml")) for call in calls_in(file)])
 
 
 def stock_turns(briefs: Sequence[Wishes]) -> Iterator[Turn]:

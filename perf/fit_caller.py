@@ -1,6 +1,7 @@
 """Fits the default caller's heads on the scripts of `perf/wordings/`: `python -m perf.fit_caller`.
 
 It then makes calls with heads that were fitted without the call's script. The first run takes 40 minutes of one core.
+With `--only`, it fits one group of heads, keeps the others and makes no calls.
 """
 
 import argparse
@@ -29,6 +30,7 @@ from pytest_spokenbench.measure.weights import weights_identity
 
 Floats = NDArray[np.floating]
 
+_GROUPS = ("acts", "asked", "agrees", "picks", "unfinished")
 _FOLDS = 5
 _PENALTY = 0.2
 _PLAINLY_ABOUT = 0.9
@@ -91,6 +93,13 @@ class Fitting:
         self.heads: dict[str, Head] = {}
         self.signs: dict[str, Floats] = {}
 
+    def keep_stored_heads(self) -> None:
+        for name, weights in half_model.read_heads(caller_model.HEADS).items():
+            if name.endswith("_signs"):
+                self.signs[name] = weights
+            elif weights.ndim:
+                self.heads[name] = Head(np.array([weights] * (_FOLDS + 1)), np.empty(0))
+
     def head(self, name: str, rows: Sequence[tuple[Wishes, Request, Sequence[int]]]) -> Head:
         """Each request has a label for each of its questions."""
         states = self.states.rows([request for _, request, _ in rows])
@@ -111,8 +120,10 @@ class Fitting:
         self.heads["asked"] = self.head("asked", rows)
 
     def fit_agrees(self) -> None:
-        turns = [each for each in self.turns + self.stock if each.act == "polar"]
+        turns = [each for each in self.turns + self.stock + labels.yes_or_no_turns() if each.act == "polar"]
         asked = [(each, prompts.agrees(each.wishes, each.said)) for each in turns]
+        # Stored together, the questions about one turn share its words.
+        self.states.store([r for t, each in asked for r in (each, prompts.asked(t.wishes, t.said, t.wishes.answers))])
         agrees = self.head("agrees", [(t.wishes, request, ["yes" in t.expected]) for t, request in asked])
         noes = [(t.wishes, request, [labels.is_misread(t)]) for t, request in asked if "yes" not in t.expected]
         self.heads["agrees"] = agrees + self.head("misread", noes)
@@ -184,15 +195,22 @@ class LeftOut(Measurements):
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m perf.fit_caller", description=__doc__)
     parser.add_argument("--show", action="store_true", help="print each answer that was of no use")
-    show, states = parser.parse_args().show, CallerStates()
+    parser.add_argument("--only", choices=_GROUPS, help="fit this group of heads, and keep the others")
+    options, states = parser.parse_args(), CallerStates()
     files = {file.stem: list(calls_in(file)) for file in sorted(WORDINGS.glob("*.yaml")) if file != UNSEEN}
     fitting = Fitting([call for calls in files.values() for call in calls], states)
-    for step in (fitting.fit_acts, fitting.fit_asked, fitting.fit_agrees, fitting.fit_picks, fitting.fit_unfinished):
-        step()
+    if options.only:
+        fitting.keep_stored_heads()
+    for group in [options.only] if options.only else _GROUPS:
+        getattr(fitting, f"fit_{group}")()
     heads = {name: head.weights[-1].astype(np.float32) for name, head in fitting.heads.items()}
     model = {"fingerprint": states.model.fingerprint, "revision": weights_identity(half_model.MODEL)}
     np.savez(caller_model.HEADS, **heads, **fitting.signs, **model)  # type: ignore[arg-type]
+    if not options.only:
+        _play_left_out(fitting, files, options.show)
 
+
+def _play_left_out(fitting: Fitting, files: dict[str, list[Call]], show: bool) -> None:
     callers = [LocalCaller(LeftOut(fitting, fold)) for fold in range(_FOLDS)]
     rows = []
     for name, calls in files.items():

@@ -87,6 +87,7 @@ verdict-parsers/1 ca2e2e352ec262fb
 wer/1 78d975d701948203
 wer/2 45e9bbb9b230ecc8
 worded/1 d4c55b90b4d63170
+worded/2 d4c55b90b4d63170
 zh/1 7ae325faf3d556c2
 zh/2 a3866039d65dc039
 zh/3 e0e6b95c76421ede
