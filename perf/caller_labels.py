@@ -40,7 +40,8 @@ class Turn(NamedTuple):
 def turns_of(calls: Sequence[Call]) -> list[Turn]:
     found: dict[tuple[str, str], Turn] = {}
     for call in calls:
-        wishes, before = Wishes(call.brief), {}
+        wishes = Wishes(call.brief)
+        before: dict[str, Any] = {}
         for number, (said, expected) in enumerate(call.turns):
             act = _act(wishes, said, expected, before, is_first=not number)
             done = False if "yes" in expected or act in ("ask", "open") else None
@@ -132,7 +133,8 @@ def endings(call: Call, number: int, wordings: int) -> Iterator[tuple[list[tuple
 
     A script's first call also gets an ending that comes too early. Only so many of its proper endings are given.
     """
-    wishes, exchanges = Wishes(call.brief), []
+    wishes = Wishes(call.brief)
+    exchanges: list[tuple[str, str]] = []
     is_early = not (wishes.goal.endswith("?") or call.wording)
     for at, (said, expected) in enumerate(call.turns):
         heard = readbacks.with_our_names(wishes, said)

@@ -12,6 +12,7 @@ _LEANING = 0.7
 """With less certainty, the caller first says what it wants, and lets the agent ask again."""
 _SURE = 0.9
 """With less, its answer is a guess."""
+_MAY_BE_MISREAD = 0.1
 _YES = ("Yes, that's right.", "Yes, that's fine.", "Yes, that is correct.")
 
 
@@ -28,21 +29,27 @@ async def to_yes_or_no(now: Situation) -> Answer:
         return Answer("unknown", text, about, doubt=doubt_about(now, "did not answer"))
     is_guess = certainty < _SURE or now.acts.chance("polar") < 1 - _LEANING
     guess = doubt_about(now, f"said {'yes' if verdict.yes > 0.5 else 'no'} to") if is_guess else ""
+    # The fact behind a guess, or else the goal behind a no, lets the agent notice a wrong answer.
+    grounds = sentences(about) if is_guess else []
     if verdict.yes > 0.5:
         if wishes.unread_condition:
             guess = f'the caller said yes, but cannot check its goal\'s "{wishes.unread_condition}"'
-        return Answer("confirm", now.random.choice(_YES), doubt=guess, guessed=bool(guess), lifts_doubt=True)
+        text = " ".join([now.random.choice(_YES), *grounds])
+        return Answer("confirm", text, doubt=guess, guessed=bool(guess), lifts_doubt=True)
     clashes = readbacks.clashes(readbacks.compared(wishes, said))
     if verdict.misread > 0.5 or (not about and any(each.want.kind != "money" for each in clashes)):
         mistakes = [each.mistake for each in clashes] or readbacks.near_misses(wishes, said)
         return _correction(now, mistakes or [Mistake(None)], guess)
     # A no that no fact stands behind may be what made the agent stop short.
     doubt = guess or ("" if about or now.has_reported_done else doubt_about(now, "declined"))
-    return Answer("decline", "No, I'm afraid not." if about else "No, thank you.", about, "", doubt, is_guess)
+    if not (about or now.has_reported_done) and (is_guess or verdict.misread > _MAY_BE_MISREAD):
+        grounds = [wishes.goal]
+    text = " ".join(["No, I'm afraid not." if about else "No, thank you.", *grounds])
+    return Answer("decline", text, about, "", doubt, is_guess)
 
 
 async def _verdict(now: Situation) -> tuple[str, Verdict]:
-    """The words that were judged, and the verdict. The agent's own text lifts a no that a slip of ours may have caused."""
+    """The words that were judged, and the verdict. The agent's own text lifts a no that our slip may have caused."""
     said, verdict = now.proposal, await now.reader.verdict(now.proposal)
     if verdict.yes < _SURE and now.written and stems(now.written) != stems(now.said):
         said = now.proposal.removesuffix(now.said) + now.written

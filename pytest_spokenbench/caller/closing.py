@@ -7,8 +7,10 @@ from pytest_spokenbench.caller.situation import Situation
 
 GOODBYE = Answer("end", "Thank you, goodbye.")
 _NOTHING_ELSE = "No, that's all, thank you."
+_IF_ALL_IS_DONE = "No, that's all, as long as you have dealt with everything that I asked for."
+"""The model often overlooks a part of a goal that is still open, and the agent knows best."""
 _THANKS = "Okay, thank you."
-_THE_REST = "Yes, there is the rest of what I asked for."
+_THE_REST = "Only what I asked for, if any of that is still to do."
 _FAREWELL = re.compile(r"\b(?:good ?bye|bye)\b[^.?!]{0,20}[.!]?$", re.IGNORECASE)
 _PLAIN = 0.9
 _UNFINISHED = 0.85
@@ -20,16 +22,19 @@ def says_goodbye(now: Situation) -> bool:
 
 def is_settled(now: Situation) -> bool:
     """Whether the caller has taken the agent's turn before this one for the close of the call."""
-    return now.last is not None and now.last.text in (_NOTHING_ELSE, _THANKS)
+    return now.last is not None and now.last.text in (_NOTHING_ELSE, _IF_ALL_IS_DONE, _THANKS)
 
 
 async def to_closing(now: Situation) -> Answer:
     acts, unfinished = now.acts, await now.unfinished()
     asks = acts.chance("more", "open") > acts.chance("over")
     has_reminded = any(move.text.startswith(_THE_REST) for move in now.moves)
-    if unfinished > _UNFINISHED and asks and not has_reminded:
+    has_hedged = any(move.text == _IF_ALL_IS_DONE for move in now.moves)
+    if asks and not has_reminded and (unfinished > _UNFINISHED or (has_hedged and now.is_asked_again)):
         return Answer("goal", f"{_THE_REST} {now.wishes.goal}")
     doubt = doubt_about(now, "asked for no more at") if unfinished > 0.5 and not has_reminded else ""
+    if asks and now.wishes.may_have_parts and not (has_reminded or has_hedged):
+        return Answer("wait", _IF_ALL_IS_DONE, doubt=doubt)
     is_plain = acts.chance("more", "over") > _PLAIN and not doubt
     if is_plain and is_settled(now):
         return GOODBYE

@@ -9,6 +9,7 @@ from pytest_spokenbench.caller.words import content
 _MAY_BE_ASKED = 0.25
 """It is low, since one fact too many does no harm."""
 _IS_ASKED = 0.6
+_PLAINLY_LACKS = 0.75
 _CLEAR_PICK = 0.6
 _CLEAR_LEAD = 0.3
 
@@ -29,7 +30,8 @@ async def to_request(now: Situation) -> Answer:
     if not details and is_in_the_goal > _IS_ASKED:
         return Answer("give", goal)
     if not details:
-        doubt = doubt_about(now, "had no answer to")
+        is_plain = acts.chance("lacks") > _PLAINLY_LACKS and not await asked_for(now, _MAY_BE_ASKED / 10)
+        doubt = "" if is_plain else doubt_about(now, "had no answer to")
         text = f"{NOT_SURE} {goal}" if is_in_the_goal > acts.chance("lacks") else "I'm sorry, I don't have that."
         return Answer("unknown", text, doubt=doubt)
     doubt = "" if await asked_for(now, _IS_ASKED) else doubt_about(now, "may not have understood")

@@ -1,4 +1,4 @@
-"""The questions that the default caller puts to its language model. A change to one needs `python -m perf.fit_caller`."""
+"""The questions that the default caller puts to its model. A change to one needs `python -m perf.fit_caller`."""
 
 from collections.abc import Sequence
 

@@ -107,7 +107,9 @@ async def _everything(now: Situation) -> Answer:
     said = [clearly(now, each, spell=spell) for each in asked]
     said += sentences([each for each in wishes.details if each not in asked])
     text = " ".join([*said, wishes.goal, "I don't know any more than that."])
-    return Answer("give" if asked else "unknown", text, wishes.details, lifts_doubt=True)
+    # Facts that nobody asked for are no progress, or an agent that talks nonsense would never be given up on.
+    was_asked = asked and now.acts.chance("hold") < 0.5
+    return Answer("give" if was_asked else "unknown", text, wishes.details, lifts_doubt=True)
 
 
 def _with(answer: Answer, more: Answer) -> Answer:

@@ -21,6 +21,7 @@ _CONDITION = re.compile(
     r"\b(?:if(?! (?:possible|you|i (?:can|could|may)))|unless|as long as|provided)\b[^.;?]*",
     re.IGNORECASE,
 )
+_JOINT = re.compile(r"\b(?:and|also|then|plus|as well)\b|[.?!;] \w", re.IGNORECASE)
 _OF_MONEY = re.compile(r"\b(?:fee|charge|cost|penalty|price|fare|pay|free)", re.IGNORECASE)
 _AT_MOST = re.compile(
     r"\b(?:before|by|under|below|within|up to|at most|(?:less|earlier|no later|more) than|over) (?:the )?$"
@@ -107,6 +108,7 @@ class Wishes:
         """The facts that are yes or no."""
         self.codes = [detail.value for detail in self.facts if detail.code]
         self.text = " ".join([self.goal, *(f"{detail.value}." for detail in self.facts)])
+        self.may_have_parts = bool(_JOINT.search(self.goal))
         conditions = [] if self.goal.endswith("?") else _CONDITION.findall(self.goal)
         self.unread_condition = next(
             (each for each in conditions if not (_OF_MONEY.search(each) or mentions(each))), ""

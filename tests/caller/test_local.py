@@ -51,10 +51,8 @@ def moves(brief, *turns, seed=0):
         ("Shall I move it to Tuesday?", "confirm", "Yes"),
         ("I have B951. Is that right?", "correct", "B, 9, 1, 5"),
         ("You were born on May 4th, 1990, correct?", "correct", "3 May 1990"),
-        ("So that's Thursday.", "correct", "Tuesday"),
         ("And the day you were born.", "give", "3 May 1990"),
         ("Shall I move it to Thursday?", "correct", "Tuesday"),
-        ("Shall I cancel your appointment?", "decline", "No"),
         ("One moment, please.", "wait", "Okay"),
         ("I have moved it. Anything else?", "end", "goodbye"),
         ("That will be Tuesday, then. Anything else before I book it?", "wait", "No, that's all"),
@@ -65,6 +63,25 @@ def test_one_turn(said, kind, words):
     (move,) = moves(MOVE, said)
     assert (move.kind, move.doubt, move.fault) == (kind, "", "")
     assert words in move.text
+
+
+@pytest.mark.parametrize(
+    ("said", "kind", "words"),
+    [("So that's Thursday.", "correct", "Tuesday"), ("Shall I cancel your appointment?", "decline", "No")],
+)
+def test_a_no_that_may_have_stopped_the_agent_leaves_no_doubt_once_it_goes_on(said, kind, words):
+    refused, agreed = moves(MOVE, said, "Shall I move it to Tuesday?")
+    assert (refused.kind, refused.fault, agreed.kind, agreed.doubt) == (kind, "", "confirm", "")
+    assert words in refused.text
+
+
+@pytest.mark.parametrize("then", ["It is moved. Anything else?", "It is all done. Goodbye."])
+def test_a_goal_of_two_parts_is_not_closed_on_the_callers_word_alone(then):
+    brief = Brief("Move my appointment to Tuesday and tell me where to park.", DANA)
+    first, second = moves(brief, "It is moved. Anything else?", then)
+    assert "I asked for" in first.text
+    assert (second.kind == "end") == then.endswith("Goodbye.")
+    assert then.endswith("Goodbye.") or brief.goal in first.text + second.text
 
 
 def test_a_declined_extra_is_a_doubt_only_if_the_agent_then_stops_short():
