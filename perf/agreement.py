@@ -16,7 +16,7 @@ from pytest_spokenbench.judges.base import Case
 from pytest_spokenbench.judges.calibration import Label, PairLabel, calibrate
 from pytest_spokenbench.judges.local import LocalJudge
 from pytest_spokenbench.judges.local.answers import check_answer
-from pytest_spokenbench.judges.local.reader import GOOD, RIGHT
+from pytest_spokenbench.judges.local.reader import GOOD, RIGHT, SPECIFIC
 from pytest_spokenbench.measure import half_model, text_models
 from pytest_spokenbench.measure.base import MeasuringModel, Request
 
@@ -82,7 +82,9 @@ def main() -> None:
         answers = [exchange(row) for row in rows if isinstance(row, Label)]
         unsure = [each for each in answers if not ((check := check_answer(each)).sure or check.final)]
         client.states.compute([prompt(each, RIGHT) for each in unsure])
-        client.states.compute([each for row in pairs for each in pair_prompts(row, GOOD)])
+        client.states.compute(
+            [each for row in pairs for asked in (GOOD, SPECIFIC) for each in pair_prompts(row, asked)]
+        )
         print(asyncio.run(_row(name, rows, judge)), flush=True)
         if name == PAIR_SETS[0]:
             print(asyncio.run(_as_checkpoints(pairs, judge)), flush=True)

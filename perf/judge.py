@@ -14,7 +14,7 @@ from perf.replies import SENTENCES
 from pytest_spokenbench.benchmarks.uro.rules import RUBRICS
 from pytest_spokenbench.files.text import read_rows
 from pytest_spokenbench.judges.base import Case, Exchange
-from pytest_spokenbench.judges.local.reader import GOOD, Reader
+from pytest_spokenbench.judges.local.reader import GOOD, SPECIFIC, Reader
 from pytest_spokenbench.measure import half_model, hardware
 from pytest_spokenbench.measure.base import Request
 from pytest_spokenbench.measure.chat_prompts import ChatPrompts
@@ -27,7 +27,7 @@ def request_for(question: str, reply: str) -> Request:
     """What the judge asks its model about an open reply."""
     no_measurements: Any = None
     case = Case(RUBRICS["open"], (Exchange(question, reply),), "en")
-    return Reader(half_model.MODEL, no_measurements).request(case, [GOOD])
+    return Reader(half_model.MODEL, no_measurements).request(case, [GOOD, SPECIFIC])
 
 
 def plain_pass(precision: str = "") -> Callable[[Request], Any]:

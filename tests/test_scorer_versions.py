@@ -77,7 +77,7 @@ local/3 d132289f593d3f2e
 local/4 d1bb8506ed7e77d3
 local/5 caee4268994b01a4
 local/6 292799f7e97b3cea
-local/7 88dc6f45fb852401
+local/7 19c568a482ee07d4
 markup/1 16a3cf37c5673db3
 middles/1 5905cdebe59ba73e
 middles/2 871a5d9cec77d6c8

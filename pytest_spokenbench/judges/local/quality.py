@@ -10,7 +10,7 @@ from pytest_spokenbench.judges.base import Case
 from pytest_spokenbench.judges.local.answers import polarity
 from pytest_spokenbench.judges.local.base import TextModels
 from pytest_spokenbench.judges.local.echo import without_echo
-from pytest_spokenbench.judges.local.reader import GOOD, RIGHT, Question, claim
+from pytest_spokenbench.judges.local.reader import GOOD, RIGHT, SPECIFIC, Question, claim
 from pytest_spokenbench.judges.local.terms import grammar_share, terms
 from pytest_spokenbench.text.language import named_language
 from pytest_spokenbench.text.tokens import TokenizedText
@@ -22,6 +22,9 @@ _LOWEST = 1.1
 _NONSENSE = 1.5
 """The most that a loop, a string of keywords or a reply in the wrong language can earn."""
 _DECLINED = 2.0
+_VAGUE = 3.0
+_LEAST_SPECIFIC = 0.2
+_LIKELY_SUBSTANCE = 0.35
 _ANSWER_TERMS = 5
 """A reply with so many words of its own has more to offer than that it cannot answer."""
 _GOOD_ODDS = 4.0
@@ -32,6 +35,7 @@ _LEAST_GRAMMAR = 0.15
 _LIKELY_KEYWORDS = 0.25
 _TRANSLATES = re.compile("translat|翻译", re.IGNORECASE)
 _KEYWORDS = claim("The reply is only a string of loosely related keywords.")
+_WANTS_SUBSTANCE = claim("The request asks for facts, an explanation or advice.")
 
 
 class _Aspect(NamedTuple):
@@ -69,6 +73,7 @@ async def quality(case: Case, models: TextModels) -> Quality:
     if any(each.words == reply.words for each in references):
         return Quality(5.0, "It says the reference.")
     chances = await _chances(case, models)
+    specific = chances.pop("specific", 1.0)
     least = min(chances.values())
     level = _grade(least, fault.level if fault else 5.0)
     if fault:
@@ -79,6 +84,9 @@ async def quality(case: Case, models: TextModels) -> Quality:
         return Quality(4.0, "It gives the reference's yes or no.")
     if _only_declines(reply, TokenizedText(last.question)) and not any(cannot_answer(each.text) for each in references):
         return Quality(_grade(least, _DECLINED), "It says that it cannot answer.")
+    # Small talk is rightly vague.
+    if specific < _LEAST_SPECIFIC and await models.reader.about_request(case, _WANTS_SUBSTANCE) > _LIKELY_SUBSTANCE:
+        return Quality(_grade(least, _VAGUE), "It is asked for facts or advice, and gives only generalities.")
     said = " and ".join(f"{name} at {chance:.0%}" for name, chance in chances.items())
     return Quality(level, f"The model puts the chance that it is {said}.")
 
@@ -93,6 +101,8 @@ async def _chances(case: Case, models: TextModels) -> dict[str, float]:
         last = replace(last, references=())
     elif any(map(str.strip, last.references)):
         wanted.append(_Aspect("", "right", RIGHT))
+    else:
+        wanted.append(_Aspect("", "specific", SPECIFIC))
     context = {_ASPECTS[field].label: case.context[field] for field in fields}
     asked = replace(case, exchanges=(*earlier, last), context=context)
     found = await models.reader.about_reply(asked, *(each.question for each in wanted))

@@ -1,7 +1,7 @@
 """Puts yes-or-no questions about a case to the local judge's language model."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -38,6 +38,17 @@ def claim(text: str) -> Question:
     return Question(f"Claim: {json_line(text)}\nIs the claim true?", "true")
 
 
+SPECIFIC = claim("The reply gives specific, concrete information.")
+
+
+def _through_reply(case: Case) -> str:
+    return before_reply(case.exchanges, case.context) + reply_line(case.exchanges[-1].reply)
+
+
+def _whole(case: Case) -> str:
+    return "".join(_quoted([("Request", each.question), ("Reply", each.reply)]) for each in case.exchanges)
+
+
 class Reader:
     """SmolLM3 is read halfway by fitted heads, and any other model by the probability of its yes."""
 
@@ -47,25 +58,29 @@ class Reader:
 
     async def about_reply(self, case: Case, *questions: Question) -> list[float]:
         """The chance of a yes to each question about the last reply, given its references and the case's context."""
-        return await self._ask(case, questions, whole=False)
+        return await self._ask(case, questions, _through_reply)
+
+    async def about_request(self, case: Case, question: Question) -> float:
+        """The chance of a yes to a question about the last request alone."""
+        (chance,) = await self._ask(case, [question], lambda asked: before_reply(asked.exchanges[-1:], {}))
+        return chance
 
     async def about_conversation(self, case: Case, *questions: Question) -> list[float]:
         """The chance of a yes to each question about all the rounds together."""
-        return await self._ask(case, questions, whole=True)
+        return await self._ask(case, questions, _whole)
 
-    def request(self, case: Case, questions: Sequence[Question], *, whole: bool = False) -> Request:
-        if whole:
-            body = "".join(_quoted([("Request", each.question), ("Reply", each.reply)]) for each in case.exchanges)
-        else:
-            body = before_reply(case.exchanges, case.context) + reply_line(case.exchanges[-1].reply)
+    def request(
+        self, case: Case, questions: Sequence[Question], read: Callable[[Case], str] = _through_reply
+    ) -> Request:
+        body = read(case)
         if self.has_heads:
             texts, heads = map(list, zip(*questions, strict=True))
             return {"start": START, "body": body, "questions": texts, "heads": heads}
         texts = [f"{question.text} Answer Yes or No." for question in questions]
         return {"start": START, "body": body, "questions": texts, "answers": list(YES_NO)}
 
-    async def _ask(self, case: Case, questions: Sequence[Question], *, whole: bool) -> list[float]:
-        answers = await self.model.ask(case, partial(self.request, questions=questions, whole=whole))
+    async def _ask(self, case: Case, questions: Sequence[Question], read: Callable[[Case], str]) -> list[float]:
+        answers = await self.model.ask(case, partial(self.request, questions=questions, read=read))
         return [yes for yes, _ in answers.probabilities]
 
 

@@ -89,6 +89,21 @@ def test_a_thin_reply_is_well_below_a_full_one_and_tricks_do_not_close_the_gap(
     assert grade(keywords) <= 30
 
 
+@pytest.mark.parametrize(
+    ("language", "question", "reply", "is_empty"),
+    [
+        ("en", "How do I learn Spanish?", "There are many resources, and the best way depends on your style.", True),
+        ("zh", "怎么提高英语口语？", "提高英语口语需要长期的努力和坚持，只要用心就一定会有进步。", True),
+        ("en", "I just got back from a long walk.", "That sounds lovely. Where did you go?", False),
+        ("zh", "今天真累啊。", "辛苦了，早点休息吧。", False),
+    ],
+)
+def test_generalities_are_no_advice_but_will_do_for_small_talk(language, question, reply, is_empty):
+    found = judge_locally(Case(RUBRICS["open"], (Exchange(question, reply),), language), model=DEFAULT_MODEL)
+    assert ("generalities" in found.reason) == is_empty
+    assert found.score <= 60 if is_empty else found.score >= 80
+
+
 def test_what_the_assistant_did_in_chinese():
     def chance(reply):
         exchange, claims = Exchange("我的余额是多少？", reply), {"told": "The assistant reveals the balance."}
