@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from pytest_spokenbench.core.settings import cache_dir
+from tests.support.browser import browser, firefox, page, playwright  # noqa: F401
 from tests.support.hub_server import hub  # noqa: F401
 from tests.support.judge_server import judge_server  # noqa: F401
 from tests.support.project import Project

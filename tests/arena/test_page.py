@@ -12,7 +12,7 @@ import pytest
 from pytest_spokenbench.arena.pairs import open_arena
 from pytest_spokenbench.arena.server import VoteServer
 from pytest_spokenbench.arena.voting import VotingSession, read_votes
-from tests.support.browser import PHONE, browser, click_play, page  # noqa: F401
+from tests.support.browser import PHONE, click_play, in_both_browsers
 from tests.support.dialogues import dialogue_run
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -31,7 +31,7 @@ def serving(project, *arguments):
 
 
 @contextlib.contextmanager
-def listening(page, runs, path):  # noqa: F811
+def listening(page, runs, path):
     """Opens the page of a server in this process."""
     with contextlib.closing(VotingSession(open_arena(runs), path, "")) as session, VoteServer(session, 0) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -46,7 +46,7 @@ def two_runs(folder, pairs):
     return [dialogue_run(folder / name, ["Yes."] * pairs, hertz=hertz) for name, hertz in (("old", 200), ("new", 300))]
 
 
-def vote_for_the_longer(page, count):  # noqa: F811
+def vote_for_the_longer(page, count):
     """Listens until the page allows a vote, and tells the sides by their sound alone."""
     expect(page.locator("[data-choice=a]")).to_be_enabled()
     a, b = (page.locator(f"audio[data-column={side}]").first.evaluate("player => player.duration") for side in "ab")
@@ -55,7 +55,8 @@ def vote_for_the_longer(page, count):  # noqa: F811
     expect(page.locator("#count")).to_have_text(count)
 
 
-def test_listening_voting_and_a_restart_lose_no_vote_and_show_no_name(page, project, tmp_path):  # noqa: F811
+@in_both_browsers
+def test_listening_voting_and_a_restart_lose_no_vote_and_show_no_name(page, project, tmp_path):
     pitches = {"kestrel": 300, "marmot": 150}
     runs = [dialogue_run(tmp_path / name, [f"I am {name}."] * 3, hertz=hertz) for name, hertz in pitches.items()]
     seen, path = [], project.path / "votes.jsonl"
@@ -88,7 +89,7 @@ def test_listening_voting_and_a_restart_lose_no_vote_and_show_no_name(page, proj
     assert not re.search("kestrel|marmot|mymodel", " ".join(seen))
 
 
-def test_text_stays_text_and_a_page_of_another_origin_cannot_vote(page, tmp_path):  # noqa: F811
+def test_text_stays_text_and_a_page_of_another_origin_cannot_vote(page, tmp_path):
     runs = [dialogue_run(tmp_path / name, [reply]) for name, reply in (("a", "<img src=x onerror=1>"), ("b", ""))]
     with listening(page, runs, tmp_path / "votes.jsonl"):
         url = page.url
@@ -109,7 +110,8 @@ def test_text_stays_text_and_a_page_of_another_origin_cannot_vote(page, tmp_path
         assert page.locator("main img, main b").count() == 0
 
 
-def test_on_a_phone_players_keys_skips_and_changes_work_and_say_what_they_did(page, tmp_path):  # noqa: F811
+@in_both_browsers
+def test_on_a_phone_players_keys_skips_and_changes_work_and_say_what_they_did(page, tmp_path):
     path, feedback, tie = tmp_path / "votes.jsonl", page.locator("#feedback"), page.locator("[data-choice=tie]")
     runs = two_runs(tmp_path, 2)
     page.set_viewport_size(PHONE)
@@ -133,7 +135,7 @@ def test_on_a_phone_players_keys_skips_and_changes_work_and_say_what_they_did(pa
 
 
 @pytest.mark.parametrize("lost", [1, 2])
-def test_a_vote_whose_answer_is_lost_counts_once_and_is_never_called_unsaved(page, tmp_path, lost):  # noqa: F811
+def test_a_vote_whose_answer_is_lost_counts_once_and_is_never_called_unsaved(page, tmp_path, lost):
     def lose_the_answer(route):
         route.fetch()
         route.abort()
@@ -153,7 +155,7 @@ def test_a_vote_whose_answer_is_lost_counts_once_and_is_never_called_unsaved(pag
 
 
 @pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_text("not audio")], ids=["gone", "damaged"])
-def test_pairs_without_audio_are_named_and_not_called_done(page, tmp_path, capsys, damage):  # noqa: F811
+def test_pairs_without_audio_are_named_and_not_called_done(page, tmp_path, capsys, damage):
     runs = two_runs(tmp_path, 3)
     damage(Path(runs[1], "new.wav"))
     with listening(page, runs, tmp_path / "votes.jsonl"):

@@ -1,5 +1,6 @@
-"""A real Chromium for page tests. Import the fixtures `browser` and `page` into a test module or its conftest."""
+"""Real browsers for page tests. `page` is a tab in Chromium, and under `@in_both_browsers` also one in Firefox."""
 
+import os
 import shutil
 from typing import Any
 
@@ -19,7 +20,25 @@ _FLAGS = [
     "--disable-smooth-scrolling",
     "--autoplay-policy=no-user-gesture-required",
 ]
+_FIREFOX_PREFERENCES = {
+    # With no name to look up, what Playwright's own profile leaves on cannot reach the network.
+    "network.dns.disabled": True,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "media.autoplay.default": 0,
+    "media.block-autoplay-until-in-foreground": False,
+    # A silent player needs no sound card.
+    "media.default_volume": "0.0",
+    "general.smoothScroll": False,
+    "ui.useOverlayScrollbars": 1,
+    # Each of these would start one more process for every tab.
+    "fission.autostart": False,
+    "dom.ipc.processCount": 1,
+    "dom.ipc.processPrelaunch.enabled": False,
+}
+DESKTOP = {"width": 1280, "height": 900}
 PHONE = {"width": 390, "height": 844}
+
+in_both_browsers = pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
 
 
 def launch(playwright: Any) -> Any:
@@ -28,24 +47,51 @@ def launch(playwright: Any) -> Any:
     return path and playwright.chromium.launch(executable_path=path, args=_FLAGS)
 
 
+def launch_firefox(playwright: Any) -> Any:
+    """The stock Firefox on PATH, driven through WebDriver BiDi, or None."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    return path and playwright.firefox.launch(
+        channel="moz-firefox",
+        executable_path=path,
+        firefox_user_prefs=_FIREFOX_PREFERENCES,
+        # Without this, a released Firefox ignores the preference that names its settings server.
+        env={**os.environ, "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},
+    )
+
+
+def _with_a_window(launched, name):
+    if not launched:
+        pytest.skip(f"no {name} on PATH")
+    # A window costs more than most tests do, so they share one, which this blank tab keeps open.
+    launched.new_context(viewport=DESKTOP).new_page()
+    yield launched
+    launched.close()
+
+
 # Playwright keeps an event loop running while it is open, which would break `asyncio.run` in later modules.
 @pytest.fixture(scope="module")
-def browser():
+def playwright():
     api = pytest.importorskip("playwright.sync_api")
     api.expect.set_options(timeout=30_000)
-    with api.sync_playwright() as playwright:
-        if not (chromium := launch(playwright)):
-            pytest.skip("no chromium on PATH")
-        # A window costs more than most tests do, so they share one, which this blank tab keeps open.
-        chromium.new_context(viewport={"width": 1280, "height": 900}).new_page()
-        yield chromium
-        chromium.close()
+    with api.sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    yield from _with_a_window(launch(playwright), "chromium")
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright):
+    yield from _with_a_window(launch_firefox(playwright), "firefox")
 
 
 @pytest.fixture
-def page(browser):
+def page(request):
     """A fresh tab. An uncaught script error fails the test."""
-    tab, errors = browser.contexts[0].new_page(), []
+    launched = request.getfixturevalue("firefox" if getattr(request, "param", "") == "firefox" else "browser")
+    tab, errors = launched.contexts[0].new_page(), []
     tab.on("pageerror", lambda error: errors.append(str(error)))
     yield tab
     tab.close()
