@@ -11,10 +11,9 @@ from pytest_spokenbench.api.drivers import PYTESTS_OWN, Directly, InPytest
 from pytest_spokenbench.api.results import Results
 from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.core.formatting import counted, one_line, printable
-from pytest_spokenbench.core.settings import Settings
+from pytest_spokenbench.core.settings import OBJECT, Settings
 from pytest_spokenbench.gate.pairing import loss_of
 from pytest_spokenbench.models.host.loading import read_capabilities
-from pytest_spokenbench.models.lookup import OBJECT
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.session.settings import read_settings
 from pytest_spokenbench.session.sources import from_keywords
@@ -47,7 +46,7 @@ def evaluate(model: object, *, keep_loaded: bool = True, **options: Any) -> Resu
         raise StopRun(f"{printable(ending.why_stopped)}\nWhat was finished is in {ending.folder}.")
     if not ending.has_run:
         raise InputError("No sample was selected. Check `data`, `datasets`, `k` and `m`.")
-    results = Results(ending.folder)
+    results = Results(ending.folder, settings.corrections)
     for caveat in _caveats(results._run):
         warnings.warn(f"{ending.folder}: {caveat}", stacklevel=2)
     if results._gate and results.gate.verdict == "failed":

@@ -14,10 +14,13 @@ from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.export import spreadsheet
 from pytest_spokenbench.report.terminal import console, gate
 from pytest_spokenbench.runs.baseline import open_baseline
+from pytest_spokenbench.runs.corrections import corrected_alike, corrected_scores
+from pytest_spokenbench.runs.flaky import flaky_samples
 from pytest_spokenbench.runs.folder import open_run
+from pytest_spokenbench.session.corrections import named_file
 from pytest_spokenbench.session.sources import from_keywords
 from pytest_spokenbench.session.thresholds import read_thresholds
-from pytest_spokenbench.session.verdict import StoredGate
+from pytest_spokenbench.session.verdict import StoredGate, as_outdated
 
 if TYPE_CHECKING:
     import pandas
@@ -29,9 +32,11 @@ Limits = float | str | Iterable[str] | Mapping[str, float]
 class Results:
     """One run's scores and samples, as `load_run` gives them."""
 
-    def __init__(self, path: PathLike) -> None:
+    def __init__(self, path: PathLike, corrections: PathLike | None = None) -> None:
         self.path = Path(path).expanduser().absolute()
-        self._run = open_baseline(self.path) if self.path.is_file() else open_run(self.path)
+        self._corrections = named_file(corrections)
+        self._stored = open_baseline(self.path) if self.path.is_file() else open_run(self.path)
+        (self._run,) = corrected_alike(self._corrections, self._stored)
         self.name = self._run.manifest.name
 
     @property
@@ -43,6 +48,23 @@ class Results:
     def notes(self) -> list[str]:
         """What a reader of the scores must know."""
         return list(self._summarised.summary.notes)
+
+    @property
+    def corrected(self) -> list[str]:
+        """The ids of the samples whose score a correction changed."""
+        return list(corrected_scores(self._run))
+
+    @property
+    def flaky(self) -> dict[str, tuple[int, int]]:
+        """The samples whose verdict flips between repeats: by id, how many replies passed, and how many there were."""
+        return self.flaky_since()
+
+    def flaky_since(self, *earlier: "PathLike | Results") -> dict[str, tuple[int, int]]:
+        """As `flaky`, over earlier runs too, which come oldest first."""
+        opened = [each if isinstance(each, Results) else Results(each, self._corrections) for each in earlier]
+        stored = {each.path.resolve(): each._stored for each in opened if each.path.resolve() != self.path.resolve()}
+        runs = corrected_alike(self._corrections, *stored.values(), self._stored) if stored else [self._run]
+        return {each.id: (each.passed, each.total) for each in flaky_samples(*runs)}
 
     @property
     def gate(self) -> "Comparison":
@@ -77,6 +99,8 @@ class Results:
         """Thresholds that wait for a baseline have checked nothing, so they give no verdict."""
         stored = StoredGate.read(self.path)
         result = stored.result if stored else None
+        if stored and result and stored.is_outdated(self._run):
+            result = as_outdated(result)
         return result if result and (len(result.checks) > 1 or result.verdict == "failed") else None
 
     @cached_property
@@ -104,9 +128,9 @@ class Comparison:
         raise TypeError('A comparison is not true or false. Write: compare(...).verdict == "passed"')
 
 
-def load_run(path: PathLike) -> Results:
+def load_run(path: PathLike, *, corrections: PathLike | None = None) -> Results:
     """Opens a run folder or a baseline file. It needs no model and none of the run's plugins."""
-    return Results(path)
+    return Results(path, corrections)
 
 
 def compare(
@@ -118,6 +142,7 @@ def compare(
     max_value: Limits = (),
     allow_lost: int | None = None,
     strict_gate: bool = False,
+    corrections: PathLike | None = None,
 ) -> Comparison:
     """Gates a run against a baseline, as `spokenbench compare` does, on top of the thresholds in pytest's settings.
 
@@ -131,10 +156,11 @@ def compare(
         "allow_lost": allow_lost,
         "strict_gate": strict_gate or None,
     }
-    gate = Gate.open(
-        read_thresholds(from_keywords(keywords)), baseline.path if isinstance(baseline, Results) else Path(baseline)
-    )
-    return Comparison(gate.check((run if isinstance(run, Results) else Results(run))._run))
+    thresholds = read_thresholds(from_keywords(keywords))
+    path = baseline.path if isinstance(baseline, Results) else Path(baseline).expanduser()
+    stored, run = open_baseline(path), run if isinstance(run, Results) else Results(run, corrections)
+    earlier, later = corrected_alike(named_file(corrections) if corrections else run._corrections, stored, run._stored)
+    return Comparison(Gate(thresholds, earlier, path).check(later))
 
 
 def _frame(header: list[str], rows: Iterable[list[spreadsheet.Cell]], numbers: list[str]) -> "pandas.DataFrame":

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from pytest_spokenbench.cli import arena, calibrate, compare, doctor, download, init, runs
+from pytest_spokenbench.cli import arena, calibrate, compare, correct, doctor, download, init, runs
 from pytest_spokenbench.core.errors import SpokenbenchError
 from pytest_spokenbench.core.formatting import printable
 
@@ -24,6 +24,7 @@ def build_app() -> typer.Typer:
     app.command("baseline")(runs.make_baseline)
     app.command("calibrate")(calibrate.command)
     app.command("compare")(compare.command)
+    app.command("correct")(correct.command)
     app.command("doctor", context_settings=doctor.CONTEXT_SETTINGS)(doctor.command)
     app.command("download", context_settings=download.CONTEXT_SETTINGS)(download.command)
     app.command("import")(runs.import_results)

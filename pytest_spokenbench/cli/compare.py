@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from pytest_spokenbench.cli.correct import CorrectionsFile
+
 
 def command(
     baseline: Annotated[Path, typer.Argument(help="A run folder or a baseline file.", show_default=False)],
@@ -21,12 +23,15 @@ def command(
     ] = None,
     strict_gate: Annotated[bool, typer.Option("--strict-gate", help="Fail when inconclusive.")] = False,
     markdown: Annotated[Path | None, typer.Option(help="Also write the result here, for a pull request.")] = None,
+    corrections: CorrectionsFile = None,
 ) -> None:
     """Gate a finished run against a baseline, with the thresholds in pytest's settings. Exits 1 if it fails."""
     from pytest_spokenbench.gate.gate import Gate
     from pytest_spokenbench.report.terminal import console
     from pytest_spokenbench.report.terminal import gate as views
+    from pytest_spokenbench.runs.baseline import open_baseline
     from pytest_spokenbench.runs.folder import open_run
+    from pytest_spokenbench.session.corrections import as_corrected
     from pytest_spokenbench.session.sources import from_keywords
     from pytest_spokenbench.session.thresholds import read_thresholds
 
@@ -40,13 +45,13 @@ def command(
         "allow_lost": allow_lost,
         "strict_gate": strict_gate or None,
     }
-    gate, later = Gate.open(read_thresholds(from_keywords(typed)), baseline), open_run(run.expanduser())
-    assert gate.baseline
-    result = gate.check(later)
+    thresholds, baseline = read_thresholds(from_keywords(typed)), baseline.expanduser()
+    earlier, later = as_corrected(corrections, open_baseline(baseline), open_run(run.expanduser()))
+    result = Gate(thresholds, earlier, baseline).check(later)
     print(console.render(views.blocks(result), colour=sys.stdout.isatty()), end="")
     if markdown:
         markdown = markdown.expanduser()
         markdown.parent.mkdir(parents=True, exist_ok=True)
-        markdown.write_text(views.markdown(result, gate.baseline.manifest.name, later.manifest.name), encoding="utf-8")
+        markdown.write_text(views.markdown(result, earlier.manifest.name, later.manifest.name), encoding="utf-8")
     if result.verdict == "failed":
         raise typer.Exit(1)

@@ -25,12 +25,16 @@ CheckKind = Literal["demand", "prohibition"]
 """A model that samples may miss a demand by chance, so it is asked again. Breaking a prohibition once is enough."""
 PARTIAL = "partial"
 """The flag of a record whose score leaves out criteria that the judge could not perceive."""
+CORRECTED = "corrected"
+"""The flag of a record whose score a correction changed."""
 NO_REPLY = "replies"
 """The label of the check that a case breaks when the model gives no reply of its own."""
 UNDERSTOOD = "understood"
 """The detail of a case's record that says how each of its expected values was read."""
 TIMING = "timing"
 """The label of the verdict on a live conversation's timing."""
+WITHIN = "within"
+"""The label of the verdict on how long a case's replies took."""
 Signature = dict[str, str]
 """What measured a dataset, part by part, such as `asr` and `judge`."""
 
@@ -108,6 +112,18 @@ class Diagnosis(Struct, frozen=True):
     score: float
 
 
+class Corrected(Struct, frozen=True, omit_defaults=True):
+    """What a record had before a correction changed it, and why it was changed."""
+
+    judge_score: float
+    judge_reason: str
+    why: str = ""
+    judge_broken: dict[str, CheckKind] | None = None
+    judge_cause: Cause | None = None
+    with_text_score: bool = False
+    """Whether `text_score` was the judge's score too, and was changed with it."""
+
+
 class Record(Struct, frozen=True, omit_defaults=True):
     """All that a run knows about one sample: a line of `samples.jsonl`, or of `own-tests.jsonl`."""
 
@@ -159,6 +175,9 @@ class Record(Struct, frozen=True, omit_defaults=True):
     """What the model said before the first question."""
     ending: Ending | None = None
     """For a call or a dialogue with a world, how it ended and what it changed."""
+    corrected: Corrected | None = None
+    reply_key: str = ""
+    """What corrections know the reply by, in a record that is kept without its turns."""
 
     @classmethod
     def start(cls, sample_id: str, dataset: str, test: str = "") -> "Record":
@@ -168,7 +187,8 @@ class Record(Struct, frozen=True, omit_defaults=True):
 
     def with_status(self, status: Status, reason: str = "") -> "Record":
         """The record with this status, and with the score that the status itself gives: 0 if failed, else None."""
-        return replace(self, status=status, score=0.0 if status == "failed" else None, reason=reason, pending=False)
+        score, flags = 0.0 if status == "failed" else None, tuple(each for each in self.flags if each != CORRECTED)
+        return replace(self, status=status, score=score, reason=reason, pending=False, flags=flags, corrected=None)
 
     @property
     def first_id(self) -> str:
@@ -179,6 +199,11 @@ class Record(Struct, frozen=True, omit_defaults=True):
     def test_id(self) -> str:
         """For a reply in a user's own test, its id without its number, condition and repeat."""
         return re.sub(r"(:\d+)?(@[^\]/]*)?(#\d+)?$", "", self.id)
+
+    @property
+    def question_hash(self) -> str:
+        """What two runs' records of the same question share."""
+        return self.pairing_hash or self.hash
 
     @property
     def greeting_and_turns(self) -> tuple[TurnRecord, ...]:

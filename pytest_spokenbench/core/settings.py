@@ -10,6 +10,9 @@ from msgspec.structs import replace
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.metrics import MetricDefinition
 
+OBJECT = "object:"
+"""With the name of its class, this stands for a model in the process that called `evaluate`."""
+
 
 class ModelSettings(Struct, frozen=True, kw_only=True):
     """What to evaluate, and where it runs."""
@@ -178,6 +181,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     selection: Selection = Selection()
     questions: QuestionSettings = QuestionSettings()
     baseline: str | None = None
+    corrections: str | None = None
+    """The team's file, if there is one."""
     thresholds: Thresholds = Thresholds()
     gate_is_typed: bool = False
     """Whether this run was told to check something, where a settings file speaks for every run."""

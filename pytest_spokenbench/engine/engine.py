@@ -46,6 +46,7 @@ from pytest_spokenbench.models.pool.running_model import RunningModel
 from pytest_spokenbench.placement.caller import WithCaller
 from pytest_spokenbench.placement.local import Placement, ThisMachine
 from pytest_spokenbench.placement.ray.cluster import Cluster
+from pytest_spokenbench.runs.corrections import Corrections
 from pytest_spokenbench.runs.folder import is_run, read_manifest
 
 _STAGED_AHEAD = 4
@@ -237,7 +238,8 @@ class Engine:
         watches = settings.stop.early and not (before and before.stopped_early and before.stopped_early.by == "gate")
         manifest = replace(manifest, watched=watches or bool(before and before.watched))
         self._stage = "checking the baseline"
-        gate = await asyncio.to_thread(Gate.open, settings.thresholds, settings.baseline)
+        corrections = await asyncio.to_thread(Corrections.kept_in, self._scratch)
+        gate = await asyncio.to_thread(Gate.open, settings.thresholds, settings.baseline, corrections)
         listed = [test.sample_id for test in tests if test.counts]
         await asyncio.to_thread(require_usable_baseline, gate, manifest, folder, listed, plan.sample)
         records = [test.record for test in tests]
@@ -260,11 +262,11 @@ class Engine:
             responder.while_asking = in_calls.models_turn
         get_ready = partial(readiness.load_for_call, responder)
         conductors = Conductors(scorer, settings.model, self._scratch, in_calls, get_ready)
-        steps = Steps(responder, scorer, store, self._manifest, unmeasurable, conductors, diagnoser)
+        steps = Steps(responder, scorer, store, self._manifest, unmeasurable, conductors, corrections, diagnoser)
         self._scheduler = Scheduler(plan, steps, tests, contention, unload=settings.model.unload)
         self._own_calls = OwnCalls(self._scheduler, steps)
         can_ask = isinstance(responder, RunningModel)
-        self._settler = Settler(gate, manifest, folder, self._scheduler, scorer, can_ask=can_ask)
+        self._settler = Settler(gate, manifest, folder, self._scheduler, scorer, corrections, can_ask=can_ask)
         if watch or settings.stop.deadline:
             self._scheduler.ahead.pace(watch, settings.stop.deadline, store.settled)
         self._scheduler.ahead.start(

@@ -16,8 +16,10 @@ from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.core.signatures import differences, part_for, upgrades
 from pytest_spokenbench.engine.redaction import safe_text
 from pytest_spokenbench.engine.scoring import Scorer
+from pytest_spokenbench.runs.corrections import uncorrected
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.pairing import same_question
+from pytest_spokenbench.runs.reply_keys import reply_key
 
 _AT_ONCE = 128
 
@@ -89,13 +91,16 @@ async def rescore(baseline: Run, now: Manifest, answered: Iterable[tuple[Record,
 
 async def _again(baseline: Run, record: Record, sample: Sample, scorer: Scorer, metrics: set[str]) -> Record:
     """The record with a new score, and new values of these metrics. Latency and attached values stay."""
+    record = uncorrected(record)
     response = Response.of(sample, baseline.replies(record), baseline.manifest.spoken)
     if not response.turns or len(response.turns) != len(response.sample.turns):
         raise Unscored("its replies were not stored")
     response = await scorer.transcribed(response)
+    heard = zip(record.turns, response.turns, strict=True)
+    record = replace(record, turns=tuple(replace(turn, transcript=reply.transcript) for turn, reply in heard))
     if record.score is not None:
         score = await scorer.score(response)
-        record = replace(record, score=score.value, reason=score.reason, flags=score.flags)
+        record = replace(record, score=score.value, reason=score.reason, flags=score.flags, verdicts=score.verdicts)
         record = replace(record, broken=score.broken if benchmark(sample.dataset.benchmark).has_cases else None)
         if TEXT_SCORE in record.metrics and (written := await scorer.text_score(response, score)) is not None:
             record = replace(record, metrics=record.metrics | {TEXT_SCORE: written})
@@ -108,4 +113,5 @@ async def _again(baseline: Run, record: Record, sample: Sample, scorer: Scorer, 
                     raise Unscored(new_errors[name])
                 values.pop(name, None)
                 values |= {name: found[name]} if name in found and name not in errors else {}
-    return replace(record, metrics=values, turns=(), greeting=None, ending=None, verdicts=(), log="")
+    key = reply_key(record, baseline.manifest.datasets[record.dataset].signature)
+    return replace(record, metrics=values, reply_key=key, turns=(), greeting=None, ending=None, verdicts=(), log="")

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Iterable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pytest_spokenbench.core.records import Manifest, Record
 from pytest_spokenbench.core.samples import Sample
 from pytest_spokenbench.core.signatures import upgrades
@@ -14,6 +16,7 @@ from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.gate.asking_again import TRIES
 from pytest_spokenbench.gate.cases import Cases
 from pytest_spokenbench.gate.gate import Gate
+from pytest_spokenbench.runs.corrections import Corrections
 from pytest_spokenbench.runs.folder import ASKED_AGAIN, Run, open_run, read_asked_again
 from pytest_spokenbench.runs.journal import Journal
 
@@ -24,7 +27,15 @@ class Settler:
     """`can_ask` is false for replies that are replayed."""
 
     def __init__(
-        self, gate: Gate, manifest: Manifest, folder: Path, scheduler: Scheduler, scorer: Scorer, *, can_ask: bool
+        self,
+        gate: Gate,
+        manifest: Manifest,
+        folder: Path,
+        scheduler: Scheduler,
+        scorer: Scorer,
+        corrections: Corrections,
+        *,
+        can_ask: bool,
     ) -> None:
         self._gate = gate
         self._manifest = manifest
@@ -32,7 +43,8 @@ class Settler:
         self._scheduler = scheduler
         self._scorer = scorer
         self._can_ask = can_ask
-        self._again = read_asked_again(folder)
+        self._corrections = corrections
+        self._again = corrections.for_run(Run(folder, manifest, {}, read_asked_again(folder))).asked_again
         self._journal: Journal | None = None
         self._is_red = False
         self._cases = Cases(gate.baseline)
@@ -64,7 +76,7 @@ class Settler:
 
     async def falls(self, *, has_time: bool) -> Rescored:
         """Asks, round by round, for the replies that the gate wants. The run's manifest and records must be stored."""
-        run = await asyncio.to_thread(open_run, self._folder)
+        run = self._corrections.for_run(await asyncio.to_thread(open_run, self._folder))
         rescored = await self._rescore(run.manifest, self._scheduler.answered())
         if self._gate.baseline and self._can_ask and has_time:
             gate = Gate(self._gate.thresholds, rescored.applied_to(self._gate.baseline))
@@ -87,4 +99,6 @@ class Settler:
         baseline, path = self._gate.baseline, self._gate.baseline_path
         if not (baseline and path and path.is_dir() and upgrades(baseline.manifest, now)):
             return Rescored()
-        return await rescore(baseline, now, answered, self._scorer)
+        rescored = await rescore(baseline, now, answered, self._scorer)
+        records = {name: self._corrections.for_record(each, now) for name, each in rescored.records.items()}
+        return replace(rescored, records=records)

@@ -30,6 +30,7 @@ from pytest_spokenbench.metrics.speech_checks import waveform_of, wrong_language
 from pytest_spokenbench.models.pool.dialogue import Conductor
 from pytest_spokenbench.models.pool.staging import with_media
 from pytest_spokenbench.processes.child import Priority
+from pytest_spokenbench.runs.corrections import Corrections, uncorrected
 from pytest_spokenbench.runs.media import MediaStore, media_hashes, reply_audio, sample_hash
 
 
@@ -70,6 +71,7 @@ class Steps:
         manifest: ManifestFile,
         unmeasurable: dict[str, str],
         conductors: Conductors,
+        corrections: Corrections,
         diagnoser: Diagnoser | None = None,
     ) -> None:
         """`unmeasurable` has the reason for skipping each dataset that this run cannot measure."""
@@ -80,6 +82,7 @@ class Steps:
         self.turns_answered = 0
         self._store = store
         self._unmeasurable = unmeasurable
+        self._corrections = corrections
         self._diagnoser = diagnoser
         self._media = MediaStore(manifest.folder)
         self._replies: dict[str, asyncio.Future[StoredReply] | StoredReply] = {}
@@ -258,7 +261,7 @@ class Steps:
         job.record = replace(job.record, turns=turns, transcript=transcript, flags=_transcript_flags(response))
 
     async def _score(self, job: Job, response: Response) -> None:
-        sample = response.sample
+        sample, job.record = response.sample, uncorrected(job.record)
         if sample.call:
             # A test gives the replies of its own call their references only now.
             pairs = zip(job.record.turns, sample.turns, strict=True)
@@ -284,6 +287,10 @@ class Steps:
             )
             if not sample.variant.again:
                 await self._explain(job, response, score)
+            if sample.call and not (sample.call.most_turns or job.conductor):
+                job.record = self._corrections.for_reply_in_call(job.record)
+            else:
+                job.record = self._corrections.for_record(job.record, self.manifest.manifest)
 
     async def _explain(self, job: Job, response: Response, score: Score) -> None:
         """Adds the text score and the cause. Whatever goes wrong here leaves the score as it is."""
@@ -316,7 +323,7 @@ class Steps:
     def _restore(self, job: Job) -> bool:
         """Takes the finished record from before a `--resume`, if there is one with the job's hash."""
         if stored := self._store.record(job.record.id, job.record.hash):
-            job.record, job.stored = stored, True
+            job.record, job.stored = self._corrections.for_record(stored, self.manifest.manifest), True
         return job.stored
 
     def _read(self, job: Job, sample: Sample, files: contextlib.ExitStack) -> Sample:

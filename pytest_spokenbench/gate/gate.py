@@ -37,6 +37,7 @@ from pytest_spokenbench.gate.series import Series, directions, series_of
 from pytest_spokenbench.gate.thresholds import metric_in, suggestion
 from pytest_spokenbench.gate.upgrade import with_upgrade_steps
 from pytest_spokenbench.runs.baseline import open_baseline
+from pytest_spokenbench.runs.corrections import Corrections, usage_note
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import Summary, counted_datasets
 
@@ -72,10 +73,10 @@ class Gate:
                 )
 
     @classmethod
-    def open(cls, thresholds: Thresholds, baseline: str | Path | None) -> "Gate":
+    def open(cls, thresholds: Thresholds, baseline: str | Path | None, corrections: Corrections) -> "Gate":
         """The gate with these thresholds, against the run folder or baseline file at that path."""
         path = None if baseline is None else Path(baseline).expanduser()
-        return cls(thresholds, open_baseline(path) if path else None, path)
+        return cls(thresholds, corrections.for_comparing(open_baseline(path)) if path else None, path)
 
     def check(self, run: Run, summary: Summary | None = None) -> GateResult:
         """Every check of a finished run. Floors need its summary, which is computed if it is not given."""
@@ -91,6 +92,7 @@ class Gate:
             )
         if self.baseline:
             checks += self._compare(self.baseline, run, pairing)
+            pairing.notes += usage_note({"the run": run, "the baseline": self.baseline})
         if self.thresholds.has_limits:
             excused = {record.id for record in pairing.known}
             excused |= {loss.id for loss in pairing.lost if losses.verdict == "passed"}

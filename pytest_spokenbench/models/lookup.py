@@ -7,11 +7,9 @@ from msgspec import Struct
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.plugins import installed
-from pytest_spokenbench.core.settings import ModelSettings
+from pytest_spokenbench.core.settings import OBJECT, ModelSettings
 
 REPLAY = "replay:"
-OBJECT = "object:"
-"""With the name of its class, this stands for a model in the process that called `evaluate`."""
 SERVED = {"openai:": "openai", "openai-realtime:": "openai", "openai-live:": "openai", "gemini:": "gemini"}
 """The prefixes of the built-in models that run behind an API, each with its provider."""
 DIALLED = ("twilio:", "websocket:")

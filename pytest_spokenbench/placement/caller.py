@@ -7,9 +7,9 @@ import signal
 from pathlib import Path
 
 from pytest_spokenbench.core.errors import StopRun
-from pytest_spokenbench.core.settings import Caller, MeasureSettings, ModelSettings
+from pytest_spokenbench.core.settings import OBJECT, Caller, MeasureSettings, ModelSettings
 from pytest_spokenbench.measure.service.supervisor import MeasuringProcess, MeasuringSupervisor
-from pytest_spokenbench.models.lookup import OBJECT, Adapter
+from pytest_spokenbench.models.lookup import Adapter
 from pytest_spokenbench.models.pool.replicas import ReplicaPool
 from pytest_spokenbench.placement.local import ThisMachine
 from pytest_spokenbench.processes.child import BorrowedProcess

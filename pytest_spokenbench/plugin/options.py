@@ -66,6 +66,7 @@ def gather(config: pytest.Config) -> Options:
         file=config.inipath,
         folder=config.invocation_params.dir,
         arguments=tuple(map(str, config.invocation_params.args)),
+        root=config.rootpath,
     )
 
 

@@ -20,6 +20,7 @@ from pytest_spokenbench.gate.result import Drop
 from pytest_spokenbench.gate.series import KeySeries, series_of
 from pytest_spokenbench.ranking.shared_samples import CommonGround, common_ground
 from pytest_spokenbench.runs.baseline import open_baseline, require_finished
+from pytest_spokenbench.runs.corrections import corrected_alike, usage_note
 from pytest_spokenbench.runs.folder import Run, open_run
 from pytest_spokenbench.runs.summary import Statistic, summarise
 from pytest_spokenbench.stats.intervals import Interval
@@ -65,9 +66,10 @@ class Ranking(Struct, frozen=True, kw_only=True):
     notes: list[str]
 
 
-def rank(paths: list[Path], by: str | None, thresholds: Thresholds) -> Ranking:
+def rank(paths: list[Path], by: str | None, thresholds: Thresholds, corrections: str | None = None) -> Ranking:
     """Ranks run folders and baseline files. Raises InputError for any that cannot be ranked with the rest."""
     opened = {path: _open(path) for path in {path.resolve(): path for path in paths}.values()}
+    opened = dict(zip(opened, corrected_alike(corrections, *opened.values()), strict=True))
     labels = [run.manifest.name for run in opened.values()]
     unique = len(set(labels)) == len(labels)
     places = {run.manifest.name if unique else str(path): path for path, run in opened.items()}
@@ -92,7 +94,7 @@ def rank(paths: list[Path], by: str | None, thresholds: Thresholds) -> Ranking:
         runs=ranked,
         checked=checked,
         objections=[*objections, *_faults(runs[best], {each.check for each in objections})],
-        notes=[*ground.notes, *_caveats(ground)],
+        notes=[*ground.notes, *_caveats(ground), *usage_note(runs)],
     )
 
 

@@ -8,6 +8,7 @@ from pytest_spokenbench.benchmarks import benchmarks_in
 from pytest_spokenbench.benchmarks.tables import Leaderboard
 from pytest_spokenbench.core.formatting import counted, number
 from pytest_spokenbench.core.metrics import TEXT_SCORE
+from pytest_spokenbench.core.records import CORRECTED
 from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.overview import labels_of
 from pytest_spokenbench.runs.summary import DatasetSummary, Statistic
@@ -108,8 +109,9 @@ def _standing(board: Leaderboard, entries: Sequence[SummarisedRun], *, of_text: 
     label, suffix = (" (text)", f"/{TEXT_SCORE}") if by_text else ("", "")
     scales = [board.scales.get(key, 1) for key in keys]
     rows = [TableRow.of(e.name + label, [e.summary.statistic(key + suffix) for key in keys], scales) for e in alike]
-    if any("estimate" in entry.summary.datasets[dataset].flags for entry in alike for dataset in behind):
-        apart.append("estimated scores")
+    for flag, what in (("estimate", "estimated scores"), (CORRECTED, "corrected scores")):
+        if any(flag in entry.summary.datasets[dataset].flags for entry in alike for dataset in behind):
+            apart.append(what)
     if rows[-1].partial or any(stat.scored + stat.failed < stat.size for stat in stats):
         apart.append("only part of the data")
     # The mini edition is official too, and so is a download of another release.

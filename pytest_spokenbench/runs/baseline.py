@@ -21,6 +21,7 @@ from pytest_spokenbench.core.records import (
 )
 from pytest_spokenbench.core.settings import Selection
 from pytest_spokenbench.files.paths import write_atomically
+from pytest_spokenbench.runs.corrections import uncorrected
 from pytest_spokenbench.runs.folder import (
     MANIFEST,
     SAMPLES,
@@ -31,6 +32,7 @@ from pytest_spokenbench.runs.folder import (
     open_run,
     read_stored,
 )
+from pytest_spokenbench.runs.reply_keys import UNKNOWN, reply_key
 
 
 class _Sample(Struct, frozen=True, omit_defaults=True):
@@ -46,6 +48,8 @@ class _Sample(Struct, frozen=True, omit_defaults=True):
     silent: bool = False
     broken: dict[str, CheckKind] | None = None
     pairing_hash: str = ""
+    reply: str = ""
+    """The key by which a correction knows the reply. Empty if none can hold for it."""
 
 
 class _File(Struct, frozen=True, kw_only=True):
@@ -58,6 +62,7 @@ class _File(Struct, frozen=True, kw_only=True):
     concurrency: int
     shared_hardware: bool | None = None
     hardware: str = ""
+    has_reply_keys: bool = False
     metrics: dict[str, MetricDefinition] = field(default_factory=BUILT_IN_METRICS.copy)
     benchmarks: dict[str, BenchmarkInfo] = {}
     datasets: dict[str, DatasetInfo]
@@ -66,7 +71,7 @@ class _File(Struct, frozen=True, kw_only=True):
 
 PERHAPS_SILENT = "perhaps_silent"
 ONLY_ZEROS = "every score in it is 0, so no model could fall below it. Choose a run of a model that works."
-_FROM_MANIFEST = [name for name in _File.__struct_fields__ if name not in ("format", "samples")]
+_FROM_MANIFEST = [name for name in _File.__struct_fields__ if name not in ("format", "samples", "has_reply_keys")]
 
 
 def open_baseline(path: Path) -> Run:
@@ -103,14 +108,18 @@ def require_finished(run: Run) -> None:
 
 
 def write_baseline(run: Run, path: Path, *, allow_lost: int = 0) -> None:
-    """Writes the baseline file, with a line for each dataset and each sample, so that a diff shows what changed."""
+    """Writes the baseline file, with a line for each dataset and each sample, so that a diff shows what changed.
+
+    It has the judge's own scores, since corrections are applied as it is read.
+    """
     _require_complete(run, allow_lost)
     manifest = run.manifest
     if path.exists():
         _require_replaceable(path)
     header = {name: getattr(manifest, name) for name in _FROM_MANIFEST}
     header["datasets"] = {key: info for key, info in manifest.datasets.items() if key in manifest.selected}
-    stored = _File(**header, samples={record.id: _stored(record, manifest) for record in run.records.values()})
+    samples = {record.id: _stored(uncorrected(record), manifest) for record in run.records.values()}
+    stored = _File(**header, has_reply_keys=True, samples=samples)
     fields = [
         encode(name) + b": " + (_block(value) if isinstance(value, dict) else encode(value))
         for name, value in msgspec.structs.asdict(stored).items()
@@ -168,6 +177,7 @@ def _stored(record: Record, manifest: Manifest) -> _Sample:
         record.is_silent,
         record.broken,
         record.pairing_hash,
+        reply_key(record, manifest.datasets[record.dataset].signature),
     )
 
 
@@ -195,6 +205,7 @@ def _read_file(path: Path) -> Run:
             flags=("silent",) if sample.silent else (PERHAPS_SILENT,) if not (stored.version or sample.score) else (),
             broken=sample.broken,
             pairing_hash=sample.pairing_hash,
+            reply_key=sample.reply if stored.has_reply_keys or sample.status != "scored" or sample.silent else UNKNOWN,
         )
         if problem := _problem(record, stored):
             raise InputError(f"{path}: {sample_id} {problem}. Write the file again with spokenbench baseline.")

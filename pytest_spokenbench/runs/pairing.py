@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.summary import by_dataset
 
 Row = tuple[Record, ...]
 """One sample's record in each run."""
@@ -23,7 +22,7 @@ def same_question(*records: Record, exact: bool = False) -> bool:
     A sample that failed before it was read has no hash. It matches any question, unless `exact` is set.
     """
     read = [each for each in records if exact or each.hash or each.status == "scored"]
-    return len({each.hash for each in read}) <= 1 or len({each.pairing_hash or each.hash for each in read}) == 1
+    return len({each.hash for each in read}) <= 1 or len({each.question_hash for each in read}) == 1
 
 
 def shared_rows(*runs: Run, exact: bool = False) -> Iterator[Row]:
@@ -44,7 +43,7 @@ def renumbered(baseline: Run, run: Run) -> Run:
         for record in one.records.values():
             twin = other.records.get(record.id)
             if record.hash and not (twin and same_question(record, twin)):
-                yield (record.dataset, record.test_id, record.repeat, record.pairing_hash or record.hash), record.id
+                yield (record.dataset, record.test_id, record.repeat, record.question_hash), record.id
 
     own = [each.only(record for record in each.records.values() if record.made_by_tests) for each in (run, baseline)]
     free = defaultdict(list)
@@ -57,7 +56,8 @@ def renumbered(baseline: Run, run: Run) -> Run:
 
 def questions(run: Run) -> dict[str, dict[str, str]]:
     """The hash of every sample that counts, by dataset and id. Runs with equal ones share all their samples."""
-    counted = by_dataset(record for record in run.records.values() if record.counts)
-    return {
-        key: {record.id: record.pairing_hash or record.hash for record in records} for key, records in counted.items()
-    }
+    found: dict[str, dict[str, str]] = {}
+    for record in run.records.values():
+        if record.counts:
+            found.setdefault(record.dataset, {})[record.id] = record.question_hash
+    return found

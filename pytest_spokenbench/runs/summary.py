@@ -8,8 +8,18 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from pytest_spokenbench.core.metrics import SCORE_UNIT, TEXT_SCORE, MetricDefinition
-from pytest_spokenbench.core.records import FORMAT, PARTIAL, Aggregate, DatasetInfo, Manifest, Record, Signature
+from pytest_spokenbench.core.records import (
+    CORRECTED,
+    FORMAT,
+    PARTIAL,
+    Aggregate,
+    DatasetInfo,
+    Manifest,
+    Record,
+    Signature,
+)
 from pytest_spokenbench.core.samples import Source, is_silence
+from pytest_spokenbench.runs.flaky import Flaky, flaky_samples
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.repeats import item_of, randomness, without_repeats
 from pytest_spokenbench.stats.intervals import (
@@ -103,6 +113,10 @@ class Summary(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
     stopped_early: bool = False
     """Whether `--early-stop` or `--time-budget` ended the run."""
+    corrected: int = 0
+    """How many samples a correction changed."""
+    flaky: tuple[Flaky, ...] = ()
+    """The samples whose verdict flips between repeats."""
 
     def clean(self) -> "Summary":
         """The summary without what is under a condition."""
@@ -183,6 +197,8 @@ def summarise(run: Run, aggregates: Iterable[Aggregate]) -> Summary:
         usage=manifest.usage,
         notes=manifest.notes,
         stopped_early=manifest.stopped_early is not None,
+        corrected=sum(each.flags.get(CORRECTED, 0) for each in datasets.values()),
+        flaky=tuple(flaky_samples(run)),
     )
 
 

@@ -39,6 +39,7 @@ from pytest_spokenbench.models.lookup import DIALLED, REPLAY, SERVED, find_adapt
 from pytest_spokenbench.models.pool.replicas import Replica
 from pytest_spokenbench.placement.local import ThisMachine
 from pytest_spokenbench.providers.masking import keep_model_secrets
+from pytest_spokenbench.runs.corrections import Corrections
 from pytest_spokenbench.runs.folder import is_run, require_unused
 from pytest_spokenbench.session.data import load_samples
 from pytest_spokenbench.session.plan import collect_all, write_plan
@@ -242,7 +243,7 @@ async def _check_gate(settings: Settings, needs: _Needs) -> None:
     What a benchmark's test attaches is known here only from the baseline.
     """
     plan, scorer, folder = needs.plan, needs.scorer, Path(settings.out or Path(settings.runs, "new"))
-    gate = Gate.open(settings.thresholds, settings.baseline)
+    gate = Gate.open(settings.thresholds, settings.baseline, Corrections.read(settings.corrections))
     metrics = [metric for each in scorer.metrics.values() for metric in each]
     manifest = new_manifest(settings, folder, plan, collect_all(plan), metrics)
     floors, ceilings = (

@@ -49,6 +49,7 @@ OPTIONS: dict[str, tuple[OptionType, str, str]] = {
     "name": ("string", "LABEL", "the run's label (default: its folder's name)"),
     "resume": ("bool", "", "continue the run in --out, or this model's latest under runs/"),
     "baseline": ("string", "PATH", "fail on a real drop from this run folder or baseline file"),
+    "corrections": ("string", "FILE", "scores that overrule the judge (default: spokenbench-corrections.jsonl)"),
     "max-drop": ("linelist", "[KEY=]AMOUNT", "the drop that the gate lets through (default 2); repeatable"),
     "min-score": ("linelist", "KEY=VALUE", "a floor for a score; repeatable"),
     "max-value": ("linelist", "KEY=VALUE", "a ceiling for a figure such as first_audio:p95; repeatable"),
@@ -77,6 +78,8 @@ class Options:
     """The working folder."""
     arguments: tuple[str, ...] = ()
     """The whole command line, which may hold keys."""
+    root: Path | None = None
+    """pytest's root folder, where pytest is running."""
 
 
 def ini_name(name: str) -> str:

@@ -34,6 +34,7 @@ from pytest_spokenbench.gate.result import Check, GateResult, GateVerdict
 from pytest_spokenbench.models.lookup import REPLAY, find_adapter
 from pytest_spokenbench.providers.masking import keep_model_secrets
 from pytest_spokenbench.providers.secrets import redact
+from pytest_spokenbench.runs.corrections import Corrections
 from pytest_spokenbench.runs.folder import SAMPLES, SUMMARY, Run, journal_for, open_run, write_stored
 from pytest_spokenbench.runs.journal import Journal
 from pytest_spokenbench.runs.lock import RunFolderLock
@@ -68,7 +69,8 @@ class Session:
                 raise InputError(redact(str(error))) from None
         self.settings = settings
         self._lock = RunFolderLock(settings, Path(settings.runs), list(reports))
-        self._gate = Gate.open(settings.thresholds, settings.baseline)
+        self._corrections = Corrections.read(settings.corrections)
+        self._gate = Gate.open(settings.thresholds, settings.baseline, self._corrections)
         if settings.baseline and Path(settings.baseline).resolve() == self.folder.resolve():
             raise InputError("--baseline is this run's own folder, so nothing could differ. Give another --out.")
         self._engine = EngineProcess()
@@ -120,8 +122,10 @@ class Session:
         """
         self._lock.acquire()
         try:
+            self._corrections.keep_in(self.scratch)
             warnings = self.client.ask(Start(str(self.folder), narrowed_by, retries), list[str])
             self.has_started = True
+            self._corrections.keep_in(self.folder)
             (self.folder / SUMMARY).unlink(missing_ok=True)
             baseline = RunName.of(self._gate.baseline.manifest) if self._gate.baseline else None
             replace(self.verdict, baseline=baseline).write(self.folder)
@@ -223,7 +227,12 @@ class Session:
         self.finish()
 
     def _conclude(self, rescored: Rescored, failed_tests: int) -> None:
-        run = open_run(self.folder)
+        stored = open_run(self.folder)
+        run = self._corrections.for_run(stored)
+        # The records from before a `--resume` were stored under the corrections of that time.
+        for record in run.records.values():
+            if record.corrected != stored.records[record.id].corrected:
+                self.store(RecordUpdate(record))
         (self.folder / SAMPLES).touch()
         summary = summary_of(run)
         stop, has_cases = run.manifest.stopped_early, bool(suites_of(run))

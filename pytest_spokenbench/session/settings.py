@@ -23,13 +23,14 @@ from pytest_spokenbench.core.settings import (
     StopSettings,
 )
 from pytest_spokenbench.files.text import storable
+from pytest_spokenbench.session.corrections import corrections_file
 from pytest_spokenbench.session.option_reader import OptionReader
 from pytest_spokenbench.session.options import Options
 from pytest_spokenbench.session.thresholds import read_thresholds
 
 _SCORING_OPTIONS = (
     "data", "conditions", "voices", "repeats", "preset", "judge", "audio-judge", "votes", "rubrics", "asr", "mos",
-    "emotion", "voice-reference", "metric", "judge-key-env",
+    "emotion", "voice-reference", "metric", "judge-key-env", "corrections",
 )  # fmt: skip
 _MOST_REPEATS = 100
 _STALL_S = 1800.0
@@ -53,6 +54,7 @@ def read_settings(options: Options, tests: Sequence[str] = ("bench/",), *, needs
         selection=_selection(read),
         questions=_questions(read),
         baseline=read.path("baseline"),
+        corrections=corrections_file(options),
         thresholds=read_thresholds(options),
         gate_is_typed=any(map(read.is_typed, ("baseline", "min-score", "max-value"))),
         stop=_stop(read),

@@ -12,6 +12,7 @@ from pytest_spokenbench.core.records import FORMAT, Manifest
 from pytest_spokenbench.core.settings import Thresholds
 from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.gate.result import GateResult
+from pytest_spokenbench.runs.corrections import corrected_scores
 from pytest_spokenbench.runs.folder import Run, read_stored, write_stored
 from pytest_spokenbench.runs.summary import Summary
 from pytest_spokenbench.session.sources import from_arguments
@@ -41,6 +42,15 @@ class StoredGate(Struct, frozen=True, kw_only=True):
     """None if the run had no gate, or has not ended."""
     failed_tests: int = 0
     """How many tests pytest failed, beside the gate's checks."""
+    corrected: dict[str, float | None] = {}
+    corrected_in_baseline: dict[str, float | None] = {}
+    """The scores that corrections had changed when the result was made, by id."""
+
+    def is_outdated(self, run: Run, baseline: Run | None = None) -> bool:
+        """Whether the corrections have changed one of these scores since."""
+        return self.corrected != corrected_scores(run) or bool(
+            baseline and self.corrected_in_baseline != corrected_scores(baseline)
+        )
 
     def write(self, folder: Path) -> None:
         write_stored(folder / GATE_FILE, _with_infinities(msgspec.to_builtins(self, enc_hook=lambda n: n.item())))
@@ -57,15 +67,27 @@ def decide(gate: Gate, run: Run, summary: Summary | None = None, notes: tuple[st
     if not gate.baseline and (thresholds.by_metric or thresholds.by_key or thresholds.strict):
         notes += ("No drop was checked, since there is no --baseline.",)
     baseline = RunName.of(gate.baseline.manifest) if gate.baseline else None
-    return StoredGate(thresholds=thresholds, baseline=baseline, result=replace(result, notes=(*notes, *result.notes)))
+    return StoredGate(
+        thresholds=thresholds,
+        baseline=baseline,
+        result=replace(result, notes=(*notes, *result.notes)),
+        corrected=corrected_scores(run),
+        corrected_in_baseline=corrected_scores(gate.baseline) if gate.baseline else {},
+    )
 
 
 def verdict_to_show(baseline: Run | None, run: Run, summary: Summary) -> StoredGate:
-    """The verdict that the run stored. Against another baseline than its own, one made with the run's thresholds."""
+    """The verdict that the run stored. For another baseline or other corrections, one made with its thresholds."""
     stored = StoredGate.read(run.folder)
     stored = stored or StoredGate(thresholds=read_thresholds(from_arguments(run.manifest.command)))
     if stored.result and (baseline is None or stored.baseline == RunName.of(baseline.manifest)):
-        return stored
+        if not stored.is_outdated(run, baseline):
+            return stored
+        if stored.baseline and baseline is None:
+            return msgspec.structs.replace(stored, result=as_outdated(stored.result))
+        note = f"The corrections have changed since the run, whose own gate was {stored.result.verdict}."
+        made = decide(Gate(stored.thresholds, baseline), run, summary, (note,))
+        return msgspec.structs.replace(made, failed_tests=stored.failed_tests)
     if baseline is None and not stored.thresholds.has_limits:
         return stored
     options = " ".join(stored.thresholds.as_options()) or "the default thresholds"
@@ -77,6 +99,11 @@ def verdict_to_show(baseline: Run | None, run: Run, summary: Summary) -> StoredG
     if baseline is None and made.result and made.result.verdict == "passed":
         return stored
     return msgspec.structs.replace(made, failed_tests=stored.failed_tests)
+
+
+def as_outdated(result: GateResult) -> GateResult:
+    note = "The corrections have changed since this verdict. For a new one, compare the run with its baseline again."
+    return replace(result, notes=(note, *result.notes))
 
 
 def _with_infinities(node: Any) -> Any:

@@ -20,7 +20,7 @@ from pytest_spokenbench.benchmarks.suite.loader import ANSWERS, BEHAVIOURS, CALL
 from pytest_spokenbench.benchmarks.suite.replies import check_replies
 from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.core.formatting import one_line
-from pytest_spokenbench.core.records import TIMING, UNDERSTOOD, Signature
+from pytest_spokenbench.core.records import TIMING, UNDERSTOOD, WITHIN, Signature
 from pytest_spokenbench.core.responses import Response, Utterance
 from pytest_spokenbench.core.samples import Dataset, Sample
 from pytest_spokenbench.core.signatures import REPLY_JUDGE, combined
@@ -131,11 +131,11 @@ def _within(response: Response) -> Iterator[Check]:
         return
     waits = [_wait_s(reply, response) for reply in response.turns]
     if None in waits:
-        yield Check("within", False, f"no time is known for the reply{in_turn(waits.index(None) + 1, len(waits))}")
+        yield Check(WITHIN, False, f"no time is known for the reply{in_turn(waits.index(None) + 1, len(waits))}")
         return
     longest_s = max(each or 0.0 for each in waits)
     where = in_turn(waits.index(longest_s) + 1, len(waits))
-    yield Check("within", longest_s <= limit_s, f"took {longest_s:g} s{where}, where {limit_s:g} s is the limit")
+    yield Check(WITHIN, longest_s <= limit_s, f"took {longest_s:g} s{where}, where {limit_s:g} s is the limit")
 
 
 def _wait_s(reply: Utterance, response: Response) -> float | None:
