@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import solve
 from scipy.special import expit
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 
 from perf import caller_labels as labels
@@ -33,6 +34,9 @@ Floats = NDArray[np.floating]
 _GROUPS = ("acts", "asked", "agrees", "picks", "unfinished")
 _FOLDS = 5
 _PENALTY = 0.2
+_AXES = 64
+_SHARPNESS = 1.5
+_VOTES_PENALTY = 0.1
 _PLAINLY_ABOUT = 0.9
 _WORDINGS = {"ask": 3, "open": 3, "polar": 4, "more": 4, "over": 4}
 """How many wordings of a step teach its act. More of these common ones would only cost time."""
@@ -47,6 +51,10 @@ class Head:
     weights: Floats
     left_out: Floats
     """For each row, the scores of the head that was fitted without it."""
+
+    @classmethod
+    def for_all_folds(cls, weights: Floats) -> "Head":
+        return cls(np.array([weights] * (_FOLDS + 1)), np.empty(0))
 
     def __add__(self, other: "Head") -> "Head":
         return Head(np.concatenate([self.weights, other.weights], 1), self.left_out)
@@ -80,6 +88,25 @@ def fit(name: str, states: Floats, truths: Sequence[int], folds: Sequence[int]) 
     return Head(np.concatenate([directions, biases[..., None]], -1), left_out @ odds.coef_.T + odds.intercept_)
 
 
+def fit_votes(name: str, states: Floats, truths: Sequence[bool], folds: Sequence[int]) -> dict[str, Head]:
+    """A kernel ridge regression on the states' main axes. No one plane parts all kinds of yes from all kinds of no."""
+    mean, scale = states.mean(0), states.std(0) * np.sqrt(states.shape[1])
+    directions = PCA(_AXES, random_state=0).fit((states - mean) / scale).components_ * np.sqrt(_SHARPNESS) / scale
+    axes = np.column_stack([directions, -directions @ mean])
+    examples = caller_model.projected(states, axes)
+    kernel, targets, fold = caller_model.nearness(examples, examples), np.where(truths, 1, -1), np.array(folds)
+    votes = np.zeros((_FOLDS + 1, len(states)))
+    for number in range(_FOLDS + 1):
+        seen = fold != number
+        system = kernel[seen][:, seen] + _VOTES_PENALTY * np.eye(seen.sum())
+        votes[number, seen] = solve(system, targets[seen], assume_a="pos")
+    return {
+        f"{name}_axes": Head.for_all_folds(axes),
+        f"{name}_examples": Head.for_all_folds(examples),
+        f"{name}_votes": Head(votes, (kernel * votes[fold]).sum(1)),
+    }
+
+
 def weigh(name: str, signs: Sequence[Sequence[float]], truths: Sequence[bool]) -> Floats:
     odds = LogisticRegression(C=3, max_iter=1000).fit(signs, truths)
     print(f"{name} with its signs: {odds.score(signs, truths):.1%} right")
@@ -98,7 +125,7 @@ class Fitting:
             if name.endswith("_signs"):
                 self.signs[name] = weights
             elif weights.ndim:
-                self.heads[name] = Head(np.array([weights] * (_FOLDS + 1)), np.empty(0))
+                self.heads[name] = Head.for_all_folds(weights)
 
     def head(self, name: str, rows: Sequence[tuple[Wishes, Request, Sequence[int]]]) -> Head:
         """Each request has a label for each of its questions."""
@@ -127,6 +154,9 @@ class Fitting:
         agrees = self.head("agrees", [(t.wishes, request, ["yes" in t.expected]) for t, request in asked])
         noes = [(t.wishes, request, [labels.is_misread(t)]) for t, request in asked if "yes" not in t.expected]
         self.heads["agrees"] = agrees + self.head("misread", noes)
+        states, folds = self.states.rows([request for _, request in asked]), [fold_of(t.wishes) for t in turns]
+        self.heads |= fit_votes("agrees", states, ["yes" in t.expected for t in turns], folds)
+        left_out = np.column_stack([self.heads["agrees"].scores(states, folds), self.heads["agrees_votes"].left_out])
 
         about = [self._about(each) for each in turns]
         related = [(t, fact) for t, (fact, chance) in zip(turns, about, strict=True) if fact and chance > 0.5]
@@ -143,11 +173,11 @@ class Fitting:
         ]
         self.heads["follows"] = self.head("follows", rows)
         signs, truths = [], []
-        for turn, (score,), (fact, chance) in zip(turns, agrees.left_out, about, strict=True):
+        for turn, scores, (fact, chance) in zip(turns, left_out.tolist(), about, strict=True):
             is_read = fact and chance >= reading.MAY_BE_ABOUT
             follows = self._scores(turn, prompts.follows(fact, turn.said))[0] if fact and is_read else 0.0
             if not readbacks.wrong_facts(turn.wishes, turn.said, checked=True, given=()):
-                signs.append(reading.agreement_signs(turn.wishes, turn.said, score, fact, chance, follows))
+                signs.append(reading.agreement_signs(turn.wishes, turn.said, scores, fact, chance, follows))
                 truths.append("yes" in turn.expected)
         self.signs["agrees_signs"] = weigh("agrees", signs, truths)
 

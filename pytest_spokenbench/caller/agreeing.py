@@ -10,8 +10,8 @@ from pytest_spokenbench.caller.words import stems
 
 _LEANING = 0.7
 """With less certainty, the caller first says what it wants, and lets the agent ask again."""
-_SURE = 0.9
-"""With less, its answer is a guess."""
+_SURE = 0.95
+"""With less, its answer is a guess. In cross-validation, four in five wrong answers have less."""
 _MAY_BE_MISREAD = 0.1
 _YES = ("Yes, that's right.", "Yes, that's fine.", "Yes, that is correct.")
 

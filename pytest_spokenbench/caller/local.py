@@ -12,7 +12,7 @@ from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.measure import caller_model, half_model
 from pytest_spokenbench.measure.base import MeasurementClient
 
-VERSION = "caller/2"
+VERSION = "caller/3"
 """Raise it with any change to a move, to its words or to how they are spoken."""
 
 

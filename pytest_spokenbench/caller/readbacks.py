@@ -24,6 +24,7 @@ _PART_OF_A_CODE = re.compile(r"\b(?:end|last|final|start|begin)\w*\b[^.]{0,30}$"
 _PEOPLE = content("party people person guests passengers diners")
 _LEADS = content("mrs miss under sorry dot old new")
 _NAME = re.compile(r"\b[A-Z][a-z]{2,}\b")
+_NAME_IN_A_SENTENCE = re.compile(rf"(?<=[\w,] ){_NAME.pattern}")
 _SPELLED = re.compile(r"\b(?:[A-Z][ ,.-]{1,2}){2,}[A-Z]\b")
 
 
@@ -164,6 +165,15 @@ def swaps(wishes: Wishes, said: str) -> list[tuple[str, str]]:
             if is_reversed or (is_new and (is_framed or (not side and _is_telling(beside)))):
                 found[" ".join(heard)] = " ".join(pair)
     return list(found.items())
+
+
+def has_another_name(wishes: Wishes, said: str) -> bool:
+    """Whether the words have a proper name that the caller does not know, and lack one of its goal."""
+
+    def names(text: str) -> set[str]:
+        return {stem(each) for each in _NAME_IN_A_SENTENCE.findall(text) if _is_telling(each)}
+
+    return bool(names(said) - content(wishes.text) and names(wishes.goal) - content(said))
 
 
 def _is_telling(word: str) -> bool:

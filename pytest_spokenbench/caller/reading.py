@@ -65,14 +65,14 @@ class Reader:
         return {detail: float(expit(score)) for detail, (score,) in zip(details, rows, strict=True)}
 
     async def verdict(self, said: str) -> Verdict:
-        ((agrees, misread),) = await self._scores(prompts.agrees(self._wishes, said))
+        (scores,) = await self._scores(prompts.agrees(self._wishes, said))
         about = await self.asked(said, self._wishes.answers)
         fact = max(about, key=about.__getitem__, default=None)
         chance, follows = about[fact] if fact else 0.0, 0.0
         if fact and chance >= MAY_BE_ABOUT:
             ((follows,),) = await self._scores(prompts.follows(fact, said))
-        yes = _weighed("agrees", agreement_signs(self._wishes, said, agrees, fact, chance, follows))
-        return Verdict(yes, float(expit(misread)), fact if chance > 0.5 else None)
+        yes = _weighed("agrees", agreement_signs(self._wishes, said, scores, fact, chance, follows))
+        return Verdict(yes, float(expit(scores[1])), fact if chance > 0.5 else None)
 
     async def picks(self, said: str, options: Sequence[str]) -> list[float]:
         """For each option, the chance that the caller wants it."""
@@ -95,15 +95,18 @@ class Reader:
 
 
 def agreement_signs(
-    wishes: Wishes, said: str, agrees: float, fact: Detail | None, about: float, follows: float
+    wishes: Wishes, said: str, scores: Sequence[float], fact: Detail | None, about: float, follows: float
 ) -> list[float]:
     """What speaks for a yes or a no. `about` is the chance that the question is about the fact."""
+    agrees, _, votes = scores
     compared, swaps = readbacks.compared(wishes, said), readbacks.swaps(wishes, said)
     clashing = {each.want.kind for each in readbacks.clashes(compared)}
     about = 0.0 if clashing - {"money"} else about  # A fact says nothing of a wrong day beside it.
     return [
         agrees,
         about * agrees,
+        votes,
+        about * votes,
         about * follows,
         about * (1 if fact and fact.answer else -1),
         not clashing.isdisjoint(WHEN),
@@ -113,6 +116,7 @@ def agreement_signs(
         bool(readbacks.right_facts(wishes, said)),
         bool(swaps),
         any(theirs.split()[-1].istitle() for theirs, _ in swaps),
+        readbacks.has_another_name(wishes, said),
         wishes.pays_nothing and any(each.kind == "money" and each.size for each in mentions(said)),
         any(each.matches and each.want.between is not None for each in compared) and not clashing,
         any(each.want.between or each.want.kind == "day" for each in readbacks.clashes(compared)),

@@ -13,7 +13,7 @@ HEADS = Path(__file__).with_name("caller_heads.npz")
 
 
 class CallerModel(HalfModel):
-    """Maps `{"start", "body", "questions", "head"}` to `{"scores"}`, with a row of log-odds for each question."""
+    """Maps `{"start", "body", "questions", "head"}` to `{"scores"}`, with a row of scores for each question."""
 
     heads = HEADS
 
@@ -34,6 +34,24 @@ class CallerModel(HalfModel):
 
 
 def scored(states: Rows, heads: Mapping[str, Any], request: Request) -> Result:
-    """A head has a row for each of its scores, whose last number is the bias."""
-    head = heads[request["head"]].astype(float)
-    return {"scores": (states @ head[:, :-1].T + head[:, -1]).round(3).tolist()}
+    """A head with examples gives one more score: the sum of their votes, weighed by the state's nearness to each."""
+    import numpy as np
+
+    name = request["head"]
+    scores = projected(states, heads[name])
+    if f"{name}_examples" in heads:
+        near = nearness(projected(states, heads[f"{name}_axes"]), heads[f"{name}_examples"])
+        scores = np.column_stack([scores, near @ heads[f"{name}_votes"]])
+    return {"scores": scores.round(3).tolist()}
+
+
+def projected(states: Any, rows: Any) -> Any:
+    """The last number of each row is its bias."""
+    return states @ rows[:, :-1].T.astype(float) + rows[:, -1]
+
+
+def nearness(points: Any, examples: Any) -> Any:
+    import numpy as np
+    from scipy.spatial.distance import cdist
+
+    return np.exp(-cdist(points, examples, "sqeuclidean"))
