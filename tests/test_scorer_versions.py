@@ -55,6 +55,7 @@ basic/2 6b1d0aa51ce08463
 basic/3 8e7c3a7865be85f2
 caller/1 29d9d23f98a16757
 caller/2 36740b226c718ed5
+caller/3 e794f237c5beaf2e
 choices/1 84e46cd0b31c3751
 choices/2 76b2303232f39885
 choices/3 76b2303232f39885

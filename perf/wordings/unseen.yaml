@@ -1,4 +1,4 @@
-# A language model wrote this file after the caller, in other domains. The caller's heads are not fitted on it.
+# A language model wrote this file. The caller's heads are not fitted on it, but the kinds of fault that it showed were mended.
 - goal: I'd like to have my piano tuned on Monday.
   knows: {name: Elsa Brandt, address: 52 Quarry Hill, type of piano: upright, tuned in the last year: "no"}
   agent:
