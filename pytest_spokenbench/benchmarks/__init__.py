@@ -110,7 +110,7 @@ def shown_groups(manifest: Manifest, dataset_keys: Iterable[str]) -> dict[Benchm
     groups = _with_custom(benchmarks_in(manifest, dataset_keys))
     if (custom := groups.pop(CUSTOM_DATA, None)) is None:
         return groups
-    used = {key for each in groups for aggregate in each.aggregates(groups[each]) for key in aggregate.weights}
+    used = {key for each in groups for key in _aggregated(each, groups[each])}
     moved = {dataset.key: dataset for dataset in custom if dataset.key not in used}
     left = {each: [dataset for dataset in datasets if dataset.key not in moved] for each, datasets in groups.items()}
     return {each: datasets for each, datasets in left.items() if datasets} | {CUSTOM_DATA: list(moved.values())}
@@ -163,8 +163,17 @@ def summary_of(run: Run) -> Summary:
 
 
 def _with_custom(groups: dict[Benchmark, list[Dataset]]) -> dict[Benchmark, list[Dataset]]:
-    custom = [dataset for datasets in groups.values() for dataset in datasets if is_custom(dataset)]
+    """Adds `CUSTOM_DATA`, with the user's suites and the custom datasets that are in no aggregate of a benchmark."""
+    custom = []
+    for each, datasets in groups.items():
+        if own := list(filter(is_custom, datasets)):
+            used = set() if each.has_cases else _aggregated(each, datasets)
+            custom += [dataset for dataset in own if dataset.key not in used]
     return groups | ({CUSTOM_DATA: custom} if custom else {})
+
+
+def _aggregated(benchmark: Benchmark, datasets: Sequence[Dataset]) -> set[str]:
+    return {key for aggregate in benchmark.aggregates(datasets) for key in aggregate.weights}
 
 
 def _caveats(run: Run, summary: Summary) -> Iterator[str]:

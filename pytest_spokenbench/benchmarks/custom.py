@@ -22,7 +22,7 @@ class _WithoutLoader(Benchmark):
 
 
 class CustomData(_WithoutLoader):
-    """Gives the datasets whose source is `custom` the aggregate `custom/overall`, and a section in the reports.
+    """Gives a user's own datasets and suites the aggregate `custom/overall`, and a section in the reports.
 
     They keep their keys and their benchmark's score rules.
     """

@@ -26,10 +26,12 @@ from pytest_spokenbench.engine.resume import ResumeStore, StoredReply, StoredTur
 from pytest_spokenbench.engine.rpc.messages import Step
 from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.files.limits import MAX_LOG_BYTES
+from pytest_spokenbench.files.text import storable
 from pytest_spokenbench.metrics.speech_checks import waveform_of, wrong_language
 from pytest_spokenbench.models.pool.dialogue import Conductor
 from pytest_spokenbench.models.pool.staging import with_media
 from pytest_spokenbench.processes.child import Priority
+from pytest_spokenbench.providers.secrets import redact_output
 from pytest_spokenbench.runs.corrections import Corrections, uncorrected
 from pytest_spokenbench.runs.media import MediaStore, media_hashes, reply_audio, sample_hash
 
@@ -377,7 +379,7 @@ class Steps:
         except ModelFailed as error:
             failure = safe_text(str(error))
         finally:
-            log, half = safe_text("".join(printed)), MAX_LOG_BYTES
+            log, half = redact_output(storable("".join(printed))), MAX_LOG_BYTES
             job.record = replace(job.record, log=log if len(log) <= 2 * half else f"{log[:half]}\n[...]\n{log[-half:]}")
         return StoredReply(sample.id, job.record.hash, turns, failure, job.record.log)
 

@@ -96,10 +96,13 @@ def suites_of(run: Run) -> dict[str, list[Record]]:
 
 
 def check_cases(baseline: Run | None, run: Run) -> Iterator[Check]:
-    """The check `cases`, for a run that has any, and a failed one for each suite that was wholly skipped."""
+    """The check `cases`, for a run that has any, and one that does not pass for each suite with skipped cases."""
     for suite, records in suites_of(run).items():
         if all(record.status == "skipped" for record in records):
             yield Check(suite, "failed", f"Every case was skipped, so nothing was checked: {records[0].reason}")
+        elif skipped := [each for each in records if each.status == "skipped" and each.dataset == suite]:
+            message = f"Skipped, and so not checked: {listed([each.id for each in skipped])}. {skipped[0].reason}"
+            yield Check(f"{suite}:skipped", "inconclusive", message)
     cases = [record for record in run.records.values() if record.broken is not None and not record.made_by_tests]
     if not cases:
         return

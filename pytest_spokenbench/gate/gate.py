@@ -19,6 +19,7 @@ from pytest_spokenbench.gate.blind_spots import (
     notes_on_gaps,
 )
 from pytest_spokenbench.gate.cases import check_cases
+from pytest_spokenbench.gate.collapse import check_collapse
 from pytest_spokenbench.gate.comparisons import (
     CHECKS,
     EARLY_SHARE,
@@ -93,6 +94,7 @@ class Gate:
         if self.baseline:
             checks += self._compare(self.baseline, run, pairing)
             pairing.notes += usage_note({"the run": run, "the baseline": self.baseline})
+            checks += check_collapse(pairing, self.baseline, run)
         if self.thresholds.has_limits:
             excused = {record.id for record in pairing.known}
             excused |= {loss.id for loss in pairing.lost if losses.verdict == "passed"}

@@ -3,7 +3,10 @@
 from msgspec import Struct
 
 from pytest_spokenbench.core.errors import InputError, Skipped, Unscored
+from pytest_spokenbench.core.records import made_by_tests
 from pytest_spokenbench.core.samples import Sample, language_code
+
+NO_KEYS = 'the caller presses keys, and the model does not declare "keys" in `inputs`'
 
 
 class ModelCapabilities(Struct, frozen=True):
@@ -41,29 +44,36 @@ class ModelCapabilities(Struct, frozen=True):
         return "keys" in (self.inputs or ())
 
     def require_fit(self, sample: Sample) -> None:
-        """Raise Skipped for a sample that the model cannot take, in whichever way it is asked, or Unscored."""
+        """Raise Skipped for a sample that the model cannot take, in whichever way it is asked.
+
+        A user's own test gets Unscored instead, since a skip would leave the run green with no assertion made.
+        """
         language = sample.dataset.language
         if self.languages and language and language not in map(language_code, self.languages):
             raise Skipped(f"the model does not declare {language!r} in `languages`")
+        if lack := self._lack(sample):
+            raise (Unscored if made_by_tests(sample.dataset.key) else Skipped)(lack)
+
+    def _lack(self, sample: Sample) -> str:
+        """Why the model cannot take the sample. Empty if it can."""
         if self.single_turn and (len(sample.turns) > 1 or sample.call):
-            raise Skipped("the model declares `single_turn`, and this is a dialogue")
+            return "the model declares `single_turn`, and this is a dialogue"
         if sample.world and sample.world.tools and not self.tools:
-            raise Skipped(
+            return (
                 f"the world's public methods ({', '.join(sample.world.tools)}) are tools, and the model takes none. "
                 "For an agent that runs its own tools, start their names with _. An adapter declares `tools = True` "
                 "and takes `tools=`"
             )
         if sample.call and not sample.turns and sample.tools and not self.tools:
-            # A test's own call. If it were skipped, the run would be green with none of its assertions made.
-            raise Unscored(
+            return (
                 "the call offers tools, and the model does not declare `tools = True` and take `tools=`. "
                 "For an agent that runs its own tools, leave them out of model.call"
             )
         if sample.tools and sample.needs_tools and not self.tools:
-            raise Skipped("this sample has tools, and the model does not declare `tools = True` and take `tools=`")
+            return "this sample has tools, and the model does not declare `tools = True` and take `tools=`"
         kinds = {"audio" if part.kind == "speech" else part.kind for turn in sample.turns for part in turn.inputs}
         kinds |= {"audio"} if sample.call else set()
         if "keys" in kinds and not self.takes_keys:
-            raise Skipped('the caller presses keys, and the model does not declare "keys" in `inputs`')
-        if self.inputs and (missing := sorted(kinds.difference(self.inputs))):
-            raise Skipped(f"the model does not declare {' or '.join(missing)} in `inputs`")
+            return NO_KEYS
+        missing = sorted(kinds.difference(self.inputs)) if self.inputs else []
+        return f"the model does not declare {' or '.join(missing)} in `inputs`" if missing else ""

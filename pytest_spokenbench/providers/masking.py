@@ -54,6 +54,8 @@ class Secrets(NamedTuple):
     keys: set[str]
     suspects: set[str]
     """Hashed values that look like keys, and so are removed from logs and replies too."""
+    hidden: set[str]
+    """Every value that is not stored as it is."""
 
 
 def masked_model(model: ModelInfo, plain: Collection[str] = ()) -> ModelInfo:
@@ -92,7 +94,7 @@ def keep_model_secrets(settings: ModelSettings, plain: Collection[str] = ()) -> 
     found = secrets_in(given_model(settings), plain)
     for key in found.keys:
         keep_secret(key)
-    set_suspects(found.suspects)
+    set_suspects(found.suspects, found.hidden)
 
 
 def given_model(settings: ModelSettings) -> ModelInfo:
@@ -112,7 +114,8 @@ def secrets_in(model: ModelInfo, plain: Collection[str] = ()) -> Secrets:
     def forms(values: Iterable[str]) -> set[str]:
         return {form for value in values if not _MASKED.search(value) for form in (value, unquote(value))}
 
-    return Secrets(forms(finder.keys), forms(each for text in finder.hidden for each in suspects_in(text)))
+    suspects = (each for text in finder.hidden for each in suspects_in(text))
+    return Secrets(forms(finder.keys), forms(suspects), forms(finder.hidden))
 
 
 @lru_cache(maxsize=1024)

@@ -12,7 +12,8 @@ REDACTED = "[redacted]"
 _MIN_SECRET_CHARS = 8
 """Shorter values are mostly placeholders such as `EMPTY` or `1`, and removing them would damage ordinary text."""
 _SHORT_PASSWORD = re.compile(r"(?=.*[A-Za-z])(?=.*\d)\S{6,}")
-_SHORT_KEY = re.compile(r"(?!(?i:empty|none|null|true|false|dummy|test)$)(?=.*[^\W\d_]).{4,7}")
+_PLACEHOLDER = r"(?i:empty|none|null|true|false|dummy|test|yes|no|on|off|.?)"
+_SHORT_KEY = re.compile(rf"(?!{_PLACEHOLDER}$)(?=.*[^\W\d_]).{{4,7}}")
 """A key that is too short to be removed from a reply, and is none of the usual placeholders."""
 _PLAIN_WORDS = re.compile(r"[^\W\d_]{1,12}(?: [^\W\d_]{1,12}){0,2}")
 
@@ -20,7 +21,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SECRET_ENDINGS = ("apikey", "accesskey", "token", "secret", "password", "passwd", "passphrase")
 _SECRET_WORDS = {
     *("key", "auth", "authorization", "credential", "credentials", "sig", "signature", "pass"),
-    *("bearer", "cookie", "jwt", "pat", "pw", "pwd"),
+    *("bearer", "cookie", "jwt", "pat", "pw", "pwd", "pin", "passcode"),
 }
 _ORDINARY_WORDS = {
     *("bos", "eos", "pad", "sep", "unk", "mask", "stop", "start", "end", "max", "min", "num", "per", "first"),
@@ -47,9 +48,16 @@ _PIECE = re.compile(r"[\w.+/~-]+", re.ASCII)
 _PROSE = re.compile(r"[A-Za-z] [A-Za-z]+ [A-Za-z]|[^\x00-\x7f]")
 _PATH = re.compile(r"(?:~|\.{0,2})/|.*\.[a-z]{2,11}$")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_SHORTEST_PASSWORD = 6
+_PRINTED_SETTING = re.compile(
+    r"""(?<![\w-])([\w-]{1,64})["']?[ \t]*[:=][ \t]*(?=(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"',;&(){}=]+)))"""
+)
+_ALSO_JARGON = {"key", "token", "pass", "sig", "signature"}
+"""Alone, these are as often a model's words for something else."""
 
 _kept: set[str] = set()
 _suspected: set[str] = set()
+_hidden: set[str] = set()
 
 
 def keep_secret(value: str) -> None:
@@ -57,10 +65,14 @@ def keep_secret(value: str) -> None:
     _kept.add(value)
 
 
-def set_suspects(values: Iterable[str]) -> None:
-    """Have the model's settings that may be keys removed too, in place of those that were named before."""
-    global _suspected
+def set_suspects(values: Iterable[str], hidden: Iterable[str] = ()) -> None:
+    """Have the model's settings that may be keys removed too, in place of those that were named before.
+
+    `hidden` are all the settings that a run does not store. They are removed only from the model's own output.
+    """
+    global _suspected, _hidden
     _suspected = set(values)
+    _hidden = {each for each in hidden if len(each) >= _SHORTEST_PASSWORD and "/" not in each and not _PATH.match(each)}
 
 
 def suspects_in(text: str) -> set[str]:
@@ -96,6 +108,25 @@ def redact(text: str) -> str:
     for key in sorted(filter(_SHORT_KEY.fullmatch, _kept), reverse=True):
         text = _without_word(text, key)
     return text
+
+
+def redact_output(text: str) -> str:
+    """Remove from what a model printed or raised whatever may be a password. No score depends on this text.
+
+    That is a key of any length, a setting that a run does not store, and a value after a name such as `password`.
+    """
+    if not (text := redact(text)):
+        return text
+    for value in sorted({key.strip() for key in known_keys()} | _hidden, key=lambda value: (-len(value), value)):
+        if not re.fullmatch(_PLACEHOLDER, value):
+            text = _without_word(text, value)
+    pieces, at = [], 0
+    for found in _PRINTED_SETTING.finditer(text):
+        start, end = found.span(found.lastindex or 0)
+        if start >= at and is_secret_name(found[1]) and found[1].lower() not in _ALSO_JARGON:
+            pieces += [text[at:start], REDACTED]
+            at = end
+    return "".join(pieces) + text[at:]
 
 
 def without_keys(text: str) -> str:

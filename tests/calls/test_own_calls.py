@@ -111,6 +111,29 @@ def test_a_call_with_tools_fails_on_a_model_that_takes_none(bank):
     assert "does not declare `tools = True`" in run(bank, test).ok(1).output
 
 
+UNFIT = """
+def test_presses(model):
+    with model.call() as call:
+        call.say("1.wav")
+        call.press("1")
+
+def test_offers_a_tool(model):
+    model.respond("1.wav", tools=[{"name": "pay"}])
+
+def test_in_another_language(model):
+    model.respond("1.wav", language="zh")
+"""
+
+
+def test_a_test_that_the_model_cannot_take_fails_unless_it_is_in_another_language(bank):
+    plain = "class Plain:\n text_only, languages = True, ['en']\n def respond(self, conversation): return 'Yes.'"
+    bank.write("teller.py", f"{plain}\nload = Plain")
+    result = run(bank, UNFIT).ok(1)
+    statuses = {name: record["status"] for name, record in by_test(result).items()}
+    assert statuses == {"presses": "unscored", "offers_a_tool": "unscored", "in_another_language": "skipped"}
+    assert 'does not declare "keys"' in result.output
+
+
 SCORED = """
 @pytest.mark.parametrize("number", range(6))
 def test_pays(model, correctness, number):

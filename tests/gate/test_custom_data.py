@@ -52,6 +52,15 @@ def test_small_falls_add_up_in_the_overall_score():
     assert not failed(judge(baseline, run, max_drop=("50",)))
 
 
+@pytest.mark.parametrize("key", ["mmau/sound", "uro/MLC", "mtalk/semantic"])
+def test_data_under_a_benchmarks_names_is_no_part_of_the_overall_score(key):
+    run = run_of({CALLS: [100] * 4, key: [0] * 4})
+    info = run.manifest.datasets[key]
+    run.manifest.datasets[key] = replace(info, dataset=replace(info.dataset, size=4))
+    overall = summary_of(run).aggregates["custom/overall"]
+    assert (overall.score, overall.partial) == (100, False)
+
+
 def test_every_change_is_shown_however_many_checks_there_are():
     keys = [f"uro/Topic{number}" for number in range(20)]
     baseline, run = (run_of({"uro/Repeat": [90] * 300} | dict.fromkeys(keys, each)) for each in ([100] * 4, [99] * 4))

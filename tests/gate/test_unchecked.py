@@ -118,3 +118,8 @@ def test_own_tests_hear_the_conditions_and_a_floor_and_the_baseline_cover_them(c
 )
 def test_new_silences_are_lost_beyond_those_that_come_and_go_in_the_baseline(before, after, lost):
     assert (check(judge(make_run({A1: before}), make_run({A1: after})), "samples").verdict == "failed") is lost
+
+
+def test_a_suite_with_a_skipped_case_is_not_called_passed():
+    result = judge(None, make_run({"suite/support": [{"score": 100, "broken": {}}, "skipped"]}))
+    assert (result.verdict, check(result, "suite/support:skipped").verdict) == ("inconclusive", "inconclusive")

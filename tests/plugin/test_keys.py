@@ -125,3 +125,14 @@ def test_only_what_the_adapter_declares_plain_stays_readable_and_resuming_keeps_
         assert manifest["model"]["options"]["voice"] == "en_US-ljspeech-medium"
         assert options[2] in manifest["command"]
         assert not re.search(r"\bcat\b", json.dumps(manifest))
+
+
+def test_a_plain_word_or_a_short_key_that_the_model_prints_or_raises_is_not_stored(project):
+    project.counting_dataset(2)
+    given = "global GIVEN; GIVEN = ' / '.join(options.values())"
+    project.counting_model("print('using', GIVEN)\nassert row == 1, GIVEN", load=given)
+    options = [f"--model-option={each}" for each in ("login=swordfish", "api_key=qz7", "pin=9173", "device=cpu")]
+    result = project.run(*RUN, *options, "-rA").ok(1)
+    assert "using [redacted] / [redacted] / [redacted] / cpu" in result.records["uro/MLC/1"]["log"]
+    stored = "".join(file.read_text() for file in result.folder.glob("*.json*"))
+    assert not re.search(r"\b(?:swordfish|qz7|9173)\b(?<!\.9173)", stored + result.output)

@@ -19,6 +19,7 @@ from pytest_spokenbench.providers.secrets import redact, redact_reply
 def nothing_kept(monkeypatch):
     monkeypatch.setattr(secrets, "_kept", set())
     monkeypatch.setattr(secrets, "_suspected", set())
+    monkeypatch.setattr(secrets, "_hidden", set())
 
 
 def stored(option, spec="m", plain=()):
@@ -144,7 +145,7 @@ def test_masking_a_stored_model_again_changes_nothing(name, text):
         patch.setattr(masking, "_SCRYPT_COST", 2)
         patch.setattr(masking, "hashed", masking.hashed.__wrapped__)
         once = masked_model(ModelInfo(text, {name: text}, text, env={name: text}))
-        assert (masked_model(once), secrets_in(once)) == (once, (set(), set()))
+        assert (masked_model(once), secrets_in(once)[:2]) == (once, (set(), set()))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_spokenbench.providers import secrets
-from pytest_spokenbench.providers.secrets import is_secret_name, keep_secret, redact, redact_reply
+from pytest_spokenbench.providers.secrets import is_secret_name, keep_secret, redact, redact_output, redact_reply
 
 
 @pytest.mark.parametrize(
@@ -69,3 +69,26 @@ def test_a_short_key_leaves_a_message_but_not_a_reply_and_a_placeholder_stays(mo
 def test_the_keys_in_an_sdks_custom_headers_go(monkeypatch, variable):
     monkeypatch.setenv(variable, "X-Team: research\nProxy-Auth: Token dummy-gateway\n\nX-Tenant: made0up1value2")
     assert redact("research dummy-gateway made0up1value2") == "research [redacted] [redacted]"
+
+
+@pytest.mark.parametrize(
+    ("printed", "stored"),
+    [
+        ("db password: swordfish, port: 5432", "db password: [redacted], port: 5432"),
+        ("{'user': 'me', 'apiKey': 'open sesame'}", "{'user': 'me', 'apiKey': '[redacted]'}"),
+        ("PIN=7 x=1", "PIN=[redacted] x=1"),
+        ("signed in with abc, 4471 and otter", "signed in with [redacted], [redacted] and [redacted]"),
+        ("abcd 44712 x EMPTY", "abcd 44712 x EMPTY"),
+        ("next token: the, max_tokens=5, if password == given", "next token: the, max_tokens=5, if password == given"),
+    ],
+)
+def test_what_a_model_prints_loses_short_keys_and_named_passwords(monkeypatch, printed, stored):
+    monkeypatch.setattr(secrets, "_kept", {"abc", "4471", "x", "EMPTY"})
+    monkeypatch.setenv("DB_PASSWORD", "otter")
+    assert redact_output(printed) == stored
+
+
+@given(st.text(" :=\"'{}\npasswordx1"))
+def test_redacting_output_twice_changes_nothing_more(text):
+    once = redact_output(f"password{text}")
+    assert redact_output(once) == once

@@ -34,6 +34,8 @@ _OWN, _OWN_TEXT = "own", "The dialogue's own criteria"
 _LABEL_WIDTH = 64
 _WORDING = "-"
 """Joins an id to the hash of its wording. No id has it."""
+_Mark = tuple[float, str]
+"""A score, and the item whose marks count as one in an interval."""
 
 
 class CriterionStatistic(AggregateStatistic, frozen=True, kw_only=True, omit_defaults=True):
@@ -80,7 +82,8 @@ class MTalkBench(Benchmark):
                 scenarios[scenario].append(records)
                 stats[f"{key}/scenario/{scenario}"] = score_statistic(_strata([records]), partial)
             for name, (text, marks) in _criteria(grouped[key]).items():
-                stat = CriterionStatistic(**asdict(score_statistic([Stratum(1, marks)], partial)), criterion=text)
+                stratum = Stratum(1, *zip(*marks, strict=True))
+                stat = CriterionStatistic(**asdict(score_statistic([stratum], partial)), criterion=text)
                 stats[f"{key}/criterion/{name}"] = stat
         for scenario, groups in scenarios.items():
             partial = is_partial(_KEYS, summary.datasets) or len(groups) < len(_KEYS)
@@ -139,19 +142,19 @@ class MTalkBench(Benchmark):
         return folder
 
 
-def _criteria(records: Sequence[Record]) -> dict[str, tuple[str, list[float]]]:
+def _criteria(records: Sequence[Record]) -> dict[str, tuple[str, list[_Mark]]]:
     """Each criterion's text and marks, by the end of its key. A silent or failed dialogue meets none.
 
     Dialogues use one id for different criteria. Each of those is named by the id and a hash of its wording.
     """
-    marks: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    marks: dict[str, dict[str, list[_Mark]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
         shared = record.details.get(SHARED_CRITERIA, ())
         for name, verdict in zip(shared, record.verdicts, strict=False):
-            marks[name][verdict.label.removeprefix(f"{name}: ")].append(verdict.score)
+            marks[name][verdict.label.removeprefix(f"{name}: ")].append((verdict.score, item_of(record)))
         if own := record.verdicts[len(shared) :]:
-            marks[_OWN][_OWN_TEXT].append(fmean(verdict.score for verdict in own))
-    unanswered = [0.0 for record in records if not record.verdicts]
+            marks[_OWN][_OWN_TEXT].append((fmean(verdict.score for verdict in own), item_of(record)))
+    unanswered = [(0.0, item_of(record)) for record in records if not record.verdicts]
     criteria = {}
     for name, wordings in marks.items():
         for text, scores in sorted(wordings.items()):

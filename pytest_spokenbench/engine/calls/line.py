@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pytest_spokenbench.core.errors import Skipped
+from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.core.responses import Ending, Utterance
 from pytest_spokenbench.core.samples import Sample, Turn
 from pytest_spokenbench.engine.scoring import Scorer
+from pytest_spokenbench.models.capabilities import NO_KEYS
 from pytest_spokenbench.models.host.messages import PartFields
 from pytest_spokenbench.models.pool.dialogue import AudioPath, Dialogue
 
@@ -40,7 +41,7 @@ class Line:
     async def prepare(self, turn: Turn) -> Question:
         """Makes the audio of the next turn."""
         if any(part.kind == "keys" for part in turn.inputs) and not self._talk.model.takes_keys:
-            raise Skipped('the caller presses keys, and the model does not declare "keys" in `inputs`')
+            raise Unscored(NO_KEYS)
         return Question(turn, await asyncio.to_thread(self._staged, turn))
 
     async def say(self, question: Question) -> Utterance:

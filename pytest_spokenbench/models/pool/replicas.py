@@ -14,6 +14,7 @@ from pytest_spokenbench.models.capabilities import ModelCapabilities
 from pytest_spokenbench.models.host import messages
 from pytest_spokenbench.models.lookup import Adapter
 from pytest_spokenbench.processes.child import Priority, Process, ProcessDied, priority
+from pytest_spokenbench.providers.secrets import redact_output
 
 T = TypeVar("T")
 
@@ -102,10 +103,10 @@ class Replica:
             if death.from_outside and tries > 1:
                 return await self._load(tries - 1, only_import=only_import)
             answer = {"error": "ProcessDied", "message": f"Its process {death}.", "traceback": ""}
-        printed = host.take_output().strip()
+        printed = redact_output(host.take_output().strip())
         if "error" in answer:
             await host.kill()
-            cause = answer["traceback"] or answer["message"]
+            cause = redact_output(answer["traceback"]) or answer["message"]
             output = f"\nIt printed:\n{printed}" if printed else ""
             raise StopRun(f"The model {settings.spec} cannot be loaded.\n{cause.strip()}{output}")
         self.capabilities = msgspec.convert(answer, ModelCapabilities)

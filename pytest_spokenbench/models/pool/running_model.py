@@ -31,6 +31,7 @@ from pytest_spokenbench.models.pool.redacting import without_keys
 from pytest_spokenbench.models.pool.replicas import ModelHost, ReplicaPool
 from pytest_spokenbench.models.pool.staging import Conversions, Stager
 from pytest_spokenbench.processes.child import ProcessDied, on_notice
+from pytest_spokenbench.providers.secrets import redact_output
 
 _GRACE_S = 0.1
 _SESSION_TRIES = 3
@@ -193,13 +194,14 @@ class RunningModel:
             raise _NOT_THE_MODEL.get(answer["error"], ModelFailed)(answer["message"])
         if fix := set_up_fault(answer["message"]):
             raise StopRun(f"The model cannot run on this GPU ({answer['message'].splitlines()[0]}). {fix}.")
+        said = redact_output(answer["message"])
         if is_out_of_memory(answer["message"]):
-            raise _OutOfMemory(f"the model raised {answer['message']}")
+            raise _OutOfMemory(f"the model raised {said}")
         if "CUDA" in answer["message"]:
             # After most CUDA errors every later call fails too, so only a new process is fair to the next sample.
             self._killed_hosts.add(host)
             await host.kill()
-        raise ModelFailed(f"the model raised {answer['message']}")
+        raise ModelFailed(f"the model raised {said}")
 
     async def _call_with_time_limit(self, host: ModelHost, request: RespondRequest) -> ReplyFields | HostError:
         limit_s, loop = request["limit_s"], asyncio.get_running_loop()

@@ -68,3 +68,17 @@ def test_the_real_prompts_give_a_row_for_each_wording(project, judge_server, ref
     assert [each["score"] for each in figures.values()] == pytest.approx([100] * 16)
     assert "mtalk/paralinguistic/criterion/criteria_m_1" in figures
     assert "mtalk/semantic (2; the full set has 90)" in " ".join(result.summary["notes"])
+
+
+def test_repeats_of_a_dialogue_do_not_narrow_a_criterions_interval():
+    def interval(repeats):
+        records = [
+            dialogue(100 * (number % 2), criteria_s_1="Is fluent.") | {"item": f"mtalk/1-{number}"}
+            for number in range(10)
+            for _ in range(repeats)
+        ]
+        return (
+            summary_of(make_run({"mtalk/semantic": records})).aggregates["mtalk/semantic/criterion/criteria_s_1"].ci95
+        )
+
+    assert interval(5) == pytest.approx(interval(1), abs=2)
