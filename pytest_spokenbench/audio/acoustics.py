@@ -7,8 +7,16 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from pytest_spokenbench.audio.bandwidth import bandwidth
 from pytest_spokenbench.audio.clip import Clip, Frames
-from pytest_spokenbench.audio.prosody import BLOCK_S, FEWEST_VOICED_BLOCKS, active_blocks, block_levels, block_pitches
+from pytest_spokenbench.audio.prosody import (
+    BLOCK_S,
+    FEWEST_VOICED_BLOCKS,
+    active_blocks,
+    at_most,
+    block_levels,
+    block_pitches,
+)
 
 Span = tuple[float, float]
 """A start and an end, in seconds."""
@@ -34,13 +42,6 @@ _RUMBLE_HZ = 80
 _FAINT_DB, _ABOVE_BACKGROUND_DB = -25, 24
 _FADE_DB, _FADE_BLOCKS = 6, 8
 """A sound that falls by this much within so many hundredths of a second is ending by itself."""
-
-_BAND_HZ = 250
-_HIGHEST_AUDIBLE_HZ = 20_000
-_SPECTRUM_BLOCKS = 1500
-_TREBLE_DB = -55
-"""A band that is further below the strongest is empty. A voice's treble lies 25 to 50 dB below it."""
-_ABOVE_HISS_DB = 10
 
 _CEILING_BAND = 0.04
 """How far from the ceiling a clipped frame may lie, since resampling leaves ripples on a flat top."""
@@ -101,7 +102,7 @@ def analyse(clip: Clip) -> Acoustics | None:
         clipped_percent=clipped_percent,
         clipped=_spans(_runs(_without_gaps(clipped, _BREATH_BLOCKS))),
         pitch_hz=_pitch(frames / np.float32(top), blocks),
-        bandwidth_hz=_bandwidth(clip),
+        bandwidth_hz=bandwidth(clip, is_clipped=clipped_percent > 0),
         sound=(start * BLOCK_S, end * BLOCK_S),
         speaking_s=(int((sound & ~noise).sum()) + breaths) * BLOCK_S,
         beats=_beats(levels * (sound & ~noise) / loud),
@@ -133,33 +134,13 @@ def _loudness(clip: Clip, start_s: float, end_s: float) -> float:
 
 
 def _pitch(frames: Frames, blocks: NDArray[np.intp]) -> float | None:
-    pitches = block_pitches(frames, _at_most(blocks, _PITCH_BLOCKS) * _STEP, _RATE)
+    pitches = block_pitches(frames, at_most(blocks, _PITCH_BLOCKS) * _STEP, _RATE)
     return float(np.median(pitches)) if len(pitches) >= FEWEST_VOICED_BLOCKS else None
-
-
-def _bandwidth(clip: Clip) -> float | None:
-    """The top of the highest band whose mean power is near enough to the strongest band's, and well above its hiss.
-
-    Hiss is steady and a voice is not, so a band's hiss is the power of its quietest tenth.
-    """
-    frames, step = clip.mono(), round(clip.rate * BLOCK_S)
-    blocks = frames[: len(frames) // step * step].reshape(-1, step)
-    # Digital silence would hide the hiss.
-    blocks = blocks[_at_most(np.flatnonzero(blocks.std(axis=1) > 0), _SPECTRUM_BLOCKS)]
-    if not len(blocks):
-        return None
-    powers = np.abs(np.fft.rfft((blocks - blocks.mean(axis=1, keepdims=True)) * np.hanning(step))) ** 2
-    width = round(_BAND_HZ * BLOCK_S)
-    count = int(min(clip.rate / 2, _HIGHEST_AUDIBLE_HZ) // _BAND_HZ)
-    bands = powers[:, 1 : 1 + count * width].reshape(len(blocks), count, width).mean(axis=2)
-    mean, hiss = bands.mean(axis=0), np.percentile(bands, 10, axis=0)
-    voiced = np.flatnonzero(mean > np.maximum(mean.max() * _gain(_TREBLE_DB) ** 2, hiss * _gain(_ABOVE_HISS_DB) ** 2))
-    return float((voiced[-1] + 1) * _BAND_HZ) if len(voiced) else None
 
 
 def _clipping(clip: Clip, blocks: NDArray[np.intp]) -> tuple[float, Mask]:
     """The percentage of clipped frames, and the blocks that have them. Mixing or resampling would blur it."""
-    step, chosen = int(clip.rate * BLOCK_S), _at_most(blocks, _CLIPPING_BLOCKS)
+    step, chosen = int(clip.rate * BLOCK_S), at_most(blocks, _CLIPPING_BLOCKS)
     starts = np.minimum((chosen * (clip.rate * BLOCK_S)).astype(int), len(clip.frames) - step)
     channels = (sliding_window_view(channel, step)[starts] for channel in clip.frames.T)
     counts = max((_clipped_frames(channel, clip.rate) for channel in channels), key=np.sum)
@@ -295,10 +276,6 @@ def _runs(mask: Mask) -> list[tuple[int, int]]:
 
 def _spans(runs: list[tuple[int, int]]) -> list[Span]:
     return [(first * BLOCK_S, last * BLOCK_S) for first, last in runs]
-
-
-def _at_most(blocks: NDArray[np.intp], count: int) -> NDArray[np.intp]:
-    return blocks.take(np.linspace(0, len(blocks) - 1, min(count, len(blocks))).round().astype(np.intp))
 
 
 def _gain(decibels: float) -> float:

@@ -54,3 +54,8 @@ def _dip_depths(rows: NDArray[np.float64]) -> NDArray[np.float64]:
     before, at, after = rows[:, :-2], rows[:, 1:-1], rows[:, 2:]
     lowest = at - (before - after) ** 2 / np.maximum(8 * (before - 2 * at + after), 1e-12)
     return np.where((at <= before) & (at <= after), np.maximum(lowest, 0), np.inf)
+
+
+def at_most(blocks: NDArray[np.intp], count: int) -> NDArray[np.intp]:
+    """Up to `count` of the blocks, evenly spread."""
+    return blocks.take(np.linspace(0, len(blocks) - 1, min(count, len(blocks))).round().astype(np.intp))

@@ -341,3 +341,20 @@ def test_the_checks_change_only_with_their_version():
             found = heard(*case, language)
             outputs.append([{name: round(value, 1) for name, value in found.values.items()}, marks(found)])
     assert_unchanged(VERSION, outputs, RELEASED)
+
+
+@pytest.mark.parametrize("rate", [24_000, 44_100])
+@pytest.mark.parametrize("true_rate", [8000, 11_025, 16_000])
+def test_crude_upsampling_and_clipping_do_not_hide_lost_treble(true_rate, rate):
+    dull = CLIP.converted(true_rate)
+    frames = dull.mono()
+    times = np.arange(int(len(frames) * rate / true_rate)) * true_rate / rate
+    smooth = dull.converted(rate).mono()
+    clipped = [np.clip(smooth, -share * smooth.max(), share * smooth.max()) for share in (0.25, 0.6)]
+    for each in (frames[times.astype(int)], np.interp(times, np.arange(len(frames)), frames), *clipped):
+        assert heard(Clip(each.astype(np.float32)[:, None], rate)).values["bandwidth"] <= 1.25 * true_rate / 2
+
+
+def test_clipping_is_not_taken_for_lost_treble():
+    top = CLIP.frames.max() / 4
+    assert heard(Clip(np.clip(CLIP.frames, -top, top), CLIP.rate)).values["bandwidth"] >= 11_000
