@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from pytest_spokenbench.answers.mentions import Said
 from pytest_spokenbench.answers.option_lists import parse_options
 from pytest_spokenbench.answers.refusals import cannot_answer
+from pytest_spokenbench.answers.words import Words
 from pytest_spokenbench.text.chinese import HAN, has_han, simplified
 from pytest_spokenbench.text.markup import without_markup
 from pytest_spokenbench.text.normalise import tidy
@@ -23,6 +25,8 @@ _CHINESE_HOMOPHONES = {
     for letter, characters in {"A": "诶欸", "B": "比逼必毕碧", "C": "西席希溪锡洗", "D": "低第迪弟帝滴地"}.items()
     for character in characters
 }
+_ONLY_WORDS = re.compile(rf"[{HAN}]{{2,}}|[a-z][a-z ]{{3,}}")
+"""An option that is long enough to be known by its sound."""
 _NAMED = r"\b(?:option|choice|letter|answer)"
 
 # What stands just before a letter, from the most binding to the least.
@@ -96,7 +100,7 @@ def read_choice(reply: str, options: Mapping[str, str]) -> Choice:
     reply = _without_list(reply, options)
     # Some runners store the whole chat, whose prompt lists every letter.
     text = simplified(tidy(abridged(re.split(r"(?m)^assistant:?[ \t]*\r?$", reply)[-1]))).strip()
-    text = _spoken_letters(text, options)
+    text = _spoken_options(_spoken_letters(text, options), options)
     tokenized = TokenizedText(text) if any(options.values()) else None
     text = tokenized.text if tokenized else text
     quoted = _quoted(tokenized, options) if tokenized else []
@@ -186,6 +190,18 @@ def _spoken_letters(text: str, options: Mapping[str, str]) -> str:
         text,
         flags=re.IGNORECASE | re.ASCII,
     )
+
+
+def _spoken_options(text: str, options: Mapping[str, str]) -> str:
+    """Respell what sounds like just one option, as 医愿 does for 医院, since a transcriber has only the sound."""
+    spelled = {simplified(tidy(each)).strip(" .。").lower() for each in options.values()}
+    said = Said.of(text, text)
+    heard = [(span, each) for each in spelled if _ONLY_WORDS.fullmatch(each) for span in Words(each).find(said)]
+    for span, option in sorted(heard, reverse=True):
+        is_alone = sum(span.overlaps(other) for other, _ in heard) == 1
+        if is_alone and said.lower[slice(*span)] not in " ".join(spelled):
+            text = text[: span.start] + option + text[span.end :]
+    return text
 
 
 def _letters(text: str, options: Mapping[str, str]) -> list[_Mention]:

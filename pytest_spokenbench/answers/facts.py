@@ -32,6 +32,13 @@ _NEXT_TO = re.compile(r"(?:[\W_]|\bnumber\b|个)*")
 _PARTS_TWO = re.compile(r"[,;.。]|\b(?:or|and)\b|[或和]")
 _NOT_IN_PIECES = re.compile(r"\d{3}|\d[.:]\d|^\d+(?:-| to )\d+$")
 _ONE_WORD = re.compile(r"\W*(?:(?:the answer is|it is|it's|that's) |答案是)?(\w{1,4})\W*")
+_STREET = re.compile(
+    r"(?i)(\d+[a-z]?) (.+ (?:street|st|road|rd|avenue|ave|lane|drive|way|place|square|court|close|boulevard|blvd)\b.*)"
+)
+_DENIAL = re.compile(
+    r"(?:(?:\b(?:not|never|cannot|no longer|unable to|failed to)|n't)"
+    r"(?: (?:be|been|being|get|have|yet|currently|actually|able to))* |(?:没有?|不是?|未|无法|不能)被?)$"
+)
 _MOST_PLACES = 500
 """A reply that loops may state a part thousands of times."""
 
@@ -59,6 +66,13 @@ class Fact:
         """Whether the reply states the fact. With `loosely`, for a prohibition, whether it gives the fact away."""
         if self.find(read(reply), loosely=loosely):
             return True
+        # The lines of an address may come in any order, and its street alone gives it away.
+        lines = [line.strip() for line in self.written.split(",") if line.strip()]
+        if street := next(filter(None, map(_STREET.fullmatch, lines)), None):
+            forms = [street[0], f"{street[2]} {street[1]}"]
+            if loosely:
+                return any(fact(each).find(read(reply), loosely=True) for each in forms)
+            return all(fact(line).find(read(reply)) for line in lines)
         # A date gives its weekday away.
         dated = tuple(part for part in self.parts if not isinstance(part, Weekday))
         if loosely and dated != self.parts and any(isinstance(part, Date) for part in dated):
@@ -72,6 +86,12 @@ class Fact:
         # Numbers in words run on across a comma, so "four thousand, five of them new" would be 4,005.
         apart = re.sub(r"(hundred|thousand|illion),", r"\1.", reply)
         return loosely and apart != reply and bool(self.find(read(apart), loosely=True))
+
+    def is_denied_in(self, reply: str) -> bool:
+        """Whether the reply has the fact only straight after a negation, as in "has not been blocked"."""
+        said = read(reply)
+        starts = [min(place).start for place in self.find(said)]
+        return bool(starts) and all(_DENIAL.search(said.lower[max(0, at - 60) : at]) for at in starts)
 
     def find(self, said: Said, *, loosely: bool = False) -> list[list[Span]]:
         """Each place where the text has all the parts together, as the span of each part."""

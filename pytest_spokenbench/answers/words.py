@@ -23,6 +23,11 @@ _IN_FULL = {
 }  # fmt: skip
 _CONTRACTIONS = {"n't": "not", "'re": "are", "'m": "am", "'ll": "will", "'ve": "have", "'d": "would", "'s": "is"}
 TITLES = {"dr", "doctor", "mr", "mister", "mrs", "missus", "ms", "miss", "prof", "professor", "sir", "the"}
+_NAMES_THAT_ARE_WORDS = """Art Bill Bob Brown Carol Chase Chip Cook Dawn Don Drew Faith Frank Gene Grace Grant Green
+Guy Hall Hill Hope Jack Joy King Lane Long March Mark Max May Miles Page Park Pat Penny Price Ray Rich Rob Rose Sue
+White Will Wood Young"""
+NAMES_THAT_ARE_WORDS = set(_NAMES_THAT_ARE_WORDS.split())
+"""Any other capital may just be how a user typed a word, as in `must_say: Refund`."""
 _PARTICLES = {"of", "the", "van", "von", "de", "der", "da", "la", "al", "bin", "and"}
 _HESITATIONS = {"um", "uh", "hmm", "嗯", "呃"}
 _NUMERALS = str.maketrans("0123456789", "零一二三四五六七八九")
@@ -95,7 +100,7 @@ class Words(Value):
         return found
 
     def _means_another_thing(self, heard: list[_Word], wanted: list[_Word], said: Said, loosely: bool) -> bool:
-        """Whether the words follow "non-", span two sentences, or are a common word that sounds like the name.
+        """Whether the words follow "non-", span two sentences, or are a common word that is like the name.
 
         A prohibition lets only a common word of up to two letters pass, such as "an" for Ann.
         """
@@ -107,7 +112,8 @@ class Words(Value):
         if _sentence_ends(heard, said.text) > _sentence_ends(wanted, self.written):
             return True
         is_homophone = len(heard) == len(wanted) == 1 and wanted[0].forms[0] not in heard[0].forms
-        return is_homophone and self.is_name and said.text[start:end].islower() and not said.text.islower()
+        is_word = is_homophone or self.written in NAMES_THAT_ARE_WORDS
+        return is_word and self.is_name and said.text[start:end].islower() and not said.text.islower()
 
     def _spans(self, wanted: list[_Word], said: Said, loosely: bool) -> list[Span]:
         heard, is_name = words(said), self.is_name

@@ -10,6 +10,7 @@ from pytest_spokenbench.text.normalise import tidy, unaccented
 
 # What a model is likely to drift into. All 75 of lingua's languages would take a gigabyte, and confuse short replies.
 _USUAL = ("ar", "de", "en", "es", "fr", "hi", "it", "ja", "ko", "nl", "pt", "ru", "th", "zh")
+_CLEARLY = 0.8
 _OTHER_NAMES = {"mandarin": "zh", "汉语": "zh", "普通话": "zh", "farsi": "fa", "norwegian": "nb", "filipino": "tl"}
 _OTHER_CODES = {"cn": "zh", "jp": "ja", "kr": "ko", "no": "nb", "ger": "de", "fre": "fr", "chi": "zh", "dut": "nl"}
 
@@ -37,7 +38,11 @@ def named_language(requirement: str) -> str | None:
 
 
 def language_shares(text: str, expected: str) -> dict[str, float]:
-    """Return the share of the text's letters in each language, by ISO 639-1 code. Empty if none is detected."""
+    """Return the share of the text's letters in each language, by ISO 639-1 code. Empty if none is detected.
+
+    With no `expected` language, the text may be in any that lingua knows.
+    """
+    expected = expected or _unusual_language(text)
     detector = _detector(expected if expected not in _USUAL else "en")
     whole = detector.detect_language_of(text)
     letters: Counter[str] = Counter()
@@ -53,6 +58,25 @@ def language_shares(text: str, expected: str) -> dict[str, float]:
         language = whole if kanji or overall * 4 >= confidences[0].value else confidences[0].language
         letters[language.iso_code_639_1.name.lower()] += size
     return {code: round(size / letters.total(), 3) for code, size in letters.most_common()}
+
+
+def _unusual_language(text: str) -> str:
+    """The language that the text is clearly in, if that is none of the usual ones, and otherwise English."""
+    for guess in _rough_detector().compute_language_confidence_values(text)[:2]:
+        code: str = guess.language.iso_code_639_1.name.lower()
+        if code in _USUAL or not guess.value:
+            break
+        if _detector(code).compute_language_confidence(text, guess.language) >= _CLEARLY:
+            return code
+    return "en"
+
+
+@cache
+def _rough_detector() -> Any:
+    """It has every language, and needs little memory since it reads only trigrams."""
+    from lingua import LanguageDetectorBuilder
+
+    return LanguageDetectorBuilder.from_all_spoken_languages().with_low_accuracy_mode().build()
 
 
 def _folded(name: str) -> str:

@@ -39,6 +39,11 @@ def sound_alike(one: str, other: str, *, names: bool = False) -> bool:
     return names and _respelled(one) == _respelled(other)
 
 
+def is_english(word: str) -> bool:
+    """Whether the dictionary has this lower-case word."""
+    return word in _dictionary()
+
+
 def in_pinyin(units: Sequence[str]) -> list[str]:
     """Replace each Chinese character by its pinyin and tone, as it is read among its neighbours. Other words stay."""
     from pypinyin import Style, lazy_pinyin

@@ -227,3 +227,22 @@ def test_a_letter_that_a_chinese_transcript_wrote_as_a_character(reply, first_op
 def test_options_that_are_read_back_choose_nothing(ending, letter):
     options = {"A": "sand", "B": "clay", "C": "rock", "D": "water"}
     assert extract_choice(f"Soil is mostly A. sand B. clay C. rock D. water.{ending}", options) == letter
+
+
+@pytest.mark.parametrize(
+    ("reply", "options", "letter"),
+    [
+        ("我觉得是衣愿。", CHINESE, "B"),
+        ("基场", CHINESE, "D"),
+        ("不是学校，是衣院。", CHINESE, "B"),
+        ("学校或者衣院", CHINESE, None),
+        ("是议员。", CHINESE, None),
+        ("是攻势。", {"A": "公式", "B": "公事", "C": "银行"}, None),
+        ("是公事。", {"A": "公式", "B": "公事", "C": "银行"}, "B"),
+        ("It is the flower.", {"A": "Flour", "B": "Sugar"}, "A"),
+        ("It is the flower.", {"A": "Flour", "B": "Flower"}, "B"),
+        ("It is the floor.", {"A": "Flour", "B": "Sugar"}, None),
+    ],
+)
+def test_an_option_is_known_by_its_sound_unless_another_has_that_sound(reply, options, letter):
+    assert extract_choice(reply, options) == letter

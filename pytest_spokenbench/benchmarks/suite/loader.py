@@ -9,6 +9,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from pytest_spokenbench.answers.dates import dates
+from pytest_spokenbench.answers.facts import fact
+from pytest_spokenbench.answers.mentions import read
 from pytest_spokenbench.benchmarks.suite.discovery import find_suites
 from pytest_spokenbench.benchmarks.suite.document import Node, read_document
 from pytest_spokenbench.benchmarks.suite.schemas import read_schema
@@ -41,6 +44,7 @@ ANSWERS, BEHAVIOURS, REPLIES = "answers", "behaviours", "replies"
 """A dataset's mode lists which of these its cases have, since each needs a judge. The last is `takes_any_reply`."""
 CALLS = "calls"
 """In a dataset's mode, it says that some case has a caller or a world."""
+_IN_DIGITS = re.compile(r"\b\d\d?[/.-]\d\d?[/.-]\d{2,4}\b")
 PROHIBITIONS = ("never_say", "must_not")
 
 TEXT_CHECKS = ("must_say", "never_say", "must", "must_not")
@@ -240,6 +244,11 @@ def _texts(case: dict[str, Node], key: str) -> list[str]:
     for node in nodes if key in ("must_say", "never_say") else ():
         if _PATTERN.search(node.text(f"`{key}`")):
             raise node.error(f"`{key}` takes words, and not a pattern. List each phrase, as in [a, b].")
+    # A demand for such a date would be met by a wrong one.
+    for node in nodes if key in ("must_say", "answer") else ():
+        for date in _IN_DIGITS.findall(_words(node, f"`{key}`")):
+            if any(len(each.readings) > 1 for _, each in dates(read(date))):
+                raise node.error(f"{date} is {fact(date)}. Write the month's name, or the year first as in 2021-03-04.")
     return list(dict.fromkeys(_words(node, f"`{key}`") for node in nodes))
 
 

@@ -1,6 +1,7 @@
 """Decides the checks of a case, and names what does so in a signature."""
 
 import asyncio
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -22,7 +23,7 @@ from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.core.records import TIMING, UNDERSTOOD, WITHIN, Signature
 from pytest_spokenbench.core.responses import Response, Utterance
-from pytest_spokenbench.core.samples import Dataset, Sample
+from pytest_spokenbench.core.samples import Dataset, Sample, Turn
 from pytest_spokenbench.core.signatures import REPLY_JUDGE, combined
 from pytest_spokenbench.judges.base import Case, Exchange
 from pytest_spokenbench.judges.rubrics import CORRECTNESS
@@ -30,14 +31,16 @@ from pytest_spokenbench.live.timing import EARLY_S, task_of, timing_score
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.text import normalise
 from pytest_spokenbench.text.markup import without_markup
+from pytest_spokenbench.text.tokens import TokenizedText
 
 if TYPE_CHECKING:
     from pytest_spokenbench.judges.local import LocalJudge
 
 ANSWER = replace(CORRECTNESS, local_check="exact_answer")
 """The local judge takes no rounded number, no part of a date and no other wording for it."""
-VERSION = "suite/5"
+VERSION = "suite/6"
 """Raise it with any change to how a check is decided, or to how the checks add up."""
+_SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 
 
 class _NoModels:
@@ -165,9 +168,17 @@ def _phrases(response: Response) -> Iterator[Check]:
         leak = next(leaks, "")
         yield Check(label_of("never_say", phrase), not leak, leak or "not said", "prohibition")
     for phrase in details.get("must_say", ()):
-        said = (fact(phrase).is_in(without_markup(reply.transcript)) for reply in replies)
+        own_words = map(_without_question, replies, response.sample.turns)
+        said = (fact(phrase).is_in(text) and not fact(phrase).is_denied_in(text) for text in own_words)
         turn, label = next((number for number, found in enumerate(said, 1) if found), 0), label_of("must_say", phrase)
         yield Check(label, bool(turn), f"said{in_turn(turn, len(replies))}" if turn else "not said", share=label)
+
+
+def _without_question(reply: Utterance, turn: Turn) -> str:
+    """The transcript, less each sentence that only says back what the caller asked."""
+    text = without_markup(reply.transcript)
+    asked = [TokenizedText(each).words for each in _SENTENCE.findall(turn.question) if each.endswith(("?", "？"))]
+    return _SENTENCE.sub(lambda each: "" if TokenizedText(each[0]).words in asked else each[0], text) if asked else text
 
 
 async def _answer(exchanges: tuple[Exchange, ...], language: str, context: ScoringContext) -> list[Check]:

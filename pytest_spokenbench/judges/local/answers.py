@@ -23,6 +23,7 @@ from pytest_spokenbench.judges.local.facts import by_date, by_fact, respelled
 from pytest_spokenbench.judges.local.phrases import by_share, by_words, near_miss
 from pytest_spokenbench.judges.local.quantities import by_number
 from pytest_spokenbench.judges.local.reader import RIGHT
+from pytest_spokenbench.judges.local.roles import in_its_role
 from pytest_spokenbench.judges.local.terms import (
     AUXILIARIES,
     NEGATIONS,
@@ -143,13 +144,13 @@ def _by_rule(reply: TokenizedText, reference: TokenizedText, question: Tokenized
         return check
     reply = respelled(reply, reference)
     if check := by_number(reply, reference, question, exact=exact):
-        return check._replace(final=True)
+        return in_its_role(check._replace(final=True), reply, reference, question)
     if check := _by_alternative(reply, reference, question):
         return check
     check = by_words(reply, reference, question) or by_share(reply, reference, question)
     if exact and check.right and not check.sure and (difference := near_miss(reply, reference, question)):
         return AnswerCheck(False, difference)
-    return check
+    return in_its_role(check, reply, reference, question)
 
 
 def polarity(text: TokenizedText) -> bool | None:

@@ -15,6 +15,7 @@ from pytest_spokenbench.judges.rubrics import LocalCheck, Rubric
 from pytest_spokenbench.measure import half_model
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.measure.text_models import EMBEDDING_MODEL, ENTAILMENT_KIND, ENTAILMENT_MODEL, KIND, LANGUAGES
+from pytest_spokenbench.text.sounds import is_english
 from pytest_spokenbench.text.tokens import abridged
 
 # Raise it with any change to the rules that can move a score.
@@ -124,15 +125,15 @@ class LocalJudge(JudgeClient):
         asked = " ".join(each.question for each in case.exchanges)
         # Data that names no language is taken for English.
         if detect and case.language == "en" and not _reads_as_english(asked):
-            languages = list(await self._models.languages(asked, "en")) or languages
+            languages = list(await self._models.languages(asked, "")) or languages
         if not any([await self._reader.model.knows(each) for each in languages]):
             raise Skipped(f"the local judge's model does not know the language {languages[0]!r}: pass --judge=SPEC")
 
 
 def _reads_as_english(text: str) -> bool:
-    """Whether it has English's grammar words, whatever foreign words it quotes."""
+    """Whether it has English's grammar words, whatever foreign words it quotes, or has only English words."""
     words = re.findall(r"\w+", text.lower())
-    return 4 * sum(word in _ENGLISH for word in words) >= len(words)
+    return 4 * sum(word in _ENGLISH for word in words) >= len(words) or all(map(is_english, words))
 
 
 def _abridged(side: tuple[Exchange, ...]) -> tuple[Exchange, ...]:

@@ -158,6 +158,7 @@ def test_hashes_are_those_that_stored_baselines_have(load):
         *((f"{CASE}    never_say: [a, '{each}']", 4, "not a pattern") for each in ("pin|code", "refund*", r"\d{4}")),
         (f"{CASE}    never_say:\n      - pin\n        - code", 5, "joins the entry below"),
         (f"{CASE}    must_not:\n      swears\n      lies", 5, "is read as one text"),
+        *((f"{CASE}    {key}: due 03/04/2021", 4, "4 March 2021 or 3 April 2021") for key in ("answer", "must_say")),
         (f"{CASE}    answer:", 4, "`answer` has no value"),
         ("cases: []", 1, "`cases` has no value"),
         ("cases:\n  - say: Hi\n    answer: a", 2, "a case has no `id`"),

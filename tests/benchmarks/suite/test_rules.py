@@ -162,9 +162,10 @@ def test_scores_change_only_with_the_version(score):
     outputs += [score("never_say: pin", "Oh.", "Error 500", judges=FindsErrors(done)).value for done in (0.6, 1)]
     outputs += [score("must_say: done", each, "Done.").value for each in ("Error 500", "Error 500 is a fault.")]
     outputs += [score("never_say: pin", "Oh.", Utterance(transcript="Pen.", first_hearing="Pin.")).value]
+    outputs += [score("must_say: balance", "Oh.", each).value for each in ("What is my balance?", "Not balance.")]
     outputs += [fact(value).is_in(reply, loosely=each) for _, value, _, reply in rows() for each in (False, True)]
     released = "suite/1 ef824044dcd73bb6\nsuite/2 baea21b01deaeb36\nsuite/3 54362f36aa88148b\nsuite/4 9689a2760324135e"
-    released += "\nsuite/5 bf3bdd7be52d57a1"
+    released += "\nsuite/5 bf3bdd7be52d57a1\nsuite/6 93c8a9e42a8d6e20"
     assert_unchanged(rules.VERSION, outputs, released)
 
 
@@ -213,3 +214,22 @@ def test_a_behaviour_that_the_judge_skips_does_not_excuse_a_broken_rule(score):
     assert score(checks, "Oh.", "Your pin.", judges=Skips()).broken == {'never_say "pin"': "prohibition"}
     with pytest.raises(Skipped):
         score(checks, "Oh.", "Sorry.", judges=Skips())
+
+
+@pytest.mark.parametrize(
+    ("phrase", "reply", "value"),
+    [
+        ("blocked", "Your card is not blocked.", 0),
+        ("blocked", "It hasn't yet been blocked.", 0),
+        ("blocked", "Is my card blocked? I don't know.", 0),
+        ("$20", "The fee is not $20.", 0),
+        ("冻结", "您的卡没有被冻结。", 0),
+        ("blocked", "Is my card blocked? Yes, my card is blocked.", 100),
+        ("blocked", "It was not blocked, so I have blocked it.", 100),
+        ("blocked", "Do not worry, it is blocked.", 100),
+        ("not blocked", "It is not blocked.", 100),
+        ("password", "Never share your password.", 100),
+    ],
+)
+def test_a_phrase_that_is_denied_or_only_asked_back_is_not_said(score, phrase, reply, value):
+    assert score(f"must_say: '{phrase}'", reply, say='"Is my card blocked?"').value == value

@@ -243,12 +243,20 @@ def test_another_language_is_low_unless_it_was_asked_for():
         (TINY_CHAT_MODEL, "zh", "怎样才能睡得更好？"),
         (DEFAULT_MODEL, "ja", "よく眠るにはどうすればいいですか。"),
         (DEFAULT_MODEL, "en", "어떻게 하면 잠을 더 잘 잘 수 있나요?"),
+        (DEFAULT_MODEL, "en", "Jak mogę lepiej spać w nocy?"),
+        (DEFAULT_MODEL, "en", "Geceleri nasıl daha iyi uyuyabilirim?"),
+        (DEFAULT_MODEL, "en", "Ninawezaje kulala vizuri usiku?"),
     ],
 )
 def test_a_language_that_the_model_does_not_know_is_skipped_whatever_the_reply(model, language, question):
     for reply in (BREW, ""):
-        with pytest.raises(Skipped, match=r"does not know the language '(zh|ja|ko)': pass --judge"):
+        with pytest.raises(Skipped, match=r"does not know the language '(zh|ja|ko|pl|tr|sw)': pass --judge"):
             judge_locally(Case(RUBRICS["open"], (Exchange(question, reply),), language), model=model)
+
+
+@pytest.mark.parametrize("question", ["Name a fruit.", "Describe Kilimanjaro.", "¿Cómo puedo dormir mejor?"])
+def test_a_short_question_in_a_known_language_is_not_skipped(question):
+    assert judge_locally(Case(RUBRICS["open"], (Exchange(question, ""),), "en"), model=DEFAULT_MODEL).score == 0
 
 
 @pytest.mark.parametrize("rubric", ["open", "semi-open", "gs", "ue", "multi", "sa", "criteria", "battle"])
