@@ -59,7 +59,7 @@ caller/3 e794f237c5beaf2e
 choices/1 84e46cd0b31c3751
 choices/2 76b2303232f39885
 choices/3 76b2303232f39885
-choices/4 76b2303232f39885
+choices/4 db1d8f9115416aec
 decoding/2 f8e6f39b75c4d554
 decoding/3 8089ebbc84b578e7
 delivery/1 7e81f9f78a33a458
@@ -78,7 +78,7 @@ local/3 d132289f593d3f2e
 local/4 d1bb8506ed7e77d3
 local/5 caee4268994b01a4
 local/6 292799f7e97b3cea
-local/7 19c568a482ee07d4
+local/7 b4a3df46a17a923d
 markup/1 16a3cf37c5673db3
 middles/1 5905cdebe59ba73e
 middles/2 871a5d9cec77d6c8
