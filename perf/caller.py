@@ -151,7 +151,7 @@ async def _main(options: argparse.Namespace) -> None:
     caller = Timed(LocalCaller(Measurements()))
     await caller.next_move(Brief("This loads the model."), [Heard("Hello?")])
     caller.seconds.clear()
-    files = options.files or [UNSEEN]
+    files = options.files or sorted(UNSEEN.glob("*.yaml"))
     rows = [row(file.stem, [await play(call, caller) for call in calls_in(file)], options.show) for file in files]
     choosing = mean(caller.seconds["choosing"])
     calls = [call for file in files for call in calls_in(file)]
@@ -177,7 +177,7 @@ async def _main(options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, help="files of wordings; by default, the unseen one")
+    parser.add_argument("files", nargs="*", type=Path, help="files of wordings; by default, the unseen ones")
     parser.add_argument("--spoken", type=int, default=0, metavar="CALLS", help="also make this many calls in speech")
     parser.add_argument("--show", action="store_true", help="print each answer that was of no use")
     asyncio.run(_main(parser.parse_args()))

@@ -21,7 +21,7 @@ from perf.caller import HEADER, Measurements, row
 from perf.caller_labels import Turn
 from perf.caller_states import CallerStates
 from perf.head_states import digest
-from perf.scripted_calls import UNSEEN, WORDINGS, Call, calls_in, play
+from perf.scripted_calls import WORDINGS, Call, calls_in, play
 from pytest_spokenbench.caller import prompts, readbacks, reading
 from pytest_spokenbench.caller.local import LocalCaller
 from pytest_spokenbench.caller.wishes import Detail, Wishes
@@ -227,7 +227,7 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print each answer that was of no use")
     parser.add_argument("--only", choices=_GROUPS, help="fit this group of heads, and keep the others")
     options, states = parser.parse_args(), CallerStates()
-    files = {file.stem: list(calls_in(file)) for file in sorted(WORDINGS.glob("*.yaml")) if file != UNSEEN}
+    files = {file.stem: list(calls_in(file)) for file in sorted(WORDINGS.glob("*.yaml"))}
     fitting = Fitting([call for calls in files.values() for call in calls], states)
     if options.only:
         fitting.keep_stored_heads()

@@ -15,8 +15,8 @@ from pytest_spokenbench.answers.spelling import Dictation
 from pytest_spokenbench.caller.base import Brief, Caller, Heard, Line, Move
 
 WORDINGS = Path(__file__).with_name("wordings")
-UNSEEN = WORDINGS / "unseen.yaml"
-"""The caller's heads are fitted on all the other files."""
+UNSEEN = WORDINGS / "unseen"
+"""No head is fitted on the files in this folder."""
 _EXPECTATIONS = {"goal", "yes", "no", "unknown", "any", "end", "gives", "says", "not", "spells", "keys", "corrects"}
 _YES = re.compile(r"\W*(?:yes|yeah|sure)\b", re.IGNORECASE)
 _NO = re.compile(r"\W*no\b", re.IGNORECASE)
