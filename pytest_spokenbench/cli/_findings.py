@@ -8,7 +8,7 @@ from typing import Literal
 import typer
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.formatting import counted, one_line
+from pytest_spokenbench.core.formatting import counted, inert, one_line
 
 TAKES_RUN_OPTIONS = {"allow_extra_args": True, "ignore_unknown_options": True}
 
@@ -23,7 +23,7 @@ def report_findings(job: Literal["examine", "download"], arguments: Sequence[str
         problems = 0
         async for subject, ok, text in findings(job, arguments):
             problems += not ok
-            first, *rest = (one_line(line, 1000) for line in f"{subject}: {text}".splitlines())
+            first, *rest = (inert(one_line(line, 1000)) for line in f"{subject}: {text}".splitlines())
             print("ok      " if ok else "PROBLEM ", first, *(f"\n         {line}" for line in rest), flush=True)
         return problems
 

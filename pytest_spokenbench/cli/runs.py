@@ -39,7 +39,7 @@ def import_results(
     run = chosen.import_results(results.expanduser(), out, name, published=scoring == "published")
     summary = benchmarks.summary_of(run)
     write_run(run, summary)
-    print(render(run, summary, colour=sys.stdout.isatty(), full=True), end="")
+    print(render(run, summary, colour=sys.stdout.isatty()), end="")
     print(f"To read it, run: spokenbench report {shlex.quote(str(out))}")
 
 

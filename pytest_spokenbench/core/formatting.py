@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 DASH = "–"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CI_COMMAND = re.compile(r"(?<!\S)(?=::[A-Za-z])|(?<=#)(?=#\w*\[)")
+"""The place before GitHub's `::error::`, or within `##[error]`, Azure's `##vso[` and TeamCity's `##teamcity[`."""
 
 
 def counted(number: int, noun: str) -> str:
@@ -25,7 +27,17 @@ def one_line(text: str, limit: int = 200) -> str:
 
 
 def printable(text: str) -> str:
-    """The text with control characters written out, apart from line ends and tabs, so it cannot steer a terminal."""
+    """The text as it may be printed, where it can steer neither a terminal nor a CI service."""
+    return inert(without_controls(text))
+
+
+def inert(text: str) -> str:
+    """The text with a backslash in whatever a CI service would take for a command, however the lines are broken."""
+    return _CI_COMMAND.sub(r"\\", text)
+
+
+def without_controls(text: str) -> str:
+    """The text with control characters written out, apart from line ends and tabs."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], re.sub(r"\r\n?", "\n", text))
 
 

@@ -52,12 +52,14 @@ def _activate_controller(config: pytest.Config) -> tuple[EngineAddress, bool]:
     """Returns where the engine listens, and whether the run may end early."""
     from pytest_spokenbench.plugin.controller import Controller
     from pytest_spokenbench.plugin.gate import GatePlugin
+    from pytest_spokenbench.plugin.terminal import Terminal
     from pytest_spokenbench.session.settings import read_settings
 
     settings = config.stash.get(options.SETTINGS, None) or read_settings(options.gather(config), config.args)
     controller = Controller(config, settings)
     config.pluginmanager.register(controller, "spokenbench-controller")
     config.pluginmanager.register(GatePlugin(controller), "spokenbench-gate")
+    config.pluginmanager.register(Terminal(config, controller), "spokenbench-terminal")
     if getattr(config.option, "htmlpath", None):
         from pytest_spokenbench.plugin.html import HtmlReport
 

@@ -1,8 +1,7 @@
-"""Takes the session through its steps from pytest's hooks, and shows what it reports."""
+"""Takes the session through its steps from pytest's hooks."""
 
 import contextlib
 import os
-import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -37,7 +36,10 @@ class Controller:
         show_progress(config, self.session.monitor)
         config.add_cleanup(self.session.close)
         self._config = config
-        self._advice = ""
+        self.advice = ""
+        """What to do about data that has no test."""
+        self.warnings: list[str] = []
+        """Shown as the run begins."""
         self._tests: list[CollectedTest] = []
         self._asked_to_start = self._asked_to_finish = False
 
@@ -99,26 +101,6 @@ class Controller:
             # A shard may be empty, and still has to be there for the merge.
             session.exitstatus = pytest.ExitCode.OK
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        from pytest_spokenbench.report.terminal.console import paragraph
-        from pytest_spokenbench.report.terminal.summary import render
-
-        session, here = self.session, self._config.invocation_params.dir
-        folder = session.folder.relative_to(here) if session.folder.is_relative_to(here) else session.folder
-        if session.finished:
-            terminalreporter.write_sep("=", "spokenbench")
-            colour, full = terminalreporter.hasmarkup, self._config.get_verbosity() > 0
-            terminalreporter.write(render(*session.finished, colour=colour, full=full))
-            terminalreporter.line(paragraph(f"Measuring models loaded: {', '.join(session.loaded) or 'none'}").plain)
-            terminalreporter.line(f"Run folder: {folder}")
-        if self._advice:
-            terminalreporter.line(self._advice, yellow=True)
-        if session.why_stopped:
-            terminalreporter.write_sep("!", "the run stopped early", red=True)
-            terminalreporter.line(session.why_stopped)
-        if session.has_started and (session.why_stopped or (session.finished and _has_unscored(session.finished[1]))):
-            terminalreporter.line(f"To score what is left, add: --out={shlex.quote(str(folder))} --resume")
-
     @property
     def _distributed(self) -> bool:
         return self._config.pluginmanager.has_plugin("dsession")
@@ -141,13 +123,13 @@ class Controller:
             return
         try:
             narrowed_by = narrowing_option(config, collection, session.scratch)
-            warnings = session.start(narrowed_by, retries=bool(getattr(config.option, "reruns", None)))
+            self.warnings = session.start(narrowed_by, retries=bool(getattr(config.option, "reruns", None)))
         except InputError as error:
             session.monitor.show = None
             raise pytest.UsageError(str(error)) from error
         self._tests = collection.tests if session.settings.may_end_early else []
         if terminal := config.pluginmanager.get_plugin("terminalreporter"):
-            for warning in warnings:
+            for warning in self.warnings:
                 terminal.write_line(f"spokenbench: {warning}", yellow=True)
         if self._distributed:
             config.pluginmanager.register(Crashes(config, collection, session.client), "spokenbench-crashes")
@@ -168,7 +150,7 @@ class Controller:
         with contextlib.closing(Plan(self.session.scratch)) as plan:
             chosen = {dataset.benchmark for dataset in plan.datasets_of(plan.chosen())}
         if untested := sorted(chosen - collection.benchmarks):
-            self._advice = (
+            self.advice = (
                 f"The data has samples of {' and '.join(untested)}, and no test for them was collected. "
                 "Run `spokenbench init` again to add one to bench/."
             )
@@ -179,11 +161,7 @@ class Controller:
                 (gates_all and set(untested) - self.session.benchmarks_of_baseline)
                 or chosen.isdisjoint(collection.benchmarks)
             ):
-                raise pytest.UsageError(self._advice)
-
-
-def _has_unscored(summary: Summary) -> bool:
-    return summary.stopped_early or any(each.unscored or each.unmeasured for each in summary.datasets.values())
+                raise pytest.UsageError(self.advice)
 
 
 def _share_strings(report: pytest.TestReport) -> None:

@@ -11,10 +11,10 @@ from pytest_spokenbench.gate.result import Check
 from pytest_spokenbench.plugin.controller import Controller
 from pytest_spokenbench.plugin.options import runs_tests
 from pytest_spokenbench.plugin.recording import ReportPayload
-from pytest_spokenbench.report.terminal.console import render
-from pytest_spokenbench.report.terminal.gate import blocks, explain
+from pytest_spokenbench.report.terminal.gate import explain
 
-_FILE = "spokenbench"
+FILE = "spokenbench"
+"""Stands for the file in the id of a check's test."""
 
 
 class GatePlugin:
@@ -56,17 +56,11 @@ class GatePlugin:
         if result.verdict == "failed" and ended_well:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    @pytest.hookimpl(trylast=True)
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if result := self._controller.session.verdict.result:
-            terminalreporter.section("spokenbench gate")
-            terminalreporter.write(render(blocks(result), colour=terminalreporter.hasmarkup))
-
 
 def _report(config: pytest.Config, check: Check) -> None:
     """Reports a check as a test. An inconclusive one is skipped: it did not pass, and it does not fail the run."""
     name = f"gate[{check.name.encode('unicode_escape').decode()}]"
-    nodeid, location, text = f"{_FILE}::{name}", (_FILE, None, name), explain(check)
+    nodeid, location, text = f"{FILE}::{name}", (FILE, None, name), explain(check)
 
     def send(
         when: Literal["setup", "call", "teardown"],
@@ -81,7 +75,7 @@ def _report(config: pytest.Config, check: Check) -> None:
     config.hook.pytest_runtest_logstart(nodeid=nodeid, location=location)
     send("setup")
     if check.verdict == "inconclusive":
-        send("call", "skipped", (_FILE, 0, f"Skipped: inconclusive: {text.splitlines()[0]}"))
+        send("call", "skipped", (FILE, 0, f"Skipped: inconclusive: {text.splitlines()[0]}"))
     else:
         send("call", check.verdict, text if check.verdict == "failed" else None)
     send("teardown")

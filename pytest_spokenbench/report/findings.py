@@ -22,20 +22,37 @@ class Finding(NamedTuple):
 
 def findings(run: Run, summary: Summary) -> Iterator[Finding]:
     """Why samples lost points, and a sentence for each speech check that found something."""
+    yield from lost_points(summary)
+    yield from cause_findings(run, summary)
+    yield from check_findings(run, summary).values()
+
+
+def lost_points(summary: Summary) -> Iterator[Finding]:
+    """How many samples lost points for each cause, if any did."""
     if lost := sum((Counter(dataset.causes) for dataset in summary.datasets.values()), Counter[str]()):
         links = [(causes.WORDS[cause], f"cause:{cause}") for cause, _ in lost.most_common()]
         yield Finding(f"{counted(lost.total(), 'sample')} lost points: {causes.tally(lost)}.", links)
-        if "spoke_badly" in lost:
-            yield Finding(causes.SPOKE_BADLY)
+
+
+def cause_findings(run: Run, summary: Summary) -> Iterator[Finding]:
+    """Where a cause is in doubt."""
+    if any("spoke_badly" in dataset.causes for dataset in summary.datasets.values()):
+        yield Finding(causes.SPOKE_BADLY)
     if unanswered := [record for record in run.records.values() if UNANSWERED in record.log]:
         why = one_line(unanswered[0].log.rpartition(UNANSWERED)[2], REASON_WIDTH)
         count = counted(len(unanswered), "wrong answer")
         yield Finding(f"{count} may have been misheard, since {UNANSWERED}{why}")
+
+
+def check_findings(run: Run, summary: Summary) -> dict[str, Finding]:
+    """By name, a sentence for each speech check that found something."""
+    found = {}
     for name, check in summary.metrics.items():
         values = {record.id: record.metrics[name] for record in run.records.values() if name in record.metrics}
         if outside := [sample_id for sample_id, value in values.items() if check.is_outside(value)]:
             text = f"{check.title}{_range(check)} in {len(outside):,} of {len(values):,}: {listed(outside, 1)}."
-            yield Finding(text, [(check.title.lower(), f"check:{name}")])
+            found[name] = Finding(text, [(check.title.lower(), f"check:{name}")])
+    return found
 
 
 def _range(check: MetricDefinition) -> str:

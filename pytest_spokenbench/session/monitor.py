@@ -13,8 +13,8 @@ from pytest_spokenbench.engine.rpc.messages import EngineProgress, GetProgress
 
 _TICK_S = 0.25
 _ANSWER_S = 1
-_QUIET_START_S = 5
-_LOG_EVERY_S = 30
+_QUIET_START_S = 120
+_LOG_EVERY_S = 300
 
 
 class Monitor:
@@ -59,7 +59,7 @@ class Monitor:
 
 
 def as_log(write: Callable[[str], object]) -> Callable[[str], None]:
-    """A way to show progress where no line can be redrawn: it writes one every half minute."""
+    """A way to show progress where no line can be redrawn: a long run writes one every five minutes."""
     due = time.monotonic() + _QUIET_START_S
 
     def show(line: str) -> None:

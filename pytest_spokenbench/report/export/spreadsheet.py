@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pytest_spokenbench.core.formatting import printable
+from pytest_spokenbench.core.formatting import without_controls
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
 from pytest_spokenbench.core.records import STATUSES, Record
 from pytest_spokenbench.report.entry import SummarisedRun
@@ -79,7 +79,7 @@ def as_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
 
 
 def _inert(text: str) -> str:
-    text = printable(text.replace("\0", ""))
+    text = without_controls(text.replace("\0", ""))
     if len(text) > _MAX_CELL_CHARS:
         text = f"{text[:_MAX_CELL_CHARS]}…"
     return f"'{text}" if _FORMULA.match(text) else text

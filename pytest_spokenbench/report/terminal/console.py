@@ -13,7 +13,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
-from pytest_spokenbench.core.formatting import one_line
+from pytest_spokenbench.core.formatting import inert, one_line
 
 Block = Table | Text
 COLUMNS = 100
@@ -22,7 +22,7 @@ _WIDTH = 2000
 
 
 def line(text: str = "", style: str = "") -> Text:
-    return Text(one_line(text, _WIDTH), style)
+    return Text(inert(one_line(text, _WIDTH)), style)
 
 
 def paragraph(text: str, style: str = "", *, indent: int = 0) -> Text:
@@ -35,7 +35,7 @@ def packed(items: Iterable[str], separator: str, style: str = "", *, indent: int
     lines: list[str] = []
     wrapper = textwrap.TextWrapper(break_long_words=False, break_on_hyphens=False)
     wrapper.initial_indent, wrapper.subsequent_indent = " " * indent, " " * (indent + 2)
-    for item in filter(None, (one_line(each, _WIDTH) for each in items)):
+    for item in filter(None, (inert(one_line(each, _WIDTH)) for each in items)):
         if lines and cell_len(lines[-1] + separator + item) <= COLUMNS - len(separator.rstrip()):
             lines[-1] += separator + item
             continue

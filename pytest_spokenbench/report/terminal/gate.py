@@ -13,7 +13,7 @@ from pytest_spokenbench.gate.result import Check, GateResult, GateVerdict, Sampl
 from pytest_spokenbench.report.export.markdown import code, escaped
 from pytest_spokenbench.report.terminal.console import Block, line, paragraph, table
 
-_COLOURS = {"passed": "green", "inconclusive": "yellow", "failed": "red"}
+COLOURS = {"passed": "green", "inconclusive": "yellow", "failed": "red"}
 _COLUMNS = ("Key", "Baseline", "Run", "Change", "Allowed", "Detectable", "Verdict")
 WORST_FIRST: tuple[GateVerdict, ...] = ("failed", "inconclusive", "passed")
 _MOST_ROWS = 12
@@ -29,7 +29,7 @@ def explain(check: Check) -> str:
     """All that one check found, as the body of its test."""
     falls = ["Fell most:", *(f"  {line}" for line in _falls([check]))] if check.falls else []
     details = [each for each in check.details if each.removeprefix(f"{check.name}: ") not in check.message]
-    return "\n".join([_plain(check.message), *_commands(check), *(f"  {_plain(line)}" for line in details), *falls])
+    return "\n".join([_plain(check.message), *commands(check), *(f"  {_plain(line)}" for line in details), *falls])
 
 
 def blocks(result: GateResult) -> Iterator[Block]:
@@ -38,20 +38,20 @@ def blocks(result: GateResult) -> Iterator[Block]:
     yield from (paragraph(_plain(sentence), "bold") for sentence in result.lead)
     if shown:
         yield table(
-            _COLUMNS, map(_cells, shown), left=(0, len(_COLUMNS) - 1), styles=(_COLOURS[c.verdict] for c in shown)
+            _COLUMNS, map(_cells, shown), left=(0, len(_COLUMNS) - 1), styles=(COLOURS[c.verdict] for c in shown)
         )
     if rest:
         yield line(_more(rest))
     for check in result.checks:
         if not check.drop:
-            yield paragraph(f"{_plain(check.name)}: {_plain(check.message)}", _COLOURS[check.verdict])
-            yield from map(Text, _commands(check))
+            yield paragraph(f"{_plain(check.name)}: {_plain(check.message)}", COLOURS[check.verdict])
+            yield from map(Text, commands(check))
             yield from (paragraph(_plain(detail), indent=2) for detail in check.details)
     if falls := _falls(_worth_hearing(result)):
         yield line("Fell most:")
         yield from (paragraph(fall, indent=2) for fall in falls)
     yield from (paragraph(_plain(note)) for note in _notes(result))
-    yield line(headline(result), _COLOURS[result.verdict])
+    yield line(headline(result), COLOURS[result.verdict])
 
 
 def markdown(result: GateResult, baseline_name: str, run_name: str) -> str:
@@ -66,7 +66,7 @@ def markdown(result: GateResult, baseline_name: str, run_name: str) -> str:
     for check in result.checks:
         if not check.drop:
             lines.append(f"- {code(check.name)} {_marked(check.verdict)}: {escaped(check.message)}")
-            lines += [f"  - {code(line.strip())}" for line in (*_commands(check), *map(_plain, check.details))]
+            lines += [f"  - {code(line.strip())}" for line in (*commands(check), *map(_plain, check.details))]
     parts.append("\n".join(lines))
     if falls := _falls(_worth_hearing(result)):
         parts += ["Fell most:", "\n".join(f"- {code(line)}" for line in falls)]
@@ -87,7 +87,7 @@ def _rank(check: Check) -> tuple[bool, bool, int]:
     return check.verdict != "failed", check.drop.amount <= check.drop.allowed, -check.drop.pairs
 
 
-def _commands(check: Check) -> list[str]:
+def commands(check: Check) -> list[str]:
     """The check's commands as lines. They are never shortened, since they are there to be copied."""
     return [f"  $ {one_line(command, sys.maxsize)}" for command in check.commands]
 
@@ -123,30 +123,34 @@ def _worth_hearing(result: GateResult) -> list[Check]:
 def _falls(checks: Sequence[Check]) -> list[str]:
     """The largest falls, in multiples of what their key may drop, so that scores and MOS share one list."""
     falls = sorted((fall for check in checks for fall in check.falls), key=lambda fall: -fall.size)
-    return list(dict.fromkeys(map(_fall, falls)))[:_MOST_FALLS]
+    return list(dict.fromkeys(f"{_plain(fall.id)} {fall_in_words(fall)}" for fall in falls))[:_MOST_FALLS]
 
 
-def _fall(fall: SampleDrop) -> str:
+def fall_in_words(fall: SampleDrop) -> str:
+    """What follows the sample's id."""
     unit = fall.definition.unit
-    text = f"{_plain(fall.id)} {number(fall.before, unit)} to {number(fall.after, unit)}"
+    text = f"{number(fall.before, unit)} to {number(fall.after, unit)}"
     if fall.definition != SCORE_DEFINITION:
         return f"{text} {fall.definition.heading}"
     cause = f", {causes.WORDS[fall.cause]}" if fall.cause not in ("", "wrong_answer") else ""
     return f"{text} {unit}{cause}" + (f": {_plain(fall.reason)}" if fall.reason else "")
 
 
+def caveats(checks: Sequence[Check]) -> list[str]:
+    """The details of the comparisons. Keys that are the same figure have the same to say, so only the first says it."""
+    distinct = {
+        (check.drop.metric, check.drop.before, check.drop.after, check.details[1:]): check
+        for check in reversed(checks)
+        if check.drop
+    }
+    return list(dict.fromkeys(detail for check in reversed(distinct.values()) for detail in check.details))
+
+
 def _notes(result: GateResult) -> list[str]:
     advice = "Inconclusive: these samples could miss the allowed drop. Run more, or allow their detectable drop."
     compared = [check for check in result.checks if check.drop]
-    # Keys that are the same figure have the same to say, so it is said for the first.
-    distinct = {
-        (check.drop.metric, check.drop.before, check.drop.after, check.details[1:]): check
-        for check in reversed(compared)
-        if check.drop
-    }
-    caveats = dict.fromkeys(detail for check in reversed(distinct.values()) for detail in check.details)
     too_few = result.verdict == "inconclusive" and any(c.verdict == "inconclusive" and not c.details for c in compared)
-    return [*result.notes, *caveats, *([advice] if too_few else [])]
+    return [*result.notes, *caveats(compared), *([advice] if too_few else [])]
 
 
 def _table(checks: Sequence[Check]) -> str:

@@ -1,0 +1,125 @@
+"""The few lines that end a plain run: its scores and their caveats, its verdict, and what broke."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from pytest_spokenbench.core.formatting import counted, number
+from pytest_spokenbench.core.metrics import OUTSIDE
+from pytest_spokenbench.gate.cases import CASES
+from pytest_spokenbench.gate.result import GateResult
+from pytest_spokenbench.report.findings import cause_findings, check_findings, lost_points
+from pytest_spokenbench.report.terminal import console, problems
+from pytest_spokenbench.report.terminal import summary as tables
+from pytest_spokenbench.report.terminal.console import Block, line, packed, paragraph
+from pytest_spokenbench.report.terminal.gate import COLOURS, caveats
+from pytest_spokenbench.report.terminal.problems import Problem
+from pytest_spokenbench.report.terminal.scores import score_tables
+from pytest_spokenbench.runs.folder import Run
+from pytest_spokenbench.runs.summary import Summary
+
+_LINES_IF_PASSED, _LINES_IF_FAILED = 10, 20
+"""With pytest's own lines and the command that opens the report, a run then fits 25 and 35."""
+_MOST_NOTES = 8
+_MOST_LOSSES = 3
+_LABEL = re.compile(r"([A-Z][\w-]*(?: [\w-]+){0,3}): ")
+"""A note that opens with a label, such as "Starter set: ", is a standing one."""
+_IN_COVERAGE = ("Not checked, since they were skipped", "Estimates, which")
+"""The gate's notes that only repeat the counts of samples."""
+
+_Section = Sequence[Sequence[Block]]
+"""The forms that a part of the output can take, from the shortest to the longest."""
+
+
+class Outcome(NamedTuple):
+    """How a run ended, beside its scores."""
+
+    result: GateResult | None
+    failures: Mapping[str, str] = {}
+    """By sample id, the message of each failed test that pytest does not show. It begins with that id."""
+    other_failures: int = 0
+    """How many failed tests pytest shows itself."""
+    is_stopped: bool = False
+    said: Collection[str] = ()
+    """The notes that were shown as the run began."""
+
+
+def render(finished: tuple[Run, Summary] | None, outcome: Outcome, *, colour: bool = False) -> str:
+    """`finished` is None if the model was asked nothing."""
+    found = problems.find(finished[0] if finished else None, outcome.result, outcome.failures)
+    verdict, has_failed = _verdict(outcome)
+    sections: list[_Section] = [[[verdict]], problems.forms(found)]
+    if finished:
+        run, summary = finished
+        losses = problems.forms([] if has_failed and found else _losses(run, summary), _MOST_LOSSES)
+        sections[:0] = [score_tables(run, summary, outcome.result), _caveats(run, summary, outcome), losses]
+    return console.render(_fit(sections, _LINES_IF_FAILED if has_failed else _LINES_IF_PASSED), colour=colour)
+
+
+def _fit(sections: Sequence[_Section], lines: int) -> list[Block]:
+    """The longest forms that fit together. The sections grow in turn, and the table of scores, which is first, last."""
+    heights = [[console.render(form).count("\n") for form in section] for section in sections]
+    chosen = [0] * len(sections)
+    for _ in range(max(map(len, sections))):
+        for place in (*range(1, len(sections)), 0):
+            others = sum(each[chosen[at]] for at, each in enumerate(heights) if at != place)
+            longer = range(chosen[place] + 1, len(heights[place]))
+            chosen[place] = next((at for at in longer if others + heights[place][at] <= lines), chosen[place])
+    return [block for section, at in zip(sections, chosen, strict=True) for block in section[at]]
+
+
+def _verdict(outcome: Outcome) -> tuple[Block, bool]:
+    """The verdict's line, and whether the run has failed."""
+    gate = outcome.result.verdict if outcome.result else None
+    failed = counted(len(outcome.failures) + outcome.other_failures, "test")
+    if outcome.is_stopped:
+        return line("The run did not finish.", "bold red"), True
+    if gate != "failed" and (outcome.failures or outcome.other_failures):
+        return line(f"Gate {gate}, but {failed} failed." if gate else f"{failed} failed.", "bold red"), True
+    if gate is None:
+        return line("No test failed. Scores are checked only with --baseline or --min-score.", "bold"), False
+    return line(f"Gate {gate}.", f"bold {COLOURS[gate]}"), gate == "failed"
+
+
+def _losses(run: Run, summary: Summary) -> list[Problem]:
+    """The samples that lost points, with the lowest score first."""
+    lost = sorted((each for each in run.records.values() if each.cause), key=lambda each: each.score or 0.0)
+    samples: dict[str, str] = {}
+    for record in lost:
+        samples.setdefault(record.first_id, f" {number(record.score)}: {record.reason}")
+    return [Problem(finding.text, samples) for finding in lost_points(summary)]
+
+
+def _caveats(run: Run, summary: Summary, outcome: Outcome) -> _Section:
+    """The counts of samples and the labels of the standing notes, followed by more and more of the other notes."""
+    labels, notes = [], [gap.plain for gap in tables.gaps(summary, only_skipped=True)]
+    for note in summary.notes:
+        if label := _LABEL.match(note):
+            labels.append(label[1])
+        elif note not in outcome.said:
+            notes.append(note)
+    notes[:0] = _gate_notes(outcome.result) if outcome.result else ()
+    notes += (each.text for each in cause_findings(run, summary))
+    checks = outcome.result.checks if outcome.result else ()
+    failed = {each.drop.metric.removesuffix(OUTSIDE) for each in checks if each.drop and each.verdict == "failed"}
+    notes += (each.text for name, each in check_findings(run, summary).items() if name not in failed)
+    counts = tables.counts(list(summary.datasets.values()), zeros=False)
+    always = [f"{', '.join(counts)}."] if counts else []
+    always += [f"{label}." for label in labels]
+    forms = []
+    for shown in range(min(len(notes), _MOST_NOTES) + 1):
+        more = [f"-v has {counted(len(notes) - shown, 'more note')}."] if shown < len(notes) else []
+        first = packed([*always, *more], " ", "yellow")
+        forms.append([first, *tables.flaky(summary), *(paragraph(note) for note in notes[:shown])])
+    return forms
+
+
+def _gate_notes(result: GateResult) -> Iterator[str]:
+    """What the gate let through, or did not compare."""
+    for check in result.checks:
+        if check.verdict == "passed" and check.name == "samples" and check.details:
+            yield f"{check.message} {problems.clipped(check.details[0])}"
+        elif check.name == CASES and (excused := check.message.partition(". ")[2]):
+            yield excused
+    yield from (note for note in result.notes if not note.startswith(_IN_COVERAGE))
+    yield from caveats([check for check in result.checks if check.verdict == "passed"])
