@@ -165,7 +165,10 @@ class Benchmark(ABC):
         return ()
 
     def notes(self, summary: Summary) -> Iterable[str]:
-        """What a reader of these scores must know. The default says where data is unlike the leaderboards'."""
+        """What a reader of these scores must know. The default says where data is unlike the leaderboards'.
+
+        Open a standing note with a label of up to four words, as in "Starter set: ". A plain run shows only that.
+        """
         sizes = {key: each for board in self.leaderboards() for key, each in board.sizes.items()}
         return [*custom_note(summary, self.title, sizes), *size_note(summary, self.title, sizes)]
 

@@ -1,16 +1,28 @@
-"""Prints what `doctor` and `download models` find."""
+"""What `doctor` and `download models` share: they take a run's options, and print what they find."""
 
 import asyncio
 from collections.abc import Sequence
 from importlib.util import find_spec
-from typing import Literal
+from typing import Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted, inert, one_line
+from pytest_spokenbench.session.options import OPTIONS
 
-TAKES_RUN_OPTIONS = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+class TakesRunOptions(TyperCommand):
+    """A command that leaves a run's options in its context's `args`, and lists them in its help."""
+
+    allow_extra_args = ignore_unknown_options = True
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        super().format_help(ctx, formatter)
+        options = [(f"--{name}={value}".removesuffix("="), text) for name, (_, value, text) in OPTIONS.items()]
+        with formatter.section("A run's options, as pytest takes them"):
+            formatter.write_dl(options)
 
 
 def report_findings(job: Literal["examine", "download"], arguments: Sequence[str]) -> None:

@@ -2,9 +2,7 @@
 
 import typer
 
-from pytest_spokenbench.cli._findings import TAKES_RUN_OPTIONS, report_findings
-
-CONTEXT_SETTINGS = TAKES_RUN_OPTIONS
+from pytest_spokenbench.cli._findings import report_findings
 
 
 def command(context: typer.Context) -> None:

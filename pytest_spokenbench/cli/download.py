@@ -7,13 +7,11 @@ from typing import Annotated
 
 import typer
 
-from pytest_spokenbench.cli._findings import TAKES_RUN_OPTIONS, report_findings
+from pytest_spokenbench.cli._findings import report_findings
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.core.selection import matches
 from pytest_spokenbench.core.settings import cache_dir
-
-CONTEXT_SETTINGS = TAKES_RUN_OPTIONS
 
 
 def command(

@@ -1,5 +1,5 @@
 # Your own tests. Piper speaks the questions, so first: pip install piper-tts
-#     pytest bench/ --model=mymodel --data=mysuite.yaml
+#     pytest bench/ --model=NAME --data=mysuite.yaml
 language: en
 # within: 2  # The longest wait, in seconds, for the first sound of any reply.
 cases:

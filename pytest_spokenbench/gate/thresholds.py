@@ -1,6 +1,7 @@
 """Checks the keys that thresholds name."""
 
 import difflib
+import re
 from collections.abc import Collection, Iterable, Mapping
 
 from pytest_spokenbench.core.errors import InputError
@@ -43,6 +44,10 @@ def suggestion(key: str, known: Collection[str], metrics: Iterable[str]) -> str:
     keys = [*(join_key(name, metric) for name in known), *names]
     keys += [join_key(name, each) for name in known if group.startswith(name) for each in names]
     spelt = {each.lower(): each for each in keys}
+    # A key is often typed without its beginning, as `clinic` for `suite/clinic`. The shortest one is then meant.
+    for each in sorted(keys, key=len):
+        for slash in re.finditer("/", each):
+            spelt.setdefault(each[slash.end() :].lower(), each)
     close = difflib.get_close_matches(key.lower(), spelt, n=1, cutoff=0.7)
     return f"Did you mean {spelt[close[0]]}?" if close else "The keys are those of summary.json."
 

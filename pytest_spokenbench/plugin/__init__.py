@@ -22,9 +22,10 @@ def pytest_load_initial_conftests(
     early_config: pytest.Config, parser: pytest.Parser, args: list[str]
 ) -> Generator[None]:
     try:
-        return (yield)
+        yield
     finally:
         options.add_plain_forms(early_config, parser, args)
+    options.require_none_mistyped(parser, args)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -64,6 +65,8 @@ class _Idle:
         if self._demand and self._has_skipped:
             advice = "To run only your other tests, leave out the spoken ones, as with --ignore=bench."
             terminalreporter.line(f"ERROR: {config.inipath} has {self._demand}, but {_NO_MODEL}. {advice}", red=True)
+        elif self._has_skipped and not terminalreporter.stats.keys() & {"passed", "failed", "error"}:
+            terminalreporter.line(f"Nothing ran. {options.name_a_model(config)}", yellow=True)
 
 
 def _needs_us(item: pytest.Item) -> bool:

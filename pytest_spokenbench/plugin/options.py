@@ -7,10 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from pytest_spokenbench.session.options import OPTIONS, Options, argparse_settings, ini_name
-
-if TYPE_CHECKING:
-    pass
+from pytest_spokenbench.session.options import OPTIONS, Options, argparse_settings, ini_name, nearest_option
 
 if TYPE_CHECKING:
     from pytest_spokenbench.core.settings import Settings
@@ -30,18 +27,25 @@ def add_options(parser: pytest.Parser) -> None:
 def add_plain_forms(config: pytest.Config, parser: pytest.Parser, args: list[str]) -> None:
     """Called once the project's conftests have added their options. A plain form is added only if it was typed."""
     typed = {str(arg).partition("=")[0] for arg in args}
-    plain, owned = list[str](), config.stash.setdefault(_OWNED, [])
+    owned = config.stash.setdefault(_OWNED, [])
     for name in OPTIONS:
         if f"--{name}" in typed:
             try:
                 parser.getgroup("spokenbench").addoption(
                     f"--{name}", dest=f"plain_{ini_name(name)}", **argparse_settings(name)
                 )
-                plain.append(name)
             except (argparse.ArgumentError, ValueError):
                 owned.append(name)
-        if name == "model" and not (plain or "--spokenbench-model" in typed or _from_ini(config, "model")):
-            return
+
+
+def require_none_mistyped(parser: pytest.Parser, args: list[str]) -> None:
+    """In a command that names a model, refuses an unknown option that is nearly one of ours, and says which."""
+    flags = (str(arg).partition("=")[0] for arg in args if str(arg).startswith("--"))
+    meant = {flag: name for flag in flags if (name := nearest_option(flag, cutoff=0.8))}
+    if "model" in meant.values():
+        for flag in (arg.partition("=")[0] for arg in parser.parse_known_and_unknown_args(args)[1]):
+            if flag in meant:
+                raise pytest.UsageError(f"There is no option {flag}. Did you mean --{meant[flag]}?")
 
 
 def _from_command_line(config: pytest.Config, name: str) -> Any:
@@ -96,8 +100,14 @@ def stored_demand(config: pytest.Config) -> str:
 def require_none_typed(config: pytest.Config) -> None:
     """Refuses our options when no model is named, since a gate must not pass because nothing ran."""
     for name in OPTIONS:
-        if getattr(config.option, ini_name(name), None) is not None:
-            raise pytest.UsageError(f"--spokenbench-{name} needs a model: pass --spokenbench-model=NAME.")
+        if _from_command_line(config, name) is not None:
+            typed = name if hasattr(config.option, f"plain_{ini_name(name)}") else f"spokenbench-{name}"
+            raise pytest.UsageError(f"--{typed} needs a model. {name_a_model(config)}")
+
+
+def name_a_model(config: pytest.Config) -> str:
+    option = "--spokenbench-model" if "model" in config.stash.get(_OWNED, ()) else "--model"
+    return f"Name a model with {option}=NAME, or try {option}=parrot, which says each question back."
 
 
 def _require_none_lost(config: pytest.Config) -> None:

@@ -1,5 +1,6 @@
 """The options of a run, and their values as they were given. Every pytest run imports this, so it stays light."""
 
+import difflib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -84,6 +85,12 @@ class Options:
 
 def ini_name(name: str) -> str:
     return "spokenbench_" + name.replace("-", "_")
+
+
+def nearest_option(flag: str, cutoff: float = 0.6) -> str:
+    """The name of the option that a mistyped one, such as `--basline`, may stand for, or ""."""
+    name = flag.removeprefix("--").removeprefix("spokenbench-")
+    return next(iter(difflib.get_close_matches(name, OPTIONS, n=1, cutoff=cutoff)), "")
 
 
 def argparse_settings(name: str) -> dict[str, Any]:

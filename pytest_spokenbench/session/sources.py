@@ -9,7 +9,14 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.session.options import ADD_TO_SETTING, OPTIONS, Options, argparse_settings, ini_name
+from pytest_spokenbench.session.options import (
+    ADD_TO_SETTING,
+    OPTIONS,
+    Options,
+    argparse_settings,
+    ini_name,
+    nearest_option,
+)
 from pytest_spokenbench.session.settings_file import find_settings, read_settings_file
 
 _PYTESTS_OWN = (
@@ -68,8 +75,7 @@ def require_known(arguments: Sequence[str]) -> None:
     """Raises InputError for a long option that may be one of ours, mistyped."""
     for word in _Parser().parse_known_args(arguments)[1]:
         if word.startswith("--") and (flag := word.partition("=")[0]) not in _PYTESTS_OWN:
-            close = difflib.get_close_matches(flag.removeprefix("--").removeprefix("spokenbench-"), OPTIONS, n=1)
-            hint = f"Did you mean --{close[0]}?" if close else "Leave it out here."
+            hint = f"Did you mean --{meant}?" if (meant := nearest_option(flag)) else "Leave it out here."
             raise InputError(f"{flag} is not an option of spokenbench. {hint}")
 
 

@@ -85,8 +85,9 @@ class Duplex(Benchmark):
         datasets = [each for key, each in summary.datasets.items() if benchmark_of(key) == "duplex"]
         if any(each.metrics for each in datasets):
             yield (
-                "Takeover, the backchannel figures and those named FDB are Full-Duplex-Bench's, with times from "
-                "voice detection. A mute model, or one that cuts in, can do well on them, so gate on the scores."
+                "Full-Duplex-Bench figures: Takeover, the backchannel figures and those named FDB are that "
+                "benchmark's, with times from voice detection. A mute model, or one that cuts in, can do well on "
+                "them, so gate on the scores."
             )
         if count := sum(each.flags.get("not_speaking", 0) for each in datasets):
             yield (

@@ -127,7 +127,7 @@ class MTalkBench(Benchmark):
         if any(
             each.get("output") == "speech" and each.get("evidence", "").startswith("transcripts") for each in signatures
         ):
-            yield "MTalk-Bench was judged from transcripts. The paper's judges listened, as --audio-judge=SPEC does."
+            yield "MTalk-Bench judged from transcripts: the paper's judges listened, as --audio-judge=SPEC does."
 
     def is_open_ended(self, dataset: Dataset) -> bool:
         return True

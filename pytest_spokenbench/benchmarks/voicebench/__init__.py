@@ -119,7 +119,7 @@ class VoiceBench(sb.Benchmark):
         yield from super().notes(summary)
         ifeval = summary.datasets.get("voicebench/ifeval")
         if ifeval and ifeval.signature.get("output") == "speech" and ifeval.flags.get("written"):
-            yield "voicebench/ifeval is scored on the model's written text, since most of its checks cannot be heard."
+            yield "IFEval scored on text: most of its checks cannot be heard, so it reads what the model wrote."
 
     def reply_language(self, dataset: sb.Dataset) -> str | None:
         """The dataset's language, or None for IFEval, in which some instructions ask for another."""

@@ -103,13 +103,11 @@ def _caveats(run: Run, summary: Summary, outcome: Outcome) -> _Section:
     checks = outcome.result.checks if outcome.result else ()
     failed = {each.drop.metric.removesuffix(OUTSIDE) for each in checks if each.drop and each.verdict == "failed"}
     notes += (each.text for name, each in check_findings(run, summary).items() if name not in failed)
-    counts = tables.counts(list(summary.datasets.values()), zeros=False)
-    always = [f"{', '.join(counts)}."] if counts else []
-    always += [f"{label}." for label in labels]
+    counts = ", ".join(tables.counts(list(summary.datasets.values()), zeros=False))
     forms = []
     for shown in range(min(len(notes), _MOST_NOTES) + 1):
-        more = [f"-v has {counted(len(notes) - shown, 'more note')}."] if shown < len(notes) else []
-        first = packed([*always, *more], " ", "yellow")
+        rest = [*labels, *([counted(len(notes) - shown, "note")] if shown < len(notes) else [])]
+        first = packed([counts and f"{counts}.", f"Caveats (see -v): {'; '.join(rest)}." if rest else ""], " ")
         forms.append([first, *tables.flaky(summary), *(paragraph(note) for note in notes[:shown])])
     return forms
 

@@ -77,7 +77,7 @@ def _table(
     from_clean = [getattr(stat, "change", None) for stat in stats]
     columns: dict[str, Sequence[str | Text]] = {
         "": keys,
-        "Score": [
+        "Score (* partial)" if any(getattr(stat, "partial", False) for stat in stats) else "Score": [
             "~" * any(summary.datasets[each].flags.get("estimate") for each, _ in figures.get(key, ()))
             + value(stat)
             + ("*" if getattr(stat, "partial", False) else "")
