@@ -1,5 +1,6 @@
 """Ends pytest's output with the run's summary. Without `-v`, that takes the place of pytest's own for our failures."""
 
+import re
 import shlex
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from pytest_spokenbench.core.formatting import inert, printable
+from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.plugin.controller import Controller
 from pytest_spokenbench.plugin.gate import FILE
 from pytest_spokenbench.plugin.recording import ReportPayload
@@ -37,8 +39,11 @@ class Terminal:
         if report.failed and _is_check(report.nodeid):
             self._ours.add(id(report))
         for record in (each.record for each in updates if report.failed and not each.record.made_by_tests):
-            if report.longreprtext.startswith(record.id):
-                self._failures[record.id] = report.longreprtext
+            crash = getattr(report.longrepr, "reprcrash", None)
+            if (message := (crash.message if crash else str(report.longrepr)).removeprefix("Failed: ")).startswith(
+                record.id
+            ):
+                self._failures[record.id] = message + _where_it_crashed(record)
                 self._ours.add(id(report))
 
     @pytest.hookimpl(tryfirst=True)
@@ -59,12 +64,12 @@ class Terminal:
         )
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter, exitstatus: int) -> Generator[None]:
         """Around pytest's own sections, so that ours is the last."""
         with self._editing:
             self._editing.enter_context(self._edited(terminalreporter, hide=self._is_brief))
             yield
-        self._write(terminalreporter)
+        self._write(terminalreporter, is_interrupted=exitstatus == pytest.ExitCode.INTERRUPTED)
 
     @pytest.hookimpl(wrapper=True, trylast=True, specname="pytest_terminal_summary")
     def pytest_summaries_of_other_plugins(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
@@ -88,7 +93,7 @@ class Terminal:
     def _others(self, terminal: pytest.TerminalReporter, kind: str) -> list[pytest.TestReport]:
         return [report for report in terminal.stats.get(kind, ()) if id(report) not in self._ours]
 
-    def _write(self, terminal: pytest.TerminalReporter) -> None:
+    def _write(self, terminal: pytest.TerminalReporter, *, is_interrupted: bool) -> None:
         session, advice = self._controller.session, self._controller.advice
         finished, result = session.finished, session.verdict.result
         if finished or result:
@@ -100,7 +105,7 @@ class Terminal:
         elif finished or result:
             others = len(self._others(terminal, "failed") + self._others(terminal, "error"))
             outcome = brief.Outcome(
-                result, self._failures, others, bool(session.why_stopped), self._controller.warnings
+                result, self._failures, others, is_interrupted or bool(session.why_stopped), self._controller.warnings
             )
             terminal.write(brief.render(finished, outcome, colour=terminal.hasmarkup))
         if session.why_stopped:
@@ -131,6 +136,12 @@ class Terminal:
     def _quoted(self, path: Path) -> str:
         here = self._config.invocation_params.dir
         return shlex.quote(str(path.relative_to(here) if path.is_relative_to(here) else path))
+
+
+def _where_it_crashed(record: Record) -> str:
+    """The last place in the traceback that a failed model left in its log, if it did."""
+    places = re.findall(r'(?m)^ *File ".*?([^/"]+)", line (\d+)', record.log) if record.status == "failed" else []
+    return f" ({':'.join(places[-1])})" if places else ""
 
 
 def _is_check(nodeid: str) -> bool:

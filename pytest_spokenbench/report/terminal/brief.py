@@ -86,13 +86,13 @@ def _losses(run: Run, summary: Summary) -> list[Problem]:
     lost = sorted((each for each in run.records.values() if each.cause), key=lambda each: each.score or 0.0)
     samples: dict[str, str] = {}
     for record in lost:
-        samples.setdefault(record.first_id, f" {number(record.score)}: {record.reason}")
+        samples.setdefault(record.first_id, f" scored {number(record.score)}: {record.reason}")
     return [Problem(finding.text, samples) for finding in lost_points(summary)]
 
 
 def _caveats(run: Run, summary: Summary, outcome: Outcome) -> _Section:
     """The counts of samples and the labels of the standing notes, followed by more and more of the other notes."""
-    labels, notes = [], [gap.plain for gap in tables.gaps(summary, only_skipped=True)]
+    labels, notes = [], [] if run.is_all_skipped else [gap.plain for gap in tables.gaps(summary, only_skipped=True)]
     for note in summary.notes:
         if label := _LABEL.match(note):
             labels.append(label[1])

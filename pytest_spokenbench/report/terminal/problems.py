@@ -4,12 +4,13 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from rich.text import Text
 
 from pytest_spokenbench.benchmarks import aggregates_over
-from pytest_spokenbench.core.formatting import counted, listed, one_line
+from pytest_spokenbench.core.formatting import counted, one_line
 from pytest_spokenbench.core.metrics import OUTSIDE, SCORE, TEXT_SCORE
 from pytest_spokenbench.gate.cases import CASES
 from pytest_spokenbench.gate.result import Check, GateResult
@@ -20,8 +21,8 @@ from pytest_spokenbench.runs.summary import counted_datasets
 
 _LOST = "samples"
 _MOST_PROBLEMS = 8
-_MOST_CHARS = 250
-_END_CHARS = 110
+_MOST_CHARS = 270
+_END_CHARS = 100
 _SAMPLE = re.compile(r"(\S+/\S+)( (?:broke |\w+: |[\d.]+: ).*)", re.DOTALL)
 """A check's detail about one sample, as the id and the rest."""
 _P_VALUE = re.compile(r" \(p [=<] [^)]*\)")
@@ -90,9 +91,15 @@ def _blocks(problem: Problem, most: int) -> Iterator[Block]:
     yield from (paragraph(clipped(detail), indent=2) for detail in problem.details[:most])
     yield from map(Text, problem.commands)
     for why, names in groups[:most]:
-        yield paragraph(clipped(listed(names, 2) + why.removesuffix(": ")), indent=2)
+        yield paragraph(clipped(_named(names, 50) + why.removesuffix(": ")), indent=2)
     if rest := [name for _, names in groups[most:] for name in names]:
-        yield paragraph(f"Also {one_line(', '.join(rest[:20]), 90)}", indent=2)
+        yield paragraph(f"Also {_named(rest, 80)}", indent=2)
+
+
+def _named(names: Sequence[str], chars: int) -> str:
+    """As many of the names as fit. The rest are not counted, since a check lists only some of its samples."""
+    fit = max(1, sum(length <= chars for length in accumulate(len(name) + 2 for name in names)))
+    return ", ".join(names[:fit]) + " and others" * (fit < len(names))
 
 
 def _problem(check: Check) -> Problem:
@@ -101,7 +108,7 @@ def _problem(check: Check) -> Problem:
         text = text.partition(". ")[0].removesuffix(".") + "." * bool(text)
     elif check.name != _LOST:
         text = f"{check.name}: {text}"
-    samples, details = {fall.id: f" {fall_in_words(fall)}" for fall in check.falls}, []
+    samples, details = {fall.id: f": {fall_in_words(fall)}" for fall in check.falls}, []
     for detail in check.details:
         if not check.drop and (about := _SAMPLE.fullmatch(detail)):
             samples[about[1]] = about[2]

@@ -15,7 +15,7 @@ from pytest_spokenbench.report.terminal.summary import bounds, heading, value
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import Summary, counted_datasets
 
-_MOST_ROWS = 20
+_MOST_ROWS = 7
 """Rows beyond the widest are added only up to this number."""
 _Figure = frozenset[tuple[str, float]]
 """A mean as its datasets with their weights. Two keys with the same figure are the same number."""
@@ -42,7 +42,8 @@ def score_tables(run: Run, summary: Summary, result: GateResult | None) -> list[
         if forms and len(keys) > _MOST_ROWS:
             return forms
         forms.append([_table([*keys, *passes], figures, summary, change_of)])
-    if forms and (tags := [key for key in summary.aggregates if key.startswith(TAG)]):
+    tags = [key for key in summary.aggregates if key.startswith(TAG)]
+    if forms and len(keys) + len(tags) <= _MOST_ROWS:
         forms.append([_table([*keys, *passes, *tags], figures, summary, change_of)])
     return forms or [[]]
 
