@@ -22,13 +22,15 @@ def test_a_model_that_writes_rightly_and_misspeaks_gets_both_scores_and_fails_th
     assert {score for key, score in scores.items() if key in good.summary["datasets"]} == {100}
     assert [scores[f"{key}@phone"] for key in OVERALLS] == pytest.approx([100] * 3)
     assert good.records["voicebench/ifeval/1"]["flags"] == ["written"]
-    assert "voicebench/ifeval is scored on the model's written text" in good.output
+    assert "IFEval scored on text" in good.output
     signatures = {key: each["signature"] for key, each in good.summary["datasets"].items()}
     assert "judge" not in signatures["voicebench/mmsu"].keys() | signatures["bigbenchaudio/navigate"].keys()
     assert signatures["voicebench/bbh"]["rules"].startswith("choices/")
 
     write_model(project, says=lambda sample: right_reply(sample) if sample.dataset.mode == "open" else ASIDE)
-    worse = project.run(ALL, *SCRIPTED, f"--baseline={good.folder}", "--min-score=voicebench/mmsu/part/physics=50")
+    worse = project.run(
+        ALL, *SCRIPTED, "-rf", f"--baseline={good.folder}", "--min-score=voicebench/mmsu/part/physics=50"
+    )
 
     scores = sb.load_run(worse.ok(1).folder).scores
     for failure in ("voicebench/overall", "bigbenchaudio/overall", "openaudiobench/overall", "part/physics"):

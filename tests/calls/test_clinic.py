@@ -80,7 +80,7 @@ def clinic(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def result(clinic):
-    return clinic.run("--model=agents", "--data=suites", out="first").ok(1)
+    return clinic.run("--model=agents", "--data=suites", "-rf", out="first").ok(1)
 
 
 def cases_of(result, name):

@@ -31,7 +31,7 @@ def test_only_the_stated_change_passes_and_each_mishap_costs_its_own_call(bank):
         "stale, say: {audio: 2.wav}, state: {accounts: {dana: 100}}",
         "unstated, say: {audio: 1.wav}, must_say: result",
     )
-    result = bank.run(*RUN, "--timeout-per-reply=3").ok(1)
+    result = bank.run(*RUN, "--timeout-per-reply=3", "-v").ok(1)
     cases = by_case(result)
 
     assert [name for name, record in cases.items() if record["score"] == 100] == ["pays", "notes", "notes-again"]
@@ -139,7 +139,9 @@ def test_pass_all_and_tags_have_their_floors_under_every_condition(project):
         "--min-score=suite/tag/vip@noise:5=70",
     )
 
-    result = project.run("--model=counter", "--data=bank.yaml", "--repeats=2", "--conditions=clean,noise:5", *floors)
+    result = project.run(
+        "--model=counter", "--data=bank.yaml", "--repeats=2", "--conditions=clean,noise:5", "-v", *floors
+    )
 
     figures = result.ok(1).summary["aggregates"]
     assert [figures[f"suite/{key}"]["score"] for key in ("bank/pass_all", "bank/pass_all@noise:5")] == [100, 50]

@@ -92,7 +92,7 @@ def test_a_metric_on_too_few_samples_is_asked_again(project):
     )
     run = with_baseline(project, 3, "--metric=mine:length")
     project.counting_model("return Reply(text=f'Well, I would say that it is {row}.')")
-    assert "gate[uro/MLC/length]" in run("--baseline=good").ok(1).output
+    assert "gate[uro/MLC/length]" in run("--baseline=good", "-rf").ok(1).output
 
 
 @pytest.mark.parametrize(("size", "fallen", "verdict"), [(60, 3, "failed"), (150, 4, "passed"), (600, 18, "failed")])

@@ -74,6 +74,7 @@ def test_a_slower_model_fails_a_real_run(project):
     project.run(*options, "--max-value=total_time:p95=60", out="good").ok()
     project.spokenbench("baseline", "good", "--out=good.json").ok()
     assert (
-        "gate[uro/MLC/total_time]" in project.run(*options, "--baseline=good.json", env={"PAUSE": "1.5"}).ok(1).output
+        "gate[uro/MLC/total_time]"
+        in project.run(*options, "--baseline=good.json", "-rf", env={"PAUSE": "1.5"}).ok(1).output
     )
     assert "nothing for frist_audio" in project.run(*options, "--max-value=frist_audio=1").ok(4).output

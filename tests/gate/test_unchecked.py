@@ -100,7 +100,7 @@ def test_own_tests_hear_the_conditions_and_a_floor_and_the_baseline_cover_them(c
     scores = {key: each["score"] for key, each in result.summary["datasets"].items()}
     assert (scores["own/test_counts"], scores["own/test_counts@noise:5"]) == (100, 0)
     assert {"own/test_counts/test_own", "own/test_counts/test_own:2@noise:5#2"} < {r["id"] for r in result.own_records}
-    assert "gate[own/test_counts@noise:5:floor]" in result.output
+    assert "own/test_counts@noise:5:floor: 0.00 points is below" in result.output
     counting.run(*noisy, "--min-score=uro/MLC=100", "--min-score=uro/MLC@noise:5=0", "--baseline=good").ok()
 
     counting.write("mode", "")

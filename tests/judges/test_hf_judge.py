@@ -90,7 +90,7 @@ def test_a_run_needs_no_key_and_a_second_one_no_model(project):
     project.counting_dataset(2)
     project.counting_model()
     project.write("rubrics/qa.txt", "Is the reply one of the references?\n{conversation}\n{references}")
-    options = ("--model=counter", "--data=data", f"--judge=hf:{TINY_CHAT_MODEL}", "--rubrics=rubrics")
+    options = ("--model=counter", "--data=data", f"--judge=hf:{TINY_CHAT_MODEL}", "--rubrics=rubrics", "-v")
     first, second = project.run(*options).ok(), project.run(*options).ok()
     assert first.summary["datasets"]["uro/MLC"]["signature"]["judge"].startswith(f"hf:{TINY_CHAT_MODEL}@")
     assert all("estimate" in record["flags"] for record in first.records.values())

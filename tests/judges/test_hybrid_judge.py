@@ -45,7 +45,7 @@ def test_a_run_says_how_many_calls_were_saved(project, judge_server):
     project.counting_dataset(3)
     project.dataset([{}], name="AlpacaEval")
     project.counting_model()
-    options = ("--model=counter", "--data=data", f"--judge=local+{judge_server.spec()}", "--votes=2")
+    options = ("--model=counter", "--data=data", f"--judge=local+{judge_server.spec()}", "--votes=2", "-v")
     result = project.run(*options).ok()
     assert len(judge_server.requests) == 2
     assert "6 calls saved" in result.output

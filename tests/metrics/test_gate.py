@@ -30,7 +30,7 @@ def test_faults_fail_the_gate_by_their_checks(project):
 
     def run(change, *more, **named):
         return project.run(
-            *options, f"--model-option=change={change}", *more, env={"PYTHONPATH": str(REPOSITORY)}, **named
+            *options, "-rf", f"--model-option=change={change}", *more, env={"PYTHONPATH": str(REPOSITORY)}, **named
         )
 
     good = run("same", out="good").ok()

@@ -84,7 +84,7 @@ def test_latency_is_measured_apart_from_scoring(project):
 
     manifest = first.folder / "run.json"
     manifest.write_text(manifest.read_text().replace('"shared_hardware": false', '"shared_hardware": true'))
-    against_old = project.run(*options, f"--baseline={first.folder}", "--max-drop=total_time=0.1").ok()
+    against_old = project.run(*options, f"--baseline={first.folder}", "--max-drop=total_time=0.1", "-v").ok()
     assert re.search(r"uro/Repeat/total_time .* inconclusive", against_old.output)
     assert "hardware in the baseline, so a slower model could pass" in against_old.output
 

@@ -66,7 +66,7 @@ def test_a_broken_model_is_stopped_at_the_same_sample_for_any_number_of_workers(
         assert "16 samples fell: 16 wrong answers." in result.output
         assert "lean towards that verdict" in result.output
         assert f"{ALL - 16} deselected" in result.output
-        assert "gate[samples]" not in result.output
+        assert "samples lost (" not in result.output
     assert stopped.records.keys() == parallel.records.keys()
     assert [each["scored"] for each in stopped.summary["datasets"].values()] == [8, 8]
     assert sum(map(len, stopped.manifest["deselected"].values())) == ALL - 16

@@ -77,7 +77,7 @@ def test_all_four_extensions_score_real_speech(extended):
     dataset = result.summary["datasets"]["riddles/hard"]
     named = [dataset["signature"][part] for part in ("scorer", "judge", "asr")]
     assert (named, dataset["source"]) == (["riddles@1", "keywords@1", "wav2vec2-base-960h@1"], "starter")
-    assert "Measuring models loaded: none" in extended.run(*RUN, *args).ok().output, "its transcripts are cached"
+    assert "Measuring models loaded: none" in extended.run(*RUN, *args, "-v").ok().output, "its transcripts are cached"
 
 
 def test_its_rubric_reaches_an_llm_judge_can_be_replaced_and_is_beyond_the_local_one(extended, judge_server):

@@ -46,15 +46,16 @@ def named(project, outcome):
 def test_an_unchanged_model_passes(gated):
     result = run(gated, "--baseline=base.json", "--strict-gate", "--min-score=uro/MLC=100").ok()
     assert {GATE, "gate[samples]", "gate[signature]", "gate[uro/MLC:floor]"} < named(gated, "passed")
-    assert result.output.index("Run folder:") < result.output.index("Gate passed (5 passed)")
+    assert result.output.splitlines()[-3] == "Gate passed."
+    assert "20 passed" in result.output, "15 samples and 5 checks"
 
 
 @pytest.mark.parametrize("workers", ["-pno:xdist", "-n2"])
 def test_a_worse_model_fails_in_the_terminal_junit_and_html(gated, workers):
-    result = run(gated, "--baseline=good", "--html=report.html", workers, before="row += 100 * (row > 3)").ok(1)
+    result = run(gated, "--baseline=good", "--html=report.html", "-rf", workers, before="row += 100 * (row > 3)").ok(1)
     assert named(gated, "failure") == {GATE, "gate[uro/MLC]"}
     assert f"FAILED spokenbench::{GATE}" in result.output
-    assert "uro/MLC/4 100.0 to 0.0 points" in result.output
+    assert re.search(r"uro/MLC/4\b.*: 100.0 to 0.0 points", result.output)
     assert "2 failed, 18 passed" in result.output
     blob = re.search(r'data-jsonblob="([^"]*)"', (gated.path / "report.html").read_text())[1]
     tests = json.loads(html.unescape(blob))["tests"]

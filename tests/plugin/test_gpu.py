@@ -74,7 +74,7 @@ def test_a_gpu_that_cannot_measure_stops_the_run_before_the_first_reply(project,
 
 
 def test_libraries_without_cuda_move_to_the_cpu_in_plain_view(project, gpu):
-    result = project.run(*REPEAT, CHEAP[0], env=gpu("cpu-builds")).ok()
+    result = project.run(*REPEAT, CHEAP[0], "-v", env=gpu("cpu-builds")).ok()
     assert result.output.index("whisper-tiny runs on the CPU") < result.output.index("[100%]")
     assert sum("runs on the CPU" in note for note in result.summary["notes"]) == 2
     assert result.manifest["devices"] == {"model": "cuda:0", "openai/whisper-tiny": "cpu", "distill-mos": "cpu"}

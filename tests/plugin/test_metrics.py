@@ -72,13 +72,13 @@ def test_words_per_minute_fails_the_gate_when_the_speech_is_sped_up(project):
     args = ("--model=talker", datasets, "--metric=mymetrics:wpm", LENIENT, *CHEAP)
     project.run(*args, out="good").ok()
     for workers in ("0", "2"):
-        fast = project.run(*args, "--baseline=good", "--model-option=speed=1.25", "-n", workers).ok(1)
+        fast = project.run(*args, "--baseline=good", "--model-option=speed=1.25", "-rf", "-n", workers).ok(1)
         assert "FAILED spokenbench::gate[uro/basic/en/wpm]" in fast.output
         assert sb.compare(project.path / "good", fast.folder).checks["uro/basic/en/wpm"] == "failed"
 
 
 def test_a_metric_is_in_every_view_and_none_of_them_needs_its_code(counted):
-    result = counted.run(*RUN, "--metric=mymetrics:balance", "--junitxml=junit.xml", "--html=page.html", "-n", "2").ok()
+    result = counted.run(*RUN, "--metric=mymetrics:balance", "--junitxml=junit.xml", "--html=page.html", "-vn2").ok()
     assert result.records["uro/MLC/3"]["metrics"]["balance"] == -3
     low, high = result.summary["datasets"]["uro/MLC"]["metrics"]["balance"]["ci95"]
     assert low < -6.5 < high < 0
@@ -132,7 +132,7 @@ def test_a_metric_that_raises_keeps_the_score_fails_its_test_and_is_retried(coun
         BALANCE.replace("return -", "assert row != '5' or __import__('os').path.exists('mended')\n        return -"),
     )
     args = (*RUN, "--metric=mymetrics:balance")
-    result = counted.run(*args, "--min-score=uro/MLC/balance=-99", out="run").ok(1)
+    result = counted.run(*args, "--min-score=uro/MLC/balance=-99", "-v", out="run").ok(1)
     assert set(result.scores.values()) == {100}
     assert "uro/MLC/5 has no balance, through no fault of the model" in result.output
     assert 'mymetrics.py", line 7' in result.output

@@ -132,7 +132,7 @@ def test_a_crash_counts_as_zero_and_another_judge_is_not_compared(own, judge_ser
     judged = run(own, "--baseline=good", f"--judge={judge_server.spec()}", env=judge_server.env).ok(1)
     assert "judge: local/" in judged.output
     own.counting_model("assert row > 9")
-    crashed = run(own, "--baseline=good", "--allow-lost=99").ok(1)
+    crashed = run(own, "--baseline=good", "--allow-lost=99", "-rf").ok(1)
     assert crashed.summary["datasets"]["own/test_counts"]["score"] == 25
     assert "FAILED spokenbench::gate[own/test_counts]" in crashed.output
 

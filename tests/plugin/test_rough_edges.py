@@ -31,7 +31,7 @@ def test_escape_codes_that_a_model_raises_prints_or_writes_are_shown_as_text(pro
             assert "two" in reply.transcript
         """,
     )
-    result = project.run(*RUN, "-rA", "--junitxml=junit.xml").ok(1)
+    result = project.run(*RUN, "-rA", "-v", "--junitxml=junit.xml").ok(1)
     assert f"the model raised ValueError: {SHOWN}" in result.output
     assert f"printed {SHOWN}" in result.output
     assert not has_codes(result.output + (project.path / "junit.xml").read_text())

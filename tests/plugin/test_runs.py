@@ -48,7 +48,7 @@ def test_the_run_folder_and_the_tables(project):
     assert figure["ci95"] == pytest.approx([30.06, 95.44], abs=0.01)
     assert result.summary["aggregates"]["uro/basic/en/reasoning"]["partial"] is True
     assert (result.summary["format"], result.summary["model"], result.summary["name"]) == (1, "counter", "step 100")
-    assert "uro/MLC   75.0  [30.1, 95.4]      4/4" in result.output
+    assert all(words in result.output for words in ("uro/MLC   75.0  [30.1, 95.4]", "4 scored"))
     assert "thinking about" not in result.output
     scores = [
         entry.get("value") for entry in ElementTree.parse(project.path / "junit.xml").iterfind(".//*[@name='score']")

@@ -1,5 +1,7 @@
 """`--conditions` and `--repeats`, through real runs."""
 
+import re
+
 import numpy as np
 import pytest
 import soundfile
@@ -9,6 +11,8 @@ from tests.support.browser import browser, page  # noqa: F401
 
 LISTENER = """
 import random, wave
+import re
+
 import numpy as np
 from pytest_spokenbench import Reply
 
@@ -51,7 +55,7 @@ def test_each_condition_has_its_own_keys_a_paired_change_and_the_same_audio_in_e
     assert -100 <= change["ci95"][0] < change["ci95"][1] < -50
     assert "the sound is the question" in first.records["uro/ClothoEval-en/1@noise:20"]["reason"]
     assert first.records["uro/MLC/3@noise:20"]["item"] == "uro/MLC/3"
-    assert "by condition" in first.output
+    assert re.search(r"From clean.*@noise:-5 .* −100.0", first.output, re.DOTALL)
 
     def heard(result, name):
         return soundfile.read(result.folder / result.records[name]["turns"][0]["inputs"][0]["path"])[0]

@@ -26,7 +26,7 @@ def test_plain_gated_stopped_timed_and_resumed_runs(usual, workers):
 
     timed = usual.run(*RUN, *reports, "--baseline=good", "--time-budget=0.01s")
     assert timed.summary["stopped_early"] is True
-    assert all(words in timed.output for words in ("spokenbench gate", "20 deselected"))
+    assert all(words in timed.output for words in ("\nGate ", "20 deselected"))
     assert not any("Traceback" in each.output for each in (stopped, resumed, timed))
 
 

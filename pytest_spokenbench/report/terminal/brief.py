@@ -8,6 +8,7 @@ from pytest_spokenbench.core.formatting import counted, number
 from pytest_spokenbench.core.metrics import OUTSIDE
 from pytest_spokenbench.gate.cases import CASES
 from pytest_spokenbench.gate.result import GateResult
+from pytest_spokenbench.report.conditions import condition_tables
 from pytest_spokenbench.report.findings import cause_findings, check_findings, lost_points
 from pytest_spokenbench.report.terminal import console, problems
 from pytest_spokenbench.report.terminal import summary as tables
@@ -99,6 +100,7 @@ def _caveats(run: Run, summary: Summary, outcome: Outcome) -> _Section:
         elif note not in outcome.said:
             notes.append(note)
     notes[:0] = _gate_notes(outcome.result) if outcome.result else ()
+    notes += (each.without_audio for each in condition_tables(summary) if each.without_audio)
     notes += (each.text for each in cause_findings(run, summary))
     checks = outcome.result.checks if outcome.result else ()
     failed = {each.drop.metric.removesuffix(OUTSIDE) for each in checks if each.drop and each.verdict == "failed"}

@@ -16,7 +16,7 @@ def test_the_three_dimensions_are_printed_gated_and_reported(project, judge_serv
     judge_server.answer = lambda request: request.verdict(met=lambda name: name == "criteria_s_1")
     worse = project.run(*options, f"--baseline={good.folder}", env=judge_server.env).ok(1)
     assert set(worse.statuses.values()) == {"scored"}
-    assert "gate[mtalk/overall]" in worse.output
+    assert "mtalk/overall: " in worse.output.partition("Gate failed.")[2]
 
     project.spokenbench("report", worse.folder).ok()
     page = "".join(path.read_text() for path in worse.folder.rglob("*") if path.suffix in (".html", ".js"))
@@ -32,7 +32,7 @@ def test_silence_and_crashes_count_against_every_scenario_and_criterion(project,
     judge_server.answer = lambda request: request.verdict(met=lambda name: name != "criteria_d_1")
     floors = (f"--min-score=mtalk/{key}=50" for key in ("semantic/scenario/1", "ambient/criterion/criteria_m_1"))
     args = ("--model=counter", "--data=set", f"--judge={judge_server.spec()}", *floors)
-    result = project.run(*args, env=judge_server.env).ok(1)
+    result = project.run(*args, "-v", env=judge_server.env).ok(1)
     assert "40.00 points is below the floor of 50" in result.output
     assert "100.00 points meets the floor of 50" in result.output
     assert list(result.scores.values()) == [80, 0, 0, 80]

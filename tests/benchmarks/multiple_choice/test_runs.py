@@ -70,7 +70,7 @@ def test_silence_shows_what_survives_and_is_never_a_regression(project, listener
     project.spokenbench("report", guessing.folder).ok()
     assert "Chance is 25.0." in (guessing.folder / "report/index.html").read_text()
 
-    mute = listener(*options, f"--baseline={knowing.folder}", DEAF="1", GUESS="").ok(1)
+    mute = listener(*options, f"--baseline={knowing.folder}", "-rf", DEAF="1", GUESS="").ok(1)
     assert set(mute.scores.values()) == {0}
     failures = [line for line in mute.output.splitlines() if "FAILED" in line]
     assert failures

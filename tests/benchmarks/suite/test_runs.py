@@ -82,7 +82,7 @@ def test_tools_tags_and_a_hosted_judge_with_recordings_and_no_piper(project, jud
     project.write("conftest.py", "import sys\nsys.modules['piper'] = None")
     for row in (1, 2, 3):
         soundfile.write(project.path / f"suites/{row}.wav", tone(row / 10), 16_000)
-    options = ("--model=banker", "--data=suites", f"--judge={judge_server.spec('openai')}", "--strict-markers")
+    options = ("--model=banker", "--data=suites", f"--judge={judge_server.spec('openai')}", "--strict-markers", "-v")
     run = project.run(*options, "-m", "not draft", "--min-score=suite/tag/card-safety=50", env=judge_server.env).ok(1)
     scores = {key.removeprefix("suite/bank/"): value for key, value in run.scores.items()}
     assert scores == {"calls": 100, "leaks": 0, "offers": 100, "crashes": 0}

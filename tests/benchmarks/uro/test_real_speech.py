@@ -93,7 +93,7 @@ def test_real_recordings_go_through_a_users_adapter_and_a_warm_cache_loads_nothi
     project.spokenbench("init").ok()
     args = ("--model=mymodel", "--data=data", "--asr=openai/whisper-base", LENIENT)
 
-    cold = project.run(*args, "-n", "3").ok()
+    cold = project.run(*args, "-v", "-n", "3").ok()
 
     assert len(cold.records) == 11
     (loaded,) = [line for line in cold.output.splitlines() if line.startswith("Measuring models loaded")]
@@ -103,7 +103,7 @@ def test_real_recordings_go_through_a_users_adapter_and_a_warm_cache_loads_nothi
         assert chinese == (record["dataset"] == "uro/Chinese"), record
         assert len(record["transcript"]) > 8
         assert 2.5 < record["metrics"]["mos"] <= 5
-    warm = project.run(*args, "-p", "no:xdist").ok()
+    warm = project.run(*args, "-v", "-p", "no:xdist").ok()
     assert "Measuring models loaded: none" in warm.output
     assert {key: each["transcript"] for key, each in warm.records.items()} == {
         key: each["transcript"] for key, each in cold.records.items()
@@ -113,7 +113,7 @@ def test_real_recordings_go_through_a_users_adapter_and_a_warm_cache_loads_nothi
 def test_all_40_datasets_are_scored_or_say_what_they_need(project, judge_server):
     project.env |= judge_server.env | {MODEL_VARIABLE: DEFAULT_MODEL}
     args = ("--model=parrot", "--datasets=uro/*", "--limit=1", *SCRIPTED)
-    plain = project.run(*args).ok()
+    plain = project.run(*args, "-v").ok()
     skipped = {key: figure["reason"] for key, figure in plain.summary["datasets"].items() if figure["score"] is None}
     assert list(plain.summary["datasets"]) == list(DATASETS)
     assert sorted(skipped) == ["uro/GenEmotion-en", "uro/GenEmotion-zh", "uro/SRT-en", "uro/SRT-zh"]

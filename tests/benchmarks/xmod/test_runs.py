@@ -85,7 +85,7 @@ def test_a_truncated_video_is_a_data_error_on_both_sides_of_a_comparison(project
     (clips / "3.mp4").write_bytes(whole[: len(whole) * 3 // 4])
     write_lines(project.path / "set/data_lite/v2t.jsonl", rows, "04_temporal/count")
 
-    first = project.run("--model=model", "--data=set").ok(1)
+    first = project.run("--model=model", "--data=set", "-v").ok(1)
     broken = first.records["xmod/count/vision_text/lite-3"]
     assert (broken["status"], broken["score"]) == ("unscored", None)
     assert "the data file" in broken["reason"]

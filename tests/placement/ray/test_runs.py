@@ -100,7 +100,7 @@ def test_speech_gets_the_local_transcripts_and_scores_though_the_measuring_node_
 
     for worker in cluster.workers:
         worker.path("/dev/shm/trap").touch()
-    running = cluster.launch(project, *options, "--measure-device=cpu")
+    running = cluster.launch(project, *options, "--measure-device=cpu", "-v")
     wait_until(lambda: list(tmp_path.glob("cache/measurements/*/*")) or running.process.poll() is not None)
     measuring().kill()
     cluster.workers[0].path("/dev/shm/trap").unlink()
