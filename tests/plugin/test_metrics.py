@@ -118,7 +118,7 @@ def test_a_metric_that_falls_vanishes_or_is_rewritten_never_passes(counted):
         counted.counting_model(change)
         assert (
             "FAILED spokenbench::gate[uro/basic/en/balance]"
-            in counted.run(*gated, "--metric=mymetrics:balance").ok(1).output
+            in counted.run(*gated, "--metric=mymetrics:balance", "-rf").ok(1).output
         )
 
     counted.counting_model()
@@ -152,7 +152,7 @@ def test_a_scorer_fixture_attaches_to_a_benchmark_even_as_it_is_torn_down(counte
     counted.counting_model("return Reply(text=f'Well, it is {row}.')")
     assert (
         "FAILED spokenbench::gate[uro/basic/en/length]"
-        in counted.run(*RUN, "--baseline=good", "-n", workers).ok(1).output
+        in counted.run(*RUN, "--baseline=good", "-rf", "-n", workers).ok(1).output
     )
 
 

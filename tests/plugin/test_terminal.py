@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from xml.etree import ElementTree
 
 import pytest
 from rich.cells import cell_len
@@ -78,17 +79,20 @@ def test_a_suite_ends_with_its_broken_check_said_once_and_the_command_that_opens
 
 
 @pytest.mark.parametrize("workers", ["0", "2"])
-def test_many_failures_fit_and_both_kinds_are_named(user, workers):
-    env = {"LEAK": "1 2 3 4", "CRASH": "5 6 7 8 9 10 11 12", "SAYS": "and a long reason " * 30}
+def test_many_failures_fit_and_crowd_out_no_kind_and_nothing_that_went_unchecked(user, workers):
+    env = {"LEAK": "1 2 3 4", "CRASH": "5 6 7 8 9 10 11", "SAYS": "and a long reason " * 30}
+    (user.path / "data/MLC/audio/12.wav").write_bytes(b"RIFF")
+    gate = ("--min-score=suite/s=90", "--strict-gate")
 
-    red = user.run(*SUITE, "-n", workers, "--junitxml=junit.xml", env=env).ok(1)
+    red = user.run(*SUITE, *gate, "-n", workers, "--junitxml=junit.xml", env=env).ok(1)
 
     ending(red)
-    assert all(
-        words in red.output
-        for words in ('never_say "password"', "the model raised ValueError", "(counter.py:", "12 failed")
-    )
-    assert (user.path / "junit.xml").read_text().count("<failure") == 12
+    for words in ('never_say "password"', "the model raised ValueError", "(counter.py:", "12.wav is unusable"):
+        assert words in red.output
+    for words in ("4 scored, 7 failed, 1 unscored", "No drop was checked", "suite/s:floor"):
+        assert words in red.output
+    failed = ElementTree.parse(user.path / "junit.xml").iterfind(".//testcase[failure]")
+    assert sum("[suite/s/c" in case.get("name") for case in failed) == 12
 
 
 def test_a_wrong_answer_is_named_and_the_standing_notes_wait_for_verbose(user):
@@ -129,12 +133,13 @@ def test_what_is_left_out_of_a_score_is_seen_without_verbose(user):
         *SCRIPTED,
         LENIENT,
         f"--baseline={result.folder}",
-    )
+    ).ok()
 
     ending(result)
     assert all(words in result.output for words in ("4 scored, 3 skipped", "pass --audio-judge"))
     assert "(* partial)" in ending(gated)[0]
-    assert "Not checked, since they were skipped" not in gated.output
+    assert "Not compared, since the baseline has no score for them: uro/Repeat/" in gated.output
+    assert gated.output.count("pass --audio-judge") == 1
 
 
 def test_a_users_own_failure_keeps_its_traceback_and_other_plugins_see_every_failure(user):
@@ -209,8 +214,9 @@ def test_flaky_samples_are_named_and_corrections_are_counted(user):
     options = ("--model=counter", "--data=data/MLC", "--repeats=2")
     flipping = user.run(*options, env={"FLIP": "2", "WRONG": "3"}).ok()
     user.spokenbench("correct", flipping.folder, "uro/MLC/3", "--score=100").ok()
-    corrected = user.run(*options, env={"WRONG": "3"}).ok()
+    corrected = user.run(*options, f"--baseline={flipping.folder}", env={"WRONG": "3"}).ok()
 
     assert "Flaky: uro/MLC/2 (passed 1 of 2)." in ending(flipping)
     assert "corrected" not in flipping.output
     assert any(line.startswith("24 scored, 2 corrected.") for line in ending(corrected))
+    assert "2 scores in the baseline" in corrected.output

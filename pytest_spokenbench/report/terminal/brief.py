@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from pytest_spokenbench.core.formatting import counted, number
+from pytest_spokenbench.core.formatting import counted, listed, number
 from pytest_spokenbench.core.metrics import OUTSIDE
 from pytest_spokenbench.gate.cases import CASES
 from pytest_spokenbench.gate.result import GateResult
@@ -16,16 +16,21 @@ from pytest_spokenbench.report.terminal.console import Block, line, packed, para
 from pytest_spokenbench.report.terminal.gate import COLOURS, caveats
 from pytest_spokenbench.report.terminal.problems import Problem
 from pytest_spokenbench.report.terminal.scores import score_tables
+from pytest_spokenbench.runs.corrections import usage_note
 from pytest_spokenbench.runs.folder import Run
+from pytest_spokenbench.runs.repeats import advice
 from pytest_spokenbench.runs.summary import Summary
 
 _LINES_IF_PASSED, _LINES_IF_FAILED = 10, 20
-"""With pytest's own lines and the command that opens the report, a run then fits 25 and 35."""
-_MOST_NOTES = 8
+"""With pytest's own lines and the command that opens the report, a run then fits 25 and 35.
+
+Only what must always be said can exceed them.
+"""
+_MOST_REMARKS = 8
 _MOST_LOSSES = 3
 _LABEL = re.compile(r"([A-Z][\w-]*(?: [\w-]+){0,3}): ")
 """A note that opens with a label, such as "Starter set: ", is a standing one."""
-_IN_COVERAGE = ("Not checked, since they were skipped", "Estimates, which")
+_IN_COUNTS = ("Not checked, since they were skipped", "Estimates, which")
 """The gate's notes that only repeat the counts of samples."""
 
 _Section = Sequence[Sequence[Block]]
@@ -92,34 +97,41 @@ def _losses(run: Run, summary: Summary) -> list[Problem]:
 
 
 def _caveats(run: Run, summary: Summary, outcome: Outcome) -> _Section:
-    """The counts of samples and the labels of the standing notes, followed by more and more of the other notes."""
-    labels, notes = [], [] if run.is_all_skipped else [gap.plain for gap in tables.gaps(summary, only_skipped=True)]
-    for note in summary.notes:
+    """What bears on trust in the scores, which every form has, followed by more and more remarks."""
+    result = outcome.result or GateResult(())
+    advised = [advice(key, each.randomness) for key, each in summary.aggregates.items() if each.randomness is not None]
+    looked_into = caveats([check for check in result.checks if check.verdict == "passed"])
+    warnings = [*_gate_notes(result, run), *looked_into[:1]]
+    remarks = [*looked_into[1:], *(each.text for each in cause_findings(run, summary))]
+    warnings += () if run.is_all_skipped else (gap.plain for gap in tables.gaps(summary, only_skipped=True))
+    labels = []
+    for note in (note for note in summary.notes if note not in outcome.said):
         if label := _LABEL.match(note):
             labels.append(label[1])
-        elif note not in outcome.said:
-            notes.append(note)
-    notes[:0] = _gate_notes(outcome.result) if outcome.result else ()
-    notes += (each.without_audio for each in condition_tables(summary) if each.without_audio)
-    notes += (each.text for each in cause_findings(run, summary))
-    checks = outcome.result.checks if outcome.result else ()
-    failed = {each.drop.metric.removesuffix(OUTSIDE) for each in checks if each.drop and each.verdict == "failed"}
-    notes += (each.text for name, each in check_findings(run, summary).items() if name not in failed)
+        else:
+            (remarks if note in advised else warnings).append(note)
+    remarks += (each.without_audio for each in condition_tables(summary) if each.without_audio)
+    failed = {each.drop.metric.removesuffix(OUTSIDE) for each in result.checks if each.drop and each.verdict == "failed"}
+    remarks += (each.text for name, each in check_findings(run, summary).items() if name not in failed)
     counts = ", ".join(tables.counts(list(summary.datasets.values()), zeros=False))
+    always = [*tables.flaky(summary), *(paragraph(note, "yellow") for note in warnings)]
     forms = []
-    for shown in range(min(len(notes), _MOST_NOTES) + 1):
-        rest = [*labels, *([counted(len(notes) - shown, "note")] if shown < len(notes) else [])]
+    for shown in range(min(len(remarks), _MOST_REMARKS) + 1):
+        rest = [*labels, counted(len(remarks) - shown, "remark")] if shown < len(remarks) else labels
         first = packed([counts and f"{counts}.", f"Caveats (see -v): {'; '.join(rest)}." if rest else ""], " ")
-        forms.append([first, *tables.flaky(summary), *(paragraph(note) for note in notes[:shown])])
+        forms.append([first, *always, *map(paragraph, remarks[:shown])])
     return forms
 
 
-def _gate_notes(result: GateResult) -> Iterator[str]:
-    """What the gate let through, or did not compare."""
+def _gate_notes(result: GateResult, run: Run) -> Iterator[str]:
+    """What the gate let through or did not check, without what the counts of samples already say."""
     for check in result.checks:
         if check.verdict == "passed" and check.name == "samples" and check.details:
             yield f"{check.message} {problems.clipped(check.details[0])}"
         elif check.name == CASES and (excused := check.message.partition(". ")[2]):
             yield excused
-    yield from (note for note in result.notes if not note.startswith(_IN_COVERAGE))
-    yield from caveats([check for check in result.checks if check.verdict == "passed"])
+    in_counts = (*_IN_COUNTS, *usage_note({"the run": run}))
+    yield from (note for note in result.notes if not note.startswith(in_counts))
+    unsettled = [check.name for check in result.checks if check.verdict == "inconclusive"]
+    if unsettled and result.verdict == "failed":
+        yield f"Inconclusive, and so not passed: {listed(unsettled)}."

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from rich.text import Text
 
 from pytest_spokenbench.benchmarks import aggregates_over
-from pytest_spokenbench.core.formatting import counted, one_line
+from pytest_spokenbench.core.formatting import listed, one_line
 from pytest_spokenbench.core.metrics import OUTSIDE, SCORE, TEXT_SCORE
+from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.gate.cases import CASES
 from pytest_spokenbench.gate.result import Check, GateResult
-from pytest_spokenbench.report.terminal.console import Block, line, paragraph
+from pytest_spokenbench.report.terminal.console import Block, paragraph
 from pytest_spokenbench.report.terminal.gate import commands, fall_in_words
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import counted_datasets
@@ -34,6 +35,10 @@ class Problem(NamedTuple):
     """What follows each sample's id on its line."""
     details: Sequence[str] = ()
     commands: Sequence[str] = ()
+    name: str = ""
+    """The check's."""
+    least: int = 0
+    """How many of its first samples are shown even where there is no room."""
 
 
 def find(run: Run | None, result: GateResult | None, failures: Mapping[str, str]) -> list[Problem]:
@@ -59,17 +64,28 @@ def find(run: Run | None, result: GateResult | None, failures: Mapping[str, str]
                 continue  # It fell by the samples that another problem has.
         else:
             samples = dict(problem.samples)
-        found.append(problem._replace(samples=samples))
+        problem = problem._replace(samples=samples)
+        found.append(_with_each_status_first(problem, records) if check.name == _LOST else problem)
     return found
+
+
+def _with_each_status_first(problem: Problem, records: Mapping[str, Record]) -> Problem:
+    """Keeps many crashes from crowding out the reason why another sample is unscored."""
+    firsts: dict[str, str] = {}
+    for name in problem.samples:
+        firsts.setdefault(records[name].status if name in records else "", name)
+    return problem._replace(samples={name: "" for name in firsts.values()} | dict(problem.samples), least=len(firsts))
 
 
 def forms(found: Sequence[Problem], most_samples: int = 8) -> list[list[Block]]:
     """The problems in ever longer forms: first more of them, and then more of their samples."""
     most = min(len(found), _MOST_PROBLEMS)
-    sizes = [*((count, 1) for count in range(1, most)), *((most, each) for each in range(1, most_samples + 1))]
+    fewest = max((place for place, each in enumerate(found, 1) if each.least), default=1)
+    sizes = [*((count, 1) for count in range(fewest, most)), *((most, each) for each in range(1, most_samples + 1))]
     made = []
     for count, samples in sizes:
-        rest = [line(f"-v has {counted(len(found) - count, 'more check')}.")] if count < len(found) else []
+        others = [each.name for each in found[count:]]
+        rest = [paragraph(f"The same verdict (see -v): {listed(others)}.")] if others else []
         made.append([*(block for each in found[:count] for block in _blocks(each, samples)), *rest])
     return made
 
@@ -85,7 +101,7 @@ def _blocks(problem: Problem, most: int) -> Iterator[Block]:
     alike = defaultdict(list)
     for name, why in problem.samples.items():
         alike[why].append(name)
-    groups = list(alike.items())
+    groups, most = list(alike.items()), max(most, problem.least)
     if problem.text:
         yield paragraph(problem.text)
     yield from (paragraph(clipped(detail), indent=2) for detail in problem.details[:most])
@@ -114,13 +130,14 @@ def _problem(check: Check) -> Problem:
             samples[about[1]] = about[2]
         elif not detail.startswith("and ") and detail.removeprefix(f"{check.name}: ") not in check.message:
             details.append(detail)
-    return Problem(text, samples, details, commands(check))
+    return Problem(text, samples, details, commands(check), check.name)
 
 
-def _order(check: Check) -> tuple[bool, bool, bool, bool]:
+def _order(check: Check) -> tuple[bool, ...]:
     """Cases and lost samples, then what else is not a drop, then drops. A limit goes last, as their outcome."""
     is_limit = check.name.endswith((":floor", ":ceiling"))
-    return check.name != CASES, is_limit, check.drop is not None, bool(check.drop and check.drop.metric)
+    is_metric = bool(check.drop and check.drop.metric)
+    return check.name != CASES, check.name != _LOST, is_limit, check.drop is not None, is_metric
 
 
 def _widest(checks: Sequence[Check], run: Run | None) -> Iterator[Check]:
