@@ -82,9 +82,9 @@ def test_a_suite_ends_with_its_broken_check_said_once_and_the_command_that_opens
 def test_many_failures_fit_and_crowd_out_no_kind_and_nothing_that_went_unchecked(user, workers):
     env = {"LEAK": "1 2 3 4", "CRASH": "5 6 7 8 9 10 11", "SAYS": "and a long reason " * 30}
     (user.path / "data/MLC/audio/12.wav").write_bytes(b"RIFF")
-    gate = ("--min-score=suite/s=90", "--strict-gate")
+    user.write("pytest.ini", "[pytest]\nspokenbench_strict_gate = true")
 
-    red = user.run(*SUITE, *gate, "-n", workers, "--junitxml=junit.xml", env=env).ok(1)
+    red = user.run(*SUITE, "--min-score=suite/s=90", "-n", workers, "--junitxml=junit.xml", env=env).ok(1)
 
     ending(red)
     for words in ('never_say "password"', "the model raised ValueError", "(counter.py:", "12.wav is unusable"):

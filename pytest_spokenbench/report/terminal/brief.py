@@ -111,7 +111,9 @@ def _caveats(run: Run, summary: Summary, outcome: Outcome) -> _Section:
         else:
             (remarks if note in advised else warnings).append(note)
     remarks += (each.without_audio for each in condition_tables(summary) if each.without_audio)
-    failed = {each.drop.metric.removesuffix(OUTSIDE) for each in result.checks if each.drop and each.verdict == "failed"}
+    failed = {
+        each.drop.metric.removesuffix(OUTSIDE) for each in result.checks if each.drop and each.verdict == "failed"
+    }
     remarks += (each.text for name, each in check_findings(run, summary).items() if name not in failed)
     counts = ", ".join(tables.counts(list(summary.datasets.values()), zeros=False))
     always = [*tables.flaky(summary), *(paragraph(note, "yellow") for note in warnings)]
@@ -132,6 +134,8 @@ def _gate_notes(result: GateResult, run: Run) -> Iterator[str]:
             yield excused
     in_counts = (*_IN_COUNTS, *usage_note({"the run": run}))
     yield from (note for note in result.notes if not note.startswith(in_counts))
-    unsettled = [check.name for check in result.checks if check.verdict == "inconclusive"]
-    if unsettled and result.verdict == "failed":
-        yield f"Inconclusive, and so not passed: {listed(unsettled)}."
+    if result.verdict == "failed":
+        # A comparison with no details only lacks samples, which are not asked for once the run has failed.
+        unsettled = [each for each in result.checks if each.verdict == "inconclusive"]
+        if names := [each.name for each in unsettled if each.details or not each.drop]:
+            yield f"Could not be checked (see -v): {listed(names)}."

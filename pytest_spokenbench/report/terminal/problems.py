@@ -74,7 +74,7 @@ def _with_each_status_first(problem: Problem, records: Mapping[str, Record]) -> 
     firsts: dict[str, str] = {}
     for name in problem.samples:
         firsts.setdefault(records[name].status if name in records else "", name)
-    return problem._replace(samples={name: "" for name in firsts.values()} | dict(problem.samples), least=len(firsts))
+    return problem._replace(samples=dict.fromkeys(firsts.values(), "") | dict(problem.samples), least=len(firsts))
 
 
 def forms(found: Sequence[Problem], most_samples: int = 8) -> list[list[Block]]:

@@ -29,6 +29,7 @@ _FLAGS = {
     "cut_by_filter": "cut short by a filter",
     "partial": "without their criteria about sound (pass --audio-judge=SPEC)",
     "estimate": "estimated (~)",
+    "in_doubt": "partly unchecked (the caller may have gone wrong)",
     "corrected": "corrected",
 }
 
