@@ -14,7 +14,7 @@ from pytest_spokenbench.text.markup import without_markup
 from pytest_spokenbench.text.normalise import tidy
 from pytest_spokenbench.text.tokens import with_digits
 
-VERSION = "conclusions/3"
+VERSION = "conclusions/4"
 """For signatures. Raise it when some reply comes to be read differently."""
 Kind = Literal["yes_no", "number", "valid", "plausible", "returns", "truthful"]
 
@@ -106,6 +106,14 @@ _SUBJECT = re.compile(rf"(\w+)(?:'s)?(?: {_VERBS})* $")
 _ASKED = re.compile(r"\b(?:does|whether|(?:determine|see|out|know) if) (\w+) (?:tells?|is telling) the truth")
 _REPORTED = re.compile(r"\b(?:says?|said|claims?|saying|claim|statement)(?: that)? \w+(?: is| does not)? $")
 
+_NEXT_STEP = re.compile(
+    r"\W*(?:next(?! time)|then(?! again)|after that|moving on|plus"
+    r"|(?:and|but|now),? (?:then|next|for the|add|take|turn)"
+    r"|(?:now,? )?(?:let's|let us|we|i)(?: will| need to| must)? (?:now |still |also )?(?:add|move on|go on|continue)"
+    r"|now,? (?:let's|let us|we)(?! (?:know|have our|are done|can say)))\b"
+)
+"""How a sentence opens that carries the working on. If a reply ends with one, what came before was only a step."""
+_RUNNING_TOTAL = re.compile(r"(?: [a-z]+){0,2},? (?:so far|plus)\b")
 _COUNT = re.compile(r"(?<![\w.])-?\d{1,30}(?:\.\d{1,30})?(?![\w/]|\.\d)", re.ASCII)
 _NOT_A_COUNT = re.compile(
     r"\bone (?:by one|at a time|moment|of (?=the))\b|\ban? \w+ one\b(?! \w)"
@@ -210,6 +218,9 @@ def _holds(sentences: list[str], start: int, kind: str, question: str) -> bool |
     last = (settled or mentions)[-1]
     if kind == "returns" and not settled and re.search(r"\b(?:take|turn)\b", " ".join(plain[last.sentence + 1 :])):
         return None
+    is_final = last.explicit or kind == "truthful" or re.search(r"\b(?:argument|sentence)\b", plain[last.sentence])
+    if not is_final and last.sentence < len(plain) - 1 and _NEXT_STEP.match(plain[-1]):
+        return None
     # In "No, you would need two more steps to return to the start", the rest of the sentence only explains.
     return next((each for each in reversed(settled) if each.explicit and each.sentence == last.sentence), last).holds
 
@@ -294,4 +305,15 @@ def _about_the_one_asked(mentions: list[_Mention], question: str, reply: str, la
 def _count(text: str) -> str | None:
     found = {Number(*match.span(), Fraction(match[0])): match[0] for match in _COUNT.finditer(text)}
     result = find_result(text, list(found))
-    return re.sub(r"\.0+$", "", found[result.number]) if result and not result.hedged else None
+    if not result or result.hedged or _is_on_the_way(text[: result.number.start], text[result.number.end :]):
+        return None
+    return re.sub(r"\.0+$", "", found[result.number])
+
+
+def _is_on_the_way(before: str, after: str) -> bool:
+    """Whether the number between these texts is a step of a count that stops halfway."""
+    if re.search(rf"{ANSWER}[ :]*$", before[-120:]):
+        return False
+    _, *later = after.strip(" ").split("\n")
+    so_far = _RUNNING_TOTAL.match(after) or re.search(r"\bso far\b[^\n\d]*$", before[-120:])
+    return bool(so_far or (later and _NEXT_STEP.match(later[-1])))
