@@ -11,7 +11,7 @@ from pytest_spokenbench.benchmarks.multiple_choice.replies import chosen, same
 
 MODE = "choice"
 SCORERS = (sb.extract_choice, "multiple-choice/2")
-_CLOSING = 'Reply with the word "Option" and the letter of the right one.'
+CLOSING = 'Reply with the word "Option" and the letter of the right one.'
 """A spoken letter with no word before it is often misheard: "B" as "Bye"."""
 _LABEL = re.compile(r"(?:\(([A-Z])\)\s*|([A-Z])[.):]\s+)(?=\S)")
 
@@ -30,7 +30,7 @@ class Options(NamedTuple):
         """The recording, and then the question and its lettered options as text."""
         lines = {letter: f"{letter}. {words}" for letter, words in self.words.items()}
         asked = "\n".join([question, *lines.values()]).strip()
-        inputs = (sb.Input("audio", recording), sb.Input("text", f"{asked}\n{_CLOSING}"))
+        inputs = (sb.Input("audio", recording), sb.Input("text", f"{asked}\n{CLOSING}"))
         return sb.Turn(inputs, asked, tuple(lines[letter] for letter in self.right))
 
 
@@ -66,7 +66,12 @@ def score(response: sb.Response) -> sb.Score:
     words, right = response.sample.details["options"], response.sample.details["right"]
     if not right:
         raise sb.Skipped("the data's answer is none of the options")
-    if (given := chosen(response.transcript, words, spoken=response.spoken)) is None:
+    return marked(chosen(response.transcript, words, spoken=response.spoken), right)
+
+
+def marked(given: str | None, right: Sequence[str]) -> sb.Score:
+    """The score for choosing this letter, or none. The first of the `right` letters is named in the reason."""
+    if given is None:
         return sb.Score(0.0, f"the reply settles on no option; {right[0]} is right", flags=("unparsed",))
     if given in right:
         return sb.Score(100.0, f"chose {given}, which is right")

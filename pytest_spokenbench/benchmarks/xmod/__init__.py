@@ -48,7 +48,7 @@ class XModBench(Benchmark):
 
     async def signature(self, dataset: Dataset, context: ScoringContext, *, spoken: bool) -> Signature:
         edition = {"edition": dataset.tags["edition"]} if "edition" in dataset.tags else {}
-        return {"extractor": EXTRACTOR, **edition}
+        return {"extractor": EXTRACTOR, "rules": answers.VERSION, **edition}
 
     async def score(self, response: Response, context: ScoringContext) -> Score:
         return answers.score(response.sample, response.transcript)
@@ -108,7 +108,7 @@ class XModBench(Benchmark):
         if not families:
             return
         guides = [("chance", [100 / len(LETTERS)] * (len(DIRECTIONS) + 1))]
-        if is_full_set(summary):
+        if is_full_set(summary) and not summary.corrected:
             guides.append(("humans (paper)", [float(_published()["Human"][name]) for name in (*DIRECTIONS, "overall")]))
         yield Grid(
             "XModBench by family and direction (A audio, T text, V vision)",

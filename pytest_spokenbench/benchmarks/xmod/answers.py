@@ -1,18 +1,21 @@
 """How a question is put, and how the reply is marked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from pytest_spokenbench.answers.choices import extract_choice
 from pytest_spokenbench.benchmarks.context import Score
+from pytest_spokenbench.benchmarks.multiple_choice.questions import CLOSING, marked
+from pytest_spokenbench.benchmarks.multiple_choice.replies import chosen
 from pytest_spokenbench.benchmarks.xmod.catalogue import LETTERS
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.samples import Input, Sample
 
+VERSION = "xmod-marking/1"
+"""Of how a choice is marked, beyond the extractor."""
 _CONDITION_LABELS = {kind: Input("text", f"{kind.title()}:") for kind in ("audio", "image", "video", "text")}
 _OPTION_LABELS = [Input("text", f"{letter}:") for letter in LETTERS]
-_CLOSING = Input("text", 'Reply with the word "Option" and the letter of the right one.')
-"""A spoken letter with no word before it is often misheard: "B" as "Bye"."""
+_CLOSING = Input("text", CLOSING)
 
 
 def prompt(question: str, condition: Input, options: Sequence[Input]) -> tuple[Input, ...]:
@@ -28,19 +31,15 @@ def letter_of(written: Any, place: str) -> str:
 
 
 def score(sample: Sample, transcript: str) -> Score:
-    options = sample.turns[-1].inputs[-2 * len(LETTERS) :: 2]
-    words = {letter: part.value if part.kind == "text" else "" for letter, part in zip(LETTERS, options, strict=True)}
-    return mark(transcript, sample.references[0], words)
+    """Score a reply. Some questions offer the right option twice, and then either letter is right."""
+    options = dict(zip(LETTERS, sample.turns[-1].inputs[-2 * len(LETTERS) :: 2], strict=True))
+    words = {letter: part.value if part.kind == "text" else "" for letter, part in options.items()}
+    listed = sample.references[0]
+    right = [listed, *(letter for letter, part in options.items() if part == options[listed])]
+    repeats_words = all(words.values()) and len(set(words.values())) < len(words)
+    return marked((chosen if repeats_words else extract_choice)(transcript, words), right)
 
 
-def mark(transcript: str, right: str, options: Mapping[str, str]) -> Score:
-    """Score a reply. `options` has the words of each option, or "" for one that is not a text."""
-    return verdict(extract_choice(transcript, options), right)
-
-
-def verdict(chosen: str | None, right: str) -> Score:
-    if chosen is None:
-        return Score(0.0, f"the reply settles on no option; {right} is right", flags=("unparsed",))
-    if chosen == right:
-        return Score(100.0, f"chose {chosen}, which is right")
-    return Score(0.0, f"chose {chosen}; {right} is right")
+def mark(transcript: str, right: str) -> Score:
+    """Score a reply by its letter alone, where the options are not known."""
+    return marked(extract_choice(transcript, dict.fromkeys(LETTERS, "")), [right])

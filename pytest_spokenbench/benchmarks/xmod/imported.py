@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from pytest_spokenbench import __version__
 from pytest_spokenbench.answers.choices import EXTRACTOR
 from pytest_spokenbench.benchmarks.context import Score
-from pytest_spokenbench.benchmarks.xmod.answers import letter_of, mark, verdict
+from pytest_spokenbench.benchmarks.multiple_choice.questions import marked
+from pytest_spokenbench.benchmarks.xmod.answers import letter_of, mark
 from pytest_spokenbench.benchmarks.xmod.catalogue import (
     CELLS,
     LETTERS,
@@ -118,9 +119,9 @@ def _score(reply: str, right: str, published: bool) -> Score:
     if not reply:
         return Score(0.0, "the reply is empty", flags=("silent",))
     if not published:
-        return mark(reply, right, dict.fromkeys(LETTERS, ""))
+        return mark(reply, right)
     if reply.upper() in LETTERS:
-        return verdict(reply.upper(), right)
+        return marked(reply.upper(), [right])
     return Score(0.0, f"the reply is not a bare letter; {right} is right", flags=("unparsed",))
 
 

@@ -4,15 +4,14 @@ from collections import Counter
 import pytest
 
 from pytest_spokenbench.benchmarks.xmod import XModBench
-from pytest_spokenbench.benchmarks.xmod.answers import mark, score
+from pytest_spokenbench.benchmarks.xmod.answers import VERSION, mark, score
 from tests.benchmarks.xmod.data import question, write_lines
-
-NO_WORDS = dict.fromkeys("ABCD", "")
+from tests.test_scorer_versions import assert_unchanged
 
 
 def chosen(reply):
-    right = [letter for letter in "ABCD" if mark(reply, letter, NO_WORDS).value == 100]
-    assert ("unparsed" in mark(reply, "A", NO_WORDS).flags) == (not right)
+    right = [letter for letter in "ABCD" if mark(reply, letter).value == 100]
+    assert ("unparsed" in mark(reply, "A").flags) == (not right)
     return "".join(right)
 
 
@@ -58,3 +57,15 @@ def test_an_options_words_count_but_never_its_file_name(tmp_path, direction, val
     (sample,) = XModBench().load(write_lines(tmp_path / f"{direction}.jsonl", [question(direction, "C")]))
     assert score(sample, "That is a bicycle.").value == value
     assert score(sample, "That is a door.").value == 0
+
+
+def test_an_option_that_repeats_the_right_one_is_right(tmp_path):
+    replies = ("Option C.", "Option A.", "Option B.", "That is a bicycle.", "That is a door.", "A or B")
+    scores = {}
+    for direction in ("audio_text", "text_audio"):
+        asked = question(direction, "C")
+        asked["options"]["A"] = asked["options"]["C"]
+        (sample,) = XModBench().load(write_lines(tmp_path / f"{direction}.jsonl", [asked]))
+        scores[direction] = [score(sample, reply).value for reply in replies]
+    assert scores == {"audio_text": [100, 100, 0, 100, 0, 0], "text_audio": [100, 100, 0, 0, 0, 0]}
+    assert_unchanged(VERSION, scores, "xmod-marking/1 222b765d9142891f")
