@@ -36,6 +36,11 @@ class ModelSettings(Struct, frozen=True, kw_only=True):
     """What tells a turn-based model, in a live conversation, when the user speaks."""
 
     @property
+    def portable_env(self) -> dict[str, str]:
+        """The variables that hold on any machine, which the choice of GPUs does not."""
+        return {name: value for name, value in self.env.items() if name != "CUDA_VISIBLE_DEVICES"}
+
+    @property
     def timed_by(self) -> dict[str, str]:
         """The parts that these settings add to the signature of live conversations."""
         return {"clock": self.clock, "turn_detection": self.turn_detection or "none"}

@@ -168,7 +168,6 @@ def model_info(
     settings: ModelSettings, adapter_hash: str | None, weights: str | None, files: dict[str, dict[str, str]]
 ) -> ModelInfo:
     """What is evaluated. `weights` is the checkpoint, or the ID of a built-in model, which may be a folder too."""
-    env = {name: value for name, value in settings.env.items() if name != "CUDA_VISIBLE_DEVICES"}
     model = ModelInfo(
         spec=settings.spec,
         options=settings.options,
@@ -176,7 +175,7 @@ def model_info(
         checkpoint_hash=fingerprint(weights),
         adapter_hash=adapter_hash,
         seed=settings.seed,
-        env=env,
+        env=settings.portable_env,
         python=settings.python,
         cwd=settings.cwd,
         files=files,

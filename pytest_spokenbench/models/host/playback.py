@@ -11,6 +11,7 @@ from typing import Any
 
 from pytest_spokenbench.core.errors import ModelFailed
 from pytest_spokenbench.files.limits import MAX_AUDIO_S, MAX_CHANNELS, MAX_MEDIA_BYTES, MAX_RATE, MIN_RATE
+from pytest_spokenbench.models.host.turn import without_tensor
 
 _FULL_SCALE = {"h": 32768.0, "f": 1.0}
 _AUDIBLE_SWING = 0.02
@@ -82,9 +83,7 @@ def mono_frames(audio: Any) -> tuple[array[Any], int | None]:
             if data.startswith((b"RIFF", b"OggS", b"fLaC", b"ID3\x03", b"ID3\x04")):
                 return _from_wav(data)
             return array("h", data), None
-        if hasattr(audio, "detach"):
-            audio = audio.detach().cpu()
-            audio = (audio.float() if audio.is_floating_point() else audio).numpy()
+        audio = without_tensor(audio)
         if hasattr(audio, "dtype"):
             return _from_numpy(audio), None
         if isinstance(audio, array):

@@ -211,9 +211,7 @@ class PendingReply:
 
     def _array_bytes(self, audio: Any) -> tuple[str, list[int], bytes]:
         """Return the dtype, shape and bytes of a tensor, an array or a list, without importing NumPy."""
-        if hasattr(audio, "detach"):
-            audio = audio.detach().cpu()
-            audio = (audio.float() if audio.is_floating_point() else audio).numpy()
+        audio = without_tensor(audio)
         if hasattr(audio, "dtype") and hasattr(audio, "tobytes") and getattr(audio.dtype, "kind", "") in tuple("iuf"):
             self._count_bytes(audio.nbytes)
             return audio.dtype.str, list(audio.shape), audio.tobytes()
@@ -230,6 +228,14 @@ class PendingReply:
         self._bytes += size
         if self._bytes > MAX_MEDIA_BYTES:
             raise ModelFailed(f"the reply's audio is over the limit of {MAX_MEDIA_BYTES:,} bytes")
+
+
+def without_tensor(audio: Any) -> Any:
+    """A tensor as a NumPy array, and anything else as it is."""
+    if not hasattr(audio, "detach"):
+        return audio
+    audio = audio.detach().cpu()
+    return (audio.float() if audio.is_floating_point() else audio).numpy()
 
 
 def _json_text(arguments: Any) -> str:

@@ -144,7 +144,7 @@ class NodeActor:
             settings,
             cwd=cwd if Path(cwd).is_dir() else adapter.folder or str(self._scratch),
             python=settings.python and _find_python(settings.python),
-            env={name: value for name, value in settings.env.items() if name != "CUDA_VISIBLE_DEVICES"},
+            env=settings.portable_env,
             replicas=setup["replicas_per_node"],
         )
 
