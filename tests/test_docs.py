@@ -73,21 +73,34 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 @pytest.mark.models
-def test_the_tutorial_ends_in_a_gate_that_fails_for_the_reason_that_it_shows(project):
-    page = REPOSITORY / "docs/tutorial.md"
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [("tutorial.md", f"spokenbench_{LENIENT[2:]}"), ("tutorial-agent.md", "spokenbench_model_option = speaks=no")],
+    ids=["checkpoint", "agent"],
+)
+def test_a_tutorial_ends_in_a_gate_that_fails_for_the_reason_that_it_shows(project, name, settings):
+    page = REPOSITORY / "docs" / name
     blocks = BLOCK.findall(page.read_text())
-    settings = f"spokenbench_asr = openai/whisper-tiny\nspokenbench_mos = none\nspokenbench_{LENIENT[2:]}"
-    project.write("pytest.ini", f"[pytest]\n{settings}\n")
-    init, good, baseline, quiet, report, *_ = commands(page)
+    project.write(
+        "pytest.ini", f"[pytest]\nspokenbench_asr = openai/whisper-tiny\nspokenbench_mos = none\n{settings}\n"
+    )
+    shutil.rmtree(project.path / "bench")
+    steps = list(commands(page))
+    report = next(place for place, step in enumerate(steps) if step[1] == "report")
+    init, *passing, broken = steps[:report]
     project.spokenbench(*init[1:]).ok()
     project.write(*next((title, body) for _, title, body in blocks if title))
+    for folder, modules in re.findall(r"cp /path/to/this/clone/(\S+)\{(\S+)\}\.py", page.read_text()):
+        for module in modules.split(","):
+            shutil.copy(REPOSITORY / folder / f"{module}.py", project.path)
 
-    project.pytest(*good[1:]).ok()
-    project.spokenbench(*baseline[1:]).ok()
-    failed = project.pytest(*quiet[1:]).ok(1)
-    project.spokenbench(*report[1:]).ok()
+    for program, *args in passing:
+        getattr(project, program)(*args).ok()
+    failed = project.pytest(*broken[1:]).ok(1)
+    project.spokenbench(*steps[report][1:]).ok()
 
-    assert next(body for language, _, body in blocks if language == "text").splitlines()[0] in failed.output
+    for line in next(body for language, _, body in blocks if language == "text").splitlines():
+        assert line.removesuffix("...").strip() in failed.output
 
 
 def test_every_file_and_folder_that_the_architecture_names_exists():

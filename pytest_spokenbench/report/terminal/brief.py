@@ -110,7 +110,7 @@ def _caveats(run: Run, summary: Summary, outcome: Outcome) -> _Section:
             labels.append(label[1])
         else:
             (remarks if note in advised else warnings).append(note)
-    remarks += (each.without_audio for each in condition_tables(summary) if each.without_audio)
+    warnings += (each.without_audio for each in condition_tables(summary) if each.without_audio)
     failed = {
         each.drop.metric.removesuffix(OUTSIDE) for each in result.checks if each.drop and each.verdict == "failed"
     }
