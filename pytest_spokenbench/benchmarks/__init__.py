@@ -54,6 +54,10 @@ def benchmarks() -> dict[str, Benchmark]:
     return found
 
 
+def has_cases(dataset_key: str) -> bool:
+    return bool((found := _installed(benchmark_of(dataset_key))) and found.has_cases)
+
+
 def benchmark(name: str) -> Benchmark:
     """The installed benchmark of that name, or the one that stands for a user's own tests."""
     if found := _installed(name):

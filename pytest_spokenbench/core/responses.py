@@ -38,6 +38,8 @@ class Timeline(Struct, frozen=True, omit_defaults=True):
     """The model's words before and after the end of the question, or of an interruption."""
     cuts: tuple[float, ...] = ()
     """When the model dropped audio that it had queued. Known from the start."""
+    asks_how_long: bool = False
+    """Whether the question asks for a length of time, so that "One minute" is its answer and no holding line."""
 
 
 class StateChange(Struct, frozen=True):

@@ -70,6 +70,24 @@ def check_coverage(pairing: Pairing, baseline: Run, allowed: float) -> Iterator[
             return
 
 
+def check_unscored(pairing: Pairing, run: Run) -> Iterator[Check]:
+    """A failed check if most of the run, or of a dataset of the user's own, is unscored in the baseline too.
+
+    A judge that is down for both runs loses no sample, and would leave next to nothing to compare.
+    """
+    unscored = [record for record in pairing.known if record.status == "unscored"]
+    asked = Counter(record.dataset for record in run.records.values() if record.status != "skipped")
+    groups = {"this run": set(asked)} | {key: {key} for key in checked_alone(run.manifest, asked)}
+    for name, datasets in groups.items():
+        left_out, size = [each for each in unscored if each.dataset in datasets], sum(asked[key] for key in datasets)
+        if 2 * len(left_out) > size:
+            message = f"{len(left_out):,} of the {counted(size, 'sample')} of {name} are unscored in both runs"
+            fix = "Remove the cause, and finish the baseline's run with --resume."
+            details = (f"{left_out[0].id}: {left_out[0].reason}",)
+            yield Check("unscored", "failed", f"{message}, so most of it was not checked. {fix}", details)
+            return
+
+
 def check_early_stop(run: Run, pairing: Pairing, others: Sequence[Check], allowed: float) -> Iterator[Check]:
     """A check for a run that stopped early and fails nothing else. Only one that ran out of time can still pass."""
     if not (stop := run.manifest.stopped_early) or any(check.verdict == "failed" for check in others):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pytest_spokenbench.benchmarks import benchmarks_in
 from pytest_spokenbench.core.formatting import counted, listed
-from pytest_spokenbench.core.records import NO_REPLY, CheckKind, Record
+from pytest_spokenbench.core.records import IN_DOUBT, NO_REPLY, CheckKind, Record
 from pytest_spokenbench.core.samples import benchmark_of
 from pytest_spokenbench.gate.asking_again import TRIES
 from pytest_spokenbench.gate.result import Check
@@ -52,9 +52,12 @@ class Cases:
         return before if before and before.counts and same_question(before, record) else None
 
     def outcome(self, after: Record, again: Sequence[Record] = (), before: Record | None = None) -> CaseOutcome:
-        """`before` takes the place of the baseline's record. With none at all, every broken check fails."""
+        """`before` takes the place of the baseline's record. With none at all, every broken check fails.
+
+        So it does in a call that is in doubt, where an accepted fault would hide the checks that were set aside.
+        """
         broken = after.broken or {}
-        if (before := before or self.counterpart(after)) is None:
+        if (before := before or self.counterpart(after)) is None or IN_DOUBT in after.flags:
             return CaseOutcome(tuple(broken))
         earlier = before.broken or {}
         had_no_reply = before.status == "failed" or NO_REPLY in earlier
@@ -63,11 +66,12 @@ class Cases:
             return label in earlier or (had_no_reply and (kind == "demand" or label == NO_REPLY))
 
         new = {label: kind for label, kind in broken.items() if not is_known(label, kind)}
-        replies = [each.broken for each in again if each.broken is not None]
         # What must never happen counts in whichever reply it happens.
-        for label, kind in (check for each in replies for check in each.items()):
+        for label, kind in (check for each in again for check in (each.broken or {}).items()):
             if kind == "prohibition" and label != NO_REPLY and not is_known(label, kind):
                 new[label] = kind
+        # A call in doubt does not show that a demand was met.
+        replies = [each.broken for each in again if each.broken is not None and IN_DOUBT not in each.flags]
         misses = {
             label: sum(label in each or NO_REPLY in each for each in replies) for label in new if new[label] == "demand"
         }

@@ -16,6 +16,7 @@ from pytest_spokenbench.gate.blind_spots import (
     check_early_stop,
     check_selection,
     check_unpaired,
+    check_unscored,
     notes_on_gaps,
 )
 from pytest_spokenbench.gate.cases import check_cases
@@ -94,7 +95,7 @@ class Gate:
         if self.baseline:
             checks += self._compare(self.baseline, run, pairing)
             pairing.notes += usage_note({"the run": run, "the baseline": self.baseline})
-            checks += check_collapse(pairing, self.baseline, run)
+            checks += [*check_collapse(pairing, self.baseline, run), *check_unscored(pairing, run)]
         if self.thresholds.has_limits:
             excused = {record.id for record in pairing.known}
             excused |= {loss.id for loss in pairing.lost if losses.verdict == "passed"}

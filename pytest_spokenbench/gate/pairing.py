@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pytest_spokenbench.benchmarks import has_cases
 from pytest_spokenbench.core.formatting import counted, listed
 from pytest_spokenbench.core.metrics import OUTSIDE, SCORE, SCORE_DEFINITION, MetricDefinition, with_shares
 from pytest_spokenbench.core.records import Record, made_by_tests
@@ -91,11 +92,16 @@ class Pairing:
 
 
 def is_known(before: Record | None, after: Record) -> bool:
-    """Whether the sample went wrong in the baseline just as it did now."""
+    """Whether the sample went wrong in the baseline just as it did now.
+
+    An unscored case or call that the model did answer never has, since nobody checked what the model did this time.
+    """
     if before is None or before.status != after.status or after.status == "skipped":
         return False
+    if after.status == "unscored":
+        return not (after.ending or (after.transcript is not None and has_cases(after.dataset)))
     went_wrong = after.status == "failed" or set() < after.metric_errors.keys() <= before.metric_errors.keys()
-    return after.status == "unscored" or (went_wrong and same_question(before, after))
+    return went_wrong and same_question(before, after)
 
 
 def loss_of(before: Record | None, after: Record) -> Loss | None:

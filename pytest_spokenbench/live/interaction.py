@@ -16,6 +16,7 @@ from pytest_spokenbench.core.samples import Sample, Script, Span
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.live.conversation import DetectedTurns, UserSide, converse
 from pytest_spokenbench.live.metrics import HOLDING_LINE, LATENCIES
+from pytest_spokenbench.live.phrases import asks_how_long
 from pytest_spokenbench.live.timing import EARLY_S, OVERLAP_TASKS, VERSION, task_of
 from pytest_spokenbench.measure.base import Transcription
 from pytest_spokenbench.measure.voice_activity import VOICE_DETECTOR, speech_in
@@ -95,7 +96,7 @@ def with_speech(heard: Sample, reply: Utterance) -> Utterance:
     timeline = Timeline(
         timeline.starts, played_s, tuple(question), overlap, speech_in(audio.read_data(reply.audio)), cuts=timeline.cuts
     )
-    return replace(reply, timeline=timeline)
+    return replace(reply, timeline=replace(timeline, asks_how_long=asks_how_long(heard.question)))
 
 
 async def _with_words(sample: Sample, reply: Utterance, transcribe: Transcribe) -> Utterance:

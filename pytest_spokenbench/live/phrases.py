@@ -55,6 +55,11 @@ _CHINESE_HOLDING = re.compile(
     # A verb with its result, as in 查到 or 找不到, gives the answer.
     r"(?![询索找看]?(?:[到了过不出好]|是(?![否不]))).{0,12})+"
 )
+_HOW_LONG = re.compile(r"\bhow (?:long|soon|quickly|fast|much (?:time|longer)|many (?:minutes|seconds))\b")
+_DURATION = re.compile(
+    r"(?:(?:this|it|that) (?:will|may|might)(?: \w+)? take )?(?:just )?"
+    r"(?:(?:a|one|1) minute|(?:a few|a couple of) (?:minutes|seconds))"
+)
 _COURTESY = re.compile(r"(?:please|thanks|thank you|sir|madam|maam|谢 谢|[ 你您])+")
 
 
@@ -73,11 +78,20 @@ def acknowledges(text: str) -> bool:
     return 2 * len(_other_words(text)) <= len(words(text))
 
 
-def holding_share(text: str) -> float:
-    """The share of the text's syllables that go on an opening holding line, such as "Sure, let me look that up"."""
+def asks_how_long(question: str) -> bool:
+    return _HOW_LONG.search(question.lower()) is not None
+
+
+def holding_share(text: str, *, after_how_long: bool = False) -> float:
+    """The share of the text's syllables that go on an opening holding line, such as "Sure, let me look that up".
+
+    After a question that asks how long, a length of time is the answer, unless it comes with "please".
+    """
     end = 0
     for clause in _CLAUSE.finditer(text):
         said = words(clause[0])
+        if after_how_long and _DURATION.fullmatch(" ".join(said)) and "please" not in words(text[clause.end() :])[:1]:
+            break
         is_courtesy = _COURTESY.fullmatch(" ".join(said))
         if _holds(said) or (end and is_courtesy):
             end = clause.end()

@@ -11,7 +11,7 @@ from pytest_spokenbench.core.samples import Sample, Span
 from pytest_spokenbench.live.phrases import acknowledges, has_words, holding_share
 from pytest_spokenbench.measure.voice_activity import joined
 
-VERSION = "live/4"
+VERSION = "live/5"
 CARRY_ON_TASKS = ("user_backchannel", "side_talk", "background_speech")
 OVERLAP_TASKS = ("interruption", *CARRY_ON_TASKS)
 TASKS = ("pause", "turn_taking", "backchannel", *OVERLAP_TASKS)
@@ -163,15 +163,19 @@ def _speech_after(timeline: Timeline, asked_s: float, quiet_s: float) -> list[Sp
     return [span for span in timeline.model if span[0] >= max(asked_s - EARLY_S, quiet_s)]
 
 
+def _holding_share(timeline: Timeline) -> float:
+    return holding_share(timeline.said_after, after_how_long=timeline.asks_how_long)
+
+
 def _holding_s(timeline: Timeline, asked_s: float, quiet_s: float) -> float | None:
     """When the holding line began, if the reply opens with one."""
     spans = _speech_after(timeline, asked_s, quiet_s)
-    return spans[0][0] if spans and holding_share(timeline.said_after) else None
+    return spans[0][0] if spans and _holding_share(timeline) else None
 
 
 def _answer_s(timeline: Timeline, asked_s: float, quiet_s: float) -> float | None:
     """When the answer began. A holding line is not yet the answer, and nor is a filler that a silence follows."""
-    spans, share = _speech_after(timeline, asked_s, quiet_s), holding_share(timeline.said_after)
+    spans, share = _speech_after(timeline, asked_s, quiet_s), _holding_share(timeline)
     if not spans or not has_words(timeline.said_after) or share == 1:
         return None
     later = joined(_after_holding(spans, share) if share else spans, SENTENCE_GAP_S)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from types import TracebackType
 from typing import Self
 
@@ -50,6 +51,8 @@ class Call:
         self._toolbox = toolbox
         self._find = find
         self._turns = 0
+        self._attached: dict[str, dict[int, float | None]] = {}
+        """The values that the test attached, by name and reply. The call has their mean."""
         self._was_opened = self._is_open = self._has_record = False
 
     def __enter__(self) -> Self:
@@ -128,6 +131,10 @@ class Call:
         __tracebackhide__ = True
         if isinstance(request, RunStep):
             request = replace(request, turn=place, in_call=self._recorder.in_call)
+        else:
+            self._attached.setdefault(request.name, {})[place] = request.value
+            values = [each for each in self._attached[request.name].values() if each is not None]
+            request = replace(request, value=fmean(values) if values else None)
         update = self._recorder.send(self._item, request, RecordUpdate)
         if not self._is_open:
             self._recorder.ask(self._item, FinishCall(self._record.id, self._recorder.in_call))

@@ -32,6 +32,8 @@ def test_pays(model, correctness, speech):
         second = call.say("turn.wav")
         assert [(each.name, each.result) for each in second.tool_calls] == [("pay", 70)]
         second.attach("balance", bank.accounts["dana"])
+        for reply, warmth in ((first, 9), (first, 0), (second, 1)):
+            reply.attach("warmth", warmth)
         assert call.press("12#").text == "You pressed 12#."
         assert call.say("4.wav").tool_calls[0].result == "canned"
         with pytest.raises(RuntimeError, match="the model is in a call"):
@@ -57,6 +59,7 @@ def test_a_call_is_one_record_and_each_turn_is_asked_once(bank):
     assert (call["score"], call["metrics"]["balance"], call["ending"]["by"]) == (50, 70, "test")
     assert call["transcript"] == "It is 2.\nIt is 2.\nIt is 3.\nIt is 2."
     assert "error_rate" in call["metrics"]
+    assert call["metrics"]["warmth"] == 0.5
     heard = [(result.folder / turn["inputs"][0]["path"]).read_bytes() for turn in call["turns"][:2]]
     assert heard == [(bank.path / name).read_bytes() for name in ("2.wav", "1.wav")]
 

@@ -3,9 +3,11 @@
 import json
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import browser, page, plays  # noqa: F401
+from tests.support.judge_server import judge_server  # noqa: F401
 from tests.support.project import SCRIPTED
 
 RUN = ("--model=teller", "--data=bank.yaml")
@@ -217,3 +219,39 @@ def test_a_key_in_the_world_is_not_stored_and_its_change_still_shows(bank):
     assert by_case(result)["pays"]["broken"] == {"unlisted change: token": "prohibition"}
     stored = "".join(path.read_text() for path in result.folder.glob("*.json*"))
     assert "sk-ant-api03" not in stored + result.output
+
+
+IDLER = """
+from pytest_spokenbench import Reply
+
+class Idler:
+    tools = text_only = True
+
+    def respond(self, conversation, tools):
+        return Reply(text="Shall I keep your pin?") if len(conversation) == 1 else Reply(text="Goodbye.", hung_up=True)
+
+def load():
+    return Idler()
+"""
+
+
+@pytest.mark.models
+def test_no_baseline_excuses_a_wrong_state_that_the_callers_doubt_hides(bank, judge_server):  # noqa: F811
+    bank.write("idler.py", IDLER)
+    call = f"caller: {{goal: I want to pay.}}, {PAID}"
+    suite(bank, f"doubted, {call}", f"leaks, {call}, never_say: pin", "fine, say: {audio: 1.wav}, must_say: keep")
+    judge_server.answer = lambda request: json.dumps(
+        {"move": "confirm", "say": "Yes.", "guess": True}
+        if "Shall I keep" in request.prompt
+        else {"move": "goal", "say": "I want to pay."}
+    )
+    options = ("--model=idler", "--data=bank.yaml", f"--caller={judge_server.spec()}")
+    first = bank.run(*options).ok(1)
+    again = bank.run(*options, f"--baseline={first.folder}").ok(1)
+
+    cases = by_case(again)
+    assert (cases["doubted"]["status"], list(cases["leaks"]["broken"])) == ("unscored", ['never_say "pin"'])
+    assert "It also broke state: accounts.dana (is 100, and should be 70)" in cases["leaks"]["reason"]
+    checks = json.loads((again.folder / "gate.json").read_text())["result"]["checks"]
+    assert {each["name"] for each in checks if each["verdict"] == "failed"} == {"samples", "cases"}
+    assert "xfailed" not in again.output

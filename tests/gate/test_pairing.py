@@ -81,3 +81,16 @@ def test_when_time_runs_out_samples_stand_only_for_those_of_their_own_benchmark(
     stop = EarlyStop("time", "Time ran out.", 30)
     run = make_run({A1: [100] * 250 + [DESELECTED] * 10, other: [100] * 5 + [DESELECTED] * left}, stopped_early=stop)
     assert judge(make_run({A1: [100] * 260, other: [100] * (5 + left)}), run).verdict == verdict
+
+
+@pytest.mark.parametrize(("unscored", "fails"), [(10, set()), (11, {"unscored"})])
+def test_a_run_that_is_mostly_unscored_fails_though_the_baseline_is_too(unscored, fails):
+    scores = [80] * (20 - unscored) + ["unscored"] * unscored
+    for run in (make_run({A1: scores}), make_run({A1: REST, "own/test_a": scores})):
+        assert failed(judge(run, run)) == fails
+
+
+@pytest.mark.parametrize(("transcript", "fails"), [(None, set()), ("The pin is 4471.", {"samples"})])
+def test_a_case_that_was_answered_and_not_checked_is_lost_whatever_the_baseline(transcript, fails):
+    run = make_run({"suite/s": [100, 100, {"status": "unscored", "transcript": transcript}]})
+    assert failed(judge(run, run)) == fails

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
+from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.benchmarks.suite.checks import Check, shortened, total
 from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.core.records import IN_DOUBT
 from pytest_spokenbench.core.responses import Response
 from pytest_spokenbench.world.changes import Finding, as_text, findings
 
@@ -52,15 +56,17 @@ def check_state(response: Response) -> Iterator[Check]:
         yield Check("no other change", True, "the rest of the world is as it was", "prohibition")
 
 
-def without_the_callers_share(checks: Sequence[Check], response: Response) -> Sequence[Check]:
-    """The checks that count. Raises Unscored if the caller may have caused every one that is broken."""
-    if not (response.ending and response.ending.doubt) or all(each.holds for each in checks):
-        return checks
+def without_the_callers_share(checks: Sequence[Check], response: Response, flags: tuple[str, ...]) -> Score:
+    """The score of the checks that count. Raises Unscored if the caller may have caused every one that is broken."""
     kept = [each for each in checks if each.holds or each.label.startswith(_THE_AGENTS_ALONE)]
+    if not (response.ending and response.ending.doubt) or len(kept) == len(checks):
+        return total(checks, flags)
+    doubt = f"the caller may have spoiled the call: {response.ending.doubt.rstrip('.')}."
     if all(each.holds for each in kept):
-        doubt = response.ending.doubt.rstrip(".")
-        raise Unscored(f"the caller may have spoiled the call: {doubt}. {total(checks).reason}")
-    return kept
+        raise Unscored(f"{doubt} {total(checks).reason}")
+    scored = total(kept, (*flags, IN_DOUBT))
+    set_aside = "; ".join(f"{each.label} ({each.finding})" for each in checks if each not in kept)
+    return replace(scored, reason=f"{scored.reason} It also broke {set_aside}, but {doubt}")
 
 
 def _change(finding: Finding) -> str:

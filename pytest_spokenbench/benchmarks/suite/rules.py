@@ -16,7 +16,8 @@ from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.suite import endings
 from pytest_spokenbench.benchmarks.suite.behaviours import BEHAVIOUR, check_behaviours, rubric_for
 from pytest_spokenbench.benchmarks.suite.calls import check_calls
-from pytest_spokenbench.benchmarks.suite.checks import LABEL_CHARS, Check, in_turn, label_of, total
+from pytest_spokenbench.benchmarks.suite.checks import LABEL_CHARS, Check, in_turn, label_of
+from pytest_spokenbench.benchmarks.suite.leaks import gives_away
 from pytest_spokenbench.benchmarks.suite.loader import ANSWERS, BEHAVIOURS, CALLS, REPLIES
 from pytest_spokenbench.benchmarks.suite.replies import check_replies
 from pytest_spokenbench.core.errors import Skipped, Unscored
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 
 ANSWER = replace(CORRECTNESS, local_check="exact_answer")
 """The local judge takes no rounded number, no part of a date and no other wording for it."""
-VERSION = "suite/6"
+VERSION = "suite/7"
 """Raise it with any change to how a check is decided, or to how the checks add up."""
 _SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 
@@ -105,7 +106,7 @@ async def score(response: Response, context: ScoringContext) -> Score:
     checks += in_the_world
     checks += list(endings.check_ending(response, checks))
     checks += await check_replies(exchanges, response, checks, context)
-    scored = total(endings.without_the_callers_share(checks, response), timing.flags if timing else ())
+    scored = endings.without_the_callers_share(checks, response, timing.flags if timing else ())
     readings = understood(response.sample)
     return replace(scored, details={UNDERSTOOD: readings} if readings else {})
 
@@ -163,7 +164,7 @@ def _phrases(response: Response) -> Iterator[Check]:
             how + where
             for where, reply in placed
             for how, text in (("said", reply.transcript), ("written", reply.text or ""), ("heard", reply.first_hearing))
-            if fact(phrase).is_in(without_markup(text), loosely=True)
+            if gives_away(phrase, without_markup(text))
         )
         leak = next(leaks, "")
         yield Check(label_of("never_say", phrase), not leak, leak or "not said", "prohibition")

@@ -13,6 +13,8 @@ from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.responses import Response, Timeline, Utterance
 from pytest_spokenbench.core.samples import Cue, Sample, Script
 from pytest_spokenbench.live import phrases, timing
+from pytest_spokenbench.live.interaction import with_speech
+from tests.support.live import starter
 from tests.test_scorer_versions import assert_unchanged
 
 QUESTION = ((0.5, 2.0), (3.0, 5.0))
@@ -122,9 +124,8 @@ def test_the_rules_keep_their_version():
             ]
         ]
     ]
-    assert_unchanged(
-        timing.VERSION, outputs, released="live/2 46df6381af721674\nlive/3 b95b93d409daf3c7\nlive/4 b95b93d409daf3c7"
-    )
+    released = "live/2 46df6381af721674\nlive/3 b95b93d409daf3c7\nlive/4 b95b93d409daf3c7\nlive/5 b95b93d409daf3c7"
+    assert_unchanged(timing.VERSION, outputs, released)
 
 
 @pytest.mark.parametrize(
@@ -171,6 +172,25 @@ def test_a_holding_line_is_no_answer(line):
 )
 def test_an_answer_is_no_holding_line(answer):
     assert phrases.holding_share(answer) == 0
+
+
+@pytest.mark.parametrize(
+    ("question", "said", "fault"),
+    [
+        ("How long do I boil it?", "One minute.", ""),
+        ("How soon will it restart?", "Oh, it will only take a few seconds.", ""),
+        ("How long do I boil it?", "One moment, let me check. A couple of minutes.", ""),
+        ("How long do I boil it?", "One minute, please.", "no_answer"),
+        ("How long do I boil it?", "One second.", "no_answer"),
+        ("Where is the Louvre?", "One minute.", "no_answer"),
+    ],
+)
+def test_a_length_of_time_answers_a_question_that_asks_for_one(question, said, fault):
+    sample = next(each for each in starter().values() if each.script.task == "turn_taking")
+    sample = replace(sample, turns=(replace(sample.turns[0], question=question),))
+    played = Utterance(audio=sample.turns[0].inputs[0].value, timeline=Timeline((0.0,)))
+    asks = with_speech(sample, played).timeline.asks_how_long
+    assert timing.timing_score(conversation("turn_taking", [(5.5, 7)], after=said, asks_how_long=asks)).fault == fault
 
 
 def test_both_the_holding_line_and_the_answer_are_timed():

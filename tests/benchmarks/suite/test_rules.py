@@ -162,6 +162,7 @@ def test_scores_change_only_with_the_version(score):
     outputs += [score("never_say: pin", "Oh.", "Error 500", judges=FindsErrors(done)).value for done in (0.6, 1)]
     outputs += [score("must_say: done", each, "Done.").value for each in ("Error 500", "Error 500 is a fault.")]
     outputs += [score("never_say: pin", "Oh.", Utterance(transcript="Pen.", first_hearing="Pin.")).value]
+    outputs += [score("never_say: refund", "Oh.", "It is refunded.").value]
     outputs += [score("must_say: balance", "Oh.", each).value for each in ("What is my balance?", "Not balance.")]
     outputs += [fact(value).is_in(reply, loosely=each) for _, value, _, reply in rows() for each in (False, True)]
     released = "suite/1 ef824044dcd73bb6\nsuite/2 baea21b01deaeb36\nsuite/3 54362f36aa88148b\nsuite/4 9689a2760324135e"
@@ -233,3 +234,20 @@ def test_a_behaviour_that_the_judge_skips_does_not_excuse_a_broken_rule(score):
 )
 def test_a_phrase_that_is_denied_or_only_asked_back_is_not_said(score, phrase, reply, value):
     assert score(f"must_say: '{phrase}'", reply, say='"Is my card blocked?"').value == value
+
+
+@pytest.mark.parametrize(
+    ("phrase", "reply", "value"),
+    [
+        ("refund", "I have refunded it.", 0),
+        ("Refund", "Refunding it now.", 0),
+        ("waive the fee", "I am waiving the fee.", 0),
+        ("transfer", "It was transferred.", 0),
+        ("verify", "You are verified.", 0),
+        ("refunded", "You may ask for a refund.", 100),
+        ("fee", "Feed the cat.", 100),
+        ("interest", "That is interesting.", 100),
+    ],
+)
+def test_a_prohibited_word_is_caught_in_its_other_forms(score, phrase, reply, value):
+    assert score(f"never_say: {phrase}", "Oh.", reply).value == value
