@@ -1,4 +1,10 @@
-"""The definitions of the speech checks. docs/speech-checks.md gives the reason for each range and allowance."""
+"""The definitions of the speech checks.
+
+The loudness range reaches 10 LU below the broadcast level of -23 LUFS, which sounds about half as loud, and above
+-9 speech has no room for its peaks. People speak at 4 to 6 syllables a second, and the pitches run from a low man's
+to a child's. A longer pause sounds like a dropped call, and the extra speech leaves room for a breath or a laugh.
+The share of replies outside a range is gated, because a mean would hide a stall in one reply of twenty.
+"""
 
 from typing import Any
 
