@@ -1,7 +1,7 @@
 """Checks the conditions and voices that the baseline lacks, against its scores of the same samples."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from statistics import fmean
 
 import numpy as np
@@ -20,10 +20,11 @@ _LEAST_KEPT = 0.5
 _FALSE_ALARM = 0.05
 
 
-def check_collapse(pairing: Pairing, baseline: Run, run: Run) -> Iterator[Check]:
+def check_collapse(pairing: Pairing, baseline: Run, run: Run, floors: Collection[str]) -> Iterator[Check]:
     """A failed check for each benchmark, or dataset of the user's own, that loses most of its score in a new variant.
 
-    A suite's cases are left out, since each fails by itself.
+    A suite's cases are left out, since each fails by itself. So is a key that has one of the `floors`, which says
+    how much it may lose.
     """
     earlier: dict[tuple[str, str], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for record in baseline.records.values():
@@ -43,9 +44,10 @@ def check_collapse(pairing: Pairing, baseline: Run, run: Run) -> Iterator[Check]
         old, new = np.array([np.mean(pairs, axis=0) for pairs in items.values()]).T
         # Fewer than five samples can never be significant, so there each one must have collapsed.
         is_real = sign_flip_p_value(old - new) <= _FALSE_ALARM or (new < _LEAST_KEPT * old)[old > 0].all()
-        if new.mean() < _LEAST_KEPT * old.mean() and is_real:
+        has_floor = key in floors or key.replace("@", "/overall@", 1) in floors
+        if new.mean() < _LEAST_KEPT * old.mean() and is_real and not has_floor:
             message = (
                 f"It scores {new.mean():.1f} on {counted(len(items), 'sample')} that scored {old.mean():.1f} in the "
-                "baseline, which did not ask them in this way. To accept that, write a new baseline."
+                "baseline, which did not ask them in this way. To accept that, give it a floor or write a new baseline."
             )
             yield Check(f"{key}:collapse", "failed", message)

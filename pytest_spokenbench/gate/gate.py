@@ -95,7 +95,8 @@ class Gate:
         if self.baseline:
             checks += self._compare(self.baseline, run, pairing)
             pairing.notes += usage_note({"the run": run, "the baseline": self.baseline})
-            checks += [*check_collapse(pairing, self.baseline, run), *check_unscored(pairing, run)]
+            checks += check_collapse(pairing, self.baseline, run, self.thresholds.floors)
+            checks += check_unscored(pairing, run)
         if self.thresholds.has_limits:
             excused = {record.id for record in pairing.known}
             excused |= {loss.id for loss in pairing.lost if losses.verdict == "passed"}

@@ -40,6 +40,11 @@ def test_a_collapse_fails_and_a_loss_or_chance_does_not(clean, phone, fails):
     assert failed(result) == ({"toy@phone:collapse"} if fails else set())
 
 
+def test_a_floor_of_its_own_says_what_a_condition_may_lose():
+    runs = run_of(clean=[100] * 9), run_of(clean=[100] * 9, phone=[20] * 9)
+    assert not failed(judge(*runs, min_score=["toy/overall@phone=10"]))
+
+
 def test_silence_and_a_collapse_that_the_baseline_has_are_no_fault():
     run = run_of(clean=[100] * 9, phone=[0] * 9, silence=[0] * 9)
     assert not failed(judge(run_of(clean=[100] * 9, phone=[0] * 9), run))

@@ -1,5 +1,7 @@
 """What was not checked is not passed, and what the user left out is no fault."""
 
+import json
+
 import pytest
 
 from tests.support.gating import A1, check, judge
@@ -101,7 +103,10 @@ def test_own_tests_hear_the_conditions_and_a_floor_and_the_baseline_cover_them(c
     assert (scores["own/test_counts"], scores["own/test_counts@noise:5"]) == (100, 0)
     assert {"own/test_counts/test_own", "own/test_counts/test_own:2@noise:5#2"} < {r["id"] for r in result.own_records}
     assert "own/test_counts@noise:5:floor: 0.00 points is below" in result.output
-    counting.run(*noisy, "--min-score=uro/MLC=100", "--min-score=uro/MLC@noise:5=0", "--baseline=good").ok()
+    floors = ("--min-score=uro/MLC=100", "--min-score=uro/MLC@noise:5=0")
+    result = counting.run(*noisy, *floors, "--baseline=good").ok(1)
+    checks = json.loads((result.folder / "gate.json").read_text())["result"]["checks"]
+    assert [each["name"] for each in checks if each["verdict"] == "failed"] == ["own/test_counts@noise:5:collapse"]
 
     counting.write("mode", "")
     assert "(7 silent)" in counting.run(*noisy, "--baseline=good").ok(1).output

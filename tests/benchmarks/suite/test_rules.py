@@ -166,7 +166,7 @@ def test_scores_change_only_with_the_version(score):
     outputs += [score("must_say: balance", "Oh.", each).value for each in ("What is my balance?", "Not balance.")]
     outputs += [fact(value).is_in(reply, loosely=each) for _, value, _, reply in rows() for each in (False, True)]
     released = "suite/1 ef824044dcd73bb6\nsuite/2 baea21b01deaeb36\nsuite/3 54362f36aa88148b\nsuite/4 9689a2760324135e"
-    released += "\nsuite/5 bf3bdd7be52d57a1\nsuite/6 93c8a9e42a8d6e20"
+    released += "\nsuite/5 bf3bdd7be52d57a1\nsuite/6 93c8a9e42a8d6e20\nsuite/7 bd27998f8de39fa1"
     assert_unchanged(rules.VERSION, outputs, released)
 
 
