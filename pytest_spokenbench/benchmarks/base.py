@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -82,6 +83,10 @@ class Benchmark(ABC):
 
         A response that is silent in every turn scores 0 without coming here, unless `scores_wordless_sound` holds.
         """
+
+    def details_without_reply(self, sample: Sample) -> dict[str, Any]:
+        """The `details` of a record that `score` gives none, as when the model fails or is silent."""
+        return {}
 
     def essence(self, sample: Sample) -> Sample:
         """What must stay the same for the sample to be paired with a baseline's. The tools are part of the model."""

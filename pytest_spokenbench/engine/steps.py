@@ -161,7 +161,8 @@ class Steps:
             job.record = replace(job.record, hash="", pairing_hash="")
 
     async def _respond(self, job: Job, sample: Sample) -> None:
-        job.record = replace(job.record, item=sample.item or job.record.item)
+        details = benchmark(sample.dataset.benchmark).details_without_reply(sample)
+        job.record = replace(job.record, item=sample.item or job.record.item, details=details)
         if reason := self._unmeasurable.get(job.record.dataset):
             raise Skipped(reason)
         if self._restore(job):
@@ -284,7 +285,7 @@ class Steps:
                 reason=with_limits(score.reason, response.turns),
                 verdicts=score.verdicts,
                 flags=tuple(dict.fromkeys(score.flags + _transcript_flags(response))),
-                details=score.details,
+                details=score.details or benchmark(sample.dataset.benchmark).details_without_reply(sample),
                 broken=score.broken if is_case else None,
             )
             if not sample.variant.again:

@@ -15,7 +15,13 @@ from pytest_spokenbench.benchmarks.breakdowns import score_statistic
 from pytest_spokenbench.benchmarks.context import ScoringContext
 from pytest_spokenbench.benchmarks.evidence import custom_note
 from pytest_spokenbench.benchmarks.mtalk import loader, outputs, rules, sound
-from pytest_spokenbench.benchmarks.mtalk.catalogue import ARENA_PROMPT, DIMENSIONS, SHARED_CRITERIA, SIZE
+from pytest_spokenbench.benchmarks.mtalk.catalogue import (
+    ARENA_PROMPT,
+    DIMENSIONS,
+    SHARED_CRITERIA,
+    SIZE,
+    UNANSWERED_CRITERIA,
+)
 from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.records import Aggregate, Record, Signature
 from pytest_spokenbench.core.samples import Dataset
@@ -52,6 +58,7 @@ class MTalkBench(Benchmark):
 
     load = staticmethod(loader.load)
     score = staticmethod(rules.score)
+    details_without_reply = staticmethod(rules.details_without_reply)
     asks_about_sound = staticmethod(rules.asks_about_sound)
     read_outputs = staticmethod(outputs.read_outputs)
 
@@ -116,13 +123,6 @@ class MTalkBench(Benchmark):
 
     def notes(self, summary: Summary) -> Iterable[str]:
         yield from custom_note(summary, self.title, dict.fromkeys(_KEYS, (SIZE,)))
-        split = {found[1] for key in summary.aggregates if (found := re.match(f"(.*?)/criterion/.*{_WORDING}", key))}
-        stats = [summary.datasets[key] for key in _KEYS if key in split]
-        if any(stat.failed or stat.flags.keys() & {"silent", "no_audio"} for stat in stats):
-            yield (
-                "A silent or failed MTalk-Bench dialogue counts as 0 for every wording of a criterion, since its own "
-                "is not recorded. The figures by criterion may therefore be too low."
-            )
         signatures = [stat.signature for key, stat in summary.datasets.items() if key in _KEYS]
         if any(
             each.get("output") == "speech" and each.get("evidence", "").startswith("transcripts") for each in signatures
@@ -143,23 +143,29 @@ class MTalkBench(Benchmark):
 
 
 def _criteria(records: Sequence[Record]) -> dict[str, tuple[str, list[_Mark]]]:
-    """Each criterion's text and marks, by the end of its key. A silent or failed dialogue meets none.
+    """Each criterion's text and marks, by the end of its key. A silent or failed dialogue meets none of its own.
 
     Dialogues use one id for different criteria. Each of those is named by the id and a hash of its wording.
     """
     marks: dict[str, dict[str, list[_Mark]]] = defaultdict(lambda: defaultdict(list))
+    skipped = {text for record in records for text in record.details.get(rules.SKIPPED_CRITERIA, ())}
     for record in records:
+        for name, text in record.details.get(UNANSWERED_CRITERIA, {}).items():
+            if text not in skipped:
+                marks[name][text].append((0.0, item_of(record)))
         shared = record.details.get(SHARED_CRITERIA, ())
         for name, verdict in zip(shared, record.verdicts, strict=False):
             marks[name][verdict.label.removeprefix(f"{name}: ")].append((verdict.score, item_of(record)))
         if own := record.verdicts[len(shared) :]:
             marks[_OWN][_OWN_TEXT].append((fmean(verdict.score for verdict in own), item_of(record)))
-    unanswered = [(0.0, item_of(record)) for record in records if not record.verdicts]
+    unanswered = [record for record in records if not record.verdicts]
     criteria = {}
     for name, wordings in marks.items():
+        # A record that does not list its criteria counts against every one, so that a crash raises no figure.
+        zeros = [(0.0, item_of(each)) for each in unanswered if name == _OWN or UNANSWERED_CRITERIA not in each.details]
         for text, scores in sorted(wordings.items()):
             ending = _WORDING + hashlib.sha256(text.encode()).hexdigest()[:8] if len(wordings) > 1 else ""
-            criteria[name + ending] = text, scores + unanswered
+            criteria[name + ending] = text, scores + zeros
     return criteria
 
 

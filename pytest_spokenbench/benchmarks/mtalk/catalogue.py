@@ -10,6 +10,8 @@ ARENA_PROMPT = "arena_prompt"
 """The dataset's column, and the key in a sample's and a record's `details`."""
 SHARED_CRITERIA = "shared_criteria"
 """In a record's `details`: the ids of its first verdicts, whose criteria other dialogues have too."""
+UNANSWERED_CRITERIA = "unanswered_criteria"
+"""In the `details` of a record with no verdicts: the words of those criteria, by id."""
 
 
 class Dimension(NamedTuple):

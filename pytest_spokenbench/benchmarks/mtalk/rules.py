@@ -3,16 +3,17 @@
 import asyncio
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.mtalk import sound
-from pytest_spokenbench.benchmarks.mtalk.catalogue import ARENA_PROMPT, SHARED_CRITERIA
+from pytest_spokenbench.benchmarks.mtalk.catalogue import ARENA_PROMPT, SHARED_CRITERIA, UNANSWERED_CRITERIA
 from pytest_spokenbench.benchmarks.mtalk.criteria import criteria_of
 from pytest_spokenbench.benchmarks.mtalk.loader import RUBRIC_PROMPTS
 from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.core.records import PARTIAL, VerdictRecord
 from pytest_spokenbench.core.responses import Response
-from pytest_spokenbench.core.samples import Dataset
+from pytest_spokenbench.core.samples import Dataset, Sample
 from pytest_spokenbench.judges import conversation
 from pytest_spokenbench.judges.base import Case, Verdict
 from pytest_spokenbench.judges.rubrics import Rubric
@@ -64,6 +65,11 @@ async def score(response: Response, context: ScoringContext) -> Score:
         flags.append(PARTIAL)
         details[SKIPPED_CRITERIA] = skipped
     return Score(value, " ".join(reasons), marks, tuple(flags), details)
+
+
+def details_without_reply(sample: Sample) -> dict[str, Any]:
+    shared = criteria_of(sample.details[RUBRIC_PROMPTS[0]])
+    return {ARENA_PROMPT: sample.details[ARENA_PROMPT], UNANSWERED_CRITERIA: shared}
 
 
 def judges_words_alone(context: ScoringContext, *, spoken: bool) -> bool:

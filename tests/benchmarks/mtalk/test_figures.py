@@ -40,12 +40,10 @@ def test_each_wording_of_an_id_has_its_own_key_and_row():
     assert by_wording(more)[LONG + "dates.", 0] == by_wording(summary)[LONG + "dates.", 0]
 
 
-def test_a_crash_raises_no_wording_s_figure():
+def test_a_crash_that_does_not_list_its_criteria_raises_no_wording_s_figure():
     listed = [dialogue(100, criteria_m_1="One."), dialogue(100, criteria_m_1="Two.")]
-    assert not any("every wording" in note for note in summary_of(make_run({"mtalk/semantic": listed})).notes)
     summary = summary_of(make_run({"mtalk/semantic": [*listed, "failed"]}))
     assert by_wording(summary).keys() == {("One.", 50), ("Two.", 50)}
-    assert any("every wording" in note for note in summary.notes)
 
 
 def test_the_real_prompts_give_a_row_for_each_wording(project, judge_server, reference_data):

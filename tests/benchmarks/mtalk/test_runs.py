@@ -24,9 +24,11 @@ def test_the_three_dimensions_are_printed_gated_and_reported(project, judge_serv
     assert "criteria_d_1: No dessert that it suggests contains nuts." in page
 
 
-def test_silence_and_crashes_count_against_every_scenario_and_criterion(project, judge_server):
+def test_silence_and_crashes_count_against_their_own_scenario_and_criteria(project, judge_server):
     listed = [*rows("1-1"), *rows("1-2", turns=3), *rows("2-1", turns=1), *rows("1-1", "amb")]
     listed[5]["audio"] = rows(turns=4)[3]["audio"]
+    for row, wording in zip(listed[2:6], ["Is kind."] * 3 + ["Is brief."], strict=True):
+        row["rubric_prompt_general"] = row["rubric_prompt_general"].replace("Is true.", wording)
     write_parquet(project.path / "set", listed)
     project.counting_model(before="assert row != 3\nif row == 4: return Reply(text='')")
     judge_server.answer = lambda request: request.verdict(met=lambda name: name != "criteria_d_1")
@@ -48,6 +50,8 @@ def test_silence_and_crashes_count_against_every_scenario_and_criterion(project,
         "ambient/criterion/criteria_m_1": 100,
     }
     assert {key: figures[f"mtalk/{key}"]["score"] for key in expected} == pytest.approx(expected)
+    worded = {each["criterion"]: each["score"] for key, each in figures.items() if "criteria_m_1-" in key}
+    assert worded == {"Is true.": 100, "Is kind.": 0, "Is brief.": 0}
     assert figures["mtalk/overall"]["partial"]
     assert figures["mtalk/ambient/criterion/criteria_m_1"]["criterion"] == "Is true."
 
