@@ -20,7 +20,7 @@ from pytest_spokenbench.runs.folder import open_run
 from pytest_spokenbench.session.corrections import named_file
 from pytest_spokenbench.session.sources import from_keywords
 from pytest_spokenbench.session.thresholds import read_thresholds
-from pytest_spokenbench.session.verdict import StoredGate, as_outdated
+from pytest_spokenbench.session.verdict import StoredGate, as_outdated, check_finished
 
 if TYPE_CHECKING:
     import pandas
@@ -160,7 +160,7 @@ def compare(
     path = baseline.path if isinstance(baseline, Results) else Path(baseline).expanduser()
     stored, run = open_baseline(path), run if isinstance(run, Results) else Results(run, corrections)
     earlier, later = corrected_alike(named_file(corrections) if corrections else run._corrections, stored, run._stored)
-    return Comparison(Gate(thresholds, earlier, path).check(later))
+    return Comparison(check_finished(Gate(thresholds, earlier, path), later))
 
 
 def _frame(header: list[str], rows: Iterable[list[spreadsheet.Cell]], numbers: list[str]) -> "pandas.DataFrame":

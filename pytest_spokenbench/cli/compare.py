@@ -34,6 +34,7 @@ def command(
     from pytest_spokenbench.session.corrections import as_corrected
     from pytest_spokenbench.session.sources import from_keywords
     from pytest_spokenbench.session.thresholds import read_thresholds
+    from pytest_spokenbench.session.verdict import check_finished
 
     stored = from_keywords({})
     if read_thresholds(stored).as_options():
@@ -47,7 +48,7 @@ def command(
     }
     thresholds, baseline = read_thresholds(from_keywords(typed)), baseline.expanduser()
     earlier, later = as_corrected(corrections, open_baseline(baseline), open_run(run.expanduser()))
-    result = Gate(thresholds, earlier, baseline).check(later)
+    result = check_finished(Gate(thresholds, earlier, baseline), later)
     print(console.render(views.blocks(result), colour=sys.stdout.isatty()), end="")
     if markdown:
         markdown = markdown.expanduser()

@@ -65,8 +65,8 @@ def merge_runs(
     merged = applied.for_run(Run(merged.folder, with_benchmark_info(merged.manifest), merged.records))
     absent = write_merged(merged, parts, summary_of(merged))
     applied.keep_in(merged.folder)
-    if stored := StoredGate.read(parts[0].folder):
-        StoredGate(thresholds=stored.thresholds).write(merged.folder)
+    if stored := StoredGate.merged(parts):
+        stored.write(merged.folder)
     print(f"Merged {counted(len(parts), 'run')} into {out}: {counted(len(merged.records), 'sample')}.")
     for note in (*merged.manifest.notes, *usage_note({"it": merged})):
         print(note)

@@ -76,6 +76,8 @@ class Controller:
             self.session.stop(payload.stop)
         for update in payload.updates:
             self.session.store(update)
+        if report.failed:
+            self.session.note_failure(report.nodeid, payload.updates)
         if self.session.why_stopped:
             self._pytest.shouldstop = "spokenbench stopped the run"
             if self._distributed:

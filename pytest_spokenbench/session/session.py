@@ -42,7 +42,7 @@ from pytest_spokenbench.runs.summary import Summary
 from pytest_spokenbench.session.data import load_samples
 from pytest_spokenbench.session.monitor import Monitor
 from pytest_spokenbench.session.plan import collect_all, write_plan
-from pytest_spokenbench.session.verdict import RunName, StoredGate, decide
+from pytest_spokenbench.session.verdict import RunName, StoredGate, decide, shows_failure
 
 _FINISH_S = 120
 
@@ -86,6 +86,7 @@ class Session:
         self.finished: tuple[Run, Summary] | None = None
         """Set by `finish`, unless the model was asked nothing."""
         self.verdict = StoredGate(thresholds=settings.thresholds)
+        self._other_failures: set[str] = set()
         self.loaded: list[str] = []
         """The measuring models that the run had to load."""
         self._journals: dict[str, Journal] = {}
@@ -159,6 +160,11 @@ class Session:
     def stop(self, reason: str) -> None:
         """Says that the run cannot go on. Only the first reason is kept."""
         self.why_stopped = self.why_stopped or f"{reason}\n{self._engine.log_tail()}".strip()
+
+    def note_failure(self, test: str, updates: Iterable[RecordUpdate]) -> None:
+        """Keeps the id of a failed test for a later gate, unless its records show that failure."""
+        if not any(shows_failure(update.record) for update in updates):
+            self._other_failures.add(redact(test))
 
     def abort(self, reason: str) -> None:
         """Stops the run, and ends the engine so that nothing waits for it any longer. Any thread may call it."""
@@ -241,7 +247,9 @@ class Session:
         if self.finished and (self.settings.is_gated or has_cases or is_stuck or run.is_all_skipped):
             self._gate.baseline = self._gate.baseline and rescored.applied_to(self._gate.baseline)
             self.verdict = decide(self._gate, run, summary, rescored.notes)
-        self.verdict = replace(self.verdict, failed_tests=failed_tests)
+        self.verdict = replace(
+            self.verdict, failed_tests=failed_tests, other_failures=tuple(sorted(self._other_failures))
+        )
         write_stored(self.folder / SUMMARY, summary)
         self.verdict.write(self.folder)
         if stop and not (run.records or is_stuck):

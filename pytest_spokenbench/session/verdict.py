@@ -1,6 +1,7 @@
 """Makes a run's verdict, stores it with its thresholds in `gate.json`, and finds the one that a report is to show."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pytest_spokenbench.core.records import FORMAT, Manifest
+from pytest_spokenbench.core.formatting import counted, listed
+from pytest_spokenbench.core.records import FORMAT, Manifest, Record
 from pytest_spokenbench.core.settings import Thresholds
 from pytest_spokenbench.gate.gate import Gate
-from pytest_spokenbench.gate.result import GateResult
+from pytest_spokenbench.gate.result import Check, GateResult
 from pytest_spokenbench.runs.corrections import corrected_scores
 from pytest_spokenbench.runs.folder import Run, read_stored, write_stored
 from pytest_spokenbench.runs.summary import Summary
@@ -42,6 +44,8 @@ class StoredGate(Struct, frozen=True, kw_only=True):
     """None if the run had no gate, or has not ended."""
     failed_tests: int = 0
     """How many tests pytest failed, beside the gate's checks."""
+    other_failures: tuple[str, ...] = ()
+    """The ids of those whose failure the records do not show, as when a user's `assert` fails."""
     corrected: dict[str, float | None] = {}
     corrected_in_baseline: dict[str, float | None] = {}
     """The scores that corrections had changed when the result was made, by id."""
@@ -51,6 +55,14 @@ class StoredGate(Struct, frozen=True, kw_only=True):
         return self.corrected != corrected_scores(run) or bool(
             baseline and self.corrected_in_baseline != corrected_scores(baseline)
         )
+
+    @classmethod
+    def merged(cls, parts: Iterable[Run]) -> "StoredGate | None":
+        """For a run that joins these: their thresholds, and the failures that gating it would not find again."""
+        if not (found := [stored for part in parts if (stored := cls.read(part.folder))]):
+            return None
+        failures = tuple(sorted({test for stored in found for test in stored.other_failures}))
+        return cls(thresholds=found[0].thresholds, failed_tests=len(failures), other_failures=failures)
 
     def write(self, folder: Path) -> None:
         write_stored(folder / GATE_FILE, _with_infinities(msgspec.to_builtins(self, enc_hook=lambda n: n.item())))
@@ -74,6 +86,20 @@ def decide(gate: Gate, run: Run, summary: Summary | None = None, notes: tuple[st
         corrected=corrected_scores(run),
         corrected_in_baseline=corrected_scores(gate.baseline) if gate.baseline else {},
     )
+
+
+def shows_failure(record: Record) -> bool:
+    """Whether the gate can tell from the record why its test failed. A user's own test may have other reasons."""
+    return not record.made_by_tests and bool(record.status != "scored" or record.broken or record.metric_errors)
+
+
+def check_finished(gate: Gate, run: Run) -> GateResult:
+    """The gate's result with no pytest around it, so that it must itself fail for the tests that pytest failed."""
+    result, stored = gate.check(run), StoredGate.read(run.folder)
+    if not (failures := stored and stored.other_failures):
+        return result
+    check = Check("tests", "failed", f"{counted(len(failures), 'test')} failed in pytest: {listed(failures)}.")
+    return replace(result, checks=(*result.checks, check))
 
 
 def verdict_to_show(baseline: Run | None, run: Run, summary: Summary) -> StoredGate:

@@ -152,6 +152,23 @@ def test_they_are_replayed_resumed_and_merged_from_shards(own):
     own.spokenbench("compare", "good", "whole", "--strict-gate").ok()
 
 
+def test_an_assert_that_fails_in_a_shard_fails_the_gate_of_the_merged_run(project):
+    project.counting_dataset(4)
+    project.counting_model("assert row != 4 or not os.getenv('BAD')")
+    source = "import os\ndef test_it(model): assert model.respond('data/MLC/audio/1.wav') and not os.getenv('BAD')"
+    project.write("test_mine.py", source)
+    both = ("--model=counter", "--data=data", "test_mine.py")
+    project.run(*both, out="good").ok()
+    shards = [project.run(*both, f"--shard={index}/2", env={"BAD": "1"}).ok(1).folder for index in (1, 2)]
+    project.spokenbench("merge", *shards, "--out=whole").ok()
+
+    # The sample that crashed is the gate's own to judge, and here it is allowed.
+    output = project.spokenbench("compare", "good", "whole", "--allow-lost=1", "--max-drop=50").ok(1).output
+    assert "1 test failed in pytest: test_mine.py::test_it." in output
+    compared = sb.compare(project.path / "good", project.path / "whole", allow_lost=1, max_drop=50)
+    assert [check.name for check in compared.checks if check.verdict == "failed"] == ["tests"]
+
+
 def test_functions_of_one_name_keep_their_replies_apart(project):
     project.counting_dataset(2)
     project.counting_model()
