@@ -298,7 +298,7 @@ class ModelInfo(Struct, frozen=True, omit_defaults=True):
     python: str | None = None
     cwd: str | None = None
     files: dict[str, dict[str, str]] = {}
-    """File hashes from before the model first loaded: by the option or variable that names them, or under `imports`."""
+    """File hashes from before the model first loaded: by the option, variable or path that names them, or `imports`."""
 
     IMPORTS: ClassVar = "imports"
     WEIGHTS: ClassVar = (".safetensors", ".pt", ".pth", ".bin", ".ckpt", ".onnx", ".gguf", ".npz", ".h5", ".nemo")

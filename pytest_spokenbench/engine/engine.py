@@ -154,6 +154,9 @@ class Engine:
 
         before = read_manifest(folder) if is_run(folder) else None
         if before:
+            if isinstance(placement, Cluster) and (on_nodes := resume.hash_to_check_on_nodes(before.model, model)):
+                placement.require_weights(on_nodes)
+                model = replace(model, checkpoint_hash=on_nodes)
             resume.require_same_model(before, model, settings, folder)
         store = await asyncio.to_thread(resume.ResumeStore, folder)
         if before:
@@ -187,6 +190,8 @@ class Engine:
             if is_offline():
                 await readiness.require_all(str(error), spoken=spoken)
             raise
+        if isinstance(placement, Cluster) and not (before or model.checkpoint_hash):
+            model = replace(model, checkpoint_hash=placement.weights_hash)
         plain = responder.capabilities.plain_options or ()
         if before and not generates:  # The model was not loaded, so it declared nothing.
             plain = tuple(name.lower() for name, _ in before.model.options.items() & settings.model.options.items())

@@ -135,6 +135,12 @@ def require_same_model(earlier: Manifest, model: ModelInfo, settings: Settings, 
             raise InputError(f"{folder}: cannot be resumed, since {min(gone)} (from {origin}) is gone. {_START_ANEW}")
 
 
+def hash_to_check_on_nodes(was: ModelInfo, model: ModelInfo) -> str | None:
+    """The earlier hash of a checkpoint that is named as before, and is not on this machine."""
+    is_same_name = was.checkpoint == model.checkpoint and bool(model.checkpoint or was.spec == model.spec)
+    return was.checkpoint_hash if is_same_name and not model.checkpoint_hash else None
+
+
 def require_same_data(earlier: Manifest, hashes: Mapping[str, str], plan: Plan, folder: Path) -> None:
     """Raises InputError for another edition of the data. `hashes` are those of the samples that have a score."""
     # Whether data counts as official may change while it stays the same, so only the hashes tell those two apart.

@@ -12,8 +12,9 @@ from pathlib import Path
 from pytest_spokenbench.core.records import ModelInfo
 from pytest_spokenbench.core.settings import ModelSettings
 from pytest_spokenbench.files.paths import file_hash
-from pytest_spokenbench.models.imports import own_modules, search_path
+from pytest_spokenbench.models.imports import adapter_files, own_modules, search_path
 from pytest_spokenbench.models.lookup import Adapter
+from pytest_spokenbench.models.read_paths import read_paths
 from pytest_spokenbench.providers.masking import given_model, secrets_in
 from pytest_spokenbench.providers.secrets import is_secret_name, without_keys, without_values, words_in
 
@@ -25,6 +26,8 @@ _NOT_READ = re.compile(
     rf"|key|token|cred|credential|cookie|hf|torch|cuda|library|pythonpath)s?{_PLACE}?"
 )
 """The last word of a name, before any word for a place, whose value is an output, a key or installed software."""
+_NO_INPUT = (".env", ".key", ".pem", ".wav", ".mp3", ".flac", ".ogg", ".pcm")
+"""Keys may be rotated, and the audio that a model's code reads is mostly what another program has just made for it."""
 _WRITTEN = re.compile(r"(?:^|/)(?:logs?|cache|tmp)/|\.(?:log|lock|pid|tmp)$")
 _TOKEN = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{14,}|[A-Za-z]{20,}|[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}")
 
@@ -47,7 +50,13 @@ def fingerprint(path: str | None, pattern: str = "*") -> str | None:
 
 
 def model_files(settings: ModelSettings, adapter: Adapter) -> dict[str, dict[str, str]]:
-    """The hashes for `ModelInfo.files`: of what the options and variables name, and of what the adapter imports."""
+    """The hashes for `ModelInfo.files`: of what the options and variables name, and the adapter imports or reads."""
+    secrets = secrets_in(given_model(settings))
+
+    def storable(label: str) -> str:
+        label = without_keys(without_values(label.encode(errors="replace").decode(), secrets.keys | secrets.suspects))
+        return _TOKEN.sub(lambda token: f"[{hashlib.sha256(token[0].encode()).hexdigest()[:5]}]", label)
+
     cwd = Path(settings.cwd or "").resolve()
     found: dict[str, dict[str, set[Path]]] = {}
     for flag, values in (("--model-option", settings.options), ("--model-env", settings.env)):
@@ -58,13 +67,17 @@ def model_files(settings: ModelSettings, adapter: Adapter) -> dict[str, dict[str
     if adapter.source:
         env = os.environ | settings.env
         folders = search_path(env.get("PYTHONPATH", ""), cwd, same_python=not settings.python)
-        given = env | settings.options | {"checkpoint": settings.checkpoint or ""}
-        found[ModelInfo.IMPORTS] = own_modules(Path(adapter.source), [Path(adapter.folder or ""), *folders], cwd, given)
-    secrets = secrets_in(given_model(settings))
-
-    def storable(label: str) -> str:
-        label = without_keys(without_values(label.encode(errors="replace").decode(), secrets.keys | secrets.suspects))
-        return _TOKEN.sub(lambda token: f"[{hashlib.sha256(token[0].encode()).hexdigest()[:5]}]", label)
+        given = env | settings.options
+        given |= {"checkpoint": settings.checkpoint} if settings.checkpoint else {}
+        code, home = adapter_files(Path(adapter.source)), Path(adapter.folder or "").resolve()
+        found[ModelInfo.IMPORTS] = own_modules(code, [home, *folders], cwd, given)
+        code = code.union(*found[ModelInfo.IMPORTS].values())
+        # What is given has been hashed already, or was left out for its name.
+        known = [settings.checkpoint, *settings.options.values(), *settings.env.values()]
+        for path in sorted(read_paths(code, cwd, given) - {cwd / value for value in known if value}):
+            name = "." if cwd.is_relative_to(path) or home.is_relative_to(path) else storable(path.name)
+            for label, file in _read_files(path, cwd, home).items():
+                found.setdefault(f"the path {name} in its code", {}).setdefault(label, set()).add(file)
 
     hashes: dict[str, dict[str, str]] = {}
     with ThreadPoolExecutor(8) as pool:
@@ -84,8 +97,7 @@ def _joint_hash(files: Iterable[Path]) -> str:
 
 def _paths_in(name: str, value: object) -> Iterator[str]:
     """The parts of a value that may name something for the model to read: itself, or those of a list or of JSON."""
-    words = [word for word in words_in(name) if not re.fullmatch(_PLACE, word)]
-    if name in ("PATH", "HOME") or is_secret_name(name) or (words and _NOT_READ.fullmatch(words[-1])):
+    if name in ("PATH", "HOME") or _names_no_input(name):
         return
     if isinstance(value, dict):
         yield from (path for key, each in value.items() for path in _paths_in(key, each))
@@ -98,6 +110,27 @@ def _paths_in(name: str, value: object) -> Iterator[str]:
             yield from filter(None, {value, *map(str.strip, re.split(r"[,:;=]", value))})
         else:
             yield from _paths_in(name, parsed) if isinstance(parsed, dict | list) else [value]
+
+
+def _names_no_input(name: str) -> bool:
+    words = [word for word in words_in(name) if not re.fullmatch(_PLACE, word)]
+    return is_secret_name(name) or bool(words and _NOT_READ.fullmatch(words[-1]))
+
+
+def _read_files(path: Path, cwd: Path, home: Path) -> dict[str, Path]:
+    """The files that decide the replies, at a path that the code reads.
+
+    A folder, or a file outside the project, counts only if it has weights. Any other may belong to the machine.
+    """
+    if path.name.startswith(".") or path.suffix in _NO_INPUT or _names_no_input(path.stem):
+        return {}
+    if path.is_file() and (path.is_relative_to(cwd) or path.is_relative_to(home)):
+        return _named_files(path, cwd)
+    try:
+        beside = [path] if path.is_file() else list(path.iterdir())
+    except OSError:
+        return {}
+    return _named_files(path, cwd) if any(each.name.endswith(ModelInfo.WEIGHTS) for each in beside) else {}
 
 
 def _named_files(path: Path, cwd: Path) -> dict[str, Path]:

@@ -140,13 +140,15 @@ def _with_other_judge(project, attempt):
 
 def test_changed_weights_and_modules_stop_a_resume_and_a_merge(project):
     project.counting_dataset(4)
-    project.counting_model("import helper", load="open(options['notes'], 'a').write('loaded')")
+    project.counting_model(
+        "import helper; open('prompt.txt').read()", load="open(options['notes'], 'a').write('loaded')"
+    )
     same = (*RUN, "--model-option=weights=w.txt", "--model-option=notes=notes.txt", "--model-option=root=.")
     first = (*same, "--shard=1/2")
-    for name in ("w.txt", "helper.py"):
+    for name in ("w.txt", "helper.py", "prompt.txt"):
         project.write(name, "1")
     project.run(*first, out="one").ok()
-    for name in ("w.txt", "helper.py"):
+    for name in ("w.txt", "helper.py", "prompt.txt"):
         project.write(name, "2")
         assert f"since {name} (from" in project.run(*first, "--resume", out="one").ok(4).output
         project.write(name, "1")

@@ -74,6 +74,15 @@ class Cluster:
     def measuring_supervisor(self, settings: MeasureSettings) -> RayMeasuringSupervisor:
         return RayMeasuringSupervisor(self._start_measuring_process)
 
+    @property
+    def weights_hash(self) -> str | None:
+        """Of the checkpoint that the replicas have loaded, which this machine need not have."""
+        return self._weights[0] if self._weights else None
+
+    def require_weights(self, weights_hash: str) -> None:
+        """Have a node refused unless its checkpoint is the one that a resumed run began with."""
+        self._weights = (weights_hash, "the run that you resume")
+
     async def close(self) -> None:
         """End the driver, and with it every actor."""
         if hasattr(self, "_driver"):

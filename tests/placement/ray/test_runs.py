@@ -211,6 +211,23 @@ def test_what_cannot_work_is_one_error_at_the_start(project, cluster, option, me
     assert "Traceback" not in output
 
 
+def test_weights_that_only_the_nodes_have_cannot_change_under_a_resume(project, cluster):
+    def put(weights):
+        for worker in cluster.workers:
+            worker.path("/dev/shm/weights.bin").write_text(weights)
+
+    project.counting_dataset(2)
+    project.counting_model()
+    run = (*COUNTING, "--checkpoint=/dev/shm/weights.bin")
+    put("old")
+    cluster.run(project, *run, "--limit=1", out="kept").ok()
+    put("new")
+    refused = cluster.run(project, *run, "--resume", out="kept").ok(4)
+    assert "does not have the same files there as the run that you resume" in refused.output
+    put("old")
+    assert list(cluster.run(project, *run, "--resume", out="kept").ok().scores.values()) == [100, 100]
+
+
 def test_losing_the_cluster_stops_the_run_and_keeps_its_work(trapped, cluster):
     running = cluster.launch(trapped, *COUNTING, out="kept")
     caught_on(cluster, running)
