@@ -166,7 +166,7 @@ def test_an_assert_that_fails_in_a_shard_fails_the_gate_of_the_merged_run(projec
     output = project.spokenbench("compare", "good", "whole", "--allow-lost=1", "--max-drop=50").ok(1).output
     assert "1 test failed in pytest: test_mine.py::test_it." in output
     compared = sb.compare(project.path / "good", project.path / "whole", allow_lost=1, max_drop=50)
-    assert [check.name for check in compared.checks if check.verdict == "failed"] == ["tests"]
+    assert [name for name, verdict in compared.checks.items() if verdict == "failed"] == ["tests"]
 
 
 def test_functions_of_one_name_keep_their_replies_apart(project):
