@@ -22,6 +22,8 @@ from pytest_spokenbench.judges.conversation import Round
 from pytest_spokenbench.runs.folder import Run, is_run, open_run
 from pytest_spokenbench.runs.pairing import shared_rows
 
+PairKey = tuple[str, str, str]
+
 
 @dataclass(frozen=True)
 class Side:
@@ -69,7 +71,7 @@ class Pair:
         return self.first, self.second
 
     @property
-    def key(self) -> tuple[str, str, str]:
+    def key(self) -> PairKey:
         return self.first.record.id, self.first.name, self.second.name
 
     @property

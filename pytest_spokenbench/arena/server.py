@@ -1,17 +1,21 @@
 """Serves a voting session to a browser on this machine. No part of a request is ever taken for a file's path."""
 
+import errno
 import re
 import sys
 import threading
+import zlib
+from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
-from pytest_spokenbench.arena.voting import VotingSession
-from pytest_spokenbench.core.errors import InputError, StopRun
+from pytest_spokenbench.arena.voting import Action, VotingSession
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.files.text import storable
 
 _PAGE = Path(__file__).with_name("page")
 _FILES = {
@@ -23,6 +27,9 @@ _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
 """Any port, since a forwarded one may differ from ours. Any other name could be pointed here by a stranger."""
 _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
 _MAX_BODY_BYTES = 1024
+_PORTS = range(20_000, 30_000)
+"""Below the ports that the system hands out by itself, and clear of those that browsers refuse."""
+_PORTS_TRIED = 20
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
@@ -31,21 +38,21 @@ _HEADERS = {
 }
 
 
-class _Action(msgspec.Struct):
-    ballot: str
-    choice: Literal["a", "b", "tie", "skip", "back"]
-
-
 class VoteServer(ThreadingHTTPServer):
-    def __init__(self, session: VotingSession, port: int) -> None:
+    """With no `port`, each vote file and voter has its own, so that an open tab finds a restarted server."""
+
+    def __init__(self, session: VotingSession, port: int | None = None) -> None:
         self.session = session
         self.lock = threading.Lock()
-        self.recorded: dict[str, str] = {}
-        """The choice that each ballot got, so that a page whose answer was lost can ask again and learn the truth."""
-        try:
-            super().__init__(("127.0.0.1", port), _Handler)
-        except OSError as error:
-            raise InputError(f"Port {port} cannot be used ({error.strerror}). Give --port another.") from error
+        usual = _PORTS[zlib.crc32(repr((str(session.path.absolute()), session.voter)).encode()) % len(_PORTS)]
+        ports = range(usual, usual + _PORTS_TRIED) if port is None else [port]
+        for each in ports:
+            try:
+                super().__init__(("127.0.0.1", each), _Handler)
+                break
+            except OSError as error:
+                if error.errno != errno.EADDRINUSE or each == ports[-1]:
+                    raise InputError(f"Port {each} cannot be used ({error.strerror}). Give --port another.") from error
 
     @property
     def url(self) -> str:
@@ -68,11 +75,11 @@ class _Handler(BaseHTTPRequestHandler):
         if path in _FILES:
             name, kind = _FILES[path]
             return self._send(HTTPStatus.OK, (_PAGE / name).read_bytes(), kind)
+        if path == "/ballot":
+            return self._answer(self.server.session.state)
+        ballot_id, _, name = path.removeprefix("/audio/").partition("/")
         with self.server.lock:
-            state = self.server.session.state() if path == "/ballot" else None
-            clip = self.server.session.clip(path.removeprefix("/audio/"))
-        if state:
-            return self._send(HTTPStatus.OK, msgspec.json.encode(state))
+            clip = self.server.session.clip(ballot_id, name)
         return self._send_clip(clip) if clip else self._send(HTTPStatus.NOT_FOUND)
 
     def do_POST(self) -> None:
@@ -85,33 +92,22 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path != "/vote":
             return self._send(HTTPStatus.NOT_FOUND)
         try:
-            action = msgspec.json.decode(body, type=_Action)
+            action = msgspec.json.decode(body, type=Action)
         except (msgspec.DecodeError, UnicodeDecodeError):
             return self._send(HTTPStatus.BAD_REQUEST)
-        with self.server.lock:
-            status, state = self._act(action), self.server.session.state()
-            recorded = self.server.recorded.get(action.ballot)
-        return self._send(status, msgspec.json.encode({**state, "recorded": recorded}))
+        return self._answer(lambda: self.server.session.act(action))
 
     def log_message(self, *_: Any, **__: Any) -> None:
         """Do not log requests to the terminal."""
 
-    def _act(self, action: _Action) -> HTTPStatus:
-        session = self.server.session
-        if not session.is_current(action.ballot):
-            return HTTPStatus.CONFLICT
+    def _answer(self, ask: Callable[[], dict[str, Any]]) -> None:
+        """Send the session's state, or why the vote file cannot be used."""
         try:
-            if action.choice == "skip":
-                session.skip()
-            elif action.choice == "back":
-                session.go_back()
-            else:
-                session.vote(action.choice)
-        except StopRun as error:
-            print(f"error: {error}", file=sys.stderr)
-            return HTTPStatus.INSUFFICIENT_STORAGE
-        self.server.recorded[action.ballot] = action.choice
-        return HTTPStatus.OK
+            with self.server.lock:
+                state = ask()
+        except InputError as error:
+            return self._send(HTTPStatus.INSUFFICIENT_STORAGE, msgspec.json.encode({"error": storable(str(error))}))
+        return self._send(HTTPStatus.CONFLICT if state.get("conflict") else HTTPStatus.OK, msgspec.json.encode(state))
 
     def _is_ours(self) -> bool:
         host = self.headers.get("Host", "")

@@ -51,7 +51,7 @@ def command(
     from pytest_spokenbench.arena.battles import Judged, judge_pairs, within_reach
     from pytest_spokenbench.arena.pairs import Arena, open_arena
     from pytest_spokenbench.arena.results import results_of
-    from pytest_spokenbench.arena.voting import voted_battles
+    from pytest_spokenbench.arena.votes import voted_battles
     from pytest_spokenbench.report.terminal import console
 
     judgeless = judge.strip().lower() == "none"
@@ -86,7 +86,10 @@ def vote(
     runs: Runs,
     vote_file: Annotated[Path, typer.Option(help="Where votes are added, a line each.")] = Path("votes.jsonl"),
     voter: Annotated[str, typer.Option(metavar="NAME", help="Who listens, where several people share a file.")] = "",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1. With 0, any free one.")] = 0,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="On 127.0.0.1. By default, the same each time. With 0, any free one."),
+    ] = None,
     datasets: Datasets = None,
     seed: Seed = 0,
 ) -> None:

@@ -11,7 +11,8 @@ import pytest
 
 from pytest_spokenbench.arena.pairs import open_arena
 from pytest_spokenbench.arena.server import VoteServer
-from pytest_spokenbench.arena.voting import VotingSession, read_votes
+from pytest_spokenbench.arena.votes import read_votes
+from pytest_spokenbench.arena.voting import VotingSession
 from tests.support.browser import PHONE, click_play, in_both_browsers
 from tests.support.dialogues import dialogue_run
 
@@ -42,6 +43,25 @@ def listening(page, runs, path):
             server.shutdown()
 
 
+@pytest.fixture
+def other_tab(page):
+    with page.context.new_page() as tab:
+        yield tab
+
+
+def written_runs(folder, pairs, more=""):
+    return [dialogue_run(folder / name, [f"{name} {n}.{more}" for n in range(pairs)]) for name in ("old", "new")]
+
+
+def choose(tab, name, said):
+    tab.get_by_role("button", name=name).click()
+    expect(tab.locator("#feedback, #problem").filter(has_text=said)).to_be_in_viewport(ratio=1)
+
+
+def winners(path):
+    return [vote.winner for vote in read_votes(path)]
+
+
 def two_runs(folder, pairs):
     return [dialogue_run(folder / name, ["Yes."] * pairs, hertz=hertz) for name, hertz in (("old", 200), ("new", 300))]
 
@@ -62,11 +82,11 @@ def test_listening_voting_and_a_restart_lose_no_vote_and_show_no_name(page, proj
     seen, path = [], project.path / "votes.jsonl"
     page.on("response", lambda response: seen.append(f"{response.url} {response.headers}"))
     with serving(project, *runs) as url:
-        page.route("**/audio/*", lambda route: route.abort())
+        page.route("**/audio/**", lambda route: route.abort())
         page.goto(url)
         expect(page.get_by_role("alert")).to_contain_text("cannot be played")
         page.keyboard.press("t")
-        page.unroute("**/audio/*")
+        page.unroute("**/audio/**")
         page.reload()
         expect(page.locator("#count")).to_have_text("0 voted, 3 to go")
         seen += [page.content(), page.request.get(f"{url}ballot").text()]
@@ -76,8 +96,8 @@ def test_listening_voting_and_a_restart_lose_no_vote_and_show_no_name(page, proj
         expect(page.locator("[data-choice=tie]")).to_be_enabled()
     page.keyboard.press("t")
     expect(page.get_by_role("alert")).to_contain_text("may or may not be saved")
-    with listening(page, runs, path):
-        expect(page.locator("#count")).to_have_text("2 voted, 1 to go")
+    with serving(project, *runs):
+        # The tab is not reloaded, and its pair keeps the sides that the first server gave it.
         vote_for_the_longer(page, "3 voted, 0 to go")
         expect(page.locator("#done")).to_be_visible()
     votes = read_votes(path)
@@ -162,3 +182,93 @@ def test_pairs_without_audio_are_named_and_not_called_done(page, tmp_path, capsy
         expect(page.locator("#left-out")).to_contain_text("3 pairs are left out, because a recording is missing")
         assert page.locator("#done").inner_text() == "No pair that can be played is left."
     assert "new.wav" in capsys.readouterr().err
+
+
+@in_both_browsers
+def test_votes_outlive_a_file_that_is_replaced_deleted_or_broken(page, tmp_path):
+    path, copy = tmp_path / "votes.jsonl", tmp_path / "copy.jsonl"
+    with listening(page, written_runs(tmp_path, 5), path):
+        choose(page, "A is better", "Saved: A is better.")
+        copy.write_text(path.read_text())
+        copy.replace(path)
+        choose(page, "B is better", "Saved: B is better.")
+        assert winners(path) == ["a", "b"]
+        path.unlink()
+        choose(page, "Tie", "Saved: a tie.")
+        expect(page.locator("#restored")).to_contain_text("lost 2 of your votes")
+        assert winners(path) == ["a", "b", "tie"]
+        whole = path.read_text()
+        path.write_text("<<<<<<< HEAD\n" + whole)
+        choose(page, "A is better", re.compile(r"Not saved.*votes.jsonl:1: not valid JSON"))
+        path.write_text(whole)
+        choose(page, "A is better", "Saved: A is better.")
+    assert winners(path) == ["a", "b", "tie", "a"]
+
+
+@in_both_browsers
+def test_a_double_click_or_a_bouncing_key_is_one_choice(page, tmp_path):
+    path, sent = tmp_path / "votes.jsonl", []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.url))
+    with listening(page, written_runs(tmp_path, 5), path):
+        # The page's timers stand still, so the second press is as early on a busy machine as on an idle one.
+        page.clock.install()
+        page.clock.pause_at(2**32)
+        for name, said in (("A is better", "Saved"), ("Skip", "Skipped")):
+            choose(page, name, said)
+            page.mouse.down()
+            page.mouse.up()
+            page.keyboard.press("b")
+            page.clock.run_for(500)
+        choose(page, "Tie", "Saved: a tie.")
+    assert (winners(path), len(sent)) == (["a", "tie"], 3)
+
+
+def test_a_slow_double_click_or_a_held_key_is_one_choice(page, tmp_path):
+    path, tie = tmp_path / "votes.jsonl", page.locator("[data-choice=tie]")
+    with listening(page, written_runs(tmp_path, 5), path):
+        choose(page, "A is better", "Saved")
+        expect(tie).to_be_enabled()
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+        for count, key in enumerate(("t", "Enter"), 2):
+            tie.focus()
+            page.keyboard.down(key)
+            expect(page.locator("#count")).to_contain_text(f"{count} voted")
+            expect(tie).to_be_enabled()
+            tie.focus()
+            page.keyboard.down(key)
+            page.keyboard.up(key)
+        choose(page, "B is better", "Saved: B is better.")
+    assert winners(path) == ["a", "tie", "tie", "b"]
+
+
+@in_both_browsers
+def test_each_tab_is_told_the_vote_that_is_on_disk(page, other_tab, tmp_path):
+    path = tmp_path / "votes.jsonl"
+    with listening(page, written_runs(tmp_path, 2), path):
+        other_tab.goto(page.url)
+        expect(other_tab.locator("#count")).to_have_text("0 voted, 2 to go")
+        choose(page, "A is better", "Saved: A is better.")
+        choose(page, "Change the last vote", "You voted: A is better.")
+        choose(page, "Tie", "Changed to: a tie.")
+        choose(other_tab, "B is better", "already had a vote, which stays: a tie.")
+        choose(other_tab, "A is better", "Saved: A is better.")
+        page.reload()
+        for tab in (page, other_tab):
+            choose(tab, "Change the last vote", "You voted: A is better.")
+        choose(page, "B is better", "Changed to: B is better.")
+        choose(other_tab, "Skip", "Your vote stays: B is better.")
+    assert winners(path) == ["tie", "b"]
+
+
+@in_both_browsers
+def test_on_a_phone_a_long_dialogue_keeps_its_messages_in_view_and_starts_at_the_top(page, tmp_path):
+    path = tmp_path / "votes.jsonl"
+    page.set_viewport_size(PHONE)
+    with listening(page, written_runs(tmp_path, 2, " And so on." * 150), path):
+        page.get_by_text("What this dialogue tests").click()
+        expect(page.locator("h1")).not_to_be_in_viewport()
+        choose(page, "Tie", "Saved: a tie.")
+        expect(page.get_by_text("Turn 1")).to_be_in_viewport()
+        page.get_by_text("What this dialogue tests").click()
+    choose(page, "Tie", "may or may not be saved")

@@ -9,7 +9,9 @@ import pytest
 from pytest_spokenbench import audio
 from pytest_spokenbench.arena.pairs import open_arena
 from pytest_spokenbench.arena.server import VoteServer
-from pytest_spokenbench.arena.voting import VotingSession, read_votes
+from pytest_spokenbench.arena.votes import read_votes
+from pytest_spokenbench.arena.voting import VotingSession
+from pytest_spokenbench.core.errors import InputError
 from tests.support.dialogues import dialogue_run, wav
 
 
@@ -29,8 +31,12 @@ class Client:
         return json.loads(self.ask("/ballot").body)["ballot"]
 
     def vote(self, choice="a", ballot=None, **headers):
-        body = json.dumps({"ballot": ballot or self.ballot()["id"], "choice": choice})
-        return self.ask("/vote", body, **{"Origin": self.server.url.rstrip("/"), **headers}).status
+        """Chooses on the given ballot, or on the next. The answer is kept."""
+        ballot = ballot or self.ballot()
+        body = json.dumps({"ballot": ballot["id"], "choice": choice, "replaces": ballot["winner"]})
+        response = self.ask("/vote", body, **{"Origin": self.server.url.rstrip("/"), **headers})
+        self.answer = json.loads(response.body or "{}")
+        return response.status
 
 
 @pytest.fixture
@@ -92,7 +98,7 @@ def test_audio_is_levelled_without_tags_and_comes_in_ranges(client, runs):
 
 
 def test_a_repeated_or_malformed_vote_is_not_counted(client):
-    ballot = client.ballot()["id"]
+    ballot = client.ballot()
     assert [client.vote(choice, ballot) for choice in ("best", "a", "a")] == [400, 200, 409]
     assert len(client.path.read_text().splitlines()) == 1
 
@@ -110,8 +116,20 @@ def test_a_vote_that_does_not_reach_the_disk_keeps_its_pair(client, monkeypatch)
 
 
 def test_a_skipped_pair_comes_last_and_a_changed_vote_replaces_the_old(client):
-    skipped = client.ballot()["instructions"]
+    ballot = client.ballot()
+    skipped = ballot["instructions"]
     for choice in ("skip", "a", "back", "tie", "b"):
-        assert client.vote(choice) == 200
+        assert client.vote(choice, ballot) == 200
+        ballot = client.answer["ballot"]
     assert [vote.winner for vote in read_votes(client.path)] == ["tie", "b"]
     assert client.ballot()["instructions"] == skipped
+
+
+def test_a_vote_file_keeps_its_port_and_a_second_server_takes_another(runs, tmp_path):
+    session = VotingSession(open_arena(runs), tmp_path / "votes.jsonl", "")
+    with VoteServer(session) as first, VoteServer(session) as second:
+        assert first.url != second.url
+        with pytest.raises(InputError, match=f"Port {first.server_port} cannot be used"):
+            VoteServer(session, first.server_port)
+    with VoteServer(session) as again:
+        assert again.url == first.url

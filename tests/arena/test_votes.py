@@ -1,10 +1,14 @@
 import json
+import resource
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from pytest_spokenbench.arena.pairs import open_arena
-from pytest_spokenbench.arena.voting import VotingSession, read_votes
+from pytest_spokenbench.arena.votes import read_votes
+from pytest_spokenbench.arena.voting import Action, VotingSession
 from pytest_spokenbench.core.errors import InputError
 from tests.support.dialogues import dialogue_run
 
@@ -19,11 +23,24 @@ def path(tmp_path):
     return tmp_path / "votes.jsonl"
 
 
+def vote_for(run, session, ballot=None):
+    """Votes for the run of this name, whichever side it is on."""
+    ballot = ballot or session.state()["ballot"]
+    return session.act(Action(ballot["id"], "a" if run in ballot["turns"][0]["a"]["text"] else "b", ballot["winner"]))
+
+
+def change_to(run, session):
+    return vote_for(run, session, session.act(Action("", "back"))["ballot"])
+
+
+def winners(path):
+    return [getattr(vote, vote.winner).run for vote in read_votes(path)]
+
+
 def cast(runs, path, count, voter=""):
-    """Votes for the run named good, whichever side it is on."""
     session = VotingSession(open_arena(runs), path, voter)
     for _ in range(count):
-        session.vote("a" if "good" in session.state()["ballot"]["turns"][0]["a"]["text"] else "b")
+        vote_for("good", session)
     session.close()
     return session.state()
 
@@ -100,9 +117,9 @@ def test_a_file_saved_as_utf_16_is_refused_and_left_as_it_is(runs, path):
     [
         ("my notes", "not valid JSON"),
         ('{"id": ', "is not a vote file"),
-        ('{"id": 1}\n', "vote 1: has no `format`"),
-        ('{"format": 2}\n', "vote 1: is in format 2"),
-        ('{"format": 1, "winner": "c"}\n', "vote 1: Invalid enum value 'c'"),
+        ('{"id": 1}\n', ":1: has no `format`"),
+        ('{"format": 2}\n', ":1: is in format 2"),
+        ('{"format": 1, "winner": "c"}\n', ":1: Invalid enum value 'c'"),
     ],
 )
 def test_another_file_is_refused_and_left_as_it_is(runs, path, content, message):
@@ -110,6 +127,119 @@ def test_another_file_is_refused_and_left_as_it_is(runs, path, content, message)
     with pytest.raises(InputError, match=message):
         cast(runs, path, 1)
     assert path.read_text() == content
+
+
+@pytest.mark.parametrize("typo", [lambda text: text.rstrip() + ",", lambda text: text.rstrip()[:-2] + "}"])
+def test_a_mistyped_last_line_is_not_dropped_as_half_written(runs, path, typo):
+    cast(runs, path, 2)
+    path.write_text(mistyped := typo(path.read_text()))
+    with pytest.raises(InputError, match=":2: not valid JSON"):
+        cast(runs, path, 1)
+    assert path.read_text() == mistyped
+
+
+def test_a_path_that_keeps_nothing_is_refused(runs, tmp_path):
+    for path in (Path("/dev/null"), tmp_path):
+        with pytest.raises(InputError, match="is not a regular file"):
+            cast(runs, path, 1)
+
+
+@pytest.mark.parametrize(
+    "lose",
+    [
+        lambda path, _: path.unlink(),
+        lambda path, _: path.rename(path.with_name("moved.jsonl")),
+        lambda path, _: shutil.rmtree(path.parent),
+        lambda path, _: path.write_text(""),
+        lambda path, earlier: path.write_text(earlier),
+    ],
+    ids=["deleted", "moved", "folder deleted", "emptied", "saved from an old buffer"],
+)
+def test_confirmed_votes_that_leave_the_file_are_written_again_at_the_latest_on_stopping(runs, tmp_path, lose):
+    session = VotingSession(open_arena(runs), path := tmp_path / "votes" / "votes.jsonl", "")
+    vote_for("good", session)
+    earlier = path.read_text()
+    change_to("poor", session)
+    vote_for("good", session)
+    lose(path, earlier)
+    session.close()
+    assert winners(path) == ["poor", "good"]
+
+
+def test_an_edit_while_the_server_runs_stands(runs, path):
+    session = VotingSession(open_arena(runs), path, "")
+    vote_for("good", session)
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"winner": "tie"}))
+    assert session.act(Action("", "back"))["ballot"]["winner"] == "tie"
+    path.write_text(path.read_text().replace('"voter": ""', '"voter": "ann"'))
+    session.close()
+    assert [(vote.voter, vote.winner) for vote in read_votes(path)] == [("ann", "tie")]
+
+
+def test_a_disk_that_fills_in_mid_line_refuses_the_vote_and_keeps_the_others(runs, path):
+    session = VotingSession(open_arena(runs), path, "")
+    vote_for("good", session)
+    before, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 20, limits[1]))
+    try:
+        with pytest.raises(InputError, match=r"cannot be written \(File too large"):
+            vote_for("poor", session)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert path.read_bytes() == before
+    assert vote_for("poor", session)["voted"] == 2
+
+
+def test_two_servers_on_one_file_give_each_pair_one_vote_and_confirm_only_that_one(runs, path):
+    def vote_on_all(run):
+        session, confirmed = VotingSession(open_arena(runs), path, ""), []
+        while ballot := session.state()["ballot"]:
+            answer = vote_for(run, session, ballot)
+            confirmed += [] if answer["conflict"] else [run]
+        return confirmed
+
+    with ThreadPoolExecutor() as pool:
+        good, poor = pool.map(vote_on_all, ("good", "poor"))
+    assert sorted(winners(path)) == good + poor
+    assert len(path.read_text().splitlines()) == len({vote.sample for vote in read_votes(path)}) == 8
+
+
+def test_a_vote_from_elsewhere_is_told_in_the_sides_of_the_page_that_asks(runs, path):
+    for _ in range(8):
+        here, elsewhere = (VotingSession(open_arena(runs), path, "") for _ in "12")
+        ballot = here.state()["ballot"]
+        vote_for("good", elsewhere)
+        answer = vote_for("poor", here, ballot)
+        assert answer["conflict"]
+        assert "good" in ballot["turns"][0][answer["recorded"]]["text"]
+
+
+def test_a_ballot_outlives_its_server_but_not_its_replies_or_its_voter(runs, path, tmp_path):
+    for _ in range(7):
+        ballot = cast(runs, path, 0)["ballot"]
+        assert not vote_for("good", VotingSession(open_arena(runs, seed=1), path, ""), ballot)["conflict"]
+    ballot = cast(runs, path, 0)["ballot"]
+    assert vote_for("good", VotingSession(open_arena(runs), path, "ann"), ballot)["conflict"]
+    shutil.rmtree(runs[1])
+    dialogue_run(tmp_path / "poor", ["Much better now."] * 8)
+    assert vote_for("good", VotingSession(open_arena(runs), path, ""), ballot)["conflict"]
+    assert winners(path) == ["good"] * 7
+
+
+def test_joined_files_keep_the_votes_of_unnamed_voters_and_count_a_copy_once(runs, path, tmp_path):
+    cast(runs, theirs := tmp_path / "theirs.jsonl", 3)
+    cast(runs, path, 3)
+    path.write_text(path.read_text() * 2 + theirs.read_text())
+    assert winners(path) == ["good"] * 6
+
+
+def test_votes_without_an_id_count_once_and_can_be_changed(runs, path):
+    cast(runs, path, 2)
+    lines = [json.loads(line) | {"time": "2026-12-01T09:30:00+00:00"} for line in path.read_text().splitlines()]
+    released = [{name: value for name, value in line.items() if name != "id"} for line in lines]
+    path.write_text("".join(json.dumps(line) + "\n" for line in [released[0] | {"winner": "tie"}, *released]))
+    assert change_to("poor", VotingSession(open_arena(runs), path, ""))["voted"] == 2
+    assert winners(path) == ["good", "poor"]
 
 
 def test_text_beside_speech_would_not_be_blind(runs, path, tmp_path):
