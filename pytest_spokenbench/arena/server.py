@@ -2,6 +2,7 @@
 
 import errno
 import re
+import secrets
 import sys
 import threading
 import zlib
@@ -13,6 +14,7 @@ from typing import Any
 
 import msgspec
 
+from pytest_spokenbench.arena.access import access_token
 from pytest_spokenbench.arena.voting import Action, VotingSession
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.text import storable
@@ -44,7 +46,8 @@ class VoteServer(ThreadingHTTPServer):
     def __init__(self, session: VotingSession, port: int | None = None) -> None:
         self.session = session
         self.lock = threading.Lock()
-        usual = _PORTS[zlib.crc32(repr((str(session.path.absolute()), session.voter)).encode()) % len(_PORTS)]
+        self.token = access_token(session.path, session.voter)
+        usual = _PORTS[zlib.crc32(self.token.encode()) % len(_PORTS)]
         ports = range(usual, usual + _PORTS_TRIED) if port is None else [port]
         for each in ports:
             try:
@@ -56,7 +59,7 @@ class VoteServer(ThreadingHTTPServer):
 
     @property
     def url(self) -> str:
-        return f"http://127.0.0.1:{self.server_port}/"
+        return f"http://127.0.0.1:{self.server_port}/{self.token}/"
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         """Ignore dropped connections, since a browser closes one whenever it has enough of a clip."""
@@ -69,9 +72,10 @@ class _Handler(BaseHTTPRequestHandler):
     timeout = 60
 
     def do_GET(self) -> None:
-        path = self.path.partition("?")[0]
-        if not self._is_ours():
-            return self._send(HTTPStatus.FORBIDDEN)
+        if (path := self._allowed_path()) is None:
+            return self._refuse()
+        if not path:
+            return self._send(HTTPStatus.FOUND, more={"Location": f"/{self.server.token}/"})
         if path in _FILES:
             name, kind = _FILES[path]
             return self._send(HTTPStatus.OK, (_PAGE / name).read_bytes(), kind)
@@ -87,9 +91,9 @@ class _Handler(BaseHTTPRequestHandler):
         if not re.fullmatch(r"[0-9]{1,9}", size) or int(size) > _MAX_BODY_BYTES:
             return self._send(HTTPStatus.BAD_REQUEST)
         body = self.rfile.read(int(size))
-        if not self._is_ours() or "Origin" not in self.headers:
-            return self._send(HTTPStatus.FORBIDDEN)
-        if self.path != "/vote":
+        if (path := self._allowed_path()) is None or "Origin" not in self.headers:
+            return self._refuse()
+        if path != "/vote":
             return self._send(HTTPStatus.NOT_FOUND)
         try:
             action = msgspec.json.decode(body, type=Action)
@@ -109,9 +113,16 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(HTTPStatus.INSUFFICIENT_STORAGE, msgspec.json.encode({"error": storable(str(error))}))
         return self._send(HTTPStatus.CONFLICT if state.get("conflict") else HTTPStatus.OK, msgspec.json.encode(state))
 
-    def _is_ours(self) -> bool:
+    def _allowed_path(self) -> str | None:
+        """What follows the token in the path. None without the token, or for another host or origin."""
         host = self.headers.get("Host", "")
-        return bool(_LOOPBACK.fullmatch(host)) and self.headers.get("Origin") in (None, f"http://{host}")
+        if not _LOOPBACK.fullmatch(host) or self.headers.get("Origin") not in (None, f"http://{host}"):
+            return None
+        token, slash, rest = self.path.partition("?")[0].removeprefix("/").partition("/")
+        return slash + rest if secrets.compare_digest(token.encode(), self.server.token.encode()) else None
+
+    def _refuse(self) -> None:
+        self._send(HTTPStatus.FORBIDDEN, b"Open the whole address that `spokenbench vote` printed.", "text/plain")
 
     def _send_clip(self, clip: bytes) -> None:
         """Send the clip, or the byte range that was asked for. A player needs ranges to seek."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from pytest_spokenbench.arena.access import access_token
 from pytest_spokenbench.arena.pairs import open_arena
 from pytest_spokenbench.arena.server import VoteServer
 from pytest_spokenbench.arena.votes import read_votes
@@ -25,7 +26,7 @@ def serving(project, *arguments):
     command = [sys.executable, "-m", "pytest_spokenbench.cli", "vote", *arguments]
     with subprocess.Popen(command, cwd=project.path, env=project.env, stdout=subprocess.PIPE, text=True) as server:
         try:
-            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+            yield re.search(r"http://127\.0\.0\.1:\d+/\w+/", server.stdout.readline())[0]
             project.ratings = next(line for line in server.stdout if line.startswith("For the ratings: "))
         finally:
             server.kill()
@@ -38,7 +39,7 @@ def listening(page, runs, path):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             page.goto(server.url)
-            yield
+            yield server
         finally:
             server.shutdown()
 
@@ -221,6 +222,15 @@ def test_a_double_click_or_a_bouncing_key_is_one_choice(page, tmp_path):
             page.clock.run_for(500)
         choose(page, "Tie", "Saved: a tie.")
     assert (winners(path), len(sent)) == (["a", "tie"], 3)
+
+
+def test_a_tab_at_another_voter_s_address_is_told_that_its_vote_is_not_saved(page, tmp_path):
+    runs, path = written_runs(tmp_path, 1), tmp_path / "votes.jsonl"
+    with listening(page, runs, path) as server:
+        expect(page.locator("#count")).to_have_text("0 voted, 1 to go")
+        server.token = access_token(path, "ann")
+        choose(page, "Tie", "Not saved: Open the whole address")
+    assert winners(path) == []
 
 
 def test_a_slow_double_click_or_a_held_key_is_one_choice(page, tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from pytest_spokenbench import audio
+from pytest_spokenbench.arena.access import access_token
 from pytest_spokenbench.arena.pairs import open_arena
 from pytest_spokenbench.arena.server import VoteServer
 from pytest_spokenbench.arena.votes import read_votes
@@ -17,11 +18,12 @@ from tests.support.dialogues import dialogue_run, wav
 
 class Client:
     def __init__(self, server, path):
-        self.server, self.path = server, path
+        self.server, self.path, self.prefix = server, path, f"/{server.token}"
 
     def ask(self, target, body=None, **headers):
         connection = HTTPConnection("127.0.0.1", self.server.server_port)
-        connection.request("GET" if body is None else "POST", target, body, {k: v for k, v in headers.items() if v})
+        sent = {name: value for name, value in headers.items() if value}
+        connection.request("GET" if body is None else "POST", self.prefix + target, body, sent)
         response = connection.getresponse()
         response.body = response.read()
         connection.close()
@@ -34,8 +36,8 @@ class Client:
         """Chooses on the given ballot, or on the next. The answer is kept."""
         ballot = ballot or self.ballot()
         body = json.dumps({"ballot": ballot["id"], "choice": choice, "replaces": ballot["winner"]})
-        response = self.ask("/vote", body, **{"Origin": self.server.url.rstrip("/"), **headers})
-        self.answer = json.loads(response.body or "{}")
+        response = self.ask("/vote", body, **{"Origin": f"http://127.0.0.1:{self.server.server_port}", **headers})
+        self.answer = json.loads(response.body) if response.status == 200 else None
         return response.status
 
 
@@ -62,6 +64,28 @@ def test_it_listens_on_loopback_and_takes_nothing_from_another_origin_or_host(cl
     assert client.ask("/ballot", Host="localhost.example.test").status == 403
     assert read_votes(client.path) == []
     assert client.vote(Host="localhost:9000", Origin="http://localhost:9000") == 200, "a forwarded port works"
+
+
+def test_without_the_printed_address_nothing_is_heard_or_voted(client):
+    ballot, whole = client.ballot(), client.prefix
+    assert client.ask("").getheader("Location") == f"{whole}/"
+    for prefix in ("", whole[:-1], "/" + access_token(client.path, "ann")):
+        client.prefix = prefix
+        for target in ("/", "/ballot", "/" + ballot["turns"][0]["a"]["audio"]):
+            assert client.ask(target).status == 403
+        assert client.vote("a", ballot) == 403
+    assert read_votes(client.path) == []
+
+
+def test_a_key_that_others_can_read_or_that_cannot_be_kept_is_not_used(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPOKENBENCH_CACHE", str(tmp_path / "cache"))
+    token = access_token(path := tmp_path / "votes.jsonl", "")
+    (key,) = (tmp_path / "cache").iterdir()
+    assert (access_token(path, ""), key.stat().st_mode & 0o777) == (token, 0o600)
+    key.chmod(0o644)
+    assert access_token(path, "") != token
+    monkeypatch.setenv("SPOKENBENCH_CACHE", str(key))
+    assert access_token(path, "") != access_token(path, "")
 
 
 def test_it_serves_no_file_by_its_path(client, runs):

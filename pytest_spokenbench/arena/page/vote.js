@@ -138,7 +138,7 @@ async function post(choice) {
         body: JSON.stringify({ ballot: state.ballot?.id ?? "", choice, replaces: state.ballot?.winner }),
         signal: AbortSignal.timeout(PATIENCE_MS),
       });
-      return await response.json();
+      return response.status === 403 ? { error: await response.text() } : await response.json();
     } catch {
       continue;
     }
