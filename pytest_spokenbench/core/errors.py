@@ -1,5 +1,10 @@
 """Errors whose message is written for the user, each named for what it does to a run."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pytest_spokenbench.core.responses import Utterance
+
 
 class SpokenbenchError(Exception):
     """Shown as one message, with no traceback of ours."""
@@ -19,6 +24,9 @@ class SampleError(SpokenbenchError):
 
 class ModelFailed(SampleError):
     """The model raised, crashed, hung or returned unusable audio. The sample is `failed` and counts as 0."""
+
+    answered: "tuple[Utterance, ...]" = ()
+    """Its replies to the turns before."""
 
 
 class Unscored(SampleError):

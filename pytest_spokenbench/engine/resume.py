@@ -38,6 +38,8 @@ class StoredReply(Struct, frozen=True, omit_defaults=True):
     """In the file, its audio paths are relative to the run folder."""
     failure: str = ""
     log: str = ""
+    answered: tuple[Utterance, ...] = ()
+    """The replies before a failure. Their audio paths are relative to the run folder."""
 
     @property
     def is_sound(self) -> bool:

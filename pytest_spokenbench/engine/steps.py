@@ -176,13 +176,15 @@ class Steps:
         if reply is None:
             return
         job.record, job.reply = replace(job.record, log=reply.log), reply.response
+        replies = reply.response or StoredTurns(reply.answered, self.responder.spoken)
+        response = Response.of(sample, replies.turns, replies.spoken)
+        if replies.turns:
+            if sample.call:
+                async with self.conductors.contention.staging():
+                    await asyncio.to_thread(self._note_turns, job, response.sample)
+            job.record = self._with_replies(job.record, response)
         if reply.response is None:
             raise ModelFailed(reply.failure)
-        response = Response.of(sample, reply.response.turns, reply.response.spoken)
-        if sample.call:
-            async with self.conductors.contention.staging():
-                await asyncio.to_thread(self._note_turns, job, response.sample)
-        job.record = self._with_replies(job.record, response)
         await self._measure(job, response, "respond")
 
     async def _ask(self, job: Job, sample: Sample) -> StoredReply | None:
@@ -233,7 +235,7 @@ class Steps:
 
         return replace(
             record.with_status("scored"),
-            turns=tuple(answered(turn, reply) for turn, reply in zip(record.turns, response.turns, strict=True)),
+            turns=(*map(answered, record.turns, response.turns), *record.turns[len(response.turns) :]),
             greeting=response.greeting and answered(TurnRecord(), response.greeting),
             ending=response.ending,
         )
@@ -371,7 +373,7 @@ class Steps:
     async def _generate(self, sample: Sample, job: Job) -> StoredReply:
         await self.responder.require_fit(sample)
         printed: list[str] = []
-        turns, failure = None, ""
+        turns, failure, answered = None, "", tuple[Utterance, ...]()
         try:
             audio_path = partial(self._audio_path, sample.id)
             async with self.conductors.of(sample, printed, job.conductor) as conductor:
@@ -379,10 +381,11 @@ class Steps:
             turns = StoredTurns(response.turns, response.spoken)
         except ModelFailed as error:
             failure = safe_text(str(error))
+            answered = tuple(each.with_audio(self._store.relative) for each in error.answered)
         finally:
             log, half = redact_output(storable("".join(printed))), MAX_LOG_BYTES
             job.record = replace(job.record, log=log if len(log) <= 2 * half else f"{log[:half]}\n[...]\n{log[-half:]}")
-        return StoredReply(sample.id, job.record.hash, turns, failure, job.record.log)
+        return StoredReply(sample.id, job.record.hash, turns, failure, job.record.log, answered)
 
 
 def _hashed(record: Record, sample: Sample, media: Mapping[str, str] | None) -> Record:

@@ -95,11 +95,10 @@ class TurnByTurn(Interaction):
         questions = await with_media(sample, lambda: [list(map(stager.stage, turn.inputs)) for turn in sample.turns])
 
         async def attempt(talk: Dialogue, audio_path: Callable[[int], Path]) -> list[Utterance]:
-            replies = []
             for number, question in enumerate(questions):
                 await talk.take_turn(question, last_turn=number == len(questions) - 1)
-                replies.append(await talk.end_turn(audio_path(number)))
-            return replies
+                talk.replies.append(await talk.end_turn(audio_path(number)))
+            return talk.replies
 
         return Asking(attempt)
 

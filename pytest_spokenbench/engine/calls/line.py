@@ -31,7 +31,7 @@ class Line:
     """
 
     def __init__(self, talk: Dialogue, audio_path: AudioPath, sample: Sample, scorer: Scorer) -> None:
-        self.replies: list[Utterance] = []
+        self.replies = talk.replies
         self._talk = talk
         self._audio_path = audio_path
         self._sample = sample
@@ -65,7 +65,7 @@ class Line:
         return [*self.replies[:-1], replace(self.replies[-1], ending=ending)]
 
     def story(self) -> str:
-        """What has been said, for the log of a call that broke off and so has no turns in its record."""
+        """What has been said, for the log of a call that broke off, whose record has no transcripts."""
         return "".join(f"{one_line(each, _LOGGED_CHARS)}\n" for each in self._story)
 
     async def _keep_reply(self, asked: Turn | None) -> Utterance:

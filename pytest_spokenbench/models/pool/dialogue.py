@@ -61,6 +61,8 @@ class Dialogue:
     ) -> None:
         """`end` has the host let go of the dialogue with that id."""
         self.messages: list[MessageFields] = []
+        self.replies: list[Utterance] = []
+        """Those that whoever asks has kept so far. They outlive a failure in a later turn."""
         self.functions: Mapping[str, RunTool] = {}
         """The tools that really run, by name. The others have canned results."""
         self.greeting: Utterance | None = None

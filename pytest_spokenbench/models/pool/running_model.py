@@ -2,8 +2,8 @@
 
 import asyncio
 import weakref
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, closing, nullcontext, suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, closing, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -94,10 +94,13 @@ class RunningModel:
     ) -> Response:
         asked = sample if self.capabilities.tools else replace(sample, tools=())
 
+        attempts: list[Dialogue] = []
+
         async def dialogue(has_company: bool, host: ModelHost) -> Response:
             ask, end = partial(self._ask, host, log=log), partial(_hang_up, host)
             talk = Dialogue(asked, self._settings, ask, stager, self.capabilities, end)
             talk.has_company = has_company
+            attempts.append(talk)
             try:
                 if conductor:
                     replies = await conductor.hold(talk, audio_path, asking.attempt)
@@ -109,7 +112,7 @@ class RunningModel:
             await talk.end()
             return Response.of(sample, [without_keys(reply, sample) for reply in replies], self.spoken)
 
-        with closing(Stager(self._scratch, self._conversions)) as stager:
+        with closing(Stager(self._scratch, self._conversions)) as stager, _keeping_replies(attempts, sample):
             asking = await self._interaction_of(sample).prepare(sample, stager, self.capabilities, self._settings)
             alone = asking.alone or bool(conductor and conductor.alone)
             try:
@@ -222,6 +225,16 @@ class RunningModel:
                 raise ModelFailed("the model was stuck when the --time-budget ran out") from None
             what = "hung in the conversation for over" if "script" in request else "gave no reply in"
             raise _ReplyTimedOut(f"the model {what} {self._settings.timeout_s:g} s (--timeout-per-reply)") from None
+
+
+@contextmanager
+def _keeping_replies(attempts: list[Dialogue], sample: Sample) -> Iterator[None]:
+    """Gives a failure the replies that the last attempt had got by then."""
+    try:
+        yield
+    except ModelFailed as error:
+        error.answered = tuple(without_keys(reply, sample) for talk in attempts[-1:] for reply in talk.replies)
+        raise
 
 
 async def _hang_up(host: ModelHost, dialogue: int) -> None:
