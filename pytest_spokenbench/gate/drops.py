@@ -4,9 +4,7 @@ import math
 from collections.abc import Container, Mapping, Sequence
 from functools import partial
 
-import numpy as np
-
-from pytest_spokenbench.core.formatting import counted, number, without_float_noise
+from pytest_spokenbench.core.formatting import counted, without_float_noise
 from pytest_spokenbench.core.metrics import OUTSIDE, SCORE, MetricDefinition
 from pytest_spokenbench.gate.asking_again import SecondLook, second_look
 from pytest_spokenbench.gate.cases import how_to_settle
@@ -72,7 +70,7 @@ def check_drop(
         value = partial(value_of, metric=comparison.metric, definitions=definitions)
         share = drop.pairs / max(drop.pairs, own_samples)
         look = second_look(key, drop, asked.asked_again, value, alpha * _SECOND_SHARE, share)
-        fell = f"worse by {number(drop.amount, definition.unit, least_decimals=2)}, over the {drop.allowed:g} allowed."
+        fell = f"worse by {drop.in_full(drop.amount)}, over the {drop.allowed:g} allowed."
         if look.verdict:
             verdict, why, details = look.verdict, f"{fell} {look.why}", (f"{comparison.key}: {look.why}",)
         elif comparison.metric == SCORE and verdict != "failed":
@@ -82,7 +80,7 @@ def check_drop(
             why, details = f"{fell} {unasked}", (f"{comparison.key}: {unasked}", how_to_settle(asked))
         if details and verdict == "inconclusive" and not strict:
             verdict = "passed"  # It has been looked into as far as it can be.
-    before, after = (number(value, definition.unit, least_decimals=2) for value in (drop.before, drop.after))
+    before, after = (drop.in_full(value) for value in (drop.before, drop.after))
     samples = counted(drop.pairs, "sample") if repeats == 1 else f"{drop.pairs:,} replies, {repeats:,} to a sample"
     message = f"{before} to {after} {definition.unit}".rstrip() + f" over {samples}: {why}"
     if comparison.metric == SCORE and drop.amount > drop.allowed:
@@ -111,11 +109,8 @@ def _test(
 def _verdict(drop: Drop, test: PairedTestResult, alpha: float) -> tuple[GateVerdict, str]:
     if drop.detectable is None:
         return "passed", "no sample differs."
-    size, detectable = (
-        number(each, drop.definition.unit, least_decimals=2) for each in (abs(drop.amount), drop.detectable)
-    )
-    how = "changed" if drop.definition.higher_is_better is None else "worse" if drop.amount > 0 else "better"
-    change = f"{how} by {size}" if drop.amount else "no change"
+    size, detectable = (drop.in_full(each) for each in (abs(drop.amount), drop.detectable))
+    change = f"{drop.direction} by {size}" if drop.amount else "no change"
     reach = (
         "These samples are too few to detect a drop reliably."
         if math.isinf(drop.detectable)
@@ -137,11 +132,7 @@ def _falls(
     comparison: PlannedComparison, definitions: Mapping[str, MetricDefinition], series: Sequence[Series]
 ) -> tuple[SampleDrop, ...]:
     """The samples that got worse by the most."""
-    worst = [
-        (float(each.worsening[index]), each, index)
-        for each in series
-        for index in np.argsort(-each.worsening, kind="stable")[:_MOST_FALLS].tolist()
-    ]
+    worst = [(worsening, each, at) for each in series for worsening, at in each.by_sample[:_MOST_FALLS]]
     worst.sort(key=lambda entry: -entry[0])
     name, falls = comparison.metric.removesuffix(OUTSIDE), []
     for worsening, each, at in worst[:_MOST_FALLS]:

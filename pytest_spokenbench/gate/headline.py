@@ -8,7 +8,7 @@ from pytest_spokenbench.core.formatting import counted, number
 from pytest_spokenbench.core.metrics import OUTSIDE, SCORE_DEFINITION
 from pytest_spokenbench.gate.pairing import Pairing
 from pytest_spokenbench.gate.result import Check, Drop
-from pytest_spokenbench.gate.series import score_falls
+from pytest_spokenbench.gate.series import ScoreFall, score_falls
 
 
 def lead(pairing: Pairing, checks: Sequence[Check]) -> Iterator[str]:
@@ -36,10 +36,10 @@ def in_words(drop: Drop) -> tuple[str, str]:
     return before, f"{after} {unit}".replace(" %", "%").rstrip()
 
 
-def fallen(falls: Sequence[tuple[float, str]], allowed: float) -> str:
+def fallen(falls: Sequence[ScoreFall], allowed: float) -> str:
     """Such as "19 samples fell: 17 cut off, 2 wrong answers.", or "" if none fell by more than `allowed`."""
-    if not (fell := Counter(cause for fall, cause in falls if fall > allowed)):
+    if not (fell := Counter(fall.cause for fall in falls if fall.size > allowed)):
         return ""
     why = f": {causes.tally(fell)}" if any(fell) else ""
-    rose = sum(fall < -allowed for fall, _ in falls)
+    rose = sum(fall.size < -allowed for fall in falls)
     return f"{counted(fell.total(), 'sample')} fell{why}." + (f" {rose:,} rose." if rose else "")

@@ -7,7 +7,7 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from pytest_spokenbench.core.formatting import counted, number, without_float_noise
+from pytest_spokenbench.core.formatting import counted, without_float_noise
 from pytest_spokenbench.core.metrics import P95, join_key
 from pytest_spokenbench.core.samples import benchmark_of, under
 from pytest_spokenbench.core.settings import Thresholds
@@ -62,6 +62,11 @@ def check_latencies(
             yield Check(key, "failed", f"--max-drop names {key}, but the two runs have no such values to compare.")
 
 
+def allowed_delay(before: float) -> float:
+    """By how much a latency may grow when no threshold names it."""
+    return max(_LONGER_S, (_RATIO - 1) * before)
+
+
 def as_measured(check: Check, baseline: Run, run: Run) -> Check:
     """The check of a latency that a threshold names, given how the two runs were timed."""
     if not check.drop or not check.drop.definition.is_latency:
@@ -102,12 +107,12 @@ def _compare(
     before, after = (float(np.percentile(side, 50 if name == metric else 95)) for side in (olds, news))
     amount, rule = without_float_noise(after - before), f"{allowed:g} is allowed"
     if by_ratio:
-        allowed = max(allowed, (_RATIO - 1) * before, _ONE_REPLY_S if (news - olds > allowed).sum() < 2 else 0)
+        allowed = max(allowed, allowed_delay(before), _ONE_REPLY_S if (news - olds > allowed).sum() < 2 else 0)
         rule = f"it may not be both twice as long and {_LONGER_S:g} s longer"
     if name != metric:
         definition = msgspec.structs.replace(definition, title=f"{definition.title} (95th percentile)")
     drop = Drop(before, after, amount, round(allowed, 2), 0.0, 0.0, len(pairs), name, definition)
-    old, new = (number(each, definition.unit, least_decimals=2) for each in (before, after))
+    old, new = (drop.in_full(each) for each in (before, after))
     message = f"{old} to {new} {definition.unit} over {counted(len(pairs), 'sample')}, and {rule}."
     if amount <= allowed:
         return Check(key, "passed", message, drop=drop)

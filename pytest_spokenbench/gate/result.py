@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from pytest_spokenbench.core.formatting import number
 from pytest_spokenbench.core.metrics import SCORE_DEFINITION, MetricDefinition
 
 GateVerdict = Literal["passed", "inconclusive", "failed"]
@@ -38,6 +39,23 @@ class Drop:
     metric: str
     """Empty for the score."""
     definition: MetricDefinition
+
+    def in_full(self, value: float) -> str:
+        """One of its values for a sentence, with enough digits to tell the amount from the allowed one."""
+        return number(value, self.definition.unit, least_decimals=max(2, self.decimals))
+
+    @property
+    def direction(self) -> str:
+        return "changed" if self.definition.higher_is_better is None else "worse" if self.amount > 0 else "better"
+
+    @property
+    def decimals(self) -> int:
+        """The fewest decimal places at which the amount stays on its side of the allowed one."""
+        is_over = self.amount > self.allowed
+        return next(
+            (n for n in range(1, 10) if all((round(self.amount, m) > self.allowed) == is_over for m in range(n, 10))),
+            10,
+        )
 
 
 @dataclass(frozen=True)

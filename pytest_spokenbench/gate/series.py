@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,15 @@ from pytest_spokenbench.stats.paired import Differences, Floats, PairedTestResul
 
 _ALLOWANCES_PER_LOSS = 10
 """A value that vanishes counts as at least this many allowed drops, so losing a tenth of them is never allowed."""
+
+
+class ScoreFall(NamedTuple):
+    """How far a sample's score fell, on average over its repeats."""
+
+    size: float
+    cause: str
+    id: str
+    """The cause and the id are those of the repeat that moved furthest in that direction."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +49,21 @@ class Series:
         return [float(each.sum()) / len(each) for each in (self.before, self.after, self.worsening)]
 
     @cached_property
-    def falls(self) -> list[tuple[float, str]]:
+    def falls(self) -> list[ScoreFall]:
         return score_falls(self.pairs)
+
+    @cached_property
+    def by_sample(self) -> list[tuple[float, int]]:
+        """Each sample's mean worsening over its repeats, with the place of the worst of them. The worst come first."""
+        places: dict[str, list[int]] = defaultdict(list)
+        for at, (_, new) in enumerate(self.pairs):
+            places[new.first_id].append(at)
+        worsening = self.worsening.tolist()
+        found = [
+            (sum(worsening[at] for at in each) / len(each), max(each, key=worsening.__getitem__))
+            for each in places.values()
+        ]
+        return sorted(found, key=lambda each: -each[0])
 
 
 class KeySeries:
@@ -86,14 +109,19 @@ class KeySeries:
         return paired_test(shifted, alpha, span=span)
 
 
-def score_falls(pairs: Iterable[RecordPair]) -> list[tuple[float, str]]:
-    """For each sample, how far its score fell on average over its repeats, and the cause of its worst fall."""
-    samples: dict[str, list[tuple[float, str]]] = defaultdict(list)
+def score_falls(pairs: Iterable[RecordPair]) -> list[ScoreFall]:
+    """One for each sample. That of a sample that rose is negative."""
+    samples: dict[str, list[ScoreFall]] = defaultdict(list)
     for before, after in pairs:
         if before.score is not None and after.score is not None:
             cause = "failed" if after.status == "failed" else after.cause or ""
-            samples[after.first_id].append((before.score - after.score, cause))
-    return [each[0] if len(each) == 1 else (fmean(fall for fall, _ in each), max(each)[1]) for each in samples.values()]
+            samples[after.first_id].append(ScoreFall(before.score - after.score, cause, after.id))
+    return [each[0] if len(each) == 1 else _mean_fall(each) for each in samples.values()]
+
+
+def _mean_fall(repeats: Sequence[ScoreFall]) -> ScoreFall:
+    size = fmean(each.size for each in repeats)
+    return (max if size >= 0 else min)(repeats, key=lambda each: (each.size, each.cause))._replace(size=size)
 
 
 def series_of(pairing: Pairing, metric: str, *, higher_is_better: bool, allowed: float = 0.0) -> dict[str, Series]:
