@@ -1,19 +1,16 @@
-"""The last run beside earlier ones: its changes from the baseline, and the trend of its main figures."""
+"""The last run's changes from its baseline."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.core.formatting import counted, listed, number
-from pytest_spokenbench.core.metrics import split_key
+from pytest_spokenbench.core.metrics import SCORE_DEFINITION, split_key
 from pytest_spokenbench.core.records import Record
+from pytest_spokenbench.core.samples import is_silence
 from pytest_spokenbench.gate.pairing import pair_up
-from pytest_spokenbench.gate.series import KeySeries, Series, series_of
-from pytest_spokenbench.report.charts import Mark, Scale
+from pytest_spokenbench.gate.series import KeySeries, Series, score_falls, series_of
 from pytest_spokenbench.report.entry import SummarisedRun
-from pytest_spokenbench.report.overview import Section
 from pytest_spokenbench.runs.pairing import same_question
 
 _ALPHA_EACH_WAY = 0.025
@@ -62,6 +59,20 @@ class RunChanges:
         lost = before and before.counts and not record.counts and same_question(before, record)
         return before if lost or record.id in self._paired else None
 
+    def moved(self) -> dict[str, list[str]]:
+        """The samples that `fell`, `rose` or stayed the `same`, as the gate counts them, each by one reply's id."""
+        datasets, allowed = self._candidate.summary.datasets, SCORE_DEFINITION.max_drop or 0.0
+        pairs = (
+            pair
+            for key, each in self._pairing.pairs.items()
+            if not is_silence(datasets[key].condition)
+            for pair in each
+        )
+        found: dict[str, list[str]] = {"fell": [], "rose": [], "same": []}
+        for fall in score_falls(pairs):
+            found["fell" if fall.size > allowed else "rose" if fall.size < -allowed else "same"].append(fall.id)
+        return found
+
     def why_apart(self, record: Record) -> str:
         before = self._baseline.run.records.get(record.id)
         if not before or not before.counts:
@@ -109,48 +120,3 @@ def _only(entry: SummarisedRun, ids: set[str]) -> SummarisedRun:
         return entry
     run = entry.run.only(record for record in entry.run.records.values() if record.id in ids)
     return SummarisedRun(entry.name, run, summary_of(run))
-
-
-@dataclass(frozen=True)
-class Trend:
-    """A figure across checkpoints. Its line joins only runs that were measured alike, on the same samples."""
-
-    key: str
-    title: str
-    marks: list[Mark]
-    scale: Scale
-
-    @property
-    def is_headline(self) -> bool:
-        """Whether it is a headline figure. The others have no title but their key."""
-        return self.title != self.key
-
-
-def trends(entries: Sequence[SummarisedRun], shown: Sequence[Section]) -> tuple[list[Trend], list[str]]:
-    """The charts, and a sentence for each run that is missing from one or stands off its line."""
-    last = entries[-1]
-    charts = []
-    notes: dict[str, None] = {}
-    for key, title in (pair for section in shown for pair in _main_keys(section, named=len(shown) > 1)):
-        marks = []
-        for place, entry in enumerate(entries):
-            if not (stat := entry.summary.statistic(key)):
-                continue
-            if unlike := entry.measured_unlike(last, key):
-                notes[f"{entry.name} is left out where it was measured differently: {'; '.join(unlike)}."] = None
-                continue
-            marks.append(Mark(place, entry.name, stat, entry.same_samples(last, key)))
-            if not marks[-1].joined:
-                notes[f"{entry.name} is a hollow point, off the line, where it counts other samples."] = None
-        if len(marks) > 1:
-            values = [value for mark in marks for value in (mark.stat.score or 0, *(mark.stat.ci95 or ()))]
-            charts.append(Trend(key, title, marks, Scale.covering(values)))
-    return charts, list(notes)
-
-
-def _main_keys(section: Section, *, named: bool) -> list[tuple[str, str]]:
-    """The headlines, and the aggregates one level under the benchmark."""
-    prefix = f"{section.benchmark.title}: " if named else ""
-    wide = [key for key in section.stats if key.count("/") == 1 and key not in section.datasets]
-    headlines = {key: prefix + label for label, key in section.headlines}
-    return [*headlines.items(), *((key, key) for key in wide if key not in headlines)]

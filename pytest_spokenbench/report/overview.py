@@ -11,7 +11,7 @@ from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.custom import is_custom
 from pytest_spokenbench.benchmarks.tables import Grid, Radar
 from pytest_spokenbench.core.formatting import number
-from pytest_spokenbench.core.metrics import MetricDefinition
+from pytest_spokenbench.core.metrics import SCORE_UNIT, MetricDefinition
 from pytest_spokenbench.report.charts import Scale
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import DatasetSummary, Statistic, Summary
@@ -71,6 +71,12 @@ def as_shown(metrics: Mapping[str, MetricDefinition]) -> dict[str, MetricDefinit
         name: replace(each, title=f"{each.title} vs own text") if name == "error_rate" else each
         for name, each in metrics.items()
     }
+
+
+def with_unit(value: float, definition: MetricDefinition, least_decimals: int = 0) -> str:
+    """Such as "12.5%" or "0.80 s". Points, and a unit that is the metric's title, go without saying."""
+    unit = "" if definition.unit in (SCORE_UNIT, definition.title) else definition.unit
+    return f"{number(value, definition.unit, least_decimals=least_decimals)} {unit}".replace(" %", "%").rstrip()
 
 
 def labels_of(stat: DatasetSummary) -> list[str]:

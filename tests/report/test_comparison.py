@@ -3,11 +3,12 @@ from pathlib import Path
 import pytest
 
 from pytest_spokenbench.benchmarks import summary_of
-from pytest_spokenbench.report.comparison import RunChanges, trends
+from pytest_spokenbench.report.comparison import RunChanges
 from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.html.listing import SampleList
 from pytest_spokenbench.report.leaderboard import standings
 from pytest_spokenbench.report.overview import sections
+from pytest_spokenbench.report.trends import trends
 from tests.report.toy import LLM_JUDGED, everywhere
 from tests.support.runs import DESELECTED, make_run
 
@@ -68,9 +69,23 @@ def test_a_trend_joins_only_runs_that_are_alike():
         entry({"toy/a": [30, DESELECTED]}, "limited"),
         entry({"toy/a": [40, 40]}, "last"),
     ]
-    (chart,), notes = trends(entries, sections(entries[-1].run, entries[-1].summary))
+    (chart,), notes, best = trends(entries, sections(entries[-1].run, entries[-1].summary))
     assert [(mark.name, mark.joined) for mark in chart.marks] == [("first", True), ("limited", False), ("last", True)]
     assert "rejudged is left out where it was measured differently: asr tiny, not whisper-small." in notes
+    assert best == ["The best run is last, with a score of 40.0."]
+
+
+@pytest.mark.parametrize(
+    ("runs", "best"),
+    [
+        ([(90, 4), (91, 3), (60, 4)], "The best run is 0, with a score of 90.0. 1 scores 91.0, and trails in MOS."),
+        ([(90, 4), (95, 3), (60, 4)], "The best run is 1, with a score of 95.0. 1 scores 95.0, and trails in MOS."),
+        ([(90, 4), (90, 3.95), (60, 3)], "The best runs are 0, 1, with a score of 90.0."),
+    ],
+)
+def test_the_best_run_leads_in_score_and_then_trails_in_least(runs, best):
+    entries = [entry({"toy/a": [{"score": s, "metrics": {"mos": m}}]}, str(n)) for n, (s, m) in enumerate(runs)]
+    assert trends(entries, sections(entries[-1].run, entries[-1].summary)).best == [best]
 
 
 @pytest.mark.parametrize(

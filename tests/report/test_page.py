@@ -1,15 +1,20 @@
-"""The static report, in Chromium, opened from a file."""
+"""The static report, in a browser, opened from a file or a plain server."""
 
 import io
 import math
+import os
 import re
 import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from msgspec.structs import replace
 from PIL import Image
 from playwright.sync_api import expect
 
+from pytest_spokenbench.audio import Clip
 from pytest_spokenbench.core.metrics import BUILT_IN_METRICS
 from pytest_spokenbench.core.records import (
     DatasetInfo,
@@ -26,22 +31,102 @@ from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.core.speech_checks import SPEECH_CHECKS
 from pytest_spokenbench.report.html.page import write_report
 from pytest_spokenbench.runs.baseline import open_baseline, write_baseline
-from tests.report.toy import KEYS, LLM_JUDGED, everywhere, spoken, under_noise, write_heard
-from tests.support.browser import PHONE, click_play, in_first_screen, plays
+from tests.report.toy import KEYS, LLM_JUDGED, everywhere, listed, show, spoken, under_noise, write_heard
+from tests.support.browser import PHONE, click_play, in_both_browsers, in_first_screen, plays
+from tests.support.project import tone
 from tests.support.runs import SIGNATURE, write_run
 
 pytestmark = pytest.mark.usefixtures("toy")
 MARKUP = '</script><!--<img src=x onerror="window.hacked=1">&amp;\u2028'
 
 
-def show(page, *runs, fragment=""):
-    page.goto(write_report(runs).page.as_uri() + fragment)
-    page.wait_for_selector("#rows[aria-busy=false]")
+@pytest.fixture
+def served(tmp_path):
+    """The address of `tmp_path` on the server of `python -m http.server`, which has no ranges and no cache headers."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
-def listed(page):
-    page.wait_for_selector("#rows[aria-busy=false]")
-    return page.locator(".row .id").all_inner_texts()
+def tone_run(folder, seconds, *samples):
+    run = write_heard(folder, {"toy/a": list(samples)})
+    (folder / "audio/reply #1.wav").write_bytes(Clip(tone(seconds)[:, None], 16_000).wav())
+    return run
+
+
+def drawn(sample, seconds=4):
+    return with_turn(sample, waveform=Waveform(bytes([200] * 100)), duration_s=seconds)
+
+
+def click_at(locator, share):
+    box = locator.bounding_box()
+    locator.click(position={"x": share * box["width"], "y": 10})
+
+
+@in_both_browsers
+@pytest.mark.parametrize("out", ["site", "run/report"])
+def test_a_report_written_again_into_a_served_folder_has_the_new_samples(page, tmp_path, served, out):
+    for seconds in (1, 2):
+        shutil.rmtree(tmp_path / "run", ignore_errors=True)
+        write_report([tone_run(tmp_path / "run", seconds, spoken(0, f"take {seconds}"))], tmp_path / out)
+        if seconds == 1:
+            # A browser keeps a file for a tenth of its age without asking for it again.
+            for path in tmp_path.rglob("*.*"):
+                os.utime(path, (1e9, 1e9))
+            page.goto(f"{served}/{out}/#q=take")
+        else:
+            page.reload()
+        expect(page.locator(".row")).to_contain_text(f"take {seconds}")
+        expect(page.get_by_label("Reply audio")).to_have_js_property("duration", seconds)
+
+
+@in_both_browsers
+def test_a_click_on_a_waveform_plays_from_there_without_range_requests(page, tmp_path, served):
+    write_report([tone_run(tmp_path / "run", 200, drawn(spoken(0, "x"), 200))])
+    page.goto(f"{served}/run/report/")
+    player = page.get_by_label("Reply audio").element_handle()
+    for share in (0.75, 0.25):
+        click_at(page.locator(".waveform svg"), share)
+        is_there = f"player => !player.paused && Math.abs(player.currentTime - {200 * share + 5.5}) < 5"
+        page.wait_for_function(is_there, arg=player, timeout=15_000)
+
+
+def test_p_plays_the_sample_that_was_clicked_last(page, tmp_path):
+    show(page, tone_run(tmp_path / "run", 30, *[drawn(spoken(0, "x"), 30)] * 3))
+    third = page.locator(".row").nth(2)
+    third.locator("summary").first.click()
+    click_at(third.locator(".waveform svg"), 0.5)
+    expect(third.get_by_label("Reply audio")).to_have_js_property("paused", False)
+    page.keyboard.press("p")
+    assert page.evaluate("[...document.querySelectorAll('audio')].every(each => each.paused)")
+    page.keyboard.press("p")
+    expect(third.get_by_label("Question audio")).to_have_js_property("paused", False)
+
+
+def test_the_focus_follows_a_link(page, tmp_path):
+    show(page, write_run(tmp_path / "run", everywhere([10, 20])))
+    page.locator('.heat[data-key="toy/b"] a').press("Enter")
+    expect(page.locator("#found")).to_have_text("2 of 6")
+    page.keyboard.press("Tab")
+    expect(page.locator("[name=q]")).to_be_focused()
+    page.get_by_role("navigation").get_by_role("link", name="Datasets").click()
+    expect(page.locator("#datasets")).to_be_focused()
+    page.keyboard.press("Tab")
+    expect(page.locator("#datasets summary")).to_be_focused()
+
+
+@pytest.mark.parametrize("between", [["Enter", "/", "Control+a"], ["Control+a"], ["Backspace"] * 3])
+def test_each_search_is_one_step_back(page, tmp_path, between):
+    show(page, write_heard(tmp_path / "run", {"toy/a": [spoken(0, "fig"), spoken(0, "pear")]}))
+    for key in ["/", *"fig", *between, *"pear"]:
+        page.keyboard.press(key)
+        listed(page)
+    assert listed(page) == ["toy/a/2"]
+    for query, found in (("fig", "1 of 2"), ("", "2 of 2")):
+        page.go_back()
+        expect(page.locator("[name=q]")).to_have_value(query)
+        expect(page.locator("#found")).to_have_text(found)
 
 
 def test_audio_plays_after_the_run_folder_is_moved(page, tmp_path):
@@ -184,6 +269,7 @@ def with_turn(sample, **fields):
     return sample | {"turns": (replace(sample["turns"][0], **fields),)}
 
 
+@in_both_browsers
 def test_the_first_screen_has_the_verdict_the_cause_and_a_click_to_hear_it(page, tmp_path):
     old = write_heard(tmp_path / "old", {"toy/a": [spoken(100, "all of it")] * 30})
     cut = spoken(0, "all", cause="cut_off", reason="It ends early.")
@@ -200,7 +286,7 @@ def test_the_first_screen_has_the_verdict_the_cause_and_a_click_to_hear_it(page,
         assert in_first_screen(page.get_by_text(text).first), text
     assert in_first_screen(listen.first)
     expect(page.locator(".because")).to_have_text(["Cut off: It ends early."] * 3)
-    expect(page.locator(".verdict > .gate-checks")).to_contain_text("100.0 → 37.3 −62.7 2 allowed")
+    expect(page.locator(".verdict > .gate-checks")).to_contain_text("Score 100.0 → 37.3 worse by 62.7 2 allowed")
     listen.first.click()
     player = page.locator(".example").get_by_label("new audio")
     page.wait_for_function("player => player.currentTime > 0", arg=player.element_handle())
@@ -371,12 +457,16 @@ def test_a_condition_has_its_change_its_curve_and_what_the_model_heard(page, tmp
     click_play(page.locator(".asked audio"))
 
 
-def test_both_sides_of_a_live_conversation_play_together_and_stop_together(page, tmp_path):
+def test_both_voices_of_each_runs_live_conversation_play_and_stop_together(page, tmp_path, served):
     timeline = Timeline(starts=(0.0,), played_s=4, question=((0, 2),), model=((1, 4),))
     page.add_init_script("const Made = Audio; Audio = function (source) { return window.user = new Made(source); };")
-    show(page, write_heard(tmp_path / "run", {"toy/a": [with_turn(spoken(0, "x"), timeline=timeline, duration_s=4)]}))
-    expect(page.locator(".timeline figcaption")).to_have_text("Both spoke for 1.00 s. The player plays both.")
-    page.locator(".timeline .both").click(force=True)
-    page.wait_for_function("() => window.user && !user.paused && user.currentTime > 1.4")
+    samples = {"toy/a": [with_turn(spoken(0, "x"), timeline=timeline, duration_s=4)]}
+    write_report([write_heard(tmp_path / name, samples) for name in ("old", "new")], tmp_path / "site")
+    page.goto(f"{served}/site/")
+    expect(page.locator(".timeline figcaption")).to_have_text(["Both spoke for 1.00 s. The player plays both."] * 2)
+    for side in page.locator(".timeline .both").all():
+        page.evaluate("delete window.user")
+        side.click(force=True)
+        page.wait_for_function("() => window.user && !user.paused && user.currentTime > 1.4")
     page.locator(".row > summary").click()
     page.wait_for_function("() => user.paused && !user.ended")

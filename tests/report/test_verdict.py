@@ -59,7 +59,10 @@ def test_nothing_passes_without_a_baseline_that_the_gate_would_take(baseline):
 def test_a_missed_floor_fails_without_a_baseline_and_offers_the_lowest_samples():
     found = verdict(None, [100, {"score": 30, "id": "toy/a/1 again"}, 20], command=("--min-score=toy/a=90",))
     assert found.outcome == "failed"
-    assert [(each.id, each.values) for each in found.examples] == [("toy/a/3", "20.0"), ("toy/a/1 again", "30.0")]
+    assert [(each.id, each.values) for each in found.examples] == [
+        ("toy/a/3", "Score 20.0"),
+        ("toy/a/1 again", "Score 30.0"),
+    ]
 
 
 def test_a_failed_metric_offers_the_samples_in_which_it_fell():
@@ -67,7 +70,7 @@ def test_a_failed_metric_offers_the_samples_in_which_it_fell():
         return [{"score": 100, "metrics": {"mos": mos(n)}} for n in range(40)]
 
     found = verdict(make_run({"toy/a": samples(lambda _: 4)}), samples(lambda n: 2 if n == 7 else 3.5))
-    assert found.examples[0][:3] == ("toy/a/8", "4.00 → 2.00", "MOS")
+    assert found.examples[0][:3] == ("toy/a/8", "MOS 4.00 → 2.00", "Lower is worse.")
 
 
 def test_each_cause_among_the_largest_falls_is_offered():

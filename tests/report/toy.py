@@ -11,6 +11,7 @@ from pytest_spokenbench.benchmarks.base import Benchmark
 from pytest_spokenbench.benchmarks.tables import Grid, Leaderboard, Radar
 from pytest_spokenbench.core.records import Aggregate, InputRecord, TurnRecord
 from pytest_spokenbench.core.samples import Dataset
+from pytest_spokenbench.report.html.page import write_report
 from tests.support.runs import SIGNATURE, make_run, write_run
 
 SPEECH = Path(__file__).parents[2] / "fixtures/uro/basic/Repeat/audio/audio_0001.ogg"
@@ -61,6 +62,16 @@ def under_noise(folder, by_condition):
         dataset = Dataset("toy/a", "qa", "en").under(name)
         made.manifest.datasets[dataset.key] = replace(made.manifest.datasets[dataset.key], dataset=dataset)
     return made
+
+
+def show(page, *runs, fragment=""):
+    page.goto(write_report(runs).page.as_uri() + fragment)
+    page.wait_for_selector("#rows[aria-busy=false]")
+
+
+def listed(page):
+    page.wait_for_selector("#rows[aria-busy=false]")
+    return page.locator(".row .id").all_inner_texts()
 
 
 def write_heard(folder, scores, **options):

@@ -15,10 +15,12 @@ from matplotlib.figure import Figure
 
 from pytest_spokenbench.benchmarks.tables import Grid, Radar
 from pytest_spokenbench.core.formatting import number, one_line
+from pytest_spokenbench.core.samples import benchmark_of
 from pytest_spokenbench.report.charts import Mark
-from pytest_spokenbench.report.comparison import Change, Trend
+from pytest_spokenbench.report.comparison import Change
 from pytest_spokenbench.report.conditions import ConditionTable, Curve
 from pytest_spokenbench.report.overview import Section, labels_of
+from pytest_spokenbench.report.trends import Trend
 from pytest_spokenbench.runs.summary import Statistic
 
 _COLUMN_INCHES = 3.4
@@ -70,7 +72,7 @@ def draw_figures(
             yield f"radar {radar.title}", _radar(radar, section, changes, names)
         for grid in (grid for grid in section.grids if grid.heat):
             yield f"heat map {grid.title.partition(' (')[0]}", _heat_map(grid, section)
-        for trend in (trend for trend in trends if trend.is_headline and trend.key in section.stats):
+        for trend in (each for each in trends if each.is_headline and benchmark_of(each.key) == section.benchmark.name):
             yield f"trend {trend.key}", _trend(trend, section, names)
     for table in conditions:
         for curve in table.curves():

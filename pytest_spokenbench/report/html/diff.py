@@ -5,7 +5,7 @@ from itertools import groupby
 
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _LETTER = rf"[^\W{_UNSPACED}]"
-_WORD = re.compile(rf"([{_UNSPACED}]|{_LETTER}+(?:(?:['’]|(?<=\d)[.,](?=\d)){_LETTER}+)*)")
+WORD = re.compile(rf"([{_UNSPACED}]|{_LETTER}+(?:(?:['’]|(?<=\d)[.,](?=\d)){_LETTER}+)*)")
 
 
 def word_diff(before: str, after: str) -> tuple[list[str], list[str]]:
@@ -17,7 +17,7 @@ def word_diff(before: str, after: str) -> tuple[list[str], list[str]]:
 
     if before == after:
         return [before], [after]
-    old, new = _WORD.split(before), _WORD.split(after)
+    old, new = WORD.split(before), WORD.split(after)
     edits = LCSseq.editops(_words(old), _words(new))
     removed = {edit.src_pos for edit in edits if edit.tag == "delete"}
     added = {edit.dest_pos for edit in edits if edit.tag == "insert"}

@@ -3,6 +3,7 @@
 The details are scripts that load on demand, because a page opened from a file may not fetch.
 """
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -15,7 +16,7 @@ from pytest_spokenbench.benchmarks import benchmarks_in
 from pytest_spokenbench.benchmarks.breakdowns import PART
 from pytest_spokenbench.core.causes import WORDS
 from pytest_spokenbench.core.formatting import interval, number
-from pytest_spokenbench.core.metrics import split_key
+from pytest_spokenbench.core.metrics import OUTSIDE, P95, split_key
 from pytest_spokenbench.core.records import STATUSES, Record
 from pytest_spokenbench.core.samples import benchmark_of
 from pytest_spokenbench.report.comparison import Change, RunChanges
@@ -23,9 +24,11 @@ from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.html.diff import word_diff
 from pytest_spokenbench.report.html.media import MediaAddress, for_page
 from pytest_spokenbench.runs.folder import Run
+from pytest_spokenbench.runs.repeats import repeats_of
 from pytest_spokenbench.runs.summary import by_dataset
 
 SAMPLES_PER_SCRIPT = 250
+_PARTS_OF_A_KEY = re.compile(f"({OUTSIDE}|{P95})?(:floor|:ceiling)?$")
 _FIRST = {"failed": 0, "unscored": 1, "scored": 2, "skipped": 3}
 
 
@@ -41,10 +44,11 @@ class SampleGroup(NamedTuple):
 
 
 def sample_groups(entry: SummarisedRun, keys: Iterable[str], changes: Mapping[str, Change]) -> dict[str, SampleGroup]:
-    """A group for each of these keys that has a value."""
+    """A group for each of these keys that has a value. A key may be a check's name, as `.../mos:floor` is."""
     grouped = by_dataset(entry.run.records.values())
     groups = {}
-    for key in keys:
+    for name in keys:
+        key = name if entry.summary.statistic(name) else _PARTS_OF_A_KEY.sub("", name)
         if not (stat := entry.summary.statistic(key)):
             continue
         about = f"{key} is {number(stat.score, stat.unit)}"
@@ -58,9 +62,12 @@ def sample_groups(entry: SummarisedRun, keys: Iterable[str], changes: Mapping[st
         if whole != parent:
             ids = _narrowed(entry, parent, [record for each in datasets for record in grouped[each]])
             about += "" if ids else f". These are all the samples of {whole}"
-        link = urlencode({"in": key} | ({"sort": metric} if metric else {}))
+        is_of_faults = stat.outside and (name.endswith(OUTSIDE) or entry.summary.metrics[metric].is_yes_or_no)
+        link = urlencode(
+            {"in": name} | ({"show": f"check:{metric}"} if is_of_faults else {}) | ({"sort": metric} if metric else {})
+        )
         if datasets:
-            groups[key] = SampleGroup(f"{about}.", f"#{link}", datasets, ids)
+            groups[name] = SampleGroup(f"{about}.", f"#{link}", datasets, ids)
     return groups
 
 
@@ -91,6 +98,7 @@ class SampleList:
         self._metrics = run.manifest.metrics
         self._datasets = run.manifest.datasets
         self._places = {sample_id: place for place, sample_id in enumerate(run.records)}
+        self._repeats = {group[0].first_id: group for group in repeats_of(run.records.values()) if group[1:]}
         self._records = sorted(run.records.values(), key=self._interest)
 
     def numbers(self, ids: Collection[str]) -> dict[str, int]:
@@ -132,6 +140,8 @@ class SampleList:
             "place": [self._place(record) for record in records],
             "score": [_short(record.score) for record in records],
             "change": self._comparison and [_short(self._change(record)) for record in records],
+            "moved": self._comparison
+            and {way: [numbers[each] for each in ids] for way, ids in self._comparison.moved().items()},
             "measures": {
                 name: [_short(record.metrics.get(name)) for record in records]
                 for name in self._metrics
@@ -161,13 +171,18 @@ class SampleList:
 
     def _sample(self, record: Record, address: MediaAddress, baseline_address: MediaAddress) -> dict[str, Any]:
         sample: dict[str, Any] = {"record": for_page(record, address)}
+        if repeats := self._repeats.get(record.first_id):
+            sample["repeats"] = [(each.id, each.score) for each in repeats]
         if not self._comparison:
             return sample
         if not (before := self._comparison.before(record)):
             return sample | {"apart": self._comparison.why_apart(record)}
-        # Each run's call has its own questions.
-        if record.turns and not record.ending:
-            turns = tuple(msgspec.structs.replace(t, question="", references=(), inputs=()) for t in before.turns)
+        # The question is shown once, but each run's call has its own, and a live reply is played over its inputs.
+        if len(record.turns) >= len(before.turns) and not (record.ending or before.ending):
+            turns = tuple(
+                t if t.timeline else msgspec.structs.replace(t, question="", references=(), inputs=())
+                for t in before.turns
+            )
             before = msgspec.structs.replace(before, turns=turns)
         diffs = [
             word_diff(old.transcript, new.transcript)

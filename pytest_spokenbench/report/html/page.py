@@ -14,17 +14,18 @@ from pytest_spokenbench import __version__
 from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.files.paths import inside, write_atomically
-from pytest_spokenbench.report.comparison import RunChanges, trends
+from pytest_spokenbench.report.comparison import RunChanges
 from pytest_spokenbench.report.conditions import condition_tables
 from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.export import spreadsheet, typeset
 from pytest_spokenbench.report.findings import findings
 from pytest_spokenbench.report.html.listing import SampleList, sample_groups
-from pytest_spokenbench.report.html.media import LinkedMedia
-from pytest_spokenbench.report.html.templating import assets, render
+from pytest_spokenbench.report.html.media import LinkedMedia, new_edition
+from pytest_spokenbench.report.html.templating import SAMPLE_SCRIPTS, assets, render
 from pytest_spokenbench.report.html.verdict import verdict_between
 from pytest_spokenbench.report.leaderboard import signature_parts, standings
 from pytest_spokenbench.report.overview import as_shown, sections
+from pytest_spokenbench.report.trends import Trends, trends
 from pytest_spokenbench.runs.folder import Run
 
 PAGE = "index.html"
@@ -54,8 +55,9 @@ def write_report(runs: Sequence[Run], out: Path | None = None, *, figures: bool 
     ]
     comparison = RunChanges(entries[0], entries[-1]) if len(entries) > 1 else None
     listing = SampleList(runs[-1], comparison)
-    contents, drawn = _contents(entries, comparison, listing, figures)
-    missing = _write_parts(folder, runs, listing, drawn)
+    edition = new_edition()
+    contents, drawn = _contents(entries, comparison, listing, figures, edition)
+    missing = _write_parts(folder, runs, listing, drawn, edition)
     for name, content in zip(_FILES, contents, strict=True):
         write_atomically(folder / name, content)
     return Written(folder / PAGE, missing, [folder / _PARTS / _FIGURES / name for name in drawn])
@@ -75,26 +77,28 @@ def _require_ours(folder: Path) -> None:
 
 
 def _contents(
-    entries: Sequence[SummarisedRun], comparison: RunChanges | None, listing: SampleList, figures: bool
+    entries: Sequence[SummarisedRun], comparison: RunChanges | None, listing: SampleList, figures: bool, edition: str
 ) -> tuple[list[bytes], dict[str, bytes]]:
     """What goes into each of `_FILES`, and into each figure's file if those are wanted."""
     last = entries[-1]
     shown, boards, conditions = sections(last.run, last.summary), standings(entries), condition_tables(last.summary)
     names, changes = [entries[0].name, last.name], comparison.changes if comparison else {}
-    script = assets("timeline.js", "sample.js", "browse.js")
-    charts, chart_notes = trends(entries, shown) if len(entries) > 2 else ([], [])
+    script = assets(*SAMPLE_SCRIPTS, "browse.js")
+    trend = trends(entries, shown) if len(entries) > 2 else Trends([], [], [])
     verdict = verdict_between(entries[0].run if comparison else None, last)
     keys = [
         *(key for section in shown for key in section.stats),
         *(key for table in conditions for key in table.keys),
+        *(f"{key}/{name}" for section in shown for key, stat in section.listed.items() for name in stat.metrics),
         *(check.name for check in verdict.checks),
+        *(chart.key for chart in trend.charts),
     ]
     groups = sample_groups(last, dict.fromkeys(keys), changes)
     drawn: dict[str, bytes] = {}
     if figures:
         from pytest_spokenbench.report.export.figures import draw_figures, figure_files
 
-        drawn = figure_files(draw_figures(shown, charts, conditions, changes, [entry.name for entry in entries]))
+        drawn = figure_files(draw_figures(shown, trend.charts, conditions, changes, [entry.name for entry in entries]))
     page = render(
         "page.html",
         entries=entries,
@@ -106,13 +110,17 @@ def _contents(
         findings=list(findings(last.run, last.summary)),
         sections=shown,
         conditions=conditions,
-        trends=charts,
-        trend_notes=chart_notes,
+        trends=trend,
         standings=[standing for standing in boards if standing.official],
         signatures=[signature_parts(list(entry.summary.datasets.values())) for entry in entries],
-        data={"names": names, "metrics": as_shown(last.run.manifest.metrics), "parts": _PARTS, **listing.index(groups)},
-        exports=_FILES[1:],
-        figures={name: f"{_PARTS}/{_FIGURES}/{name}" for name in drawn},
+        data={
+            "names": names,
+            "metrics": as_shown(last.run.manifest.metrics),
+            "parts": _PARTS,
+            "edition": edition,
+            **listing.index(groups),
+        },
+        downloads={name: name for name in _FILES[1:]} | {name: f"{_PARTS}/{_FIGURES}/{name}" for name in drawn},
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=__version__,
@@ -128,7 +136,9 @@ def _contents(
     return contents, drawn
 
 
-def _write_parts(folder: Path, runs: Sequence[Run], listing: SampleList, figures: Mapping[str, bytes]) -> int:
+def _write_parts(
+    folder: Path, runs: Sequence[Run], listing: SampleList, figures: Mapping[str, bytes], edition: str
+) -> int:
     """Write the scripts, media and figures, and return how many media files are missing.
 
     They are built in a draft folder and swapped in, so that a failure leaves an earlier report whole.
@@ -136,16 +146,16 @@ def _write_parts(folder: Path, runs: Sequence[Run], listing: SampleList, figures
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as aside:
         draft = Path(aside, _PARTS)
-        draft.mkdir()
+        (draft / edition).mkdir(parents=True)
         media = [
-            LinkedMedia(run.media, folder, None)
+            LinkedMedia(run.media, folder, None, edition)
             if folder.resolve().is_relative_to(run.folder.resolve())
-            else LinkedMedia(run.media, Path(aside), draft / side)
+            else LinkedMedia(run.media, Path(aside), draft / side, edition)
             for side, run in (("candidate", runs[-1]), ("baseline", runs[0]))
         ]
         for number, script in enumerate(listing.scripts(*media)):
-            (draft / f"{number}.js").write_bytes(script)
-        (draft / "search.js").write_bytes(listing.search_script())
+            (draft / edition / f"{number}.js").write_bytes(script)
+        (draft / edition / "search.js").write_bytes(listing.search_script())
         for name, content in figures.items():
             (draft / _FIGURES).mkdir(exist_ok=True)
             (draft / _FIGURES / name).write_bytes(content)

@@ -8,6 +8,10 @@ from markupsafe import Markup
 
 from pytest_spokenbench.core.formatting import counted, interval, number, signed
 from pytest_spokenbench.report import charts
+from pytest_spokenbench.report.overview import with_unit
+
+SAMPLE_SCRIPTS = ("players.js", "timeline.js", "sample.js")
+"""What both pages need to draw a sample."""
 
 
 def assets(*names: str) -> Markup:
@@ -27,8 +31,8 @@ _ENVIRONMENT = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_ENVIRONMENT.globals.update(assets=assets, charts=charts)
-_ENVIRONMENT.filters.update(script_json=script_json, number=number, signed=signed, counted=counted)
+_ENVIRONMENT.globals.update(assets=assets, sample_scripts=SAMPLE_SCRIPTS, charts=charts)
+_ENVIRONMENT.filters.update(script_json=script_json, number=number, signed=signed, counted=counted, with_unit=with_unit)
 _ENVIRONMENT.filters["interval"] = lambda stat: interval(stat.ci95, stat.unit)
 
 

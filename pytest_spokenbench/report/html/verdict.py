@@ -8,12 +8,14 @@ from typing import Literal, NamedTuple
 from pytest_spokenbench.core import causes
 from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.formatting import counted, number
-from pytest_spokenbench.core.metrics import SCORE_DEFINITION
+from pytest_spokenbench.core.metrics import SCORE_DEFINITION, MetricDefinition
 from pytest_spokenbench.core.records import Record
 from pytest_spokenbench.gate.result import Check, GateVerdict, SampleDrop
 from pytest_spokenbench.report.entry import SummarisedRun
+from pytest_spokenbench.report.overview import with_unit
 from pytest_spokenbench.report.terminal.gate import WORST_FIRST
 from pytest_spokenbench.runs.folder import Run
+from pytest_spokenbench.runs.repeats import repeats_of
 from pytest_spokenbench.session.verdict import StoredGate, verdict_to_show
 
 _MOST_EXAMPLES = 3
@@ -87,9 +89,8 @@ def _without_gate(answer: str, run: Run | None, failed_tests: int = 0) -> Releas
     records = run.records.values() if run else ()
     lost = sorted((each for each in records if each.score is not None and each.score < 100), key=lambda r: r.score or 0)
     lead = ["The lowest scores"] if lost else []
-    return ReleaseVerdict(
-        "none", answer, [*map(_lost, lost[:_MOST_EXAMPLES])], lead, warning=_warning(run, failed_tests)
-    )
+    worst = [repeats[0] for repeats in repeats_of(lost)[:_MOST_EXAMPLES]]
+    return ReleaseVerdict("none", answer, [*map(_lost, worst)], lead, warning=_warning(run, failed_tests))
 
 
 def _why_unfit(baseline: Run) -> str:
@@ -113,29 +114,39 @@ def _importance(check: Check) -> tuple[int, bool, bool, int]:
 
 
 def _examples(checks: Sequence[Check], run: Run) -> list[Example]:
-    """The largest falls, with one for each cause first, and then the samples that the other checks name."""
+    """The largest falls, with one for each cause first, and then the samples that the other checks name.
+
+    A sample is there once, however many of its repeats fell.
+    """
     falls = sorted((fall for check in checks for fall in check.falls), key=lambda fall: -fall.size)
     firsts: dict[str, SampleDrop] = {}
     for fall in falls:
         firsts.setdefault(fall.cause if fall.definition == SCORE_DEFINITION else fall.definition.title, fall)
     found: dict[str, Example] = {}
     for fall in (*firsts.values(), *falls):
-        found.setdefault(fall.id, _fallen(fall, run.records[fall.id]))
+        found.setdefault(run.records[fall.id].first_id, _fallen(fall, run.records[fall.id]))
     for detail in (detail for check in checks for detail in check.details):
         starts = accumulate(detail.split(" "), lambda start, word: f"{start} {word}")
         if named := [start for start in starts if start in run.records]:
-            found.setdefault(named[-1], _lost(run.records[named[-1]]))
+            found.setdefault(run.records[named[-1]].first_id, _lost(run.records[named[-1]]))
     return list(found.values())[:_MOST_EXAMPLES]
 
 
 def _fallen(fall: SampleDrop, record: Record) -> Example:
-    values = " → ".join(number(value, fall.definition.unit) for value in (fall.before, fall.after))
-    why = _why(record) if fall.definition == SCORE_DEFINITION else fall.definition.heading
+    definition = fall.definition
+    values = f"{definition.title} {number(fall.before, definition.unit)} → {with_unit(fall.after, definition)}"
+    why = _why(record) if definition == SCORE_DEFINITION else _which_way(definition)
     return Example(record.id, values, why, _has_audio(record))
 
 
+def _which_way(definition: MetricDefinition) -> str:
+    if definition.higher_is_better is None:
+        return "A change either way counts."
+    return f"{'Lower' if definition.higher_is_better else 'Higher'} is worse."
+
+
 def _lost(record: Record) -> Example:
-    return Example(record.id, number(record.score), _why(record), _has_audio(record))
+    return Example(record.id, f"Score {number(record.score)}", _why(record), _has_audio(record))
 
 
 def _why(record: Record) -> str:
@@ -144,4 +155,4 @@ def _why(record: Record) -> str:
 
 
 def _has_audio(record: Record) -> bool:
-    return any(turn.audio for turn in record.turns)
+    return any(turn.audio for turn in record.greeting_and_turns)

@@ -1,6 +1,7 @@
 /* The static report's list of samples: filters, search, paging and keys. A sample is its number in the index. */
 (() => {
-  const { el, chip, tags, points, flagName, draw, offerExamples, players, always, CAUSES } = Spokenbench;
+  const { el, chip, tags, points, flagName, draw, offerExamples, CAUSES } = Spokenbench;
+  const { playFrom, within: players, always } = SpokenbenchPlayers;
   const PER_PAGE = 20;
   const byId = (id) => document.getElementById(id);
   const index = JSON.parse(byId("spokenbench-data").textContent);
@@ -10,10 +11,12 @@
   const count = (n) => n.toLocaleString("en");
 
   const sections = [...document.querySelectorAll("nav a")].map((link) => [link, link.hash.slice(1)]);
+  for (const section of document.querySelectorAll("section")) section.tabIndex = -1;
   const groups = new Map(Object.entries(index.groups));
   /** The choice in the menu of datasets for a figure that was clicked. */
   const linkedFigure = new Option();
 
+  const LOST = `The samples are in the folder ${index.parts}. Keep it beside this page. If the report was written again, reload.`;
   const scripts = {};
   const samples = [];
   Spokenbench.loaded = (number, batch) => batch.forEach((each, n) => (samples[number * index.per_script + n] = each));
@@ -21,9 +24,9 @@
   const fetched = (name) =>
     (scripts[name] ??= new Promise((resolve, reject) => {
       const script = el("script");
-      script.src = `${index.parts}/${name}.js`;
+      script.src = `${index.parts}/${index.edition}/${name}.js`;
       script.onload = resolve;
-      script.onerror = () => reject(new Error(`The samples are in the folder ${index.parts}. Keep it beside this page.`));
+      script.onerror = () => reject(new Error(LOST));
       document.head.append(script);
     }));
   const load = (numbers) => Promise.all(numbers.map((n) => fetched(Math.floor(n / index.per_script))));
@@ -41,10 +44,11 @@
 
   /** What each choice of a menu is called, and what it does. */
   const shows = new Map([["", ["All samples", () => true]]]);
+  const among = (numbers) => Set.prototype.has.bind(new Set(numbers));
   if (index.change) {
-    shows.set("fell", ["Fell", (n) => index.change[n] < 0]);
-    shows.set("rose", ["Rose", (n) => index.change[n] > 0]);
-    shows.set("same", ["Same score", (n) => index.change[n] === 0]);
+    for (const [way, label] of Object.entries({ fell: "Fell", rose: "Rose", same: "Much the same" })) {
+      shows.set(way, [label, among(index.moved[way])]);
+    }
     shows.set("apart", ["Not compared", (n) => index.change[n] == null]);
   }
   shows.set("zero", ["Score of 0", (n) => index.score[n] === 0]);
@@ -55,10 +59,7 @@
     ["check", index.outside, (name) => `Speech check: ${index.metrics[name].title.toLowerCase()}`],
     ["flag", index.flags, (name) => `Flag: ${flagName(name)}`],
   ]) {
-    for (const [name, numbers] of Object.entries(groups)) {
-      const members = new Set(numbers);
-      shows.set(`${kind}:${name}`, [label(name), (n) => members.has(n)]);
-    }
+    for (const [name, numbers] of Object.entries(groups)) shows.set(`${kind}:${name}`, [label(name), among(numbers)]);
   }
 
   const by = (column, sign) => (a, b) => (column[a] == null) - (column[b] == null) || sign * (column[a] - column[b]);
@@ -197,11 +198,18 @@
     return search(numbers, query);
   }
 
-  /** Each change of a filter is a step for the Back button, and a query is one step however it is typed. */
+  /** The query that is being typed, and whether its last change took letters away. Null once it is done. */
+  let draft = null;
+  let typing;
+
+  /** Each change of a filter is a step for the Back button. A query is one step until it is entered, left or erased. */
   function filter(control) {
     [page, opened] = [0, ""];
-    const typed = control === form.q;
-    if (String(view()) !== listed) history[typed && history.state?.typed ? "replaceState" : "pushState"]({ typed }, "", address());
+    const query = form.q.value;
+    const continues = control === form.q && draft && (draft.erasing || query.startsWith(draft.query));
+    if (String(view()) !== listed) history[continues ? "replaceState" : "pushState"](null, "", address());
+    const before = draft?.query ?? new URLSearchParams(listed).get("q") ?? "";
+    draft = control === form.q ? { query, erasing: before !== query && before.startsWith(query) } : null;
     return list(matching);
   }
 
@@ -209,6 +217,8 @@
   async function restore() {
     const state = new URLSearchParams(location.hash.slice(1));
     const key = state.get("in");
+    clearTimeout(typing);
+    draft = null;
     linkedFigure.remove();
     if (groups.has(key) && !index.datasets.includes(key)) form.in.add(Object.assign(linkedFigure, { text: key, value: key }), 1);
     for (const control of form.elements) {
@@ -219,12 +229,14 @@
     opened = state.get("open") ?? "";
     address();
     const isFirst = listed === null;
-    if (String(view()) !== listed) await list(matching);
+    if (String(view()) !== listed || rows.ariaBusy === "true") await list(matching);
     const sample = [...rows.children].find((node) => opened && node.dataset.id === opened);
     if (sample) sample.open = true;
     // The browser has gone to a plain section by itself, but before there were rows above it.
     const section = state.get("at") ?? (isFirst && location.hash.slice(1));
-    (byId(section) ?? sample ?? (view().size ? byId("samples") : null))?.scrollIntoView();
+    const target = byId(section) ?? sample ?? (view().size ? byId("samples") : null);
+    target?.scrollIntoView();
+    (target === sample ? sample.firstChild : target)?.focus({ preventScroll: true });
   }
 
   async function turn(by) {
@@ -250,18 +262,16 @@
     to.scrollIntoView({ block: "start" });
   }
 
-  /** Each press moves on to the sample's next recording, and after the last one stops. */
+  /** Each press moves on to the sample's next recording, or stops the last one while that plays. */
   function play() {
     const sample = document.activeElement.closest(".example[open]") ?? current();
     if (!sample) return;
     sample.open = true;
     const recordings = players(sample);
-    const place = recordings.indexOf(heard);
+    const next = recordings[recordings.indexOf(heard) + 1] ?? (heard?.paused ? recordings[0] : null);
     heard?.pause();
-    heard = recordings[place + 1];
-    if (!heard) return;
-    heard.currentTime = 0;
-    heard.play().catch(() => {}); // Rejected when the next press interrupts it.
+    heard = next;
+    if (heard) playFrom(heard, 0);
   }
 
   /** The recording that was started last. */
@@ -293,7 +303,7 @@
     keys.get(event.key)();
   });
 
-  let typing;
+  form.q.addEventListener("focus", () => (draft = null));
   form.addEventListener("input", ({ target }) => {
     clearTimeout(typing);
     rows.ariaBusy = "true";
@@ -303,6 +313,7 @@
     event.preventDefault();
     clearTimeout(typing);
     filter(form.q).then(() => rows.querySelector("summary")?.focus());
+    draft = null;
   });
   document.addEventListener("click", (event) => {
     if (!event.defaultPrevented && event.target.closest("a")?.href === location.href) restore();

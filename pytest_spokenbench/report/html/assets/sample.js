@@ -1,6 +1,7 @@
 "use strict";
 /* Draws one sample, for both pages. Text only ever enters the page as text nodes. */
 const Spokenbench = (() => {
+  const { play, playFrom, withSource } = SpokenbenchPlayers;
   const FLAGS = {
     estimate: "estimated score",
     unparsed: "no answer found",
@@ -33,7 +34,7 @@ const Spokenbench = (() => {
     const [tag, ...classes] = selector.split(".");
     const node = document.createElement(tag);
     node.classList.add(...classes);
-    node.append(...children.flat(2).filter(Boolean));
+    node.append(...children.flat(3).filter(Boolean));
     return node;
   }
 
@@ -65,8 +66,8 @@ const Spokenbench = (() => {
     if (kind === "image") node.alt = label;
     else Object.assign(node, { controls: true, preload: "metadata", ariaLabel: label });
     node.addEventListener("error", () => node.replaceWith(el("p.absent", `This ${kind} could not be loaded.`)));
-    node.src = page.files?.[address] ?? address;
-    return node;
+    const source = page.files?.[address] ?? address;
+    return kind === "image" ? Object.assign(node, { src: source }) : withSource(node, source);
   }
 
   const field = (label, ...children) => el("div.field", el("div.label", label), children);
@@ -103,15 +104,14 @@ const Spokenbench = (() => {
     const x = (seconds) => (heights.length * seconds) / length;
     const bars = shape("path", { d: heights.map((height, n) => `M${n + 0.5} ${20 - height}v${2 * height}`).join("") });
     const least = heights.length / 100;
-    const marked = marks.map(([, start, end]) =>
+    const faults = marks.map(([, start, end]) =>
       shape("rect", { x: Math.min(x(start), heights.length - least), width: Math.max(least, x(end - start)), height: 40 }),
     );
     const box = { viewBox: `0 0 ${heights.length} 40`, preserveAspectRatio: "none", "aria-hidden": true };
-    const drawing = shape("svg", box, ...marked, bars);
-    drawing.addEventListener("click", ({ offsetX }) => {
-      if (!player.play) return;
-      player.currentTime = (length * offsetX) / drawing.clientWidth;
-      player.play().catch(() => {}); // Rejected when another player interrupts it.
+    const drawing = shape("svg", box, ...faults, bars);
+    drawing.addEventListener("click", ({ clientX }) => {
+      const { left, width } = drawing.getBoundingClientRect();
+      if (player.play) playFrom(player, (length * (clientX - left)) / width);
     });
     const firsts = marks.filter(([check], n) => marks.findIndex(([other]) => other === check) === n);
     const found = firsts.map(([check, start]) => `${page.metrics[check]?.title ?? check} at ${start.toFixed(1)} s`);
@@ -122,24 +122,31 @@ const Spokenbench = (() => {
     return el("li", el("code", `${name}(${JSON.stringify(given)})`), el("span.muted", ` → ${JSON.stringify(result)}`));
   }
 
+  /** The stretches of a text alternate between plain and marked. */
+  const marked = (stretches, tag) => stretches.map((text, place) => (place % 2 && text ? el(tag, text) : text));
+
   function reply(turn, stretches, side, page) {
     if (!turn || (turn.audio == null && turn.transcript == null && turn.text == null && !turn.tool_calls)) {
       const unkept = !side.part && side.record.status === "scored" && !side.record.turns;
       return field(side.label, el("p.absent", unkept ? "A baseline file keeps scores, and no replies." : "No reply."));
     }
-    const said = stretches?.map((text, place) => (place % 2 ? el(side.mark, text) : text)) ?? turn.transcript;
+    const { greeting, turns = [], details: { hear = 0, leaks = {} } = {} } = side.record;
+    const words = (text, diff) => prose(Object.hasOwn(leaks, text) ? marked(leaks[text], "mark") : diff ? marked(diff, side.mark) : text);
+    // A sample that failed is not transcribed, and a reply without sound is then its text.
+    const said = turn.transcript ?? (turn.audio == null && turn.text);
     const nothing = turn.transcript == null ? "Not transcribed." : "No words were heard.";
     const player = turn.audio != null && medium("audio", turn.audio, `${side.label} audio`, page);
-    if (player && side.part) player.dataset.reply = turn.waveform?.marks ? "marked" : "plain";
-    return field(
+    const node = field(
       side.label,
       turn.tool_calls && el("ul.calls", turn.tool_calls.map(call)),
       player,
       turn.waveform && turn.duration_s && waveform(turn, player, page),
       turn.timeline?.question && SpokenbenchTimeline.draw(turn, player, page, el),
-      turn.transcript ? prose(said) : el("p.absent", nothing),
-      turn.text && turn.text !== turn.transcript && el("div.wrote", el("span.label", "Wrote"), prose(turn.text)),
+      said ? words(said, stretches) : el("p.absent", nothing),
+      turn.text && turn.text !== said && el("div.wrote", el("span.label", "Wrote"), words(turn.text)),
     );
+    if (side.part && turn === [greeting, ...turns].filter(Boolean)[hear]) node.classList.add("to-hear");
+    return node;
   }
 
   const ENDINGS = {
@@ -203,7 +210,16 @@ const Spokenbench = (() => {
     );
   }
 
-  /** `sample` has a `record`, and may have a `baseline` record with `diffs` for each turn, or a reason for `apart`. */
+  function repeats({ repeats: all, record }) {
+    const link = ([id, score]) =>
+      Object.assign(el("a", chip(score)), { href: `#${new URLSearchParams({ q: id })}`, title: id, ariaCurrent: id === record.id });
+    return all && el("div.repeats", el("span.label", "Its repeats"), all.map(link));
+  }
+
+  /**
+   * `sample` has a `record`. It may have its `repeats`, and a `baseline` record with `diffs` for each turn, or else a
+   * reason for `apart`.
+   */
   function draw(sample, page) {
     const sides = [{ record: sample.record, label: sample.baseline ? page.names[1] : "Reply", mark: "ins", part: 1 }];
     if (sample.baseline) sides.unshift({ record: sample.baseline, label: page.names[0], mark: "del", part: 0 });
@@ -221,12 +237,13 @@ const Spokenbench = (() => {
     ]);
     const apart = sample.apart && el("p.absent", `Not compared: ${sample.apart}.`);
     const outcomes = row((side) => outcome(side, page, sides.length > 1));
-    if (sides.some(({ record }) => record.ending)) {
-      return el("div.sample", row((side) => conversation(side, condition, page, sides.length > 1)), outcomes, apart);
-    }
     const greeted = sides.some(({ record }) => record.greeting);
-    const greetings = greeted && row((side) => reply(side.record.greeting, null, { ...side, label: "Greeting" }, page));
-    return el("div.sample", greetings, turns(), outcomes, apart);
+    const greetings = () => greeted && row((side) => reply(side.record.greeting, null, { ...side, label: "Greeting" }, page));
+    const isCall = sides.some(({ record }) => record.ending);
+    const dialogue = isCall ? row((side) => conversation(side, condition, page, sides.length > 1)) : [greetings(), ...turns()];
+    const node = el("div.sample", dialogue, outcomes, apart, repeats(sample));
+    node.tabIndex = -1; // A click anywhere in it makes it the sample that the keys act on.
+    return node;
   }
 
   /** Makes each sample that the verdict names open and play with one click. `find` gives a sample by its number. */
@@ -240,17 +257,14 @@ const Spokenbench = (() => {
         } catch (error) {
           if (node.children.length === 1) node.append(el("p.absent", error.message));
         }
-        const player = node.querySelector("audio[data-reply=marked]") ?? [...node.querySelectorAll("audio[data-reply]")].at(-1);
-        if (node.open) player?.play().catch(() => {}); // Rejected when another player interrupts it.
+        const turn = node.open && node.querySelector(".to-hear");
+        if (!turn) return;
+        for (const each of [turn, turn.querySelector("mark")]) each?.scrollIntoView({ block: "nearest" });
+        const player = turn.querySelector("audio");
+        if (player) play(player);
       });
     }
   }
 
-  const players = (node) => [...node.querySelectorAll("audio, video")];
-  // None of these events bubbles.
-  const always = (name, listener) => document.addEventListener(name, ({ target }) => listener(target), true);
-  always("play", (started) => players(document).forEach((other) => other !== started && other.pause()));
-  always("toggle", (details) => details.open || players(details).forEach((player) => player.pause()));
-
-  return { el, chip, tags, points, flagName, draw, offerExamples, players, always, CAUSES };
+  return { el, chip, tags, points, flagName, draw, offerExamples, CAUSES };
 })();

@@ -1,6 +1,7 @@
 "use strict";
 /* Draws a live conversation: the user and the model on one time axis. It also plays both together. */
 const SpokenbenchTimeline = (() => {
+  const { play, playFrom, withSource } = SpokenbenchPlayers;
   const DRIFT_S = 0.12;
 
   /** Makes the user's recordings follow the player of the model's track. They are not in the document. */
@@ -20,11 +21,11 @@ const SpokenbenchTimeline = (() => {
           continue;
         }
         if (!voice.seeking && Math.abs(voice.currentTime - at) > DRIFT_S) voice.currentTime = at;
-        if (voice.paused) voice.play().catch(() => {}); // Rejected when it is paused again at once.
+        if (voice.paused) play(voice);
       }
     }
     player.addEventListener("play", () => {
-      voices ??= clips.map(({ source, start }) => ({ voice: new Audio(source), start }));
+      voices ??= clips.map(({ source, start }) => ({ voice: withSource(new Audio(), source), start }));
       clearInterval(timer);
       timer = setInterval(keepUp, 20);
     });
@@ -67,8 +68,7 @@ const SpokenbenchTimeline = (() => {
       follow(player, clips, (seconds) => (head.style.left = share(seconds)));
       lanes.addEventListener("click", ({ clientX }) => {
         const box = lanes.getBoundingClientRect();
-        player.currentTime = (length * (clientX - box.left)) / box.width;
-        player.play().catch(() => {}); // Rejected when another player interrupts it.
+        playFrom(player, (length * (clientX - box.left)) / box.width);
       });
     }
     const together = both.reduce((sum, [start, end]) => sum + end - start, 0);
