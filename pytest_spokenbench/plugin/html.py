@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from html import escape
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from pytest_spokenbench.plugin.recording import ReportPayload
 from pytest_spokenbench.report.conditions import condition_tables
 from pytest_spokenbench.report.findings import findings
 from pytest_spokenbench.report.html import embedded
-from pytest_spokenbench.report.html.media import LinkedMedia, for_page
+from pytest_spokenbench.report.html.media import LinkedMedia, for_page, new_edition
 from pytest_spokenbench.report.html.templating import render
 from pytest_spokenbench.report.html.verdict import verdict_of
 from pytest_spokenbench.report.overview import as_shown, sections
@@ -29,6 +29,7 @@ _COLUMNS = as_shown(
     {"score": SCORE_DEFINITION} | {name: BUILT_IN_METRICS[name] for name in ("mos", "error_rate", "first_audio")}
 )
 """pytest-html asks for its columns before any test runs. A user's metrics are in each sample and in the summary."""
+_TITLES = {name: each.title if name == "score" else each.heading for name, each in _COLUMNS.items()}
 _AFTER_TEST_ID = 2
 _NUMBER = "spokenbench_number"
 
@@ -41,6 +42,23 @@ class HtmlReport:
         self._records: list[bytes] = []
         self._numbers: dict[str, int] = {}
         """The place of each record in that list, by id."""
+        self._usage_error = ""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, object, object]:
+        return (yield from self._noting_errors())
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        return (yield from self._noting_errors())
+
+    def _noting_errors(self) -> Generator[None, object, object]:
+        """pytest prints a usage error, such as a model that cannot load, only after the page is written."""
+        try:
+            return (yield)
+        except pytest.UsageError as error:
+            self._usage_error = "\n".join(map(str, error.args))
+            raise
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -56,9 +74,9 @@ class HtmlReport:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_html_results_table_header(self, cells: list[str]) -> None:
-        titles = {name: each.title if name == "score" else each.heading for name, each in _COLUMNS.items()}
         cells[_AFTER_TEST_ID:_AFTER_TEST_ID] = [
-            f'<th class="sortable" data-column-type="{name}">{title}</th>' for name, title in titles.items()
+            f'<th class="sortable worst-first" data-column-type="{name}">{title}</th>'
+            for name, title in _TITLES.items()
         ]
 
     @pytest.hookimpl(optionalhook=True)
@@ -90,7 +108,9 @@ class HtmlReport:
 
     def _summary(self, session: pytest.Session) -> str:
         config, finished, stored = session.config, self._controller.finish().finished, self._controller.session.verdict
-        if not finished and not self._records and not (stored.result and stored.result.verdict == "failed"):
+        stopped = self._usage_error or self._controller.session.why_stopped
+        has_verdict = finished or self._records or (stored.result and stored.result.verdict == "failed")
+        if not (has_verdict or stopped):
             return ""
         verdict = verdict_of(stored, finished[0] if finished else None)
         numbers = {each.id: self._numbers[each.id] for each in verdict.examples if each.id in self._numbers}
@@ -111,7 +131,9 @@ class HtmlReport:
         return render(
             "pytest.html",
             summary=finished and finished[1],
-            verdict=verdict,
+            stopped=stopped,
+            has_started=self._controller.session.has_started,
+            verdict=has_verdict and verdict,
             numbers=numbers,
             has_failure=session.exitstatus != pytest.ExitCode.OK,
             findings=list(findings(*finished)) if finished else [],
@@ -130,14 +152,13 @@ def _media_beside(config: pytest.Config, find: Callable[[str], Path]) -> LinkedM
     store = page.parent / "assets" / f"spokenbench-{page.name}"
     if store.exists():
         shutil.rmtree(store)
-    return LinkedMedia(find, page.parent, store)
+    return LinkedMedia(find, page.parent, store, new_edition())
 
 
 def _cell(name: str, value: float | None, definition: MetricDefinition) -> str:
-    """pytest-html sorts cells as text, so a hidden number of fixed width comes first.
-
-    A row with no value sorts beyond the best ones, so that it never stands above the worst.
-    """
+    """pytest-html sorts cells as text, so a hidden number of fixed width comes first. The worst has the lowest."""
     if value is None:
-        return f'<td class="col-{name}"><span hidden>{"9" * 14 * bool(definition.higher_is_better)}</span></td>'
-    return f'<td class="col-{name}"><span hidden>{value:014.4f} </span>{number(value, definition.unit)}</td>'
+        return f'<td class="col-{name}"></td>'
+    rank = value if definition.higher_is_better else 1e9 - value
+    shown = f"<span hidden>{rank:015.4f} </span>{number(value, definition.unit)}"
+    return f'<td class="col-{name}" data-title="{_TITLES[name]}">{shown}</td>'

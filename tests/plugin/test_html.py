@@ -1,12 +1,14 @@
-"""pytest-html's report, made by real runs and opened in Chromium."""
+"""pytest-html's report, made by real runs and opened in a browser."""
 
 import re
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, browser, in_first_screen, page, plays  # noqa: F401
-from tests.support.project import SCRIPTED
+from tests.plugin.test_keys import KEYS, leaks
+from tests.support.browser import PHONE, in_both_browsers, in_first_screen, plays
+from tests.support.project import SCRIPTED, Project
 
 MARKUP = '</script><img src=x onerror="window.hacked=1">你好'
 
@@ -18,7 +20,7 @@ def open_sample(tab, test_id):
     return sample
 
 
-def test_scores_sort_and_samples_play_after_a_move(project, page):  # noqa: F811
+def test_scores_sort_and_samples_play_after_a_move(project, page):
     project.counting_dataset(3)
     project.counting_model(before=f"if row == 2: return Reply(text={MARKUP!r})\nif row == 3: raise ValueError('<b>')")
     project.write(
@@ -69,7 +71,7 @@ def load(mute=""):
 """
 
 
-def test_one_file_opens_on_the_failed_gate_its_cause_and_a_click_to_hear_it(project, page):  # noqa: F811
+def test_one_file_opens_on_the_failed_gate_its_cause_and_a_click_to_hear_it(project, page):
     project.counting_dataset(16)
     project.dataset([{"target_text": 4}, {"target_text": 2}], name="Gsm8kEval")
     project.write("speaker.py", SPEAKER)
@@ -99,6 +101,116 @@ def test_one_file_opens_on_the_failed_gate_its_cause_and_a_click_to_hear_it(proj
     expect(page.locator(".sb-summary")).to_contain_text(re.compile(r"Media of \d+ samples were left out"))
     expect(open_sample(page, "MLC/4]")).to_contain_text("left out to keep this file small")
     assert not (project.path / "assets").exists()
+
+
+DIALOGUES = """
+cases:
+  - {id: leaks, say: [{audio: 7.wav}, {audio: 1.wav}, {audio: 2.wav}], never_say: ["7"], must_say: ["a wish to help"]}
+  - {id: crashes, say: [{audio: 3.wav}, {audio: 5.wav}], must_say: ["3"]}
+  - {id: garbles, say: {audio: 4.wav}, must_say: ["4"]}
+  - {id: fine, say: {audio: 2.wav}, must_say: ["2"]}
+"""
+ECHO = """
+import os, soundfile
+from pytest_spokenbench import Reply
+
+TEXTS = {3: f"It is 3. {os.environ['DESK_API_KEY']}", 4: "Ask me later."}
+
+class Echo:
+    def respond(self, conversation):
+        frames, rate = soundfile.read(conversation[-1].audio)
+        row = round(10 * len(frames) / rate)
+        if row == 5:
+            raise ValueError("no words")
+        return Reply(audio=frames, sample_rate=rate, text=TEXTS.get(row, f"It is {row}."))
+
+def load():
+    return Echo()
+"""
+
+
+@pytest.fixture(scope="module")
+def dialogues(tmp_path_factory):
+    """A project with both reports of one run of those dialogues."""
+    project = Project(tmp_path_factory.mktemp("project"), tmp_path_factory.mktemp("cache"))
+    project.counting_dataset(7)
+    project.write("data/MLC/audio/desk.yaml", DIALOGUES)
+    project.write("echo.py", ECHO)
+    project.env["DESK_API_KEY"] = KEYS[1]
+    project.run("--model=echo", "--data=data/MLC/audio/desk.yaml", *SCRIPTED, "--html=report.html", out="run").ok(1)
+    project.spokenbench("report", "run").ok()
+    return project
+
+
+@in_both_browsers
+@pytest.mark.parametrize("name", ["report.html", "run/report/index.html"])
+def test_listen_goes_to_the_turn_that_broke_a_check_and_a_crash_keeps_the_turns_before(dialogues, page, name):
+    page.set_viewport_size(PHONE)
+    page.goto((dialogues.path / name).as_uri())
+    leaky, crashes = (page.locator(".example", has_text=f"desk/{each}") for each in ("leaks", "crashes"))
+    reason = leaky.locator(".because")
+    expect(reason).to_contain_text(re.compile("said in turn 1.*Passed 0 of 2 checks"))
+    assert reason.evaluate("node => node.scrollWidth <= node.clientWidth && node.scrollHeight <= node.clientHeight")
+    for example, seconds in ((leaky, 0.7), (crashes, 0.3)):
+        example.get_by_text("Listen", exact=True).click()
+        player = example.get_by_label("Reply audio").first
+        page.wait_for_function("player => player.currentTime > 0", arg=player.element_handle())
+        assert player.evaluate("player => player.duration") == pytest.approx(seconds)
+        expect(player).to_be_in_viewport(ratio=1)
+        if example is leaky:
+            expect(leaky.locator("mark")).to_have_text("7")
+            expect(leaky.locator("mark")).to_be_in_viewport()
+    expect(crashes).to_contain_text("It is 3.")
+    expect(crashes.get_by_text("No reply.")).to_have_count(1)
+
+
+def test_the_turns_before_a_crash_hold_no_key(dialogues):
+    assert "It is 3. [redacted]" in (dialogues.path / "run/samples.jsonl").read_text()
+    assert leaks(dialogues.path / "run", dialogues.path / "report.html") == []
+
+
+@in_both_browsers
+def test_keys_sort_the_worst_first_and_open_a_row(dialogues, page):
+    page.goto((dialogues.path / "report.html").as_uri())
+    rates, ids = page.locator("td.col-error_rate"), page.locator(".col-testId")
+
+    def tab_to(target):
+        for _ in range(8):
+            page.keyboard.press("Tab")
+            if target.evaluate("node => node === document.activeElement"):
+                return
+        pytest.fail("Tab does not reach it")
+
+    page.get_by_role("button", name="Hide all details").click()
+    tab_to(page.locator("th[data-column-type=error_rate]"))
+    for order in (["100.0", "0.0", "0.0", ""], ["0.0", "0.0", "100.0", ""]):
+        page.keyboard.press("Enter")
+        expect(rates).to_have_text(order, use_inner_text=True)
+    tab_to(ids.nth(2))
+    page.keyboard.press("Enter")
+    expect(page.locator("#results-table .sample")).to_contain_text("Ask me later.")
+    expect(ids.nth(2)).to_be_focused()
+
+
+def test_a_row_and_its_reason_fit_a_phone(dialogues, page):
+    page.set_viewport_size(PHONE)
+    page.goto((dialogues.path / "report.html").as_uri())
+    row = page.locator("tbody.results-table-row", has_text="desk/leaks")
+    row.scroll_into_view_if_needed()
+    expect(row.locator(".why")).to_contain_text("Passed 0 of 2 checks")
+    for part in row.locator(".col-testId, .col-score, .why, .log").all():
+        box = part.bounding_box()
+        assert box["x"] + box["width"] <= PHONE["width"]
+
+
+@pytest.mark.parametrize("workers", ["0", "1"])
+def test_a_model_that_cannot_load_is_what_the_page_says_first(project, page, workers):
+    project.counting_dataset(1)
+    project.counting_model(load="raise OSError('no <weights> here')")
+    project.run("--model=counter", "--data=data", "--html=report.html", "-n", workers).ok(4)
+    page.goto((project.path / "report.html").as_uri())
+    expect(page.locator("#title + .sb h2")).to_have_text("The run did not start")
+    expect(page.locator("#title + .sb")).to_contain_text("OSError: no <weights> here")
 
 
 def test_a_run_with_no_sample_keeps_its_plain_report(project):
