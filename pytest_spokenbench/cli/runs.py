@@ -141,7 +141,9 @@ def report_runs(
 
     first, *later = (run.expanduser() for run in runs)
     opened = [open_baseline(first) if later and first.is_file() else open_run(first), *map(open_run, later)]
-    page, missing, drawn = write_report(as_corrected(corrections, *opened), out and out.expanduser(), figures=figures)
+    page, missing, drawn = write_report(
+        as_corrected(corrections, *opened), out and out.expanduser(), figures=figures, corrections=corrections
+    )
     if drawn:
         print(f"The figures are in {drawn[0].parent}", file=sys.stderr)
     elif figures:

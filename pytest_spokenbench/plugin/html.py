@@ -19,6 +19,7 @@ from pytest_spokenbench.plugin.recording import ReportPayload
 from pytest_spokenbench.report.conditions import condition_tables
 from pytest_spokenbench.report.findings import findings
 from pytest_spokenbench.report.html import embedded
+from pytest_spokenbench.report.html.judging import Judging
 from pytest_spokenbench.report.html.media import LinkedMedia, for_page, new_edition
 from pytest_spokenbench.report.html.templating import render
 from pytest_spokenbench.report.html.verdict import verdict_of
@@ -120,6 +121,10 @@ class HtmlReport:
             return inside(folder, relative, str(folder / SAMPLES))
 
         records = [msgspec.json.decode(line, type=Record) for line in self._records]
+        judging = finished and Judging(
+            {finished[0].manifest.name: finished[0]}, self._controller.session.settings.corrections
+        )
+        about = [judging.about(record) if judging else {} for record in records]
         files: dict[str, str] = {}
         cut = 0
         if config.getoption("self_contained_html"):
@@ -128,6 +133,7 @@ class HtmlReport:
             media = _media_beside(config, find)
             records = [for_page(record, media) for record in records]
         metrics = as_shown(finished[0].manifest.metrics if finished else BUILT_IN_METRICS)
+        samples = [{"record": record, **more} for record, more in zip(records, about, strict=True)]
         return render(
             "pytest.html",
             summary=finished and finished[1],
@@ -136,13 +142,13 @@ class HtmlReport:
             verdict=has_verdict and verdict,
             numbers=numbers,
             has_failure=session.exitstatus != pytest.ExitCode.OK,
-            findings=list(findings(*finished)) if finished else [],
+            findings=[*judging.findings(), *findings(*finished)] if finished and judging else [],
             sections=sections(*finished) if finished else [],
             conditions=condition_tables(finished[1]) if finished else [],
             cut=cut,
             budget_mb=embedded.BUDGET_BYTES / 1e6,
             video_mb=embedded.MAX_VIDEO_BYTES / 1e6,
-            data={"records": records, "files": files, "metrics": metrics, "left_out": embedded.LEFT_OUT},
+            data={"samples": samples, "files": files, "metrics": metrics, "left_out": embedded.LEFT_OUT},
         )
 
 

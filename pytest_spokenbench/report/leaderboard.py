@@ -10,7 +10,7 @@ from pytest_spokenbench.core.formatting import counted, number
 from pytest_spokenbench.core.metrics import TEXT_SCORE
 from pytest_spokenbench.core.records import CORRECTED
 from pytest_spokenbench.report.entry import SummarisedRun
-from pytest_spokenbench.report.overview import labels_of
+from pytest_spokenbench.report.overview import CORRECTED_SCORES, labels_of
 from pytest_spokenbench.runs.summary import DatasetSummary, Statistic
 from pytest_spokenbench.stats.intervals import Interval
 
@@ -63,7 +63,8 @@ class LeaderboardView:
 
     @property
     def published(self) -> list[TableRow]:
-        return [TableRow(label, values) for label, values in self.board.rows]
+        """None of them beside a score that the team itself has changed."""
+        return [] if CORRECTED_SCORES in self.apart else [TableRow(label, values) for label, values in self.board.rows]
 
     @property
     def ranking(self) -> list[TableRow]:
@@ -109,8 +110,10 @@ def _standing(board: Leaderboard, entries: Sequence[SummarisedRun], *, of_text: 
     label, suffix = (" (text)", f"/{TEXT_SCORE}") if by_text else ("", "")
     scales = [board.scales.get(key, 1) for key in keys]
     rows = [TableRow.of(e.name + label, [e.summary.statistic(key + suffix) for key in keys], scales) for e in alike]
-    for flag, what in (("estimate", "estimated scores"), (CORRECTED, "corrected scores")):
-        if any(flag in entry.summary.datasets[dataset].flags for entry in alike for dataset in behind):
+    for flag, what in (("estimate", "estimated scores"), (CORRECTED, CORRECTED_SCORES)):
+        if what not in apart and any(
+            flag in entry.summary.datasets[dataset].flags for entry in alike for dataset in behind
+        ):
             apart.append(what)
     if rows[-1].partial or any(stat.scored + stat.failed < stat.size for stat in stats):
         apart.append("only part of the data")

@@ -12,10 +12,12 @@ from pytest_spokenbench.benchmarks.custom import is_custom
 from pytest_spokenbench.benchmarks.tables import Grid, Radar
 from pytest_spokenbench.core.formatting import number
 from pytest_spokenbench.core.metrics import SCORE_UNIT, MetricDefinition
+from pytest_spokenbench.core.records import CORRECTED
 from pytest_spokenbench.report.charts import Scale
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.summary import DatasetSummary, Statistic, Summary
 
+CORRECTED_SCORES = "corrected scores"
 _FEWEST_AXES = 3
 _HEAT_STEP = 5
 _LEAST_HEAT_SPAN = 10
@@ -84,7 +86,9 @@ def labels_of(stat: DatasetSummary) -> list[str]:
     labels = {"starter": ["starter set"], "custom": ["custom data"], "official": []}[stat.source]
     if edition := stat.signature.get("edition"):
         labels.append(f"{edition} edition")
-    return [*labels, "local judge"] if stat.is_locally_judged else labels
+    if stat.is_locally_judged:
+        labels.append("local judge")
+    return [*labels, CORRECTED_SCORES] if CORRECTED in stat.flags else labels
 
 
 def _repeats(section: Section, other: Section) -> bool:

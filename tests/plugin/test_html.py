@@ -192,6 +192,14 @@ def test_keys_sort_the_worst_first_and_open_a_row(dialogues, page):
     expect(ids.nth(2)).to_be_focused()
 
 
+def test_the_table_sorts_in_a_folder_with_any_name(dialogues, page, tmp_path):
+    (tmp_path / "报告 #1").mkdir()
+    (tmp_path / "报告 #1/assets").symlink_to(dialogues.path / "assets")
+    page.goto(shutil.copy(dialogues.path / "report.html", tmp_path / "报告 #1/é.html").as_uri())
+    page.locator("th[data-column-type=error_rate]").click()
+    expect(page.locator("td.col-error_rate").first).to_have_text("100.0", use_inner_text=True)
+
+
 def test_a_row_and_its_reason_fit_a_phone(dialogues, page):
     page.set_viewport_size(PHONE)
     page.goto((dialogues.path / "report.html").as_uri())

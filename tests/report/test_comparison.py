@@ -5,6 +5,7 @@ import pytest
 from pytest_spokenbench.benchmarks import summary_of
 from pytest_spokenbench.report.comparison import RunChanges
 from pytest_spokenbench.report.entry import SummarisedRun
+from pytest_spokenbench.report.html.judging import Judging
 from pytest_spokenbench.report.html.listing import SampleList
 from pytest_spokenbench.report.leaderboard import standings
 from pytest_spokenbench.report.overview import sections
@@ -47,7 +48,7 @@ def test_another_judge_compares_nothing():
     comparison = RunChanges(entry({"toy/a": [100]}), new)
     assert {change.amount for change in comparison.changes.values()} == {None}
     assert "judge: anthropic:some-model in the baseline, other now" in comparison.notes[0]
-    assert SampleList(new.run, comparison).index()["change"] == [None]
+    assert SampleList(new.run, comparison, Judging({"new": new.run})).index()["change"] == [None]
 
 
 def test_a_mean_over_other_datasets_is_not_compared():

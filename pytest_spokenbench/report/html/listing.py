@@ -22,6 +22,7 @@ from pytest_spokenbench.core.samples import benchmark_of
 from pytest_spokenbench.report.comparison import Change, RunChanges
 from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.html.diff import word_diff
+from pytest_spokenbench.report.html.judging import Judging
 from pytest_spokenbench.report.html.media import MediaAddress, for_page
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.runs.repeats import repeats_of
@@ -93,7 +94,8 @@ def _narrowed(entry: SummarisedRun, key: str, records: Sequence[Record]) -> list
 class SampleList:
     """Holds the samples in the order that the page opens with, so that its first screen needs one script."""
 
-    def __init__(self, run: Run, comparison: RunChanges | None) -> None:
+    def __init__(self, run: Run, comparison: RunChanges | None, judging: Judging) -> None:
+        self._judging = judging
         self._comparison = comparison
         self._metrics = run.manifest.metrics
         self._datasets = run.manifest.datasets
@@ -134,6 +136,7 @@ class SampleList:
             "statuses": STATUSES,
             "flags": flags,
             "causes": causes,
+            "flaky": [numbers[each] for each in self._judging.flaky_ids()],
             "outside": dict(sorted(outside.items())),
             "dataset": [datasets[record.dataset] for record in records],
             "status": [STATUSES.index(record.status) for record in records],
@@ -170,7 +173,7 @@ class SampleList:
         return unicodedata.normalize("NFKC", "\n".join(filter(None, texts))).lower()
 
     def _sample(self, record: Record, address: MediaAddress, baseline_address: MediaAddress) -> dict[str, Any]:
-        sample: dict[str, Any] = {"record": for_page(record, address)}
+        sample: dict[str, Any] = {"record": for_page(record, address), **self._judging.about(record)}
         if repeats := self._repeats.get(record.first_id):
             sample["repeats"] = [(each.id, each.score) for each in repeats]
         if not self._comparison:

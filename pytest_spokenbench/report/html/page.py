@@ -19,6 +19,7 @@ from pytest_spokenbench.report.conditions import condition_tables
 from pytest_spokenbench.report.entry import SummarisedRun
 from pytest_spokenbench.report.export import spreadsheet, typeset
 from pytest_spokenbench.report.findings import findings
+from pytest_spokenbench.report.html.judging import Judging
 from pytest_spokenbench.report.html.listing import SampleList, sample_groups
 from pytest_spokenbench.report.html.media import LinkedMedia, new_edition
 from pytest_spokenbench.report.html.templating import SAMPLE_SCRIPTS, assets, render
@@ -42,8 +43,13 @@ class Written(NamedTuple):
     figures: list[Path]
 
 
-def write_report(runs: Sequence[Run], out: Path | None = None, *, figures: bool = False) -> Written:
-    """Writes the report, by default into the last run. That is the candidate, and the first is its baseline."""
+def write_report(
+    runs: Sequence[Run], out: Path | None = None, *, figures: bool = False, corrections: str | None = None
+) -> Written:
+    """Writes the report, by default into the last run. That is the candidate, and the first is its baseline.
+
+    `corrections` is the file that the page's `spokenbench correct` commands are to name.
+    """
     if figures and not find_spec("matplotlib"):
         raise InputError("--figures needs Matplotlib. Install it with: pip install matplotlib")
     folder = out or inside(runs[-1].folder, "report", str(runs[-1].folder))
@@ -54,9 +60,10 @@ def write_report(runs: Sequence[Run], out: Path | None = None, *, figures: bool 
         for place, run in enumerate(runs, 1)
     ]
     comparison = RunChanges(entries[0], entries[-1]) if len(entries) > 1 else None
-    listing = SampleList(runs[-1], comparison)
+    judging = Judging({entry.name: entry.run for entry in entries}, corrections)
+    listing = SampleList(runs[-1], comparison, judging)
     edition = new_edition()
-    contents, drawn = _contents(entries, comparison, listing, figures, edition)
+    contents, drawn = _contents(entries, comparison, listing, judging, figures, edition)
     missing = _write_parts(folder, runs, listing, drawn, edition)
     for name, content in zip(_FILES, contents, strict=True):
         write_atomically(folder / name, content)
@@ -77,7 +84,12 @@ def _require_ours(folder: Path) -> None:
 
 
 def _contents(
-    entries: Sequence[SummarisedRun], comparison: RunChanges | None, listing: SampleList, figures: bool, edition: str
+    entries: Sequence[SummarisedRun],
+    comparison: RunChanges | None,
+    listing: SampleList,
+    judging: Judging,
+    figures: bool,
+    edition: str,
 ) -> tuple[list[bytes], dict[str, bytes]]:
     """What goes into each of `_FILES`, and into each figure's file if those are wanted."""
     last = entries[-1]
@@ -107,7 +119,7 @@ def _contents(
         verdict=verdict,
         numbers=listing.numbers({each.id for each in verdict.examples}),
         links=groups,
-        findings=list(findings(last.run, last.summary)),
+        findings=[*judging.findings(), *findings(last.run, last.summary)],
         sections=shown,
         conditions=conditions,
         trends=trend,

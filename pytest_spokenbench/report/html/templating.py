@@ -10,7 +10,7 @@ from pytest_spokenbench.core.formatting import counted, interval, number, signed
 from pytest_spokenbench.report import charts
 from pytest_spokenbench.report.overview import with_unit
 
-SAMPLE_SCRIPTS = ("players.js", "timeline.js", "sample.js")
+SAMPLE_SCRIPTS = ("players.js", "timeline.js", "correct.js", "sample.js")
 """What both pages need to draw a sample."""
 
 

@@ -42,7 +42,8 @@ def test_an_import_is_official_if_most_of_its_files_have_a_published_size(tmp_pa
 
 
 @pytest.mark.parametrize(
-    "change", [{"source": "custom"}, {"source": "starter"}, {"scored": 9}, {"scored": 9, "size": 9}]
+    "change",
+    [{"source": "custom"}, {"source": "starter"}, {"scored": 9}, {"scored": 9, "size": 9}, {"flags": {"corrected": 1}}],
 )
 def test_human_scores_stand_only_beside_the_full_official_set(change):
     summary = summary_of(make_run({cell.key: [100, 0] for cell in CELLS}))

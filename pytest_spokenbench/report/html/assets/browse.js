@@ -51,6 +51,7 @@
     }
     shows.set("apart", ["Not compared", (n) => index.change[n] == null]);
   }
+  shows.set("flaky", ["Flaky", among(index.flaky)]);
   shows.set("zero", ["Score of 0", (n) => index.score[n] === 0]);
   index.statuses.forEach((name, code) => shows.set(name, [`Status: ${name}`, (n) => index.status[n] === code]));
   shows.set("lost", ["Lost points", (n) => index.score[n] != null && index.score[n] < 100]);
@@ -111,7 +112,7 @@
     const { record, baseline } = sample;
     const gist = [cut(record.turns?.at(-1)?.question ?? "", 80), cut(record.transcript || record.reason, 200)];
     const before = baseline && baseline.score !== record.score && el("span.muted.small", `${points(baseline.score)} →`);
-    const result = el("span.result", tags(record), before, chip(record.score), index.change && change(n));
+    const result = el("span.result", sample.flaky && el("span.tag.caveat", "flaky"), tags(record), before, chip(record.score), index.change && change(n));
     const summary = el("summary", el("span.id", record.id), el("span.gist", gist.filter(Boolean).join(" → ")), result);
     const node = el("details.row", summary);
     const fill = () => node.open && node.children.length === 1 && node.append(draw(sample, index), linkTo(record.id));

@@ -2,7 +2,7 @@
 (() => {
   const page = JSON.parse(document.getElementById("spokenbench-data").textContent);
   document.getElementById("title")?.after(document.getElementById("spokenbench-verdict"));
-  Spokenbench.offerExamples((number) => ({ record: page.records[number] }), page);
+  Spokenbench.offerExamples((number) => page.samples[number], page);
   customElements.define(
     "spokenbench-sample",
     class extends HTMLElement {
@@ -13,13 +13,17 @@
           (entries, observer) => {
             if (!entries.some((entry) => entry.isIntersecting)) return;
             observer.disconnect();
-            this.replaceChildren(Spokenbench.draw({ record: page.records[this.dataset.number] }, page));
+            this.replaceChildren(Spokenbench.draw(page.samples[this.dataset.number], page));
           },
           { rootMargin: "3000px" },
         ).observe(this);
       }
     },
   );
+
+  // pytest-html unescapes the page's address as Latin-1 before it stores a view there. A browser refuses the result
+  // for a path with other characters than ASCII, and the table of tests would stay empty.
+  window.unescape = (address) => address;
 
   /** The selector of the row or heading that was used last, since a redraw drops the focus. */
   let used = "";

@@ -200,6 +200,7 @@ const Spokenbench = (() => {
       "div.field",
       named && el("div.label.when-stacked", label),
       el("div.why", chip(record.score), el("div", tags(record), record.reason && prose(record.reason))),
+      record.corrected && el("div.wrote", el("span.label", "The judge gave"), chip(record.corrected.judge_score), prose(record.corrected.judge_reason)),
       EXPLAINED[record.cause] && el("p.absent", EXPLAINED[record.cause]),
       record.diagnosis &&
         el("div.wrote", el("span.label", "Asked in writing"), chip(record.diagnosis.score), prose(record.diagnosis.answer)),
@@ -210,15 +211,17 @@ const Spokenbench = (() => {
     );
   }
 
+  const flakiness = ({ flaky }) => flaky && el("span.tag.caveat", `flaky: passed ${flaky[0]} of ${flaky[1]}`);
+
   function repeats({ repeats: all, record }) {
     const link = ([id, score]) =>
       Object.assign(el("a", chip(score)), { href: `#${new URLSearchParams({ q: id })}`, title: id, ariaCurrent: id === record.id });
-    return all && el("div.repeats", el("span.label", "Its repeats"), all.map(link));
+    return all && [el("span.label", "Its repeats"), all.map(link)];
   }
 
   /**
-   * `sample` has a `record`. It may have its `repeats`, and a `baseline` record with `diffs` for each turn, or else a
-   * reason for `apart`.
+   * `sample` has a `record`. It may have its `repeats`, how `flaky` it is, a `correction`, and a `baseline` record with
+   * `diffs` for each turn, or else a reason for `apart`.
    */
   function draw(sample, page) {
     const sides = [{ record: sample.record, label: sample.baseline ? page.names[1] : "Reply", mark: "ins", part: 1 }];
@@ -241,7 +244,9 @@ const Spokenbench = (() => {
     const greetings = () => greeted && row((side) => reply(side.record.greeting, null, { ...side, label: "Greeting" }, page));
     const isCall = sides.some(({ record }) => record.ending);
     const dialogue = isCall ? row((side) => conversation(side, condition, page, sides.length > 1)) : [greetings(), ...turns()];
-    const node = el("div.sample", dialogue, outcomes, apart, repeats(sample));
+    const correction = sample.correction && SpokenbenchCorrection.draw(sample.correction, el);
+    const variation = (sample.repeats || sample.flaky) && el("div.repeats", repeats(sample), flakiness(sample));
+    const node = el("div.sample", dialogue, outcomes, apart, variation, correction);
     node.tabIndex = -1; // A click anywhere in it makes it the sample that the keys act on.
     return node;
   }
