@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from pytest_spokenbench.api.caller import run_for_caller
@@ -12,6 +13,7 @@ from pytest_spokenbench.api.results import Results
 from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.core.formatting import counted, one_line, printable
 from pytest_spokenbench.core.settings import OBJECT, Settings
+from pytest_spokenbench.files.paths import require_writable
 from pytest_spokenbench.gate.pairing import loss_of
 from pytest_spokenbench.models.host.loading import read_capabilities
 from pytest_spokenbench.runs.folder import Run
@@ -40,6 +42,8 @@ def evaluate(model: object, *, keep_loaded: bool = True, **options: Any) -> Resu
     """
     for_pytest = {name: value for name in PYTESTS_OWN if (value := options.pop(name, None)) is not None}
     settings = _settings(model, options)
+    for name in for_pytest.keys() & {"html", "junitxml"}:
+        require_writable(Path(os.path.expandvars(for_pytest[name])).expanduser(), name)
     driver = partial(InPytest, keywords=for_pytest) if for_pytest else Directly
     ending = run_for_caller(settings, driver, model, keep_loaded=keep_loaded)
     if ending.why_stopped:

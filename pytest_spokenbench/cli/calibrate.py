@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from pytest_spokenbench.core.formatting import one_line
+from pytest_spokenbench.core.errors import InputError
+from pytest_spokenbench.core.formatting import counted, one_line
 from pytest_spokenbench.core.settings import MeasureSettings
 
 if TYPE_CHECKING:
-    from pytest_spokenbench.judges.calibration import Calibration
+    from pytest_spokenbench.judges.calibration import Calibration, Label, PairLabel
 
 _BASELINES = {
     "containment": "accepting any reply that contains a reference",
@@ -28,7 +29,8 @@ def command(
     labels: Annotated[
         Path,
         typer.Argument(
-            help="JSON Lines with question and reply, and either references and correct, or rival and winner.",
+            help="JSON Lines with question and reply, and either references and correct, or rival and winner. "
+            "Or a corrections file.",
             show_default=False,
         ),
     ],
@@ -44,16 +46,48 @@ def command(
     from pytest_spokenbench.engine.measuring import open_context
     from pytest_spokenbench.judges.calibration import calibrate, read_labels
     from pytest_spokenbench.report.terminal.console import progress
+    from pytest_spokenbench.runs.correction_file import holds_corrections
 
-    rows = read_labels(labels)
+    rows, notes = _from_corrections(labels) if holds_corrections(labels) else (read_labels(labels), ())
 
     async def measure() -> Calibration:
         async with open_context(MeasureSettings(judge=judge, judge_key_env=judge_key_env)) as context:
             with progress("Judging", len(rows)) as advance:
                 return await calibrate(rows, context.judges.text, advance)
 
-    result = asyncio.run(measure())
+    result = msgspec.structs.replace(asyncio.run(measure()), notes=notes)
     print(json.dumps(msgspec.to_builtins(result), indent=2) if as_json else "\n".join(_lines(result)))
+
+
+def _from_corrections(path: Path) -> tuple[list[Label | PairLabel], tuple[str, ...]]:
+    """The corrections that say whether an answer is right, and what they can tell of a judge."""
+    from pytest_spokenbench.judges.base import Exchange
+    from pytest_spokenbench.judges.calibration import Label
+    from pytest_spokenbench.judges.rubrics import CORRECTNESS
+    from pytest_spokenbench.runs.correction_file import read_corrections
+
+    lines = read_corrections(path)
+    usable = {n: each for n, each in lines.items() if each.rubric in (CORRECTNESS.name, "answer") and each.references}
+    if not usable:
+        raise InputError(
+            f"{path}: none of its {counted(len(lines), 'correction')} is about an answer with a reference and nothing "
+            "else, and calibrate measures only those. Correct such a sample, or give a file of labels."
+        )
+    rows: list[Label | PairLabel] = []
+    for line, each in usable.items():
+        earlier = tuple(Exchange(turn.question, turn.reply, turn.references) for turn in each.earlier)
+        rows.append(
+            Label(line, each.question, each.references, each.reply, each.score > 50, earlier, each.rubric == "answer")
+        )
+    overruled = sum((each.score > 50) != (each.judge_score > 50) for each in usable.values())
+    notes = [
+        f"These labels are corrections, and {overruled:,} of {len(usable):,} overrule the judge of their run. Replies "
+        "that were chosen for a judge's mistakes are a biased sample, so this is not any judge's accuracy on your "
+        "data. For that, correct replies drawn at random, also where you agree with the judge."
+    ]
+    if left := len(lines) - len(usable):
+        notes.append(f"Left out: {counted(left, 'correction')} about more than an answer with a reference.")
+    return rows, tuple(notes)
 
 
 def _lines(result: Calibration) -> Iterator[str]:
@@ -79,6 +113,7 @@ def _lines(result: Calibration) -> Iterator[str]:
         yield f"rejected  {counts.wrongly_rejected} labelled right, {counts.both_wrong} labelled wrong"
     for reason, count in list(result.unscored_reasons.items())[:5]:
         yield f"unscored  {count}: {_shown(reason)}"
+    yield from (f"\n{note}" for note in result.notes)
     if result.disagreements:
         yield "\nWorst disagreements"
     for miss in result.disagreements:

@@ -41,7 +41,7 @@ def command(
     record = uncorrected(_find(opened, sample_id.strip()))
     if problem := why_not_correctable(record):
         raise InputError(f"{record.id} cannot be corrected, since {problem}.")
-    correction = Correction.of(record, opened.manifest.datasets[record.dataset], score, why)
+    correction = Correction.of(record, opened.manifest.datasets[record.dataset].signature, score, why)
     add_correction(path, correction)
     changed = [each.id for each in Corrections([correction]).for_run(opened).records.values() if each.corrected]
     print(printable(f'{record.id} said "{one_line(correction.reply)}"'))

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import tempfile
 import time
 import uuid
 from collections.abc import Callable
@@ -40,6 +41,18 @@ def file_hash(path: str | Path, stat: os.stat_result | None = None) -> str:
     if time.time_ns() - stat.st_ctime_ns < _CLOCK_TICK_NS:
         return _hash.__wrapped__(str(path), stat.st_size)
     return _hash(str(path), stat.st_size, stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns)
+
+
+def require_writable(path: Path, option: str) -> None:
+    """Raises InputError unless a file can be written there, once its folders are made. It leaves nothing behind."""
+    try:
+        nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
+        if nearest != path:
+            tempfile.TemporaryFile(dir=nearest).close()
+        elif path.is_file() or path.is_dir():
+            path.open("ab").close()
+    except OSError as error:
+        raise InputError(f"{option}: {path} cannot be written ({error.strerror}). Give another path.") from error
 
 
 def write_atomically(path: Path, data: bytes) -> None:

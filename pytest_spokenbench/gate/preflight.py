@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pytest_spokenbench.benchmarks import benchmark, possible_keys
+from pytest_spokenbench.benchmarks.suite.case_statistics import is_pass_all
 from pytest_spokenbench.core.errors import InputError, Unscored
 from pytest_spokenbench.core.metrics import P95, split_key
 from pytest_spokenbench.core.records import Manifest, Record
@@ -35,6 +36,8 @@ def require_known_limits(thresholds: Thresholds, manifest: Manifest, may_be_atta
         for key, limit in limits.items():
             parent, (group, metric) = key.rpartition("/")[0], split_key(key.removesuffix(P95), metrics)
             is_bare_metric = option == "max-value" and not parent
+            if group in known and is_pass_all(group.partition("@")[0]) and manifest.selection.repeats == 1:
+                raise InputError(f"--{option}: {key} is the share of cases that pass in every repeat. Add --repeats=K.")
             if group in known and not metric and option == "min-score":
                 require_scale(key, limit)
             if group in known or f"{parent}/*" in known or (is_bare_metric and metric):

@@ -12,7 +12,7 @@ from msgspec import Struct
 from pytest_spokenbench.core.errors import InputError, Skipped, Unscored
 from pytest_spokenbench.files.text import fold_keys, read_rows, storable
 from pytest_spokenbench.judges.base import Case, Exchange, JudgeClient, Verdict
-from pytest_spokenbench.judges.rubrics import BATTLE, CORRECTNESS
+from pytest_spokenbench.judges.rubrics import ANSWER, BATTLE, CORRECTNESS
 from pytest_spokenbench.text.normalise import guess_language
 
 _SHAPE = (
@@ -25,12 +25,16 @@ _IN_FLIGHT = 64
 _SHOWN = 10
 
 
-class Label(Struct, frozen=True):
+class Label(Struct, frozen=True, omit_defaults=True):
     line: int
     question: str
     references: tuple[str, ...]
     reply: str
     correct: bool
+    earlier: tuple[Exchange, ...] = ()
+    """The turns of a dialogue before this one."""
+    exact: bool = False
+    """Whether it is judged as a suite's `answer` is."""
 
 
 class PairLabel(Struct, frozen=True):
@@ -88,6 +92,8 @@ class Calibration(Struct, frozen=True, kw_only=True):
     counts: Counts
     unscored_reasons: dict[str, int]
     disagreements: list[Disagreement]
+    notes: tuple[str, ...] = ()
+    """What a reader must know of the labels."""
 
 
 def read_labels(path: Path) -> list[Label | PairLabel]:
@@ -130,8 +136,8 @@ async def calibrate(
 async def _answer(label: Label, judge: JudgeClient) -> Verdict:
     if not label.reply.strip():
         return Verdict(0.0, "The reply is empty.")  # As in a run, silence is wrong without a call.
-    exchange = Exchange(label.question, label.reply, label.references)
-    return await judge.judge(Case(CORRECTNESS, (exchange,), guess_language(label.question)))
+    exchanges = (*label.earlier, Exchange(label.question, label.reply, label.references))
+    return await judge.judge(Case(ANSWER if label.exact else CORRECTNESS, exchanges, guess_language(label.question)))
 
 
 async def _battle(label: PairLabel, judge: JudgeClient) -> Verdict:

@@ -13,6 +13,7 @@ from pytest_spokenbench.core.errors import InputError, StopRun
 from pytest_spokenbench.core.settings import Settings
 from pytest_spokenbench.engine.plan import CollectedTest, Collection, Plan
 from pytest_spokenbench.engine.rpc.messages import Decline
+from pytest_spokenbench.files.paths import require_writable
 from pytest_spokenbench.plugin.crashes import Crashes
 from pytest_spokenbench.plugin.interrupts import Interrupts
 from pytest_spokenbench.plugin.last_failed import narrowing_option
@@ -179,9 +180,11 @@ def _share_strings(report: pytest.TestReport) -> None:
 
 
 def _reports(config: pytest.Config) -> list[Path]:
-    """The files that pytest itself is about to write."""
+    """The files that pytest itself is about to write. Raises InputError for one that it could not."""
     named = (getattr(config.option, name, None) for name in ("htmlpath", "xmlpath", "log_file"))
     paths = [Path(os.path.normpath(config.invocation_params.dir / Path(name).expanduser())) for name in named if name]
+    for path in paths:
+        require_writable(path, "A report of pytest's")
     return [*paths, *(path.with_name("assets") for path in paths)]
 
 

@@ -13,9 +13,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import InputError
-from pytest_spokenbench.core.records import DatasetInfo, Record
+from pytest_spokenbench.core.records import Record, Signature
 from pytest_spokenbench.files.paths import write_atomically
-from pytest_spokenbench.files.text import fold_keys, parse_row, read_text, storable
+from pytest_spokenbench.files.text import fold_keys, parse_row, peek, read_text, storable
 from pytest_spokenbench.providers.secrets import redact
 from pytest_spokenbench.runs.reply_keys import Exchange, context_of, key_of
 
@@ -37,8 +37,8 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_u
     earlier: tuple[Exchange, ...] = ()
     """The turns before the last."""
     judge_score: float
-    is_answer: bool = False
-    """Whether the score says only if the reply gives a reference's answer, which makes it a label for a judge."""
+    rubric: str = ""
+    """Where one verdict made the whole score, its rubric, or the kind of a case's check."""
     hash: str
     """Of the sample's input and reference."""
     context: str = ""
@@ -47,14 +47,10 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_u
     """The reply's key, where a secret was taken out of the words from which it follows."""
 
     @classmethod
-    def of(cls, record: Record, info: DatasetInfo, score: float, why: str) -> "Correction":
+    def of(cls, record: Record, signature: Signature, score: float, why: str) -> "Correction":
         """The correction of a record that has its judge's score."""
         assert record.score is not None
         *earlier, last = map(Exchange.of, record.turns)
-        if record.broken is not None:
-            is_answer = [each.label.partition(" ")[0] for each in record.verdicts] == ["answer"]
-        else:
-            is_answer = not record.ending and (info.dataset.mode == "qa" or record.made_by_tests)
         return cls(
             sample=sample_name(record),
             score=score,
@@ -64,9 +60,9 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_u
             reply=last.reply,
             earlier=tuple(earlier),
             judge_score=record.score,
-            is_answer=is_answer and bool(last.references),
+            rubric=record.verdicts[0].label.partition(" ")[0] if len(record.verdicts) == 1 else "",
             hash=record.question_hash,
-            context=context_of(record, info.signature),
+            context=context_of(record, signature),
         ).without_secrets()
 
     @property
@@ -99,6 +95,11 @@ def require_scale(score: float, place: str) -> None:
     if not (score == 0 or _OTHER_SCALES_UP_TO < score <= 100):
         doubt = f", and {score:g} looks like another scale's" if 0 < score <= _OTHER_SCALES_UP_TO else ""
         raise InputError(f"{place}: scores run from 0 to 100{doubt}. A right reply gets 100, and a wrong one 0.")
+
+
+def holds_corrections(path: Path) -> bool:
+    """Whether a file of labels is one of corrections. A fault in it is left for its reader to name."""
+    return path.is_file() and '"judge_score"' in peek(path, 1 << 20).lower()
 
 
 def read_corrections(path: Path) -> dict[int, Correction]:

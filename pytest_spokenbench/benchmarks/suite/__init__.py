@@ -9,6 +9,7 @@ from pytest_spokenbench.benchmarks.suite import behaviours, loader, rules
 from pytest_spokenbench.benchmarks.suite.case_statistics import PASS_ALL, TAG, case_statistics, is_pass_all
 from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.samples import Dataset, Sample
+from pytest_spokenbench.judges.rubrics import ANSWER
 from pytest_spokenbench.runs.summary import Summary
 from pytest_spokenbench.world.matching import sorted_lists
 
@@ -17,7 +18,7 @@ class Suites(Benchmark):
     name = loader.NAME
     title = "Suites"
     layout = "a .yaml file with `cases`, each with `say` or `caller`, and a check"
-    rubrics = (behaviours.BEHAVIOUR, behaviours.IN_OTHER_LANGUAGES, rules.ANSWER)
+    rubrics = (behaviours.BEHAVIOUR, behaviours.IN_OTHER_LANGUAGES, ANSWER)
     has_cases = True
 
     load = staticmethod(loader.load)

@@ -27,7 +27,7 @@ from pytest_spokenbench.core.responses import Response, Utterance
 from pytest_spokenbench.core.samples import Dataset, Sample, Turn
 from pytest_spokenbench.core.signatures import REPLY_JUDGE, combined
 from pytest_spokenbench.judges.base import Case, Exchange
-from pytest_spokenbench.judges.rubrics import CORRECTNESS
+from pytest_spokenbench.judges.rubrics import ANSWER
 from pytest_spokenbench.live.timing import EARLY_S, task_of, timing_score
 from pytest_spokenbench.measure.base import MeasurementClient
 from pytest_spokenbench.text import normalise
@@ -37,8 +37,6 @@ from pytest_spokenbench.text.tokens import TokenizedText
 if TYPE_CHECKING:
     from pytest_spokenbench.judges.local import LocalJudge
 
-ANSWER = replace(CORRECTNESS, local_check="exact_answer")
-"""The local judge takes no rounded number, no part of a date and no other wording for it."""
 VERSION = "suite/7"
 """Raise it with any change to how a check is decided, or to how the checks add up."""
 _SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)

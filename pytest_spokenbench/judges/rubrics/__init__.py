@@ -69,6 +69,8 @@ CORRECTNESS = Rubric.from_file(
     Path(__file__).with_name("qa.txt"), form="yes_no", fields=("references",), local_check="correctness"
 )
 """Whether the reply gives the reference's answer."""
+ANSWER = replace(CORRECTNESS, local_check="exact_answer")
+"""For a suite's `answer`. The local judge takes no rounded number, no part of a date and no other wording for it."""
 BATTLE = Rubric.from_file(Path(__file__).with_name("battle.txt"), form="battle", local_check="battle")
 """Which of two sides held the better conversation."""
 
