@@ -1,13 +1,15 @@
 """Seeded fault runs: something is killed, filled or damaged at a random moment, and `--resume` must end as if not.
 
-The suite runs one seed for each kind of fault, with the kinds of run in turn. For 50:
+The suite runs ten seeds, which have most faults and every kind of run. For 50, each another pair of the two:
 SPOKENBENCH_FAULT_RUNS=50 pytest tests/test_faults.py
 """
 
 import contextlib
+import itertools
 import json
 import os
 import random
+import re
 import resource
 import shutil
 import subprocess
@@ -29,6 +31,7 @@ MARKS = {
     "engine": "pytest_spokenbench.engine.rpc.server",
     "measurer": "measure.service.process",
     "worker": "exec(",
+    "world": "pytest_spokenbench.world.process",
 }
 SPEAKER = """
     import time
@@ -43,6 +46,44 @@ SPEAKER = """
     def load():
         return Slow()
 """
+
+
+BANK = """
+    class Bank:
+        def __init__(self):
+            self.paid = []
+
+        def pay(self, amount: int):
+            self.paid.append(amount)
+"""
+# It speaks tones, which the scripted transcriber hears as numbers. Whether it forgets to pay follows from the seed.
+TELLER = """
+    import random
+    import numpy as np
+    from pytest_spokenbench import Reply
+
+    class Teller:
+        tools = True
+        inputs = ["audio", "keys"]
+
+        def respond(self, conversation, tools):
+            last = conversation[-1]
+            if last.role == "user" and last.keys and random.random() >= self.forgets:
+                return Reply(tool_calls=[{"name": "pay", "arguments": {"amount": int(last.keys)}}])
+            return Reply(0.3 * np.sin(np.arange(1600 * len(conversation)) / 5), 16_000, f"It is {len(conversation)}.")
+
+    def load(forgets=0):
+        teller = Teller()
+        teller.forgets = float(forgets)
+        return teller
+"""
+
+
+def caller(request):
+    """Says its goal, types its amount and hangs up."""
+    given = json.loads(request.prompt.splitlines()[-1])
+    move, say = [("goal", given["goal"]), ("press", "Here it is."), ("end", "Goodbye.")][len(given["call"]) // 2]
+    return json.dumps({"move": move, "say": say, "keys": given["you know"]["amount"], "guess": False})
 
 
 def kill(role):
@@ -101,25 +142,75 @@ COUNTING = {
     "early-stop": (30, ("--early-stop", "--min-score=uro/MLC=80")),
 }
 """By kind of run: its number of questions, and its options."""
-KINDS = ("plain", "variants", "speech", "early-stop", "live")
-SEEDS = range(int(os.environ.get("SPOKENBENCH_FAULT_RUNS", len(FAULTS))))
+GATED = ("calls", "asking-again")
+"""The kinds of run with a baseline, in which the gate asks for further replies."""
+KINDS = (*GATED, "plain", "variants", "speech", "early-stop", "live")
+ONLY_IN = {"kill-measurer": ("speech", "calls"), "kill-world": ("calls",)}
+USUAL = [
+    ("kill-model", "plain"),
+    ("kill-engine", "variants"),
+    ("kill-measurer", "speech"),
+    ("kill-worker", "early-stop"),
+    ("kill-pytest", "live"),
+    ("fill-disk", "plain"),
+    ("damage-cache", "variants"),
+    ("share-cache", "speech"),
+    ("kill-world", "calls"),
+    ("kill-pytest", "asking-again"),
+]
+PAIRS = USUAL + [
+    (name, kind)
+    for kind, name in itertools.product(KINDS, FAULTS)
+    if kind in ONLY_IN.get(name, KINDS) and (name, kind) not in USUAL
+]
+SEEDS = range(int(os.environ.get("SPOKENBENCH_FAULT_RUNS", len(USUAL))))
 unbroken_runs = {}
+baselines = {}
+
+
+def entries(path):
+    return list(map(json.loads, path.read_bytes().split(b"\n")[:-1])) if path.exists() else []
 
 
 def finished(folder):
-    lines = (folder / "samples.jsonl").read_bytes().split(b"\n")[:-1] if (folder / "samples.jsonl").exists() else []
-    return {record["id"]: record for record in map(json.loads, lines) if record["status"] == "scored"}
+    return {record["id"]: record for record in entries(folder / "samples.jsonl") if record["status"] == "scored"}
+
+
+def replies(folder):
+    """The stored replies, with those that the gate asked for."""
+    return [each for each in entries(folder / "replies.jsonl") if "response" in each]
+
+
+def gist(record):
+    turns = [(turn.get("question"), turn.get("tool_calls")) for turn in record["turns"]]
+    return record["status"], record["score"], record["transcript"], turns, record.get("ending"), record.get("broken")
 
 
 def outcome(result):
     figures = {key: (f["score"], f["ci95"]) for key, f in result.summary["aggregates"].items() if f["unit"] == "points"}
-    return {name: (r["status"], r["score"], r["transcript"]) for name, r in result.records.items()}, figures
+    gate = json.loads((result.folder / "gate.json").read_text())["result"] or {"checks": []}
+    further = sorted(entries(result.folder / "asked-again.jsonl"), key=lambda record: record["id"])
+    return {
+        "records": {name: gist(record) for name, record in result.records.items()},
+        "figures": figures,
+        "verdicts": {check["name"]: check["verdict"] for check in gate["checks"]},
+        "further": [(record["id"], gist(record)) for record in further],
+    }
 
 
 def fault_and_kind(seed):
-    """There are eight faults and five kinds of run, so 40 seeds have every pair."""
-    name = list(FAULTS)[seed % len(FAULTS)]
-    return name, "speech" if name == "kill-measurer" else KINDS[seed % len(KINDS)]
+    return PAIRS[seed % len(PAIRS)]
+
+
+def against_baseline(project, kind, args, worse):
+    """These options with `worse`, and a baseline that was made without."""
+    if kind not in baselines:
+        project.run(*args, out="good").ok()
+        project.spokenbench("baseline", "good", "--out=baseline.json").ok()
+        baselines[kind] = (project.path / "baseline.json").read_text()
+        shutil.rmtree(project.cache / "measurements")
+    project.write("baseline.json", baselines[kind])
+    return (*args, worse, "--baseline=baseline.json")
 
 
 def set_up(project, judge_server, kind):
@@ -140,6 +231,23 @@ def set_up(project, judge_server, kind):
             "--duplex-clock=steps",
             *SCRIPTED,
         ), 8
+    if kind == "calls":
+        case = "- {{id: pay{0}, caller: {{goal: I want to pay., knows: {{amount: {0}}}}}, state: {{paid: [{0}]}}}}\n"
+        project.write("bank.yaml", "world: bank:Bank\ncases:\n" + "".join(map(case.format, range(2, 7))))
+        project.write("bank.py", BANK)
+        project.write("teller.py", TELLER)
+        judge_server.answer = caller
+        args = ("--model=teller", "--data=bank.yaml", f"--caller={judge_server.spec('openai')}", *SCRIPTED)
+        return against_baseline(project, kind, args, "--model-option=forgets=0.15"), 5
+    if kind == "asking-again":
+        project.counting_dataset(12)
+        slips = "time.sleep(0.03); row += 1000 * (random.random() < float(os.environ['SLIPS']))"
+        project.counting_model(slips, load="os.environ['SLIPS'] = str(options.get('slips', 0))")
+        judge_server.answer = lambda request: request.verdict(
+            correct="no" if re.search(r"It is 1\d{3}", request.prompt) else "yes"
+        )
+        args = ("--model=counter", "--data=data", f"--judge={judge_server.spec('openai')}")
+        return against_baseline(project, kind, args, "--model-option=slips=0.25"), 12
     questions, options = COUNTING[kind]
     project.counting_dataset(questions)
     project.counting_model("print(row); time.sleep(0.04); row += random.randrange(1000)")
@@ -158,25 +266,30 @@ def run_to_the_end(project, args, out):
 @pytest.mark.parametrize("seed", SEEDS, ids=lambda seed: "-".join((str(seed), *fault_and_kind(seed))))
 def test_a_fault_loses_nothing(project, judge_server, tmp_path, seed):
     (name, kind), chance = fault_and_kind(seed), random.Random(seed)
-    args, size = set_up(project, judge_server, kind)
-    speaks = kind == "speech"
     project.env |= judge_server.env | {"TMPDIR": str(temporary := tmp_path / "tmp")}
     temporary.mkdir()
+    args, size = set_up(project, judge_server, kind)
     if kind not in unbroken_runs:
         unbroken_runs[kind] = outcome(run_to_the_end(project, args, "unbroken"))
         shutil.rmtree(project.cache / "measurements")
+    further = len(unbroken_runs[kind]["further"])
+    assert (further > 5) == (kind in GATED)
 
     workers = 2 if name == "kill-worker" else chance.choice([0, 0, 2])
     command, folder = project.command(*args, "-n", workers, out="broken")
     run = subprocess.Popen(
         command, cwd=project.path, env=project.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
-    if chance.random() < 0.25 or name == "kill-measurer":
-        time.sleep(chance.uniform(0, 6 if speaks else 2))
+    if kind in GATED:
+        # A call may be the first one too, while the other kind is here for its further replies.
+        wanted = chance.randrange(1 if kind == "calls" else size + 1, size + further - 3)
+        wait_until(lambda: len(replies(folder)) >= wanted or run.poll() is not None, seconds=300)
+    elif chance.random() < 0.25 or name == "kill-measurer":
+        time.sleep(chance.uniform(0, 6 if kind == "speech" else 2))
     else:
         wanted = chance.randrange(1, size - 4)
         wait_until(lambda: len(finished(folder)) >= wanted or run.poll() is not None, seconds=300)
-    before = finished(folder)
+    before, replied = finished(folder), replies(folder)
     FAULTS[name](project, run, chance)
     run.wait(timeout=300)
     wait_until_none_left(project)
@@ -186,6 +299,9 @@ def test_a_fault_loses_nothing(project, judge_server, tmp_path, seed):
 
     assert before.items() <= kept.items() <= resumed.records.items()
     assert outcome(resumed) == unbroken_runs[kind]
+    if kind in GATED:
+        asked = [each["id"] for each in replies(folder)]
+        assert (replies(folder)[: len(replied)], len(set(asked))) == (replied, len(asked))
     assert len(set(resumed.scores.values())) > 1
     assert not processes_of(project)
     assert not list(temporary.glob("spokenbench-*"))
@@ -193,3 +309,32 @@ def test_a_fault_loses_nothing(project, judge_server, tmp_path, seed):
         beside = {key: record["score"] for key, record in finished(project.path / "beside").items()}
         assert beside.items() <= resumed.scores.items()
         assert len(beside) == size or kind == "early-stop"
+
+
+def test_further_replies_that_the_judge_could_not_score_are_scored_on_resume(project, judge_server):
+    project.env |= judge_server.env
+    project.counting_dataset(4)
+    project.counting_model(
+        """
+        asked = open("calls.txt").read().split().count(str(row))
+        if asked > 2 or (asked, row) == (2, 1):
+            return Reply(text=f"Once more: {row}." if asked > 2 else "No idea.")
+        """
+    )
+    args = ("--model=counter", "--data=data", f"--judge={judge_server.spec('openai')}")
+    project.run(*args, out="good").ok()
+    args = (*args, "--baseline=good")
+
+    def answer(request):
+        return request.verdict(correct="no" if "No idea." in request.prompt else "yes")
+
+    judge_server.answer = lambda request: "Hm." if "Once more" in request.prompt else answer(request)
+    further = project.run(*args, out="new").ok(1).folder / "asked-again.jsonl"
+    project.run(*args, "--resume", "--seed=1", out="new").ok(4)
+    assert [record["status"] for record in entries(further)] == ["unscored"] * 4
+
+    judge_server.answer = answer
+    project.run(*args, "--resume", out="new").ok()
+
+    assert {record["score"] for record in entries(further)} == {100}
+    assert project.calls.count("1") == 2 + len(entries(further)) // 4, "no reply was asked for twice"

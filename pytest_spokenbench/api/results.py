@@ -34,8 +34,8 @@ class Results:
 
     def __init__(self, path: PathLike, corrections: PathLike | None = None) -> None:
         self.path = Path(path).expanduser().absolute()
-        self._corrections = named_file(corrections)
         self._stored = open_baseline(self.path) if self.path.is_file() else open_run(self.path)
+        self._corrections = named_file(corrections, self._stored)
         (self._run,) = corrected_alike(self._corrections, self._stored)
         self.name = self._run.manifest.name
 

@@ -33,11 +33,11 @@ def command(
     from pytest_spokenbench.runs.corrections import Corrections, uncorrected
     from pytest_spokenbench.runs.folder import open_run
     from pytest_spokenbench.runs.reply_keys import why_not_correctable
-    from pytest_spokenbench.session.corrections import corrections_path
-    from pytest_spokenbench.session.sources import from_keywords
+    from pytest_spokenbench.session.corrections import corrections_path, options_for
 
     require_scale(score, f"--score={score:g}")
-    path, opened = corrections_path(from_keywords({"corrections": corrections})), open_run(run.expanduser())
+    opened = open_run(run.expanduser())
+    path = corrections_path(options_for(corrections, opened))
     record = uncorrected(_find(opened, sample_id.strip()))
     if problem := why_not_correctable(record):
         raise InputError(f"{record.id} cannot be corrected, since {problem}.")

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -61,7 +62,7 @@ def merge_runs(
 
     parts = [open_run(folder.expanduser()) for folder in runs]
     merged = merge(parts, out.expanduser(), name)
-    applied = in_force(named_file(corrections), parts)
+    applied = in_force(named_file(corrections, *parts), parts)
     merged = applied.for_run(Run(merged.folder, with_benchmark_info(merged.manifest), merged.records))
     absent = write_merged(merged, parts, summary_of(merged))
     applied.keep_in(merged.folder)
@@ -105,14 +106,16 @@ def rank_runs(
     """List checkpoints best first, with those that cannot be told from the best, and what speaks against the best."""
     from pytest_spokenbench.ranking.rank import rank
     from pytest_spokenbench.report.terminal import console, ranking
-    from pytest_spokenbench.session.corrections import named_file
+    from pytest_spokenbench.session.corrections import as_corrected
     from pytest_spokenbench.session.sources import from_keywords
     from pytest_spokenbench.session.thresholds import read_thresholds
 
     if by is not None and not by.strip():
         raise InputError("--by is empty, perhaps from an unset variable. Give it a key, or leave it out.")
     thresholds = read_thresholds(from_keywords({}))
-    result = rank([path.expanduser() for path in runs], by and by.strip(), thresholds, named_file(corrections))
+    result = rank(
+        [path.expanduser() for path in runs], by and by.strip(), thresholds, partial(as_corrected, corrections)
+    )
     if as_json:
         print(json.dumps(msgspec.to_builtins(result, enc_hook=float), indent=1))
     else:

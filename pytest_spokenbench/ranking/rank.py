@@ -1,6 +1,7 @@
 """Ranks runs on one key, tests each against the best, and looks for what speaks against the best."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -25,6 +26,7 @@ from pytest_spokenbench.runs.folder import Run, open_run
 from pytest_spokenbench.runs.summary import Statistic, summarise
 from pytest_spokenbench.stats.intervals import Interval
 
+_AS_STORED = partial(corrected_alike, None)
 _OFTEN_OUTSIDE = 0.1
 """With this share of its replies outside a check's range, the best run has a fault even if every run has it."""
 
@@ -66,10 +68,15 @@ class Ranking(Struct, frozen=True, kw_only=True):
     notes: list[str]
 
 
-def rank(paths: list[Path], by: str | None, thresholds: Thresholds, corrections: str | None = None) -> Ranking:
-    """Ranks run folders and baseline files. Raises InputError for any that cannot be ranked with the rest."""
+def rank(
+    paths: list[Path], by: str | None, thresholds: Thresholds, corrected: Callable[..., list[Run]] = _AS_STORED
+) -> Ranking:
+    """Ranks run folders and baseline files. Raises InputError for any that cannot be ranked with the rest.
+
+    `corrected` takes the runs, and gives them under the same corrections.
+    """
     opened = {path: _open(path) for path in {path.resolve(): path for path in paths}.values()}
-    opened = dict(zip(opened, corrected_alike(corrections, *opened.values()), strict=True))
+    opened = dict(zip(opened, corrected(*opened.values()), strict=True))
     labels = [run.manifest.name for run in opened.values()]
     unique = len(set(labels)) == len(labels)
     places = {run.manifest.name if unique else str(path): path for path, run in opened.items()}

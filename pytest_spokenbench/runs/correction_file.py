@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import json
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ from pytest_spokenbench.runs.reply_keys import Exchange, context_of, key_of
 DEFAULT_NAME = "spokenbench-corrections.jsonl"
 _CONFLICT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 _OTHER_SCALES_UP_TO = 10
+_REPLY_NUMBERS = re.compile(r"(?:#\d+)?(?: again \d+)?$")
+"""The end of the id of a repeat, and of a further reply that the gate asked for."""
 
 
 class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -84,10 +87,11 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_u
 
 def sample_name(record: Record) -> str:
     """The record's id without its condition and repeat, and in a user's own test, without its number."""
+    name = _REPLY_NUMBERS.sub("", record.id)
     if record.made_by_tests:
-        return record.test_id
+        return replace(record, id=name).test_id
     _, at, condition = record.dataset.partition("@")
-    return record.first_id.removesuffix(at + condition)
+    return name.removesuffix(at + condition)
 
 
 def require_scale(score: float, place: str) -> None:

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -120,6 +122,26 @@ def read_asked_again(folder: Path) -> dict[str, list[Record]]:
     for record in read_journal(folder / ASKED_AGAIN, Record):
         found.setdefault(record.id, []).append(record)
     return found
+
+
+@contextmanager
+def asking_again_reopened(folder: Path) -> Iterator[None]:
+    """Has a resumed run take up again the further replies that could not be scored. An error in the block undoes it.
+
+    A further reply's place is its number, so those after it go too. The model's own replies stay stored.
+    """
+    path, found = folder / ASKED_AGAIN, read_asked_again(folder).values()
+    kept = [r for each in found for r in takewhile(lambda r: r.status != "unscored" and not r.metric_errors, each)]
+    if len(kept) == sum(map(len, found)):
+        yield
+        return
+    before = path.read_bytes()
+    write_atomically(path, msgspec.json.Encoder().encode_lines(kept))
+    try:
+        yield
+    except BaseException:
+        write_atomically(path, before)
+        raise
 
 
 def read_manifest(folder: Path) -> Manifest:

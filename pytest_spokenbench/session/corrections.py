@@ -1,6 +1,7 @@
 """Finds the team's corrections file. pytest, the commands and the Python interface all get theirs from here."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from pytest_spokenbench.core.errors import InputError
@@ -9,7 +10,7 @@ from pytest_spokenbench.runs.corrections import corrected_alike
 from pytest_spokenbench.runs.folder import Run
 from pytest_spokenbench.session.option_reader import OptionReader
 from pytest_spokenbench.session.options import Options
-from pytest_spokenbench.session.sources import from_keywords
+from pytest_spokenbench.session.sources import from_arguments, from_keywords
 
 Named = str | os.PathLike[str] | None
 """The value of `--corrections`, if it was given."""
@@ -31,14 +32,28 @@ def corrections_file(options: Options) -> str | None:
     return None
 
 
-def named_file(named: Named) -> str | None:
-    """The file that a command or a function is to read."""
-    return corrections_file(from_keywords({"corrections": named}))
+def options_for(named: Named, *runs: Run) -> Options:
+    """The options by which a reader of these runs finds the file.
+
+    With none named, it is the one that the last run's own command would read from here. That command may name a file,
+    or tests whose pytest root is another folder than this one's.
+    """
+    if named is None and (commands := [run.manifest.command for run in runs if run.manifest.command]):
+        with suppress(InputError):
+            options = from_arguments(commands[-1])
+            if corrections_path(options).is_file() or (options.file and not OptionReader(options).value("corrections")):
+                return options
+    return from_keywords({"corrections": named})
+
+
+def named_file(named: Named, *runs: Run) -> str | None:
+    """The file that a command or a function is to read for these runs."""
+    return corrections_file(options_for(named, *runs))
 
 
 def as_corrected(named: Named, *runs: Run) -> list[Run]:
     """Stored runs under the corrections that hold now. Raises InputError."""
-    return corrected_alike(named_file(named), *runs)
+    return corrected_alike(named_file(named, *runs), *runs)
 
 
 def _root(options: Options) -> Path:

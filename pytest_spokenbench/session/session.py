@@ -1,7 +1,7 @@
 """One run, from its settings to its verdict. pytest and `evaluate` each take a session through the same steps."""
 
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 from msgspec import Struct
@@ -35,7 +35,15 @@ from pytest_spokenbench.models.lookup import REPLAY, find_adapter
 from pytest_spokenbench.providers.masking import keep_model_secrets
 from pytest_spokenbench.providers.secrets import redact
 from pytest_spokenbench.runs.corrections import Corrections
-from pytest_spokenbench.runs.folder import SAMPLES, SUMMARY, Run, journal_for, open_run, write_stored
+from pytest_spokenbench.runs.folder import (
+    SAMPLES,
+    SUMMARY,
+    Run,
+    asking_again_reopened,
+    journal_for,
+    open_run,
+    write_stored,
+)
 from pytest_spokenbench.runs.journal import Journal
 from pytest_spokenbench.runs.lock import RunFolderLock
 from pytest_spokenbench.runs.summary import Summary
@@ -124,7 +132,8 @@ class Session:
         self._lock.acquire()
         try:
             self._corrections.keep_in(self.scratch)
-            warnings = self.client.ask(Start(str(self.folder), narrowed_by, retries), list[str])
+            with asking_again_reopened(self.folder) if self.settings.baseline else nullcontext():
+                warnings = self.client.ask(Start(str(self.folder), narrowed_by, retries), list[str])
             self.has_started = True
             self._corrections.keep_in(self.folder)
             (self.folder / SUMMARY).unlink(missing_ok=True)
@@ -237,7 +246,7 @@ class Session:
         run = self._corrections.for_run(stored)
         # The records from before a `--resume` were stored under the corrections of that time.
         for record in run.records.values():
-            if record.corrected != stored.records[record.id].corrected:
+            if (record.score, record.corrected) != ((was := stored.records[record.id]).score, was.corrected):
                 self.store(RecordUpdate(record))
         (self.folder / SAMPLES).touch()
         summary = summary_of(run)

@@ -67,8 +67,6 @@ def test_other_words():
         "$1",
         "1 < 2",
         "1 > 2",
-        "1 - 2",
-        "1 * 2",
     ]
     replies += ["1 - 2", "1 * 2", "Mm-hmm.", "Hmm.", "C", "C#", "कि", "का", "мой", "мои"]
     assert len(set(map(words, replies))) == len(replies)

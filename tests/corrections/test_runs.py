@@ -140,7 +140,8 @@ def test_a_broken_case_is_pardoned_and_a_passed_one_is_broken(counter):
     assert "for its timing" in correct(counter, "slow", "suite/desk/pair", 100).ok(2).output
 
     correct(counter, "red", "suite/desk/three", 0, "--why=Nobody owes that.").ok()
-    failed = counter.run(*SUITE, "--baseline=green", env=says(r2="A pair.", r3=sly)).ok(1)
+    failed = counter.run(*SUITE, "--baseline=green", "--repeats=2", env=says(r2="A pair.", r3=sly)).ok(1)
+    assert "2 failed, " in failed.output
     assert failed.records["suite/desk/three"]["broken"] == {"a correction": "demand"}
     assert "Nobody owes that. Asked again 4 times, it broke a check in 4." in failed.output
     assert "1 xfailed" in counter.run(*SUITE, "--baseline=red", env=says(r2="A pair.", r3=sly)).ok().output
@@ -157,6 +158,7 @@ def test_resume_merge_and_replay_take_the_corrections_of_the_day(counter):
         correct(counter, "plain", f"uro/MLC/{row}", 100, named).ok()
     assert "changed 2 scores" in counter.spokenbench("merge", "s1", "s2", "--out=all", named).ok().output
     assert json.loads((counter.path / "all/summary.json").read_text())["datasets"]["uro/MLC"]["score"] == 100
+    assert "corrected scores" in sb.load_run(counter.path / "all").scores_df().to_csv()
     assert counter.run("--model=replay:all", *RUN[1:]).ok().summary["corrected"] == 0
     assert counter.run("--model=replay:plain", *RUN[1:], named).ok().summary["corrected"] == 2
     assert "there is no file" in counter.run(*RUN, "--corrections=team/fixs.jsonl").ok(4).output
@@ -165,6 +167,8 @@ def test_resume_merge_and_replay_take_the_corrections_of_the_day(counter):
     asked = counter.calls
     resumed = counter.run(*RUN, "--resume", named, "-k", "MLC/1", "--min-score=uro/MLC=100", out="whole").ok()
     assert set(resumed.scores.values()) == {100}
+    correct(counter, "whole", "uro/MLC/2", 40).ok()
+    assert list(counter.run(*RUN, "--resume", named, out="whole").ok().scores.values()) == [100, 40, 100]
     undone = counter.run(*RUN, "--resume", out="whole").ok()
     assert (list(undone.scores.values()), undone.summary["corrected"]) == ([0, 0, 100], 0)
     assert counter.calls == asked
@@ -238,6 +242,18 @@ def test_speech_is_corrected_with_its_text_score(project, monkeypatch):
 
     assert (run.scores["uro/MLC"], run.scores["uro/MLC/text_score"], run.corrected) == (100, 50, ["uro/MLC/1"])
     assert sb.load_run(run.path, corrections=project.write("none", "")).scores["uro/MLC/text_score"] == 0
+
+
+def test_a_correction_goes_where_the_runs_own_command_reads_it(counter):
+    (counter.path / "bench").rename(counter.write("evals/pytest.ini", "[pytest]").with_name("bench"))
+    odd = says(r2="One plus one.")
+    counter.run(*RUN, path="evals/bench", out="first", env=odd).ok()
+    correct(counter, "first", "uro/MLC/2", 100).ok()
+
+    assert not (counter.path / FILE).exists()
+    assert counter.run(*RUN, path="evals/bench", env=odd).ok().summary["corrected"] == 1
+    counter.spokenbench("baseline", "first", "--out=b.json").ok()
+    assert "1 score in" in counter.spokenbench("rank", "first", "b.json").ok().output
 
 
 def test_what_cannot_be_corrected_leaves_no_file(counter):
