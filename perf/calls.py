@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from perf.watching import Watched, watch
+from perf.whole_run import cold_cache
 from pytest_spokenbench.audio.synthesis import DEFAULT_VOICES, speak
-from pytest_spokenbench.core.settings import cache_dir
 
 _NAMES = ("Dana", "Robin", "Alex", "Sam", "Morgan", "Jamie", "Casey", "Taylor", "Jordan", "Chris", "Pat", "Lee")
 _WORLD = """
@@ -78,24 +78,25 @@ def run_suite(project: Path, model: str, suite: dict[str, object]) -> tuple[Watc
     (project / "bench/test_suite.py").write_text("from pytest_spokenbench.bench.test_suite import *\n")
     (project / "pytest.ini").write_text("[pytest]\n")
     (project / "suite.yaml").write_text(json.dumps(suite))
-    (project / "cache").mkdir()
-    (cache_dir() / "whisper").mkdir(parents=True, exist_ok=True)
-    for converted in (each for each in cache_dir().iterdir() if each.name not in ("measurements", "speech")):
-        (project / "cache" / converted.name).symlink_to(converted)
     command = [sys.executable, "-m", "pytest", "bench", "-q", f"--model={model}", "--data=suite.yaml", "--out=run"]
-    watched = watch(command, project, {**os.environ, "SPOKENBENCH_CACHE": str(project / "cache")})
+    watched = watch(command, project, {**os.environ, "SPOKENBENCH_CACHE": str(cold_cache(project / "cache"))})
     return watched, list(map(json.loads, (project / "run/samples.jsonl").read_text().splitlines()))
 
 
-def _run(project: Path, calls: int) -> tuple[Watched, int, list[float]]:
-    """A run with an empty cache, its number of turns, and each wait between a reply and the caller's next words."""
-    project.mkdir()
+def write_agent(project: Path, calls: int) -> dict[str, object]:
+    """Writes the agent `instant` and its world. Returns a suite of so many calls to it."""
     (project / "clinic.py").write_text(_WORLD)
     (project / "instant.py").write_text(_AGENT)
     scripts = [[(text, str(speak(text, DEFAULT_VOICES["en"]))) for text in _replies(name)] for name in _NAMES[:calls]]
     (project / "replies.json").write_text(json.dumps(scripts))
     cases = [{"id": f"call-{number}", "caller": caller(number), "state": {"day": "Tuesday"}} for number in range(calls)]
-    watched, records = run_suite(project, "instant", {"world": "clinic:Clinic", "cases": cases})
+    return {"world": "clinic:Clinic", "cases": cases}
+
+
+def _run(project: Path, calls: int) -> tuple[Watched, int, list[float]]:
+    """A run with an empty cache, its number of turns, and each wait between a reply and the caller's next words."""
+    project.mkdir()
+    watched, records = run_suite(project, "instant", write_agent(project, calls))
     turns = sum(len(record["turns"]) for record in records)
     return watched, turns, [float(each) for each in (project / "gaps.txt").read_text().split()]
 

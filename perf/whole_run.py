@@ -40,10 +40,11 @@ def cold_and_warm_s(replies: Sequence[Recording], weights: str, folder: Path) ->
 
 
 def cold_cache(folder: Path) -> Path:
-    """Make a cache that has the converted weights and no measurements."""
+    """Make a cache that has the converted weights, and no measurements or speech."""
     folder.mkdir()
-    if (converted := cache_dir() / "whisper").is_dir():
-        (folder / converted.name).symlink_to(converted)
+    (cache_dir() / "whisper").mkdir(parents=True, exist_ok=True)
+    for kept in (each for each in cache_dir().iterdir() if each.name not in ("measurements", "speech")):
+        (folder / kept.name).symlink_to(kept)
     return folder
 
 
