@@ -1,6 +1,6 @@
 """Times features through pytest, Python and the command, at two sizes: `python -m perf.features [--only=NAME]`.
 
-The model is instant, and each step has the default options and an empty cache. A figure is the CPU time of all processes.
+The model is instant. Each step has the default options and an empty cache. A figure is all processes' CPU time.
 """
 
 import argparse
