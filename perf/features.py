@@ -8,7 +8,7 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import permutations
 from pathlib import Path
 from random import Random
@@ -47,11 +47,11 @@ class Feature(NamedTuple):
     command: tuple[str, ...]
 
 
-def _write_rows(path: Path, rows: list[dict[str, object]]) -> None:
+def _write_rows(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
-def _write_dataset(project: Path, rows: list[dict[str, object]], replies: list[str]) -> None:
+def _write_dataset(project: Path, rows: Sequence[Mapping[str, object]], replies: list[str]) -> None:
     (folder := project / "data/Own").mkdir(parents=True)
     random = np.random.default_rng(0)
     for number in range(len(rows)):
@@ -67,7 +67,7 @@ def _graded(project: Path, size: int) -> dict[str, str]:
     _write_dataset(project, [{"source_text": _QUESTION, "mode": "open", "language": "en"}] * size, replies)
     pairs = zip(replies[::2], replies[1::2], strict=True)
     labels = [{"question": _QUESTION, "reply": reply, "rival": rival, "winner": "reply"} for reply, rival in pairs]
-    _write_rows(project / "labels.jsonl", [*labels])
+    _write_rows(project / "labels.jsonl", labels)
     return {"data": "data"}
 
 
@@ -77,7 +77,7 @@ def _calls(project: Path, size: int) -> dict[str, str]:
 
 
 def _choices(project: Path, size: int) -> dict[str, str]:
-    rows: list[dict[str, object]] = [
+    rows = [
         {"question": "How many knocks?", "choices": f"{n} | {n + 1} | {n + 2}", "target_text": "B", "language": "en"}
         for n in range(size)
     ]

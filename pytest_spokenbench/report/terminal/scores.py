@@ -60,7 +60,7 @@ def _levels(figures: Mapping[str, _Figure], main: Container[_Figure]) -> Iterato
 
     A figure is given once, under its narrowest key.
     """
-    narrowest = {figures[key]: key for key in reversed(figures)}
+    narrowest = {figure: key for key, figure in reversed([*figures.items()])}
     left = {key: {dataset for dataset, _ in figure} for figure, key in narrowest.items()}
     among = list(left)
     while left:
