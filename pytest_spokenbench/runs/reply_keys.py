@@ -32,7 +32,7 @@ class Exchange(Struct, frozen=True, omit_defaults=True):
         return cls(turn.question, turn.references, turn.transcript or "")
 
     def normalised(self) -> tuple[str, list[str], str]:
-        return self.question, sorted(self.references), words(self.reply)
+        return words(self.question), sorted(map(words, self.references)), words(self.reply)
 
 
 def words(text: str) -> str:

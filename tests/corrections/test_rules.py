@@ -97,6 +97,11 @@ def test_it_holds_for_no_other_reply(corrected, later):
     assert corrections.for_record(other, run.manifest) == other
 
 
+def test_a_tidied_line_still_holds():
+    tidied = replace(correction(), question="which", references=(" Two. ",), reply="a pair")
+    assert only(Corrections([tidied]).for_run(run_of())).score == 100
+
+
 SCORES = st.sampled_from([0.0, 100.0]) | st.floats(11, 100)
 
 
