@@ -52,7 +52,7 @@ def _write_rows(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
 
 
 def _write_dataset(project: Path, rows: Sequence[Mapping[str, object]], replies: list[str]) -> None:
-    (folder := project / "data/Own").mkdir(parents=True)
+    (folder := project / "data/Mine").mkdir(parents=True)
     random = np.random.default_rng(0)
     for number in range(len(rows)):
         (folder / f"{number}.wav").write_bytes(Clip(random.random((1600, 1), np.float32), 16_000).wav())
