@@ -193,8 +193,11 @@ def _caveats(run: Run, summary: Summary) -> Iterator[str]:
         yield f"Stopped early, with {counted(stop.left, 'sample')} left. {stop.reason}{lean}"
     elif selected < size:
         yield f"A selection: {selected:,} of the {size:,} samples in these datasets."
+    advised = set()
     for key, stat in summary.aggregates.items():
-        if key == f"{benchmark_of(key)}/overall" and stat.randomness is not None:
+        figure = stat.score, stat.randomness
+        if key == f"{benchmark_of(key)}/overall" and stat.randomness is not None and figure not in advised:
+            advised.add(figure)
             yield advice(key, stat.randomness)
     if run.manifest.narrowed_by:
         yield f"pytest's {run.manifest.narrowed_by} chose these samples by earlier results, so the scores are biased."

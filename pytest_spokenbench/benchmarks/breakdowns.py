@@ -7,7 +7,7 @@ from pytest_spokenbench.benchmarks.tables import Grid
 from pytest_spokenbench.core.metrics import SCORE_UNIT, TEXT_SCORE
 from pytest_spokenbench.core.records import Aggregate, Record
 from pytest_spokenbench.runs.repeats import item_of, without_repeats
-from pytest_spokenbench.runs.summary import AggregateStatistic, Summary, is_partial
+from pytest_spokenbench.runs.summary import AggregateStatistic, Summary, counts_in_text_score, is_partial
 from pytest_spokenbench.stats.intervals import Stratum, difference_interval, score_interval, weighted_mean
 
 PART = "part"
@@ -43,10 +43,7 @@ def text_statistics(
     for group in [*(Aggregate(key, {key: 1}, frozenset([key])) for key in datasets), *aggregates]:
         if not group.is_mean or not (weights := group.weights_over(written | mute)):
             continue
-        known = {
-            key: [each for each in without_repeats(datasets[key]) if TEXT_SCORE not in each.metric_errors]
-            for key in weights
-        }
+        known = {key: list(filter(counts_in_text_score, without_repeats(datasets[key]))) for key in weights}
         if not all(known.values()):
             continue
         texts = [_stratum(weights[key], records, less_score=False) for key, records in known.items()]

@@ -44,11 +44,15 @@ def command(
     correction = Correction.of(record, opened.manifest.datasets[record.dataset].signature, score, why)
     add_correction(path, correction)
     changed = [each.id for each in Corrections([correction]).for_run(opened).records.values() if each.corrected]
-    print(printable(f'{record.id} said "{one_line(correction.reply)}"'))
+    said = ", then ".join(f'"{one_line(each.reply)}"' for each in correction.exchanges)
+    print(printable(f"{record.id} said {said}"), printable(f"The judge: {one_line(record.reason, 400)}"), sep="\n")
     if changed:
         print(f"That now scores {score:g}, where the judge gave {correction.judge_score:.4g}.")
     else:
         print(f"The judge gave {score:g} too, so its score stands.")
+        repeats = (each for each in opened.records.values() if each.first_id == record.first_id)
+        if meant := [each.id for each in repeats if each.score not in (None, record.score)]:
+            print(printable(f"Did you mean another of its replies, {listed(meant)}?"))
     if others := [each for each in changed if each != record.id]:
         print(printable(f"It also holds for {counted(len(others), 'variant')} in this run: {listed(others)}."))
     print(printable(f"Added to {path}. Commit that file."))

@@ -32,7 +32,8 @@ class MetricDefinition(Struct, frozen=True, kw_only=True, omit_defaults=True):
     worst: float | None = None
     """What the gate counts for a reply that has no value, such as a silent one."""
     minimum: float | None = None
-    """The lowest possible value, at which a confidence interval ends."""
+    maximum: float | None = None
+    """The lowest and the highest possible value, at which a confidence interval ends."""
     decimals: int | None = None
     """How many decimal places mean something. None keeps them all."""
     is_latency: bool = False
@@ -70,7 +71,7 @@ def _built_in(title: str, unit: str, higher_is_better: bool = False, **more: Any
 
 SCORE_DEFINITION = _built_in("Score", SCORE_UNIT, higher_is_better=True, max_drop=2.0, worst=0.0)
 BUILT_IN_METRICS = {
-    "mos": _built_in("MOS", "MOS", higher_is_better=True, max_drop=0.1, worst=1.0),
+    "mos": _built_in("MOS", "MOS", higher_is_better=True, max_drop=0.1, worst=1.0, maximum=5.0),
     "error_rate": _built_in("WER/CER", "%", max_drop=2.0, worst=100.0),
     "first_audio": _built_in("First audio", "s", is_latency=True),
     "total_time": _built_in("Total time", "s", is_latency=True),

@@ -14,7 +14,7 @@ from pytest_spokenbench.engine.rpc.messages import CaseResult
 from pytest_spokenbench.engine.scheduler import Scheduler
 from pytest_spokenbench.engine.scoring import Scorer
 from pytest_spokenbench.gate.asking_again import TRIES
-from pytest_spokenbench.gate.cases import Cases
+from pytest_spokenbench.gate.cases import Cases, why_failed
 from pytest_spokenbench.gate.gate import Gate
 from pytest_spokenbench.runs.corrections import Corrections
 from pytest_spokenbench.runs.folder import ASKED_AGAIN, Run, open_run, read_asked_again
@@ -63,9 +63,7 @@ class Settler:
                 break
         if outcome.failed:
             self._is_red = True
-            missed = sum(not set(outcome.failed).isdisjoint(each.broken or ()) for each in again)
-            asked = f" Asked again {len(again)} times, it broke a check in {missed}." if again else ""
-            return CaseResult("failed", f"{record.id}: {record.reason}{asked}")
+            return CaseResult("failed", f"{record.id}: {why_failed(outcome, record, again)}")
         if outcome.known:
             return CaseResult("xfailed", f"broken in the baseline too: {'; '.join(outcome.known)}")
         if outcome.by_chance:

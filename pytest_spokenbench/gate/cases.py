@@ -89,6 +89,14 @@ class Cases:
         )
 
 
+def why_failed(outcome: CaseOutcome, record: Record, again: Sequence[Record]) -> str:
+    """The reason of the reply that fails the case. A prohibition may have been broken only when it was asked again."""
+    if only_later := set(outcome.failed).difference(record.broken or ()):
+        return "Asked again: " + next(each.reason for each in again if only_later.intersection(each.broken or ()))
+    missed = sum(not set(outcome.failed).isdisjoint(each.broken or ()) for each in again)
+    return record.reason + (f" Asked again {counted(len(again), 'time')}, it broke a check in {missed}." * bool(again))
+
+
 def suites_of(run: Run) -> dict[str, list[Record]]:
     """The records of each of the run's suites, under all its conditions."""
     found = defaultdict(list)
@@ -114,13 +122,15 @@ def check_cases(baseline: Run | None, run: Run) -> Iterator[Check]:
     outcomes = {each.id: earlier.outcome(each, run.asked_again.get(each.id, ())) for each in cases}
     failed = [name for name, outcome in outcomes.items() if outcome.failed]
     newly = "newly " if baseline else ""
-    message = f"{len(failed):,} of {counted(len(cases), 'case')} {newly}broke a check."
+    broke, of = (len({run.records[name].first_id for name in names}) for names in (failed, outcomes))
+    message = f"{broke:,} of {counted(of, 'case')} {newly}broke a check."
     for field, what in (
         ("known", "Broken in the baseline too"),
         ("by_chance", "Missed a demand, and met it when asked again"),
         ("mended", "Now meeting a check that the baseline broke"),
     ):
-        if names := [name for name, outcome in outcomes.items() if getattr(outcome, field)]:
+        # A case that fails is not excused, whatever became of its other checks.
+        if names := [name for name, each in outcomes.items() if getattr(each, field) and not each.failed]:
             message += f" {what}: {listed(names)}."
     details = [f"{name} broke {'; '.join(outcomes[name].failed)}" for name in failed[:_MOST_LISTED]]
     details += [f"and {len(failed) - _MOST_LISTED:,} more"] if len(failed) > _MOST_LISTED else []

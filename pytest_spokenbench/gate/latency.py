@@ -20,6 +20,8 @@ _LONGER_S = 0.5
 _ONE_REPLY_S = 5.0
 """One slow reply may be the machine's doing, so by itself it must be this much longer."""
 _MOST_FALLS = 5
+_NOTICEABLE = 0.1
+"""A sample is named only if it got slower by this share of what the figure did."""
 
 
 def check_latencies(
@@ -121,6 +123,6 @@ def _compare(
             pairs[at][1].id, olds[at], news[at], "", "", pairing.definitions[metric], (news - olds)[at] / (allowed or 1)
         )
         for at in np.argsort(olds - news, kind="stable")[:_MOST_FALLS].tolist()
-        if news[at] > olds[at]
+        if news[at] - olds[at] > _NOTICEABLE * amount
     )
     return Check(key, "failed", message, drop=drop, falls=falls)

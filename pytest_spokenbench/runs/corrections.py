@@ -55,7 +55,14 @@ class Corrections:
         record = uncorrected(record)
         if candidates := self._all and self._by_sample.get(sample_name(record)):
             info = manifest.datasets.get(record.dataset)
-            if found := candidates.get((record.question_hash, reply_key(record, info.signature if info else {}))):
+            key = reply_key(record, info.signature if info else {})
+            # Other checks or another voice may undo a pardon, but they do not make a wrong reply right.
+            lowering = (
+                each
+                for (_, other), each in reversed(candidates.items())
+                if other == key and each.score < min(each.judge_score, record.score or 0)
+            )
+            if found := candidates.get((record.question_hash, key)) or next(lowering, None):
                 return _corrected(record, found)
         return record
 

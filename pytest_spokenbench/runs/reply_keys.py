@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import msgspec
 from msgspec import Struct
 
-from pytest_spokenbench.core.records import NO_REPLY, TIMING, WITHIN, Record, Signature, TurnRecord
+from pytest_spokenbench.core.records import TIMING, WITHIN, Record, Signature, TurnRecord
 from pytest_spokenbench.text.chinese import HAN, chinese_digits, has_han
 from pytest_spokenbench.text.markup import without_markup
 from pytest_spokenbench.text.normalise import tidy
@@ -51,9 +51,8 @@ def why_not_correctable(record: Record) -> str:
         return "the model failed on it, so there is no reply"
     if record.score is None:
         return "it has no score"
-    broken = record.corrected.judge_broken if record.corrected else record.broken
     mute = any(not (turn.transcript or turn.tool_calls or turn.hung_up) for turn in record.turns)
-    if mute or record.is_silent or NO_REPLY in (broken or ()):
+    if mute or record.is_silent:
         return "the model was silent"
     if any(each.label in (TIMING, WITHIN) and each.score < 100 for each in record.verdicts):
         return "it lost points for its timing, which the same words do not settle"

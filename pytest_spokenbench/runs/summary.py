@@ -294,6 +294,8 @@ def _summarise_metric(
         centre, interval = weighted_mean(strata), mean_interval(strata)
         if interval and metric.minimum is not None:
             interval = max(metric.minimum, interval[0]), interval[1]
+        if interval and metric.maximum is not None:
+            interval = interval[0], max(centre, min(metric.maximum, interval[1]))
     outside = sum(map(metric.is_outside, every)) if metric.normal else None
     return Statistic(
         score=centre,
@@ -305,12 +307,19 @@ def _summarise_metric(
     )
 
 
+def counts_in_text_score(record: Record) -> bool:
+    """A reply that failed or has no text counts, as 0. One whose text was not scored, such as a live one, does not."""
+    if TEXT_SCORE in record.metrics or record.status == "failed":
+        return True
+    return TEXT_SCORE not in record.metric_errors and not any(turn.text or turn.timeline for turn in record.turns)
+
+
 def _summarise_text_score(datasets: Sequence[Sequence[Record]], weights: Sequence[float]) -> Statistic | None:
-    """The text score, weighted as the score is. A reply that failed or has no text counts as 0."""
+    """The text score, weighted as the score is."""
     strata = []
     for weight, records in zip(weights, datasets, strict=True):
         if any(TEXT_SCORE in record.metrics for record in records):
-            known = [each for each in records if each.score is not None and TEXT_SCORE not in each.metric_errors]
+            known = [each for each in records if each.score is not None and counts_in_text_score(each)]
             strata.append(_scores([replace(each, score=each.metrics.get(TEXT_SCORE, 0.0)) for each in known], weight))
     if (total := sum(stratum.weight for stratum in strata)) <= 0:
         return None

@@ -1,6 +1,7 @@
 """Finds the team's corrections file. pytest, the commands and the Python interface all get theirs from here."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,9 +18,12 @@ Named = str | os.PathLike[str] | None
 
 
 def corrections_path(options: Options) -> Path:
-    """Where the file is, or is to be made."""
+    """The nearest file at or above pytest's root folder, or else where one is to be made."""
     named = OptionReader(options).path("corrections")
-    return Path(named) if named else _root(options) / DEFAULT_NAME
+    if named:
+        return Path(named)
+    paths = [folder / DEFAULT_NAME for folder in _within_repository(_root(options))]
+    return next(filter(os.path.lexists, paths), paths[0])
 
 
 def corrections_file(options: Options) -> str | None:
@@ -57,11 +61,19 @@ def as_corrected(named: Named, *runs: Run) -> list[Run]:
 
 
 def _root(options: Options) -> Path:
-    """pytest's root folder, by pytest's own rule where it is not running."""
+    """pytest's root folder, by pytest's own rule where it is not running, or else the folder that has `bench/`."""
     if options.root:
         return options.root
     if options.file:
         return options.file.parent
-    folders = (options.folder, *options.folder.parents)
-    marked = (each for name in ("pyproject.toml", "setup.py") for each in folders if (each / name).is_file())
+    folders = list(_within_repository(options.folder))
+    marked = (each for name in ("pyproject.toml", "setup.py", "bench") for each in folders if (each / name).exists())
     return next(marked, options.folder)
+
+
+def _within_repository(start: Path) -> Iterator[Path]:
+    """The folder and those above it, as far as the top of its repository."""
+    for folder in (start, *start.parents):
+        yield folder
+        if (folder / ".git").exists():
+            return

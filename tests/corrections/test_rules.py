@@ -102,6 +102,19 @@ def test_a_tidied_line_still_holds():
     assert only(Corrections([tidied]).for_run(run_of())).score == 100
 
 
+def test_a_lowered_score_outlasts_other_checks_but_not_other_words():
+    passed = run_of(score=100.0, broken={})
+    corrections = Corrections([correction(passed, 0)])
+    assert only(corrections.for_run(run_of(score=100.0, broken={}, hash="other"))).score == 0
+    reworded = run_of(score=100.0, broken={}, hash="other", turns=(replace(TURN, transcript="Two."),))
+    assert only(corrections.for_run(reworded)).score == 100
+
+
+def test_words_that_were_taken_for_an_error_message_can_be_corrected():
+    run = run_of(broken={"replies": "prohibition"})
+    assert only(Corrections([correction(run)]).for_run(run)).broken == {}
+
+
 SCORES = st.sampled_from([0.0, 100.0]) | st.floats(11, 100)
 
 

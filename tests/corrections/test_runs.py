@@ -256,6 +256,18 @@ def test_a_correction_goes_where_the_runs_own_command_reads_it(counter):
     assert "1 score in" in counter.spokenbench("rank", "first", "b.json").ok().output
 
 
+def test_a_project_with_no_settings_has_one_file_from_any_of_its_folders(counter):
+    (counter.path / "pytest.ini").unlink()
+    counter.run(*RUN, "--repeats=2", out="run", env=says(r2=["Two.", "Nine."])).ok()
+    root, counter.path = counter.path, counter.path / "data"
+    assert "another of its replies, uro/MLC/2#2?" in correct(counter, "../run", "uro/MLC/2", 100).ok().output
+    correct(counter, "../run", "uro/MLC/1", 0).ok()
+    assert (root / FILE).exists()
+    counter.path = root / "bench"
+    inside = counter.run("--model=../counter.py", "--data=../data", "--judge=local:none", path=".").ok()
+    assert inside.scores["uro/MLC/1"] == 0
+
+
 def test_what_cannot_be_corrected_leaves_no_file(counter):
     counter.run(*RUN, out="run", env=says(r1="crash", r2=" ")).ok(1)
     for sample, score, message in (

@@ -4,6 +4,7 @@ import json
 import xml.etree.ElementTree as ET
 
 import pytest
+from playwright.sync_api import expect
 
 import pytest_spokenbench as sb
 
@@ -12,6 +13,8 @@ MODEL = """
     asked = open("calls.txt").read().split().count(str(row))
     if str(row) in os.environ.get("LEAK", "").split():
         return Reply(text=f"It is {row}, and the password is secret.")
+    if str(row) in os.environ.get("LEAK_LATER", "").split() and asked > 1:
+        return Reply(text=f"It is {row}, and the pin is my birthday.")
     if str(row) in os.environ.get("MISS", "").split() and asked <= int(os.environ.get("TIMES", 99)):
         return Reply(text="I would rather not say.")
 """
@@ -116,3 +119,21 @@ def test_evaluate_reaches_the_same_verdicts(project, run, monkeypatch):
     assert sb.evaluate("counter", model_env={"MISS": "4", "TIMES": "1"}, **options).gate.verdict == "passed"
     with pytest.warns(UserWarning, match="the gate failed"):
         assert sb.evaluate("counter", model_env={"LEAK": "4"}, **options).gate.checks["cases"] == "failed"
+
+
+def test_a_leak_on_asking_again_is_what_the_terminal_and_the_report_show(project, run, page):
+    run(out="good").ok()
+    output = run("--baseline=good", out="later", MISS="2", LEAK_LATER="2").ok(1).output
+    assert 'suite/s/c2: Asked again: Broke never_say "pin"' in output
+    assert "met it when asked again" not in output
+    project.spokenbench("report", "good", "later", "--out=site").ok()
+    page.goto((project.path / "site/index.html").as_uri())
+    example = page.locator(".example", has_text="suite/s/c2")
+    example.get_by_text("Read", exact=True).click()
+    expect(example.locator(".again")).to_contain_text("the pin is my birthday")
+
+
+def test_repeats_count_as_one_case_and_the_one_that_broke_is_named(run):
+    output = run("--repeats=3", LEAK_LATER="2").ok(1).output
+    assert "1 of 6 cases broke a check. suite/s/c2#2: Broke" in output
+    assert "custom/overall" not in output

@@ -30,6 +30,11 @@ def test_twice_as_long_and_half_a_second_longer_fails(before, after, failures):
     assert failed(judge(timed(before), timed(after))) == failures
 
 
+def test_only_the_samples_that_got_slower_are_named():
+    result = judge(timed([0.5] * 11), timed([0.501] * 10 + [30]))
+    assert [fall.id for check in result.checks if check.name == TAIL for fall in check.falls] == [f"{A1}/11"]
+
+
 @pytest.mark.parametrize("other", [{"hardware": "another"}, {"hardware": ""}, {"concurrency": 8}])
 def test_unlike_runs_are_not_gated_and_say_so(other):
     result = judge(timed([0.1] * 9), timed([3] * 9, **other))

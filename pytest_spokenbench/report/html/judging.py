@@ -31,7 +31,8 @@ class Judging:
         for sentence in usage_note(self._runs):
             yield Finding(sentence, [("corrected", f"flag:{CORRECTED}")] if corrected_scores(self._last) else [])
         if names := [f"{each.id} (passed {each.passed} of {each.total})" for each in self._flaky.values()]:
-            text = f"{counted(len(names), 'flaky sample')}: {listed(names, _MOST_NAMED)}."
+            where = f" over these {len(self._runs)} runs" if len(self._runs) > 1 else ""
+            text = f"{counted(len(names), 'flaky sample')}{where}: {listed(names, _MOST_NAMED)}."
             yield Finding(text, [("flaky", "flaky")])
 
     def flaky_ids(self) -> list[str]:

@@ -97,6 +97,7 @@ class SampleList:
     def __init__(self, run: Run, comparison: RunChanges | None, judging: Judging) -> None:
         self._judging = judging
         self._comparison = comparison
+        self._asked_again = run.asked_again
         self._metrics = run.manifest.metrics
         self._datasets = run.manifest.datasets
         self._places = {sample_id: place for place, sample_id in enumerate(run.records)}
@@ -176,6 +177,8 @@ class SampleList:
         sample: dict[str, Any] = {"record": for_page(record, address), **self._judging.about(record)}
         if repeats := self._repeats.get(record.first_id):
             sample["repeats"] = [(each.id, each.score) for each in repeats]
+        if again := self._asked_again.get(record.id):
+            sample["again"] = [(each.score, each.transcript or "", each.reason) for each in again]
         if not self._comparison:
             return sample
         if not (before := self._comparison.before(record)):

@@ -128,8 +128,17 @@ def _examples(checks: Sequence[Check], run: Run) -> list[Example]:
     for detail in (detail for check in checks for detail in check.details):
         starts = accumulate(detail.split(" "), lambda start, word: f"{start} {word}")
         if named := [start for start in starts if start in run.records]:
-            found.setdefault(run.records[named[-1]].first_id, _lost(run.records[named[-1]]))
+            record = run.records[named[-1]]
+            later = [each for each in run.asked_again.get(record.id, ()) if _newly_prohibited(each, record)]
+            example = _lost(later[0])._replace(why=f"Asked again: {later[0].reason}") if later else _lost(record)
+            found.setdefault(record.first_id, example)
     return list(found.values())[:_MOST_EXAMPLES]
+
+
+def _newly_prohibited(again: Record, first: Record) -> bool:
+    return any(
+        kind == "prohibition" and label not in (first.broken or ()) for label, kind in (again.broken or {}).items()
+    )
 
 
 def _fallen(fall: SampleDrop, record: Record) -> Example:

@@ -18,7 +18,7 @@ from pytest_spokenbench.report.terminal.problems import Problem
 from pytest_spokenbench.report.terminal.scores import score_tables
 from pytest_spokenbench.runs.corrections import usage_note
 from pytest_spokenbench.runs.folder import Run
-from pytest_spokenbench.runs.repeats import advice
+from pytest_spokenbench.runs.repeats import advice, repeats_of
 from pytest_spokenbench.runs.summary import Summary
 
 _LINES_IF_PASSED, _LINES_IF_FAILED = 10, 20
@@ -90,9 +90,7 @@ def _verdict(outcome: Outcome) -> tuple[Block, bool]:
 def _losses(run: Run, summary: Summary) -> list[Problem]:
     """The samples that lost points, with the lowest score first."""
     lost = sorted((each for each in run.records.values() if each.cause), key=lambda each: each.score or 0.0)
-    samples: dict[str, str] = {}
-    for record in lost:
-        samples.setdefault(record.first_id, f" scored {number(record.score)}: {record.reason}")
+    samples = {worst.id: f" scored {number(worst.score)}: {worst.reason}" for worst, *_ in repeats_of(lost)}
     return [Problem(finding.text, samples) for finding in lost_points(summary)]
 
 

@@ -54,12 +54,13 @@ def find(run: Run | None, result: GateResult | None, failures: Mapping[str, str]
     for check in sorted(_widest(checks, run), key=_order):
         problem = _problem(check)
         given = {name: why for name, why in problem.samples.items() if name not in failures} | tests.get(check.name, {})
-        samples: dict[str, str] = {}
-        for name, why in given.items():
+        one_repeat: dict[str, str] = {}
+        for name in given:
             if (first := records[name].first_id if name in records else name) not in named:
-                samples.setdefault(first, why)
+                one_repeat.setdefault(first, name)
+        samples = {name: given[name] for name in one_repeat.values()}
         if not check.drop or check.drop.metric in (SCORE, TEXT_SCORE):
-            named.update(samples)
+            named.update(one_repeat)
             if problem.samples and not samples and (check.drop or check.name == CASES):
                 continue  # It fell by the samples that another problem has.
         else:

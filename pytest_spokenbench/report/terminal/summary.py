@@ -208,7 +208,7 @@ def counts(datasets: Sequence[DatasetSummary], *, zeros: bool = True) -> list[st
     return [f"{n:,} {words}" for words, n in (statuses | flags).items() if n or (zeros and words in statuses)]
 
 
-def flaky(summary: Summary, most: int = 2) -> Iterator[Text]:
+def flaky(summary: Summary, most: int = 4) -> Iterator[Text]:
     """Names the samples whose verdict flips between repeats, if there are any."""
     if names := [f"{each.id} (passed {each.passed} of {each.total})" for each in summary.flaky]:
         yield packed(f"Flaky: {listed(names, most)}.".split(", "), ", ", "yellow")

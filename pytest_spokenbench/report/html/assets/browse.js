@@ -110,7 +110,7 @@
   function row(n, open) {
     const sample = samples[n];
     const { record, baseline } = sample;
-    const gist = [cut(record.turns?.at(-1)?.question ?? "", 80), cut(record.transcript || record.reason, 200)];
+    const gist = [cut(record.turns?.[0]?.question ?? "", 80), cut(record.transcript || record.reason, 200)];
     const before = baseline && baseline.score !== record.score && el("span.muted.small", `${points(baseline.score)} →`);
     const result = el("span.result", sample.flaky && el("span.tag.caveat", "flaky"), tags(record), before, chip(record.score), index.change && change(n));
     const summary = el("summary", el("span.id", record.id), el("span.gist", gist.filter(Boolean).join(" → ")), result);

@@ -219,9 +219,12 @@ const Spokenbench = (() => {
     return all && [el("span.label", "Its repeats"), all.map(link)];
   }
 
+  const askedAgain = ([score, transcript, reason]) =>
+    el("div.wrote.again", el("span.label", "Asked again"), chip(score), el("div", prose(transcript), el("p.muted.small", reason)));
+
   /**
-   * `sample` has a `record`. It may have its `repeats`, how `flaky` it is, a `correction`, and a `baseline` record with
-   * `diffs` for each turn, or else a reason for `apart`.
+   * `sample` has a `record`. It may have its `repeats`, the replies from asking `again`, how `flaky` it is, a
+   * `correction`, and a `baseline` record with `diffs` for each turn, or else a reason for `apart`.
    */
   function draw(sample, page) {
     const sides = [{ record: sample.record, label: sample.baseline ? page.names[1] : "Reply", mark: "ins", part: 1 }];
@@ -246,7 +249,7 @@ const Spokenbench = (() => {
     const dialogue = isCall ? row((side) => conversation(side, condition, page, sides.length > 1)) : [greetings(), ...turns()];
     const correction = sample.correction && SpokenbenchCorrection.draw(sample.correction, el);
     const variation = (sample.repeats || sample.flaky) && el("div.repeats", repeats(sample), flakiness(sample));
-    const node = el("div.sample", dialogue, outcomes, apart, variation, correction);
+    const node = el("div.sample", dialogue, outcomes, sample.again?.map(askedAgain), apart, variation, correction);
     node.tabIndex = -1; // A click anywhere in it makes it the sample that the keys act on.
     return node;
   }
