@@ -51,9 +51,9 @@ def other_tab(page):
 
 
 @pytest.fixture
-def lone_tab(browser):
+def lone_tab(page):
     """A tab in a window of its own, since a stopped clock stays stopped for all of a window's later tabs."""
-    with browser.new_page() as tab:
+    with page.context.browser.new_page() as tab:
         yield tab
 
 
@@ -214,7 +214,7 @@ def test_votes_outlive_a_file_that_is_replaced_deleted_or_broken(page, tmp_path)
 
 
 @in_both_browsers
-def test_a_double_click_or_a_bouncing_key_is_one_choice(lone_tab, tmp_path):
+def test_a_double_click_or_a_bouncing_key_is_one_choice(page, lone_tab, tmp_path):
     page = lone_tab
     path, sent = tmp_path / "votes.jsonl", []
     page.on("request", lambda request: request.method == "POST" and sent.append(request.url))
