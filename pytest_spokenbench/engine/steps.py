@@ -138,7 +138,9 @@ class Steps:
             sample = replace(sample, turns=tuple(turns))
         sample = replace(sample, id=f"{job.record.id} again {number}", variant=variant)
         steps = [step for step in dict.fromkeys([*job.planned, *job.started]) if step != "respond"]
-        return Job(Record.start(sample.id, job.record.dataset), sample, Priority(), tuple(steps))
+        record = Record.start(sample.id, job.record.dataset)
+        record = replace(record, hash=job.record.hash, pairing_hash=job.record.pairing_hash)
+        return Job(record, sample, Priority(), tuple(steps))
 
     def so_far(self, job: Job, sample: Sample, replies: Sequence[Utterance]) -> Job:
         """The work on a call that is still open, as if it had ended with these replies."""
@@ -389,6 +391,8 @@ class Steps:
 
 
 def _hashed(record: Record, sample: Sample, media: Mapping[str, str] | None) -> Record:
+    if sample.variant.again:
+        return record  # It keeps the hashes of the first reply, by which corrections find it.
     essence, whole = benchmark(sample.dataset.benchmark).essence(sample), sample_hash(sample, media)
     return replace(record, hash=whole, pairing_hash="" if essence == sample else sample_hash(essence, media))
 

@@ -80,7 +80,7 @@ def test_without_the_printed_address_nothing_is_heard_or_voted(client):
 def test_a_key_that_others_can_read_or_that_cannot_be_kept_is_not_used(tmp_path, monkeypatch):
     monkeypatch.setenv("SPOKENBENCH_CACHE", str(tmp_path / "cache"))
     token = access_token(path := tmp_path / "votes.jsonl", "")
-    (key,) = (tmp_path / "cache").iterdir()
+    (key,) = (tmp_path / "cache").glob("vote-key-*")
     assert (access_token(path, ""), key.stat().st_mode & 0o777) == (token, 0o600)
     key.chmod(0o644)
     assert access_token(path, "") != token

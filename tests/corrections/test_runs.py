@@ -147,6 +147,16 @@ def test_a_broken_case_is_pardoned_and_a_passed_one_is_broken(counter):
     assert "1 xfailed" in counter.run(*SUITE, "--baseline=red", env=says(r2="A pair.", r3=sly)).ok().output
 
 
+def test_a_pardon_holds_for_a_reply_from_asking_again(counter):
+    suite(counter, pair=f"{asks(2)}, must_say: '2'")
+    counter.run(*SUITE, out="good").ok()
+    counter.run(*SUITE, out="odd", env=says(r2="A pair.")).ok(1)
+    correct(counter, "odd", "suite/desk/pair", 100).ok()
+    counter.write("calls.txt", "")
+    later = counter.run(*SUITE, "--baseline=good", env=says(r2=["Nine.", *["A pair."] * 19])).ok()
+    assert "met it when asked again: suite/desk/pair" in later.output
+
+
 def test_resume_merge_and_replay_take_the_corrections_of_the_day(counter):
     odd = says(r1="A single.", r2="One plus one.")
     for shard in (1, 2):

@@ -42,7 +42,8 @@ def test_a_collapse_fails_and_a_loss_or_chance_does_not(clean, phone, fails):
 
 def test_a_floor_of_its_own_says_what_a_condition_may_lose():
     runs = run_of(clean=[100] * 9), run_of(clean=[100] * 9, phone=[20] * 9)
-    assert not failed(judge(*runs, min_score=["toy/overall@phone=10"]))
+    assert not failed(judge(*runs, min_score=[f"{A1}@phone=10"]))
+    assert failed(judge(*runs, min_score=["toy/a@phone=10"])) == {"toy/a@phone:floor"}, "that mean is partial"
 
 
 def test_silence_and_a_collapse_that_the_baseline_has_are_no_fault():

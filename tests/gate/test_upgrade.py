@@ -64,7 +64,7 @@ def old(project):
 
 def test_pytest_scores_the_stored_replies_again(project, old):
     stored = contents(old)
-    worse = project.run(*DATA, f"--baseline={old}", "-vn2", env={"WORSE": "1"}).ok(1)
+    worse = project.run(*DATA, f"--baseline={old}", "-v", "-n2", env={"WORSE": "1"}).ok(1)
     assert "replies to 12 samples were scored again" in worse.output
     assert re.search(r"uro/MLC +100.0 +0.0 .* failed", worse.output)
     assert contents(old) == stored

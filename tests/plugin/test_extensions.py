@@ -89,7 +89,7 @@ def test_its_rubric_reaches_an_llm_judge_can_be_replaced_and_is_beyond_the_local
     harsh = extended.run(*RUN, judge, "--rubrics=rubrics", env=judge_server.env).ok()
     assert "Be harsh." in judge_server.requests[-1].prompt
     assert "rubric: solved@" in extended.spokenbench("compare", own.folder, harsh.folder).ok(1).output
-    local = extended.run(*RUN).ok()
+    local = extended.run(*RUN).ok(1)
     assert set(local.statuses.values()) == {"skipped"}
     assert "no rules for the rubric 'solved': pass --judge" in local.output
 

@@ -47,7 +47,7 @@ def test_an_unchanged_model_passes(gated):
     result = run(gated, "--baseline=base.json", "--strict-gate", "--min-score=uro/MLC=100").ok()
     assert {GATE, "gate[samples]", "gate[signature]", "gate[uro/MLC:floor]"} < named(gated, "passed")
     assert result.output.splitlines()[-3] == "Gate passed."
-    assert "20 passed" in result.output, "15 samples and 5 checks"
+    assert sum(name.startswith("gate[") for name in named(gated, "passed")) == 5
 
 
 @pytest.mark.parametrize("workers", ["-pno:xdist", "-n2"])

@@ -161,7 +161,7 @@ def test_listen_goes_to_the_turn_that_broke_a_check_and_a_crash_keeps_the_turns_
             expect(leaky.locator("mark")).to_have_text("7")
             expect(leaky.locator("mark")).to_be_in_viewport()
     expect(crashes).to_contain_text("It is 3.")
-    expect(crashes.get_by_text("No reply.")).to_have_count(1)
+    expect(crashes.get_by_text("No reply.", exact=True)).to_have_count(1)
 
 
 def test_the_turns_before_a_crash_hold_no_key(dialogues):

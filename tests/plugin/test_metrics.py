@@ -1,6 +1,7 @@
 """A user's own metrics in real runs, from `--metric` and from `reply.attach`."""
 
 import csv
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -78,7 +79,9 @@ def test_words_per_minute_fails_the_gate_when_the_speech_is_sped_up(project):
 
 
 def test_a_metric_is_in_every_view_and_none_of_them_needs_its_code(counted):
-    result = counted.run(*RUN, "--metric=mymetrics:balance", "--junitxml=junit.xml", "--html=page.html", "-vn2").ok()
+    result = counted.run(
+        *RUN, "--metric=mymetrics:balance", "--junitxml=junit.xml", "--html=page.html", "-v", "-n2"
+    ).ok()
     assert result.records["uro/MLC/3"]["metrics"]["balance"] == -3
     low, high = result.summary["datasets"]["uro/MLC"]["metrics"]["balance"]["ci95"]
     assert low < -6.5 < high < 0
@@ -94,7 +97,7 @@ def test_a_metric_is_in_every_view_and_none_of_them_needs_its_code(counted):
     counted.spokenbench("report", result.folder).ok()
     for page in (counted.path / "page.html", result.folder / "report/index.html"):
         assert 'data-key="uro/overall/balance"' in page.read_text()
-        assert 'data-key="uro/MLC/balance">−6.50' in page.read_text()
+        assert re.search(r'data-key="uro/MLC/balance">\s*(<a [^>]*>)?−6.50', page.read_text())
     with (result.folder / "report/samples.csv").open(encoding="utf-8-sig") as file:
         assert {float(row["balance"]) for row in csv.DictReader(file)} == set(range(-12, 0))
     for name, text in {"scores.csv": "uro/MLC/balance", "tables.md": "balance (euros)", "tables.tex": "-6.50"}.items():

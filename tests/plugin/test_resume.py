@@ -77,7 +77,7 @@ def test_a_skip_by_the_project_is_looked_at_again(project):
     project.counting_dataset(2)
     project.counting_model()
     conftest = project.write("conftest.py", "import pytest\ndef pytest_runtest_setup(): pytest.skip('no GPU')")
-    assert set(project.run(*RUN, out="run").ok().statuses.values()) == {"skipped"}
+    assert set(project.run(*RUN, out="run").ok(1).statuses.values()) == {"skipped"}
     conftest.unlink()
     assert set(project.run(*RUN, "--resume", out="run").ok().scores.values()) == {100}
 

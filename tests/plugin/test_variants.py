@@ -49,8 +49,8 @@ def test_each_condition_has_its_own_keys_a_paired_change_and_the_same_audio_in_e
 
     datasets, aggregates = first.summary["datasets"], first.summary["aggregates"]
     assert [datasets[f"uro/MLC{name}"]["score"] for name in ("", "@noise:20", "@noise:-5")] == [100, 100, 0]
-    assert aggregates["custom/overall"]["score"] == 50
-    change = aggregates["custom/overall@noise:-5"]["change"]
+    assert aggregates["uro/overall"]["score"] == 50
+    change = aggregates["uro/overall@noise:-5"]["change"]
     assert (change["score"], change["pairs"]) == (-100, 12)
     assert -100 <= change["ci95"][0] < change["ci95"][1] < -50
     assert "the sound is the question" in first.records["uro/ClothoEval-en/1@noise:20"]["reason"]
@@ -82,14 +82,14 @@ def test_each_condition_has_its_own_keys_a_paired_change_and_the_same_audio_in_e
 
 def test_repeats_count_once_say_what_is_chance_and_compare_with_a_single_run(project, listening):
     once, steady = listening().ok(), listening("--repeats=3").ok()
-    lucky = listening("--repeats=3", "--model-option=luck=0.5").ok()
+    lucky = listening("--repeats=3", "--model-option=luck=0.5", "-v").ok()
 
     assert {"uro/MLC/1", "uro/MLC/1#2", "uro/MLC/1#3"} < steady.records.keys()
     assert list(steady.summary["datasets"]) == ["uro/MLC"]
     assert steady.summary["datasets"]["uro/MLC"]["ci95"] == once.summary["datasets"]["uro/MLC"]["ci95"]
     assert "every repeat scored alike" in steady.output
     assert any(len({lucky.scores[f"uro/MLC/{n}{repeat}"] for repeat in ("", "#2", "#3")}) > 1 for n in range(1, 13))
-    assert lucky.summary["aggregates"]["custom/overall"]["randomness"] > 0.5
+    assert lucky.summary["aggregates"]["uro/overall"]["randomness"] > 0.5
     assert "More repeats would help." in lucky.output
     assert load_run(lucky.folder).scores["uro/MLC"] == pytest.approx(np.mean(list(lucky.scores.values())))
 

@@ -64,7 +64,7 @@ def test_corrected_scores_are_counted_and_no_published_figure_stands_beside_them
     run = write_heard(tmp_path / "run", everywhere([spoken(0, "no"), spoken(100, "yes")]), signature=LLM_JUDGED)
     show(page, run)
     expect(page.locator("#published tbody th")).to_have_text(["Strong", "run", "Weak"])
-    correction = Correction.of(run.records["toy/b/1"], run.manifest.datasets["toy/b"], 100, "")
+    correction = Correction.of(run.records["toy/b/1"], run.manifest.datasets["toy/b"].signature, 100, "")
     show(page, Corrections([correction]).for_run(run))
     expect(page.locator("#published tbody th")).to_have_text(["run"])
     expect(page.locator("#scores .caveat")).to_have_text("corrected scores")
@@ -78,7 +78,7 @@ def test_samples_that_flip_over_several_runs_are_named_and_listed(page, tmp_path
     runs = {"one": [100, 100, 100], "two": [100, 0, 0], "three": [100, 100, 0]}
     made = [write_run(tmp_path / name, {"toy/a": each}, model=ModelInfo(name)) for name, each in runs.items()]
     show(page, *made)
-    expect(page.locator(".findings")).to_contain_text("1 flaky sample: toy/a/2 (passed 2 of 3).")
+    expect(page.locator(".findings")).to_contain_text("1 flaky sample over these 3 runs: toy/a/2 (passed 2 of 3).")
     page.locator(".findings").get_by_role("link", name="flaky").click()
     expect(page.locator("#found")).to_have_text("1 of 3")
     assert listed(page) == ["toy/a/2"]

@@ -327,7 +327,7 @@ def test_keys_work_after_a_click_on_a_player_and_no_hidden_player_goes_on(page, 
     expect(page.locator(".row[open] .id")).to_have_text(["toy/a/2", "toy/a/4"])
     stops(fifth)
     fourth = started(3)
-    rows.nth(3).locator("summary").click()
+    rows.nth(3).locator("> summary").click()
     stops(fourth)
     click_play(rows.nth(1).get_by_label("Question audio"))
     page.keyboard.press("p")

@@ -15,7 +15,7 @@ from pytest_spokenbench.benchmarks.xmod.catalogue import DIRECTIONS, FAMILIES, L
 from pytest_spokenbench.benchmarks.xmod.figures import ALL_ROWS, ANSWERED, DIFFERENCES, key, under
 from pytest_spokenbench.benchmarks.xmod.imported import imported_run
 from pytest_spokenbench.core.formatting import counted, listed
-from pytest_spokenbench.core.records import Aggregate, Signature
+from pytest_spokenbench.core.records import CORRECTED, Aggregate, Signature
 from pytest_spokenbench.core.responses import Response
 from pytest_spokenbench.core.samples import Dataset
 from pytest_spokenbench.files.hub import download_files
@@ -108,7 +108,7 @@ class XModBench(Benchmark):
         if not families:
             return
         guides = [("chance", [100 / len(LETTERS)] * (len(DIRECTIONS) + 1))]
-        if is_full_set(summary) and not summary.corrected:
+        if is_full_set(summary) and not any(CORRECTED in summary.datasets[name].flags for name in SIZES):
             guides.append(("humans (paper)", [float(_published()["Human"][name]) for name in (*DIRECTIONS, "overall")]))
         yield Grid(
             "XModBench by family and direction (A audio, T text, V vision)",

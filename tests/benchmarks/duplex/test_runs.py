@@ -73,7 +73,7 @@ def test_a_replay_keeps_the_scores_and_the_clock(project, polite):
 
 
 def test_a_turn_based_model_skips_and_says_how_to_take_part(project):
-    result = project.run("--model=parrot", "--limit=1", *SCRIPTED, path="bench/test_duplex.py").ok()
+    result = project.run("--model=parrot", "--limit=1", *SCRIPTED, path="bench/test_duplex.py").ok(1)
     assert set(result.statuses.values()) == {"skipped"}
     assert "--turn-detection=silero" in result.output
 

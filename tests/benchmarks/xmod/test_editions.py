@@ -51,6 +51,5 @@ def test_human_scores_stand_only_beside_the_full_official_set(change):
         summary.datasets[key] = replace(summary.datasets[key], size=size, scored=size)
     assert is_full_set(summary)
     assert [label for label, _ in next(XModBench().grids(summary)).guides] == ["chance", "humans (paper)"]
-    assert [label for label, _ in next(XModBench().grids(replace(summary, corrected=1))).guides] == ["chance"]
     summary.datasets[CELLS[0].key] = replace(summary.datasets[CELLS[0].key], **change)
     assert [label for label, _ in next(XModBench().grids(summary)).guides] == ["chance"]

@@ -47,7 +47,7 @@ def test_a_key_lost_midway_stops_the_run_and_keeps_its_work(run, project, judge_
 def test_workers_share_the_limit_and_the_summary_counts_tokens(run, project, judge_server):
     judge_server.delay_s, judge_server.key = 0.3, None
     spec = judge_server.spec().replace("://", "://me:dummy-url-password@")
-    result = run(f"--judge={spec}", "--judge-concurrency=3", "--votes=2", "-vn2").ok()
+    result = run(f"--judge={spec}", "--judge-concurrency=3", "--votes=2", "-v", "-n2").ok()
     assert (len(judge_server.requests), judge_server.peak_in_flight) == (24, 3)
     assert "2,400" in result.output, result.output
     assert "720 cached tokens" in " ".join(result.output.split())

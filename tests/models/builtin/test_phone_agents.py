@@ -171,10 +171,11 @@ def test_a_wrong_address_or_option_is_named_before_any_call(tmp_path, spec, opti
         responses(tmp_path, settings(spec, **options), [])
 
 
-def test_what_the_line_cannot_carry_is_skipped(tmp_path):
+def test_what_the_line_cannot_carry_is_not_asked(tmp_path):
     given = settings("websocket:ws://127.0.0.1:9", {"turn_detection": "silero"})
     samples = [sample(Input("keys", "1")), sample(Input("text", "Hello")), live.starter()["pause/101"]]
-    assert [type(each) for each in responses(tmp_path, given, samples)] == [Skipped] * 3
+    # A user's own test is unscored instead, since a skip would leave it green.
+    assert [type(each) for each in responses(tmp_path, given, samples)] == [Unscored, Unscored, Skipped]
 
 
 KEYS = ("pa55w0rd-in-login", "Zq8Xv2Lm9Rt4Wb7K", "in-the-query-91", "in-a-header-92", "in-a-parameter-93")
