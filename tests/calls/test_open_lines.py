@@ -61,7 +61,7 @@ def test_the_callers_work_and_slowness_are_never_the_agents(warm_project, judge_
                 await peer.question(0.3)
             else:
                 await asyncio.sleep(2.2)
-        await peer.socket.close()
+        await peer.hang_up()
         line_closed[key].set()
 
     def caller(request):

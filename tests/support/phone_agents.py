@@ -87,6 +87,12 @@ class Peer:
             await asyncio.sleep(began + 0.02 * number / speed + late_s - self.now())
             await self.say(frames[first : first + size])
 
+    async def hang_up(self):
+        """Closes the WebSocket once all its audio has been played."""
+        await self.send("mark", mark={"name": "last"})
+        await self.until(lambda: self.events("mark"))
+        await self.socket.close()
+
     async def _read(self):
         with contextlib.suppress(ConnectionClosed):
             async for packet in self.socket:

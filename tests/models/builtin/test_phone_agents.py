@@ -299,7 +299,7 @@ def test_a_simulated_caller_changes_the_state_on_the_agents_server(warm_project,
         if saves:
             day.write_text("Tuesday")
         await peer.say(recordings[-1])
-        await peer.socket.close()
+        await peer.hang_up()
 
     warm_project.write(
         "server.py",

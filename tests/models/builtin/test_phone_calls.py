@@ -262,7 +262,7 @@ def test_an_agent_that_hangs_up_is_heard_to_its_last_word():
     async def script(peer):
         await peer.question()
         await peer.say(speech(ANSWER))
-        await peer.socket.close()
+        await peer.hang_up()
 
     async def caller(call):
         return await ask(call), await ask(call)
@@ -271,6 +271,20 @@ def test_an_agent_that_hangs_up_is_heard_to_its_last_word():
     assert reply.hung_up
     assert reply.clip.duration_s == pytest.approx(seconds(ANSWER) + EDGES, abs=0.05)
     assert (after.clip, after.hung_up) == (None, True)
+
+
+@pytest.mark.parametrize("rate", [None, 16_000])
+@pytest.mark.parametrize("answers", [0, 1])
+def test_what_is_still_queued_when_the_agent_hangs_up_is_never_heard(rate, answers):
+    async def script(peer):
+        await peer.question()
+        await peer.say(speech(ANSWER, peer.rate), speech(MORE, peer.rate))
+        await asyncio.sleep(answers * seconds(ANSWER))
+        await peer.socket.close()
+
+    reply, _ = dial(script, ask, rate)
+    assert reply.hung_up
+    assert (reply.clip.duration_s - EDGES if reply.clip else 0) == pytest.approx(answers * seconds(ANSWER), abs=0.05)
 
 
 @pytest.mark.parametrize("is_last", [False, True])

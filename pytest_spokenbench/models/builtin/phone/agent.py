@@ -135,6 +135,11 @@ class PhoneAgent(ServiceClient):
         async def hang_up() -> None:
             await line.hang_up()
             self._lines.discard(line)
+            if line.unplayed_s:
+                print(
+                    f"The agent hung up with {line.unplayed_s:.1f} s of its audio unplayed, which nobody heard. "
+                    "Have it send a mark, and wait for that to come back."
+                )
             if line.ignored:
                 print(f"The agent sent {line.ignored}. Such messages were ignored.")
 

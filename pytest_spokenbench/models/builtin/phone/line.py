@@ -43,6 +43,8 @@ class Line:
         """When the agent hung up, or the line failed."""
         self.ending = ""
         """How the WebSocket was closed, in words."""
+        self.unplayed_s = 0.0
+        """How much of its audio the agent cut off by closing the WebSocket."""
         self.ignored = ""
         """What was wrong with the first message that broke the protocol."""
         self._connection, self._framing, self._lag = connection, framing, lag
@@ -180,6 +182,9 @@ class Line:
                     await asyncio.sleep(0)
         except ConnectionClosed as closed:
             self.ending = excerpt(str(closed))
+            if (unplayed_s := self.queued_to_s - self.now_s) > _JITTER_S:
+                self.unplayed_s = unplayed_s
+                self._clear()
             self._end(_fault_of(closed, self.ending))
         except Exception as error:
             self._end(error)
