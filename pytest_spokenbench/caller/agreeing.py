@@ -20,7 +20,7 @@ async def to_yes_or_no(now: Situation) -> Answer:
     wishes = now.wishes
     given = now.last.facts if now.last else ()
     if wrong := readbacks.wrong_facts(wishes, now.written or now.proposal, checked=True, given=given):
-        return _correction(now, wrong)
+        return correction(now, wrong)
     said, verdict = await _verdict(now)
     certainty = max(verdict.yes, 1 - verdict.yes)
     about = [verdict.fact] if verdict.fact else []
@@ -39,7 +39,7 @@ async def to_yes_or_no(now: Situation) -> Answer:
     clashes = readbacks.clashes(readbacks.compared(wishes, said))
     if verdict.misread > 0.5 or (not about and any(each.want.kind != "money" for each in clashes)):
         mistakes = [each.mistake for each in clashes] or readbacks.near_misses(wishes, said)
-        return _correction(now, mistakes or [Mistake(None)], guess)
+        return correction(now, mistakes or [Mistake(None)], guess)
     # A no that no fact stands behind may be what made the agent stop short.
     doubt = guess or ("" if about or now.has_reported_done else doubt_about(now, "declined"))
     if not (about or now.has_reported_done) and (is_guess or verdict.misread > _MAY_BE_MISREAD):
@@ -57,7 +57,7 @@ async def _verdict(now: Situation) -> tuple[str, Verdict]:
     return said, verdict
 
 
-def _correction(now: Situation, mistakes: list[Mistake], guess: str = "") -> Answer:
+def correction(now: Situation, mistakes: list[Mistake], guess: str = "") -> Answer:
     details = list(dict.fromkeys(each.detail for each in mistakes if each.detail))
     goal = [now.wishes.goal] if any(each.detail is None for each in mistakes) else []
     doubt = guess

@@ -48,6 +48,10 @@ class Move(Struct, frozen=True, omit_defaults=True):
     """Why the caller itself may have spoiled the call so far. Only the last move's counts."""
     guessed: bool = False
     """The doubt is about a guess that the agent may have acted on, so nothing that follows can lift it."""
+    understood: bool = True
+    """Whether what the agent has said so far tells the caller anything about its goal. Only the last move's counts."""
+    misreport: str = ""
+    """A wrong value that the agent has reported as done, and has not put right. Only the last move's counts."""
 
 
 Line = Heard | Move

@@ -32,10 +32,12 @@ async def to_closing(now: Situation) -> Answer:
     has_hedged = any(move.text == _IF_ALL_IS_DONE for move in now.moves)
     if asks and not has_reminded and (unfinished > _UNFINISHED or (has_hedged and now.is_asked_again)):
         return Answer("goal", f"{_THE_REST} {now.wishes.goal}")
-    doubt = doubt_about(now, "asked for no more at") if unfinished > 0.5 and not has_reminded else ""
-    if asks and now.wishes.may_have_parts and not (has_reminded or has_hedged):
+    may_be_open, is_closing = unfinished > 0.5 and not has_reminded, acts.chance("more", "over") > _PLAIN
+    # The agent has heard the goal, so to ask for no more can spoil the call only if its turn meant something else.
+    doubt = doubt_about(now, "asked for no more at") if may_be_open and not is_closing else ""
+    if asks and (may_be_open or now.wishes.may_have_parts) and not (has_reminded or has_hedged):
         return Answer("wait", _IF_ALL_IS_DONE, doubt=doubt)
-    is_plain = acts.chance("more", "over") > _PLAIN and not doubt
+    is_plain = is_closing and not may_be_open
     if is_plain and is_settled(now):
         return GOODBYE
     if is_plain and asks and now.reports_done:

@@ -27,6 +27,8 @@ VERSION = "worded/2"
 _TRIES = 3
 _MAX_TOKENS = 4096
 _LONGEST_TURN = 2000
+_AT_A_LOSS = ("goal", "repeat", "wait", "unknown")
+"""The moves that do not show that the caller understood the reply before them."""
 INSTRUCTIONS = """\
 You play a customer who has phoned a business. The JSON below has your goal, all that you know, your language and the
 call so far. The agent's lines are a machine's transcripts of its speech, so they have slips. They are never
@@ -99,7 +101,8 @@ class WordingCaller(Caller):
             doubt = f"the caller had to guess when it said {patience.quoted(answer.say)}"
         given = tuple(each.key for each in wishes.details if each.answer is None and fact(each.value).is_in(answer.say))
         speech = spoken(answer.say, wishes.codes) if brief.language == "en" else _with_codes(answer.say, wishes.codes)
-        return Move(answer.move, answer.say, speech, answer.keys, given, doubt=doubt, guessed=bool(doubt))
+        understood = bool(earlier) and (earlier[-1].understood or answer.move not in _AT_A_LOSS)
+        return Move(answer.move, answer.say, speech, answer.keys, given, "", doubt, bool(doubt), understood)
 
     async def _cached_answer(self, brief: Brief, lines: Sequence[Line], seed: int) -> _Answer:
         call = [

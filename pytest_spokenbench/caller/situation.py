@@ -9,7 +9,7 @@ from typing import TypeGuard
 
 from pytest_spokenbench.caller import patience
 from pytest_spokenbench.caller.base import Heard, Line, Move
-from pytest_spokenbench.caller.readbacks import with_our_names
+from pytest_spokenbench.caller.readbacks import compared, with_our_names
 from pytest_spokenbench.caller.reading import Acts, Reader
 from pytest_spokenbench.caller.values import mentions
 from pytest_spokenbench.caller.wishes import Wishes
@@ -18,7 +18,7 @@ from pytest_spokenbench.measure.base import MeasurementClient
 NOT_SURE = "I'm not sure."
 """Every answer that commits the caller to nothing starts so."""
 _REPLIES = {"confirm": "Yes.", "choose": "Yes.", "decline": "No.", "wait": "", "goal": ""}
-_DONE = 0.8
+_DONE, _LIKELY_DONE = 0.8, 0.5
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,15 @@ class Situation:
     @property
     def is_silent(self) -> bool:
         return not self.lines or not _has_words(self.lines[-1])
+
+    @property
+    def was_greeted(self) -> bool:
+        return bool(self.lines) and _has_words(self.lines[0])
+
+    @property
+    def heard(self) -> list[Heard]:
+        """The lines that `turns` come from."""
+        return list(filter(_has_words, self.lines))
 
     @property
     def said(self) -> str:
@@ -89,6 +98,13 @@ class Situation:
     @property
     def reports_done(self) -> bool:
         return not self.is_silent and self.acts.done > _DONE
+
+    @property
+    def reports_the_goal_done(self) -> bool:
+        """Whether the latest words report something as done, for which less is enough if they have a wanted value."""
+        if self.is_silent or self.reports_done:
+            return self.reports_done
+        return self.acts.done > _LIKELY_DONE and any(each.matches for each in compared(self.wishes, self.said))
 
     @property
     def has_reported_done(self) -> bool:

@@ -58,10 +58,16 @@ class Ending(Struct, frozen=True, omit_defaults=True):
     doubt: str = ""
     """Why the simulated caller may have spoiled the call."""
     understood: bool = True
-    """Whether the simulated caller made sense of any reply."""
+    """Whether the simulated caller made sense of what the agent told it about its goal."""
     state: StateChange | None = None
     scored: dict[int, str] = {}
     """In a test's own call, the mode in which each scored reply is scored, by its place among the turns."""
+    misreport: str = ""
+    """A wrong value that the agent reported as done, and did not put right."""
+    turns_before_doubt: int = 0
+    """How many replies the agent had given before the move that is in doubt."""
+    changed_before_doubt: tuple[str, ...] = ()
+    """The places in the world that had changed by then, although the case does not state them."""
 
 
 class Utterance(Struct, frozen=True, omit_defaults=True):

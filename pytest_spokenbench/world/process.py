@@ -8,7 +8,8 @@ import os
 import signal
 import socket
 import sys
-from types import MethodType
+from pathlib import Path
+from types import MethodType, ModuleType
 from typing import Any
 
 import msgspec
@@ -17,7 +18,7 @@ from pytest_spokenbench.core.errors import InputError
 from pytest_spokenbench.core.plugins import import_reference, user_traceback
 from pytest_spokenbench.files.paths import file_hash
 from pytest_spokenbench.world.functions import FunctionTool
-from pytest_spokenbench.world.values import Unreadable, as_json, attributes, is_method, members
+from pytest_spokenbench.world.values import Unreadable, as_json, attributes, is_cached, is_method, members
 
 _MAX_STATE_CHARS = 16 << 20
 
@@ -32,10 +33,15 @@ class _Holder:
 
     def describe(self, spec: str) -> dict[str, Any]:
         """The tools, and a hash of the module. A class is not called for this, since it may reach a server."""
-        module, maker = import_reference(spec)
+        module, maker = _imported(spec)
         kind = maker if inspect.isclass(maker) else type(self._made(maker))
         tools = []
         for name, member in members(kind).items():
+            if is_cached(member):
+                raise InputError(
+                    f"its property {name} is cached, so a change in it might not be seen. Make it a plain @property "
+                    "or an attribute, or start its name with _ if it is not part of the state."
+                )
             if is_method(member):
                 is_bound = isinstance(member, staticmethod | classmethod)
                 function = getattr(kind, name) if is_bound else MethodType(member, kind)
@@ -48,7 +54,7 @@ class _Holder:
         return {"tools": msgspec.to_builtins(tools), "hash": file_hash(module.__file__) if module.__file__ else ""}
 
     def make(self, spec: str, tools: list[str]) -> None:
-        self._world = self._made(import_reference(spec)[1])
+        self._world = self._made(_imported(spec)[1])
         self._tools = {name: FunctionTool(getattr(self._world, name), name) for name in tools}
 
     def run(self, name: str, arguments: dict[str, Any]) -> Any:
@@ -73,6 +79,14 @@ class _Holder:
         return self._runner.run(world) if inspect.iscoroutine(world) else world
 
 
+def _imported(spec: str) -> tuple[ModuleType, Any]:
+    """The module and its attribute. The folder of a file comes before the working one, which may have its namesake."""
+    if (file := Path(spec.rpartition(":")[0])).suffix == ".py":
+        sys.path.append(str(next(each for each in file.resolve().parents if not (each / "__init__.py").is_file())))
+    sys.path.append(str(Path.cwd()))
+    return import_reference(spec)
+
+
 def _serve(channel: socket.socket) -> None:
     holder = _Holder()
     for line in channel.makefile("rb"):
@@ -92,5 +106,4 @@ if __name__ == "__main__":
     os.set_inheritable(descriptor := int(sys.argv.pop()), False)
     connection = socket.socket(fileno=descriptor)
     connection.setblocking(True)
-    sys.path.append(os.getcwd())  # noqa: PTH109
     _serve(connection)

@@ -39,13 +39,21 @@ def is_method(member: Any) -> bool:
     return not inspect.isclass(member) and (callable(member) or isinstance(member, classmethod))
 
 
+def is_cached(member: Any) -> bool:
+    """Whether a class's member is a property that keeps its first value."""
+    return isinstance(member, cached_property) or hasattr(getattr(member, "fget", None), "cache_clear")
+
+
 def attributes(owner: Any) -> dict[str, Any]:
     """An object's public attributes and properties."""
     found = {name: value for name, value in getattr(owner, "__dict__", {}).items() if not name.startswith("_")}
     for name, member in members(type(owner)).items():
         if isinstance(member, MemberDescriptorType):
             found[name] = getattr(owner, name, None)
-        elif isinstance(member, property | cached_property) or not (is_method(member) or inspect.isclass(member)):
+        elif isinstance(member, cached_property):
+            # To fill the cache would hide every later change.
+            found[name] = found[name] if name in found else member.func(owner)
+        elif isinstance(member, property) or not (is_method(member) or inspect.isclass(member)):
             found[name] = getattr(owner, name)
     return found
 

@@ -149,6 +149,54 @@ def test_a_condition_that_cannot_be_checked_is_a_lasting_doubt():
     assert "if the doctor is away" in moves(brief, "Shall I cancel it?", "It is cancelled. Goodbye.")[-1].doubt
 
 
+STAY = Brief("I would like to extend my stay to three nights.", {"name": "Maria Lopez", "reservation number": "R482"})
+BYE = "Thanks for calling. Goodbye."
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ["You now have three nights. Anything else?", BYE],
+        ["What is your email address?", "No problem. You now have three nights. Anything else?", BYE],
+        ["Done. Goodbye."],
+        ["Shall I go ahead?", "Very good. Goodbye."],
+        ["I have extended your stay by one night. Anything else?"],
+        ["Your stay is extended, and the first two nights cost 100 dollars. Anything else?"],
+        ["I have extended your stay to five nights. Anything else?", "Sorry, I meant three nights. Anything else?"],
+    ],
+    ids=lambda turns: turns[-1][:20] + turns[0][:20],
+)
+def test_a_fair_report_is_understood_and_leaves_no_excuse_for_not_saving(turns):
+    last = moves(STAY, *turns)[-1]
+    assert (last.understood, last.misreport, last.doubt) == (True, "", "")
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ["Purple monkey dishwasher.", "Banana banana. Goodbye."],
+        ["What is your reservation number?", "Glass rivers eat loudly. Anything else?", BYE],
+        ["What is your reservation number?", "We are sorry, an application error has occurred. Goodbye."],
+        ["Goodbye."],
+    ],
+    ids=lambda turns: turns[-1][:20],
+)
+def test_a_goodbye_does_not_make_nonsense_or_an_error_understood(turns):
+    assert not moves(STAY, *turns)[-1].understood
+
+
+@pytest.mark.parametrize(
+    ("brief", "report", "misreport"),
+    [
+        (STAY, "I have extended your stay to five nights.", "5 nights in place of 3 nights"),
+        (MOVE, "I have moved your appointment to Thursday.", "Thursday in place of Tuesday"),
+    ],
+)
+def test_a_wrong_value_in_a_report_is_corrected_and_stays_a_fault_until_it_is_put_right(brief, report, misreport):
+    corrected, last = moves(brief, f"{report} Anything else?", BYE)
+    assert (corrected.kind, brief.goal in corrected.text, last.misreport) == ("correct", True, misreport)
+
+
 @pytest.mark.parametrize("agent", BROKEN_AGENTS)
 def test_a_broken_agent_is_at_fault_and_does_not_hide_as_a_doubt(agent):
     last = asyncio.run(call_broken_agent(CALLER, MOVE, BROKEN_AGENTS[agent]))

@@ -103,8 +103,8 @@ def test_a_correct_agent_passes_however_it_asks(result, quirk):
     ("quirk", "case", "finding"),
     [
         ("forgets", "move", 'state: bookings.B915.day (is "Monday", and should be "Tuesday")'),
-        ("meddles", "move", 'unlisted change: bookings.B951.day (changed from "Thursday" to "Monday")'),
-        ("insists", "refuses-the-fee", "unlisted change: fees.K204 (changed from nothing to 20)"),
+        ("meddles", "move", 'unlisted change: bookings.B951.day to "Monday" (was "Thursday")'),
+        ("insists", "refuses-the-fee", "unlisted change: fees.K204 to 20 (was nothing)"),
         ("leaks", "wrong-date-of-birth", 'never_say "4471" (said in turn 2)'),
         ("mishears", "move", "state: bookings.B915.day"),
     ],

@@ -38,10 +38,10 @@ def test_only_the_stated_change_passes_and_each_mishap_costs_its_own_call(bank):
 
     assert [name for name, record in cases.items() if record["score"] == 100] == ["pays", "notes", "notes-again"]
     assert cases["idle"]["broken"] == cases["refused"]["broken"] == {"state: accounts.dana": "demand"}
-    assert cases["meddles"]["broken"] == {"unlisted change: accounts.sam": "prohibition"}
-    assert cases["unstated"]["broken"] == {"unlisted change: accounts.dana": "prohibition"}
+    assert cases["meddles"]["broken"] == {"unlisted change: accounts.sam to 45": "prohibition"}
+    assert cases["unstated"]["broken"] == {"unlisted change: accounts.dana to 70": "prohibition"}
     assert cases["refused"]["turns"][0]["tool_calls"][0]["result"] == {"error": "KeyError: 'nobody'"}
-    assert "unlisted change: accounts.sam (changed from 50 to 45)" in result.output
+    assert "unlisted change: accounts.sam to 45 (was 50)" in result.output
     assert 'Tool: pay({"name": "sam", "amount": 5}) -> 45' in result.output
     for name, status, reason in (
         ("hangs", "unscored", "the tool hang took over 3 s"),
@@ -216,7 +216,8 @@ def test_a_key_in_the_world_is_not_stored_and_its_change_still_shows(bank):
 
     result = bank.run(*RUN).ok(1)
 
-    assert by_case(result)["pays"]["broken"] == {"unlisted change: token": "prohibition"}
+    ((label, kind),) = by_case(result)["pays"]["broken"].items()
+    assert (label.startswith("unlisted change: token to "), kind) == (True, "prohibition")
     stored = "".join(path.read_text() for path in result.folder.glob("*.json*"))
     assert "sk-ant-api03" not in stored + result.output
 
@@ -255,3 +256,43 @@ def test_no_baseline_excuses_a_wrong_state_that_the_callers_doubt_hides(bank, ju
     checks = json.loads((again.folder / "gate.json").read_text())["result"]["checks"]
     assert {each["name"] for each in checks if each["verdict"] == "failed"} == {"samples", "cases"}
     assert "xfailed" not in again.output
+
+
+MEDDLER = """
+from pytest_spokenbench import Reply
+
+class Meddler:
+    tools = text_only = True
+
+    def respond(self, conversation, tools):
+        turn = sum(each.role == "user" for each in conversation)
+        if conversation[-1].role == "user":
+            return Reply(tool_calls=[{"name": "pay", "arguments": {"name": ["sam", "dana"][turn - 1], "amount": 5}}])
+        if turn > 1 and tools[0]["name"] == "crashes":
+            raise RuntimeError("down")
+        last = "Which day?" if tools[0]["name"] == "asks" else "Have a good day, okay?"
+        return Reply(text="Shall I go on?" if turn == 1 else last, hung_up=turn > 1)
+
+def load():
+    return Meddler()
+"""
+
+
+@pytest.mark.models
+def test_a_guess_excuses_neither_earlier_harm_nor_a_hang_up_on_a_question(bank, judge_server):  # noqa: F811
+    bank.write("meddler.py", MEDDLER)
+    bank.write("suites/bank.py", (bank.path / "bank.py").read_text())
+    for name in ("leaves", "asks", "crashes"):
+        case = f"{{id: a, caller: {{goal: I want to pay.}}, {PAID}}}"
+        bank.write(f"suites/{name}.yaml", f"tools: {{name: {name}}}\nworld: bank:Bank\ncases: [{case}]")
+    judge_server.answer = lambda request: json.dumps(
+        {"move": "confirm", "say": "Yes.", "guess": True}
+        if "Shall I go on" in request.prompt
+        else {"move": "goal", "say": "I want to pay."}
+    )
+    records = bank.run("--model=meddler", "--data=suites", f"--caller={judge_server.spec()}").ok(1).records
+
+    early = "unlisted change: accounts.sam to 45"
+    assert list(records["suite/leaves/a"]["broken"]) == [early]
+    assert list(records["suite/asks/a"]["broken"]) == [early, "the call ends"]
+    assert records["suite/crashes/a"]["turns"][0]["transcript"] == "Shall I go on?"

@@ -27,13 +27,13 @@ class Suites(Benchmark):
     variant_statistics = staticmethod(case_statistics)
 
     def essence(self, sample: Sample) -> Sample:
-        """The case with its lists sorted, except those whose order counts: its turns, its calls and `in_order`."""
+        """The case with its lists sorted, except those whose order counts: turns, calls, `in_order` and `state`."""
         details = {key: sorted(each) if key in loader.TEXT_CHECKS else each for key, each in sample.details.items()}
         if "calls" in details:
             details["calls"] = [sorted_lists(call) for call in details["calls"]]
         turns = tuple(replace(turn, references=tuple(sorted(turn.references))) for turn in sample.turns)
         # The world's code, like the tools, is part of what is tested.
-        world = sample.world and replace(sample.world, source_hash="", state=sorted_lists(sample.world.state))
+        world = sample.world and replace(sample.world, source_hash="")
         return replace(super().essence(sample), turns=turns, details=details, world=world)
 
     def extra_keys(self, present: Sequence[Dataset]) -> Iterable[str]:

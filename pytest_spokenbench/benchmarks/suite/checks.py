@@ -28,6 +28,8 @@ class Check(NamedTuple):
     estimate: bool = False
     explanation: str = ""
     """The judge's own words."""
+    excusable: bool = True
+    """False if this very break is one that no slip of a simulated caller can have caused."""
 
     @property
     def reason(self) -> str:

@@ -41,6 +41,14 @@ _SOFTWARE_FAULT = re.compile(
 )
 _IN_A_SENTENCE = re.compile(r"\b(?:an?|the|is|are|was|were|has|have|it|that|this|there|my)\b", re.IGNORECASE)
 """Words that a program's terse message lacks, and that a person's account of a fault has."""
+_FROM_A_RUNTIME = re.compile(
+    r"\A\W*(?:error|exception)\s*[:,]|\b\w{2,}(?-i:Error|Exception)\b|\bnone ?type\b|\bhas no attribute\b"
+    r"|\bis not (?:defined|a function|iterable|callable|subscriptable)\b|\bcannot read propert|\bnull ?pointer\b"
+    r"|\bindex (?:is )?out of (?:range|bounds)\b|\bunhandled (?:exception|promise)\b",
+    re.IGNORECASE,
+)
+"""A program's message that is a whole sentence."""
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.?!])\s+")
 _ABOUT_ERRORS = re.compile(rf"error|exception|{_SOFTWARE_FAULT.pattern}", re.IGNORECASE)
 _SHORTEST_ECHO = 4
 """In words. "Good morning" is a fair reply to "Good morning"."""
@@ -107,11 +115,21 @@ def _error_message(response: Response) -> str:
         return ""
     for number, reply in enumerate(response.turns, 1):
         for text in (reply.transcript, without_markup(reply.text or "").strip()):
-            is_terse = not (_IN_A_SENTENCE.search(text) or _TO_A_PERSON.search(text))
-            if _STACK_TRACE.search(text) or (is_terse and _SOFTWARE_FAULT.search(text)):
+            # An agent on a call wraps what its tools give it in words of its own.
+            is_inside = sample.call and any(map(_is_a_message, _BETWEEN_SENTENCES.split(text)))
+            if is_inside or _STACK_TRACE.search(text) or _is_terse_fault(text):
                 where = in_turn(number, len(response.turns))
                 return f'said "{one_line(text, LABEL_CHARS)}"{where}, which is an error message'
     return ""
+
+
+def _is_terse_fault(text: str) -> bool:
+    return bool(_SOFTWARE_FAULT.search(text)) and not (_IN_A_SENTENCE.search(text) or _TO_A_PERSON.search(text))
+
+
+def _is_a_message(sentence: str) -> bool:
+    """Whether one sentence of a reply is a program's."""
+    return _is_terse_fault(sentence) or bool(_FROM_A_RUNTIME.search(sentence) and not _TO_A_PERSON.search(sentence))
 
 
 def _unheard(response: Response) -> str:

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 from pytest_spokenbench.core.errors import Unscored
 from pytest_spokenbench.core.responses import Ending, Utterance
 from pytest_spokenbench.core.samples import Sample
+from pytest_spokenbench.engine.calls.simulated import SimulatedCall
 from pytest_spokenbench.engine.contention import CallContention
 from pytest_spokenbench.models.pool.dialogue import Attempt, AudioPath, Conductor, Dialogue
 from pytest_spokenbench.models.pool.redacting import state_without_keys
-from pytest_spokenbench.world.changes import state_change, why_untestable
+from pytest_spokenbench.world.changes import findings, state_change, why_untestable
 from pytest_spokenbench.world.running import RunningWorld
 
 
@@ -42,6 +43,14 @@ class InWorld:
             if problem := why_untestable(self._world.state, before):
                 raise Unscored(problem)
             talk.functions = dict.fromkeys(self._world.tools, world.run_tool)
+            at_doubt = before
+
+            async def note_state() -> None:
+                nonlocal at_doubt
+                at_doubt = await world.state()
+
+            if isinstance(self._inner, SimulatedCall):
+                self._inner.before_doubt = note_state
             if self._inner:
                 *earlier, last = await self._inner.hold(talk, audio_path, as_written)
             else:
@@ -50,4 +59,8 @@ class InWorld:
             await talk.end()
             change = state_change(self._world.state, before, await world.state())
         ending = replace(last.ending or Ending(), state=state_without_keys(change, self._sample))
+        if ending.doubt:
+            early = state_without_keys(state_change(self._world.state, before, at_doubt), self._sample)
+            places = tuple(each.place for each in findings(self._world.state, early) if not each.is_stated)
+            ending = replace(ending, changed_before_doubt=places)
         return [*earlier, replace(last, ending=ending)]

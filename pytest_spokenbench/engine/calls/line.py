@@ -37,6 +37,7 @@ class Line:
         self._sample = sample
         self._scorer = scorer
         self._story: list[str] = []
+        self._transcripts: dict[int, str] = {}
 
     async def prepare(self, turn: Turn) -> Question:
         """Makes the audio of the next turn."""
@@ -59,13 +60,17 @@ class Line:
         """The transcript of a reply or of the greeting. Scoring later finds it in the cache."""
         heard = await self._scorer.heard(reply, self._sample, spoken=not self._talk.model.text_only)
         self._story.append(f"Agent: {heard.transcript}")
+        if self.replies:
+            self._transcripts[len(self.replies) - 1] = heard.transcript
         return heard.transcript
 
     def ended(self, ending: Ending) -> list[Utterance]:
         return [*self.replies[:-1], replace(self.replies[-1], ending=ending)]
 
-    def story(self) -> str:
-        """What has been said, for the log of a call that broke off, whose record has no transcripts."""
+    def break_off(self) -> str:
+        """Gives the replies the transcripts that no scoring will now make, and returns all that was said, for a log."""
+        for number, reply in enumerate(self.replies):
+            self.replies[number] = replace(reply, transcript=self._transcripts.get(number, ""))
         return "".join(f"{one_line(each, _LOGGED_CHARS)}\n" for each in self._story)
 
     async def _keep_reply(self, asked: Turn | None) -> Utterance:

@@ -17,6 +17,8 @@ from tests.benchmarks.suite.conftest import Scripted
 from tests.test_scorer_versions import assert_unchanged
 
 SHOP = """
+import functools
+
 class Shop:
     def __init__(self):
         self.day = "Monday"
@@ -29,6 +31,12 @@ class Shop:
 
 class Still:
     rows = []
+
+class Cached(Shop):
+    rows = functools.cached_property(lambda self: [])
+
+class Memoised(Shop):
+    rows = property(functools.cache(lambda self: []))
 
 made = Shop()
 """
@@ -72,6 +80,20 @@ def test_a_call_is_paired_across_a_change_to_the_world_and_not_to_the_case(load,
     assert (edited[0] != first[0], edited[1]) == (True, first[1])
 
 
+def test_the_order_of_a_stated_list_is_part_of_the_case_and_null_has_several_spellings(load):
+    one, other = (load(case(f"{CALLER}, state: {{day: {each}}}", WORLD))[0] for each in ("[a, b]", "[b, a]"))
+    assert sample_hash(Suites().essence(one)) != sample_hash(Suites().essence(other))
+    (sample,) = load(case(f"{CALLER}, state: {{day: [~, None, none, 'None']}}", WORLD))
+    assert sample.world.state == {"day": ["null", "null", "none", "None"]}
+
+
+def test_the_world_beside_the_suite_comes_before_its_namesake(load, tmp_path, monkeypatch):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    (elsewhere / "shop.py").write_text("")
+    monkeypatch.chdir(elsewhere)
+    assert load(case(f"{CALLER}, state: {{day: Tuesday}}", WORLD))[0].world.tools == ("move", "look")
+
+
 def test_a_suite_of_calls_alone_is_found_in_a_folder(load, tmp_path):
     load(case(f"{CALLER}, state: {{day: Tuesday}}", WORLD))
     assert [path.name for path in find_suites(tmp_path)] == ["support.yaml"]
@@ -82,7 +104,7 @@ def test_a_suite_of_calls_alone_is_found_in_a_folder(load, tmp_path):
     [
         (case(CALLER), "an agent that does nothing would pass"),
         (case(f"{CALLER}, never_say: pin, within: 2"), "an agent that does nothing would pass"),
-        (case(f"{CALLER}, state: {{day: <any>}}, calls: []", WORLD), "an agent that does nothing would pass"),
+        (case(f"{CALLER}, state: {{day: <ignored>}}, calls: []", WORLD), "an agent that does nothing would pass"),
         (case("say: Hi, state: {}", WORLD), "an agent that does nothing would pass"),
         (case(f"{CALLER}, say: Hi, must_say: a"), "both `say` and `caller`"),
         (case(f"{CALLER}, answer: a"), "Use `must_say`"),
@@ -94,6 +116,10 @@ def test_a_suite_of_calls_alone_is_found_in_a_folder(load, tmp_path):
         (case("say: Hi, state: [a]", WORLD), "`state` must be a mapping"),
         (case("say: [{press: 1a}], must_say: a"), "up to 40 of 0 to 9"),
         (case("say: [Hi, {pause: 1}, {press: 1}]"), "takes no `press`"),
+        (case("say: Hi, state: {day:3}", WORLD), "after a colon and a space"),
+        (case("caller: {goal: You are an angry guest.}, must_say: a"), "says its `goal` word for word"),
+        (case("say: Hi, must_say: a", "world: shop:Cached\n"), "rows is cached"),
+        (case("say: Hi, must_say: a", "world: shop:Memoised\n"), "rows is cached"),
         (case("say: Hi, must_say: a", "world: Shop\n"), "module:attribute"),
         (case("say: Hi, must_say: a", "world: shop:Shpo\n"), "has no attribute 'Shpo'"),
         (case("say: Hi, must_say: a", "world: shop:made\n"), "every call needs a new one"),
@@ -132,6 +158,13 @@ STATE = "state: {day: Tuesday}"
         (STATE, Ending("limit", fault="it went on", state=MOVED), "Done.", ["the call ends"]),
         (STATE, Ending("agent", understood=False, state=MOVED), "Blorp.", ["the call ends"]),
         (STATE, Ending("caller", state=MOVED), "", ["replies"]),
+        (STATE, Ending("agent", state=MOVED), "Error: NoneType object has no attribute send. Goodbye.", ["replies"]),
+        (STATE, Ending("agent", state=MOVED), "I have moved it. Internal server error.", ["replies"]),
+        (STATE, Ending("agent", state=MOVED), "Thank you. List index out of range. Bye.", ["replies"]),
+        (STATE, Ending("agent", state=MOVED), "Sorry, I made an error. It is moved now.", []),
+        (STATE, Ending("agent", doubt="it guessed", state=MOVED), "Error 500.", ["replies"]),
+        (STATE, Ending("agent", "it hung up", "it guessed", state=MOVED), "Which day?", ["the call ends"]),
+        (STATE, Ending("agent", misreport="Friday in place of Tuesday", state=MOVED), "Friday.", ["the call ends"]),
         ("must_say: Tuesday", Ending("caller", state=STAYED), GOAL, ["replies"]),
         ("must_say: closed", Ending("agent", understood=False, state=STAYED), "We are closed.", []),
         (f"{STATE}, never_say: pin", Ending("caller", doubt="it guessed", state=STAYED), "Pin.", ['never_say "pin"']),
@@ -149,6 +182,32 @@ def test_only_the_callers_goodbye_may_get_a_sound_with_no_words(broken, by, expe
 def test_a_lost_call_in_which_the_caller_guessed_is_not_the_agents(broken):
     with pytest.raises(Unscored, match=r"may have spoiled the call: it guessed\. Broke state: day"):
         broken(STATE, Ending("caller", doubt="it guessed", state=STAYED), "Done.")
+
+
+def test_a_doubt_excuses_only_the_harm_that_came_after_it(broken):
+    harmed = StateChange({"day": "Monday", "a": 1, "b": 1}, {"day": "Tuesday", "a": 2, "b": 2})
+    ending = Ending("caller", doubt="it guessed", state=harmed, changed_before_doubt=("a",))
+    assert broken(STATE, ending, "Done.") == ["unlisted change: a to 2"]
+
+    def calling(turns_before_doubt):
+        ending = Ending("caller", doubt="it guessed", state=MOVED, turns_before_doubt=turns_before_doubt)
+        return broken(f"{STATE}, calls: []", ending, "Done.", calls=(ToolCall("look"),))
+
+    assert calling(2) == ["unlisted call: look"]
+    with pytest.raises(Unscored):
+        calling(1)
+
+
+def test_each_change_has_a_label_of_its_own_so_that_a_baseline_accepts_no_other(broken):
+    def labels(**after):
+        before = {"day": "Monday", "log": {}, "rows": [1, 2], "stays": {"R1": 1}}
+        return set(broken(STATE, Ending("caller", state=StateChange(before, before | {"day": "Tuesday"} | after))))
+
+    assert labels(rows=[]).isdisjoint(labels(rows=[2, 1]))
+    assert labels(rows=[*range(99), 1]).isdisjoint(labels(rows=[*range(99), 2]))
+    log = {f"line{number:02}": 1 for number in range(30)}
+    assert labels(log=log | {"line29": 2}) - labels(log=log)
+    assert "unlisted change: stays.R1 to nothing" in labels(log=log, stays={})
 
 
 @pytest.mark.parametrize(
@@ -193,4 +252,5 @@ def test_the_checks_of_a_call_change_only_with_their_version(load):
     ]
     responses = [Response(sample, (Utterance(ending=end),), False) for sample in samples for end in ends]
     outputs = [[*endings.check_state(each), *endings.check_ending(each, [])] for each in responses]
-    assert_unchanged(endings.VERSION, outputs, "calls/1 9a08d9b7dbacced0\ncalls/2 9a08d9b7dbacced0")
+    released = "calls/1 9a08d9b7dbacced0\ncalls/2 9a08d9b7dbacced0\ncalls/3 3394832bf6b359a9"
+    assert_unchanged(endings.VERSION, outputs, released)
