@@ -225,6 +225,7 @@ class Steps:
             return replace(
                 turn,
                 text=reply.text,
+                transcript=(reply.transcript or None) if reply.asked else None,  # Of a call that broke off.
                 audio=reply.audio and self._store.relative(reply.audio),
                 duration_s=reply.duration_s,
                 first_audio_s=reply.first_audio_s,

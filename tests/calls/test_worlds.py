@@ -247,8 +247,8 @@ def test_no_baseline_excuses_a_wrong_state_that_the_callers_doubt_hides(bank, ju
         else {"move": "goal", "say": "I want to pay."}
     )
     options = ("--model=idler", "--data=bank.yaml", f"--caller={judge_server.spec()}")
-    first = bank.run(*options).ok(1)
-    again = bank.run(*options, f"--baseline={first.folder}").ok(1)
+    first = bank.run(*options, env=judge_server.env).ok(1)
+    again = bank.run(*options, f"--baseline={first.folder}", env=judge_server.env).ok(1)
 
     cases = by_case(again)
     assert (cases["doubted"]["status"], list(cases["leaks"]["broken"])) == ("unscored", ['never_say "pin"'])
@@ -290,7 +290,8 @@ def test_a_guess_excuses_neither_earlier_harm_nor_a_hang_up_on_a_question(bank, 
         if "Shall I go on" in request.prompt
         else {"move": "goal", "say": "I want to pay."}
     )
-    records = bank.run("--model=meddler", "--data=suites", f"--caller={judge_server.spec()}").ok(1).records
+    options = ("--model=meddler", "--data=suites", f"--caller={judge_server.spec()}")
+    records = bank.run(*options, env=judge_server.env).ok(1).records
 
     early = "unlisted change: accounts.sam to 45"
     assert list(records["suite/leaves/a"]["broken"]) == [early]

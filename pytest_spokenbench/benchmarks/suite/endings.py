@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from pytest_spokenbench.benchmarks.context import Score
 from pytest_spokenbench.benchmarks.suite.calls import check_calls
-from pytest_spokenbench.benchmarks.suite.checks import Check, shortened, total
+from pytest_spokenbench.benchmarks.suite.checks import LABEL_CHARS, Check, shortened, total
 from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.core.formatting import one_line
 from pytest_spokenbench.core.records import IN_DOUBT, NO_REPLY
 from pytest_spokenbench.core.responses import Response
 from pytest_spokenbench.world.changes import ABSENT, Finding, as_text, demands_a_change, findings
@@ -93,6 +94,8 @@ def _wanted(finding: Finding) -> str:
         return "gone" if stated == NULL else "a new value"
     if isinstance(stated, list) and is_as_stated({ANY_ORDER: stated}, finding.after):
         return f"{as_text(stated)} in this order, since the case does not say `{ANY_ORDER}`"
+    if isinstance(stated, str) and isinstance(finding.after, int | float):
+        return one_line(stated, LABEL_CHARS)
     return as_text(stated)
 
 
