@@ -9,7 +9,7 @@ from pytest_spokenbench.caller.base import Heard, Move
 from pytest_spokenbench.caller.readbacks import Comparison
 from pytest_spokenbench.caller.situation import Situation
 from pytest_spokenbench.caller.values import mentions
-from pytest_spokenbench.caller.words import content
+from pytest_spokenbench.caller.words import content, stems
 
 _BETWEEN_SENTENCES = re.compile(r"(?<!\b[DM]r\.)(?<!\bMrs\.)(?<=[.?!])\s+(?=[A-Z])")
 _COURTESY = content(
@@ -38,17 +38,23 @@ class Misreport(NamedTuple):
 
 async def makes_sense(now: Situation) -> bool:
     """Whether the agent has reported something as done, or else its last words, courtesies aside, mean something."""
-    turns = list(zip(now.turns, now.readings, strict=True))[int(now.was_greeted) :]
-    for said, acts in reversed(turns):
+    turns = list(zip(now.heard, now.turns, now.readings, strict=True))[int(now.was_greeted) :]
+    after_a_no = [line for move, line in pairwise(now.lines) if isinstance(move, Move) and move.kind == "decline"]
+    for line, said, acts in reversed(turns):
         if acts.done > _MAY_BE_DONE:
             return True
         if not (words := " ".join(each for each in _sentences(said) if content(each) - _COURTESY)):
             continue
         if _TROUBLE.search(words) and not _TROUBLE.search(now.wishes.text):
             return False
-        if any(each.done > _MAY_BE_DONE for _, each in turns) or content(words) & content(now.wishes.text):
+        if any(each.done > _MAY_BE_DONE for *_, each in turns) or content(words) & content(now.wishes.text):
             return True
-        return bool(mentions(words)) or (await now.reader.acts(words)).chance("hold") < _IDLE
+        if mentions(words) or (await now.reader.acts(words)).chance("hold") < _IDLE:
+            return True
+        # A remark on the caller's no, or one such as "Absolutely", leaves it to the turn before.
+        telling = content(words) - _COURTESY
+        if line not in after_a_no and sum(each in telling for each in stems(words)) > 1:
+            return False
     # "Yes, we do" answers a question, and "Shall I?" has no word of content either.
     return bool(turns) and (now.wishes.goal.endswith("?") or any(move.kind == "confirm" for move in now.moves))
 

@@ -159,6 +159,7 @@ BYE = "Thanks for calling. Goodbye."
         ["You now have three nights. Anything else?", BYE],
         ["What is your email address?", "No problem. You now have three nights. Anything else?", BYE],
         ["Done. Goodbye."],
+        ["Shall I go ahead?", "Absolutely. Goodbye."],
         ["Shall I go ahead?", "Very good. Goodbye."],
         ["I have extended your stay by one night. Anything else?"],
         ["Your stay is extended, and the first two nights cost 100 dollars. Anything else?"],
@@ -183,6 +184,10 @@ def test_a_fair_report_is_understood_and_leaves_no_excuse_for_not_saving(turns):
 )
 def test_a_goodbye_does_not_make_nonsense_or_an_error_understood(turns):
     assert not moves(STAY, *turns)[-1].understood
+
+
+def test_a_remark_on_a_declined_extra_is_no_nonsense():
+    assert moves(STAY, "Done! Any interest in a spa pass for $59?", "Fair enough, no pressure. Goodbye.")[-1].understood
 
 
 @pytest.mark.parametrize(
