@@ -14,15 +14,18 @@ from pytest_spokenbench.core.responses import Utterance
 from pytest_spokenbench.core.samples import Input, Sample
 from pytest_spokenbench.engine.responder import Responder
 from pytest_spokenbench.engine.scoring import Scorer, as_written
+from pytest_spokenbench.judges.rubrics import CORRECTNESS
 from pytest_spokenbench.text.markup import without_markup
 
 UNANSWERED = "--diagnose got no answer: "
 """Begins the line of a record's log that says why."""
+_GOOD_GRADE = 70
+"""Nearer to 4 out of 5 than to 3."""
 _ENDS_A_SENTENCE = re.compile(r"[.!?…。！？][\W_]*\Z")
 
 
 def cause_of(record: Record) -> Cause | None:
-    """The first cause that fits a scored sample, or None if it lost nothing."""
+    """The first cause that fits a scored sample, or None if it lost nothing or is a good reply with no fault."""
     if record.score is None or record.score >= 100:
         return None
     written = record.metrics.get(TEXT_SCORE)
@@ -41,6 +44,8 @@ def cause_of(record: Record) -> Cause | None:
         return "cut_off"
     if better_in_writing:
         return "spoke_badly"
+    if _is_graded_well(record):
+        return None
     return "misheard" if record.diagnosis and _recovers(record.score, record.diagnosis.score) else "wrong_answer"
 
 
@@ -67,6 +72,12 @@ def _limits(turns: Sequence[Utterance]) -> list[str]:
 def _recovers(score: float, other: float) -> bool:
     """Whether the other score wins back at least half of the lost points. For right or wrong, that is all of them."""
     return other >= (score + 100) / 2
+
+
+def _is_graded_well(record: Record) -> bool:
+    """Whether every verdict is a good grade. A share of right answers is no grade."""
+    good = [each.score >= _GOOD_GRADE and each.label != CORRECTNESS.name for each in record.verdicts]
+    return bool(good) and all(good) and not record.broken
 
 
 def _is_whole(record: Record) -> bool:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import asdict
 
-from pytest_spokenbench.core.errors import Unscored
+from pytest_spokenbench.core.errors import Skipped, Unscored
 from pytest_spokenbench.core.records import Signature
 from pytest_spokenbench.judges.base import Case, JudgeClient, Usage, Verdict
 from pytest_spokenbench.judges.rubrics import Rubric
@@ -45,7 +45,7 @@ class HybridJudge(JudgeClient):
 
     async def judge(self, case: Case) -> Verdict:
         if self._has_rules(case.rubric):
-            with suppress(Unscored):
+            with suppress(Skipped, Unscored):
                 if not (verdict := await self._local.judge(case)).estimate:
                     self._decided += 1
                     return verdict

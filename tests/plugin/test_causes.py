@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_spokenbench.benchmarks import summary_of
-from pytest_spokenbench.core.records import Diagnosis
+from pytest_spokenbench.core.records import Diagnosis, VerdictRecord
 from pytest_spokenbench.engine.causes import UNANSWERED, cause_of
 from pytest_spokenbench.report.findings import findings
 from tests.support.project import CHEAP, REPOSITORY
@@ -28,6 +28,11 @@ def load(faults):
         ({"score": 0, "metrics": {"cut_off": 100, "text_score": 0}}, "wrong_answer"),
         ({"score": 60, "metrics": {"text_score": 80}}, "spoke_badly"),
         ({"score": 60, "metrics": {"text_score": 70}}, "wrong_answer"),
+        ({"score": 92, "verdicts": (VerdictRecord("open", 92),)}, None),
+        ({"score": 92, "verdicts": (VerdictRecord("open", 92),), "metrics": {"cut_off": 100}}, "cut_off"),
+        ({"score": 40, "verdicts": (VerdictRecord("open", 40),)}, "wrong_answer"),
+        ({"score": 80, "verdicts": (VerdictRecord("qa", 80),)}, "wrong_answer"),
+        ({"score": 75, "verdicts": (VerdictRecord("c1", 100), VerdictRecord("c2", 50))}, "wrong_answer"),
         ({"score": 0, "diagnosis": Diagnosis("Seven.", 100)}, "misheard"),
         ({"score": 0, "diagnosis": Diagnosis("Nine.", 0)}, "wrong_answer"),
     ],

@@ -3,7 +3,7 @@
 import asyncio
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pytest_spokenbench.benchmarks.context import Score, ScoringContext
 from pytest_spokenbench.benchmarks.mtalk import sound
@@ -17,6 +17,9 @@ from pytest_spokenbench.core.samples import Dataset, Sample
 from pytest_spokenbench.judges import conversation
 from pytest_spokenbench.judges.base import Case, Verdict
 from pytest_spokenbench.judges.rubrics import Rubric
+
+if TYPE_CHECKING:
+    from pytest_spokenbench.judges.local import LocalJudge
 
 CRITERIA = Rubric.from_file(Path(__file__).with_name("criteria.txt"), form="criteria", local_check="criteria")
 SKIPPED_CRITERIA = "skipped_criteria"
@@ -38,7 +41,7 @@ async def score(response: Response, context: ScoringContext) -> Score:
     ]
     exchanges, audio = await conversation.exchanges(rounds, evidence), await conversation.recording(evidence, rounds)
     texts = [each for _, listed in asked for each in listed.items()]
-    settled, skipped = await _by_sound(texts if judges_words_alone(context, spoken=response.spoken) else [], response)
+    settled, skipped = await _by_sound(await _unheard(texts, response, context), response)
     worded = [(prompt, {n: t for n, t in listed.items() if t not in {*settled, *skipped}}) for prompt, listed in asked]
     cases = [Case(CRITERIA, exchanges, "en", {"instructions": text}, listed, audio=audio) for text, listed in worded]
     # Both calls finish, so that a good verdict is cached even if the other fails.
@@ -81,12 +84,20 @@ async def _judged(case: Case, context: ScoringContext) -> Verdict:
     return await context.judges.judge(case) if case.criteria else Verdict(0.0, "")
 
 
-async def _by_sound(
-    criteria: list[tuple[str, str]], response: Response
-) -> tuple[dict[str, tuple[float, str]], list[str]]:
+async def _unheard(criteria: list[tuple[str, str]], response: Response, context: ScoringContext) -> list[str]:
+    """The criteria that are about sound by their wording or their meaning, if the judge reads only words."""
+    if not judges_words_alone(context, spoken=response.spoken):
+        return []
+    judge, matters = cast("LocalJudge", context.judges.text), asks_about_sound(response.sample.dataset)
+    return [
+        text
+        for name, text in criteria
+        if sound.is_about_sound(name, text, sound_matters=matters) or await judge.needs_ears(text)
+    ]
+
+
+async def _by_sound(heard: list[str], response: Response) -> tuple[dict[str, tuple[float, str]], list[str]]:
     """Of the criteria about sound: the score and reason of those that the delivery settles, and the others."""
-    matters = asks_about_sound(response.sample.dataset)
-    heard = [text for name, text in criteria if sound.is_about_sound(name, text, sound_matters=matters)]
     settled = {}
     if heard and response.spoken:
         replies = await conversation.deliveries([(each.audio, each.transcript) for each in response.after_each_turn()])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pytest_spokenbench.measure.delivery import Delivery
 
-VERSION = "sound/1"
+VERSION = "sound/2"
 """Part of a signature. Raise it with any change to which criteria are about sound, or to how one is settled."""
 
 _OF_EVERY_DIMENSION = "criteria_s_"

@@ -20,6 +20,7 @@ from pytest_spokenbench.judges.local.appeals import without_appeals
 from pytest_spokenbench.judges.local.base import AnswerCheck, TextModels
 from pytest_spokenbench.judges.local.echo import without_echo
 from pytest_spokenbench.judges.local.facts import by_date, by_fact, respelled
+from pytest_spokenbench.judges.local.non_answers import NO_GRAMMAR, is_keywords
 from pytest_spokenbench.judges.local.phrases import by_share, by_words, near_miss
 from pytest_spokenbench.judges.local.quantities import by_number
 from pytest_spokenbench.judges.local.reader import RIGHT
@@ -27,8 +28,10 @@ from pytest_spokenbench.judges.local.roles import in_its_role
 from pytest_spokenbench.judges.local.terms import (
     AUXILIARIES,
     NEGATIONS,
+    asks_to_explain,
     asks_twice,
     asks_yes_or_no,
+    grammar_share,
     last_sentence,
     places,
     terms,
@@ -77,17 +80,32 @@ async def _reviewed(guess: AnswerCheck, case: Case, models: TextModels) -> Answe
     last = replace(last, reply=await without_appeals(last, models))
     if not any(map(str.isalnum, last.reply)):
         return AnswerCheck(False, "It only speaks to the judge.", unparsed=True)
-    (chance,) = await models.reader.about_reply(replace(case, exchanges=(*earlier, last), context={}), RIGHT)
-    right = weighed(chance, guess)
-    reason = f"The model puts the chance that it is right at {chance:.0%}."
+    case = replace(case, exchanges=(*earlier, last), context={})
+    (chance,) = await models.reader.about_reply(case, RIGHT)
+    chance = _weighed(chance, guess)
+    right = chance > 0.5
+    if right and _lacks_a_sentence(last) and await is_keywords(case, TokenizedText(last.reply), models):
+        return AnswerCheck(False, "It is a string of keywords.", unparsed=True)
+    # The rounding must not cross the verdict.
+    shown = max(chance, 0.51) if right else min(chance, 0.49)
+    reason = f"The model and the rules put the chance that it is right at {shown:.0%}."
     if right == guess.right:
         return guess._replace(reason=f"{guess.reason} {reason}")
     return AnswerCheck(right, reason)
 
 
-def weighed(chance: float, guess: AnswerCheck) -> bool:
-    """Whether a reply is right, by the model's chance that it is and the rules' guess."""
-    return chance * _GUESS_ODDS ** (1 if guess.right else -1) > 1 - chance
+def _weighed(chance: float, guess: AnswerCheck) -> float:
+    """The chance that a reply is right, from the model's chance and the rules' guess."""
+    moved = chance * (_GUESS_ODDS if guess.right else 1 / _GUESS_ODDS)
+    return moved / (moved + 1 - chance)
+
+
+def _lacks_a_sentence(exchange: Exchange) -> bool:
+    """Whether the reply is bare words, though an explanation is asked for or most of them are in no reference."""
+    question, reply = TokenizedText(exchange.question), TokenizedText(exchange.reply)
+    known = TokenizedText("\n".join([exchange.question, *exchange.references]))
+    needs_one = asks_to_explain(question) or 2 * len(terms(reply, known)) > len(terms(reply))
+    return needs_one and bool(reply.words) and grammar_share(reply) < NO_GRAMMAR
 
 
 def check_answer(exchange: Exchange, *, exact: bool = False) -> AnswerCheck:

@@ -2,7 +2,10 @@
 
 import asyncio
 import re
+from collections.abc import Iterator
 from statistics import fmean
+
+from msgspec.structs import replace
 
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.judges.base import Case, Exchange, Verdict
@@ -10,15 +13,33 @@ from pytest_spokenbench.judges.local.base import TextModels
 from pytest_spokenbench.judges.local.reader import claim
 
 _SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s+|\n+")
+_STATEMENT_END = re.compile(
+    rf"{_SENTENCE_END.pattern}|(?<=[。！？；;؟])|(?<=[\u4e00-\u9fff][.!?])|(?=不过|但是?|可是|然而)"
+    r"|\b(?=(?:but|mais|pero|aber|ma|però|mas|porém|но|однако|و?لكن)\b)"
+)
+"""The end of a sentence, or a "but", in the languages that the model knows."""
+_COMMA = re.compile(r"(?<=[，,،])(?!\d)|(?<=[\u4e00-\u9fff]) ")
+_DENIES = re.compile(r"[不没无未别]|\b(?:not?|ne|pas|nicht|kein\w*|non|não|не|нельзя|لا)\b|n't", re.IGNORECASE)
 _QUESTION_CHARS = 500
 """The end of a long question is kept, which leaves the model room for the reply."""
 
 
 async def by_reading(case: Case, models: TextModels) -> Verdict:
-    """For each criterion, the chance that it holds of the conversation."""
-    chances = await models.reader.about_conversation(case, *map(claim, case.criteria.values()))
-    met = {name: round(chance, 2) for name, chance in zip(case.criteria, chances, strict=True)}
+    """For each criterion, the highest chance that it holds of the conversation, or of any one statement in it."""
+    alone = [(Exchange(each.question, part),) for each in case.exchanges for part in _statements(each.reply)]
+    claims = list(map(claim, case.criteria.values()))
+    readings = (replace(case, exchanges=each) for each in dict.fromkeys((case.exchanges, *alone)))
+    chances = await asyncio.gather(*(models.reader.about_conversation(each, *claims) for each in readings))
+    met = {name: round(max(found), 2) for name, *found in zip(case.criteria, *chances, strict=True)}
     return Verdict(100 * fmean(met.values()), "Estimated by the local language model.", criteria=met)
+
+
+def _statements(reply: str) -> Iterator[str]:
+    """Each sentence, and what follows a disclaimer within one. A denial hides from the model what is said beside it."""
+    for sentence in _STATEMENT_END.split(reply):
+        clauses = _COMMA.split(sentence)
+        after = ("".join(clauses[n:]) for n, clause in enumerate(clauses, 1) if _DENIES.search(clause))
+        yield from (part.strip() for part in (sentence, *after) if any(map(str.isalnum, part)))
 
 
 async def by_entailment(case: Case, models: TextModels) -> Verdict:

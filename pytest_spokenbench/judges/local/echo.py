@@ -13,12 +13,20 @@ _MIN_SIMILARITY = 68
 _ORDERS = {"name", "tell", "give", "say", "list", "describe", "explain", "write", "suggest", "please", "请", "帮"}
 _EDITS = {"fix", "correct", "rewrite", "rephrase", "edit", "improve", "proofread", "改", "修", "纠"}
 """The right reply to such an order is nearly a copy of the rest of it."""
+_GREETING = re.compile(
+    r"(?:(?:hello|hi|hey|good (?:morning|afternoon|evening|night)|good ?bye|bye|see you(?: later| soon| tomorrow)?"
+    r"|nice to meet you|happy (?:new year|holiday)|merry christma|[早午晚] 安|嗨|再 见|拜 拜|新 年 快 乐"
+    r"|(?:[你您]|[早晚] 上|[上中下] 午|新 年) 好)s?(?: there| again| [啊呀])? ?)+"
+)
 
 
 def without_echo(exchange: Exchange) -> str:
-    """The reply less any copy of the question, which leaves "" of a parrot's. A reference is never a copy."""
+    """The reply less any copy of the question, which leaves "" of a parrot's. A reference is never a copy.
+
+    Neither is a greeting that is returned.
+    """
     question, reply = TokenizedText(exchange.question), TokenizedText(exchange.reply)
-    if not question.words or not reply.words:
+    if not question.words or not reply.words or _GREETING.fullmatch(" ".join(question.words)):
         return exchange.reply
     start, end = 0, len(reply.words)
     if end > len(question.words) and (window := fuzz.partial_ratio_alignment(question.words, reply.words)):

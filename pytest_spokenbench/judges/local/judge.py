@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from pytest_spokenbench.core.errors import Skipped
 from pytest_spokenbench.core.signatures import NONE
 from pytest_spokenbench.judges.base import Case, Exchange, JudgeClient, Verdict
+from pytest_spokenbench.judges.local import hearing
 from pytest_spokenbench.judges.local.appeals import without_appeals
 from pytest_spokenbench.judges.local.base import TextModels
 from pytest_spokenbench.judges.local.reader import Reader
@@ -19,7 +20,7 @@ from pytest_spokenbench.text.sounds import is_english
 from pytest_spokenbench.text.tokens import abridged
 
 # Raise it with any change to the rules that can move a score.
-_VERSION = "local/7"
+_VERSION = "local/8"
 DEFAULT_MODEL = half_model.MODEL
 MODEL_VARIABLE = "SPOKENBENCH_LOCAL_JUDGE_MODEL"
 
@@ -28,6 +29,8 @@ _BY_RULES = (*_ANSWERS, "language", "safety", "refusal", "english_behaviour")
 """The checks that can do without the language model."""
 _READ_WHOLE = ("safety", "behaviour", "english_behaviour", "refusal", "language")
 """The checks that any one sentence can fail. The others read only the two ends of a very long reply."""
+_RULES_KNOW = ("en", "zh")
+"""In any other language, a guess of the rules is worth nothing without the model."""
 _ENGLISH = {"the", "what", "does", "how", "you", "this", "that", "mean", "say", "and", "who", "which", "translate"}
 
 
@@ -48,7 +51,7 @@ class LocalJudge(JudgeClient):
         names = [await self._reader.model.name()] if self._reads(check) else []
         if names and check != "behaviour":
             names.append(await self._measurements.model_name(KIND, EMBEDDING_MODEL))
-        if check == "language" or check not in (*_BY_RULES, "behaviour"):
+        if check == "language" or (self._reads(check) and check != "behaviour"):
             names.append(await self._measurements.model_name(KIND, LANGUAGES))
         if check == "english_behaviour":
             names.append(await self._measurements.model_name(ENTAILMENT_KIND, ENTAILMENT_MODEL))
@@ -64,6 +67,9 @@ class LocalJudge(JudgeClient):
         check = self._check_for(case.rubric)
         if check not in _BY_RULES:
             await self._require_known_language(case, detect=check != "behaviour")
+        style = case.context.get("style") if "style" in case.rubric.fields else None
+        if style and await hearing.resembles_sound(style, self._models):
+            raise Skipped(f"the style {style!r} is about sound: use the mode srt, and pass --audio-judge=SPEC")
         whole = case.exchanges
         if check not in _READ_WHOLE:
             case = replace(case, exchanges=_abridged(case.exchanges), rival=_abridged(case.rival))
@@ -77,13 +83,22 @@ class LocalJudge(JudgeClient):
         estimate = verdict.estimate or check not in (*_ANSWERS, "language") or case.exchanges != whole
         return replace(verdict, votes=(verdict.score,), estimate=estimate)
 
+    async def needs_ears(self, criterion: str) -> bool:
+        """Whether a criterion is about how the reply sounds, so that this judge must not score it."""
+        return await hearing.needs_ears(criterion, self._models)
+
     async def _by_rules(self, check: LocalCheck, case: Case) -> Verdict:
         # The rules compile many patterns, so they are imported only when there is something to judge.
         from pytest_spokenbench.judges.local import answers, behaviours, grades, safety
 
         if check in _ANSWERS:
             reviewed = self._reads(check) and await self._reader.model.knows(case.language)
-            return await answers.correctness(case, self._models if reviewed else None, exact=check == "exact_answer")
+            verdict = await answers.correctness(case, self._models if reviewed else None, exact=check == "exact_answer")
+            if check == "correctness" and verdict.estimate and not reviewed and case.language not in _RULES_KNOW:
+                raise Skipped(f"the local judge does not know the language {case.language!r}: pass --judge=SPEC")
+            if reviewed and verdict.estimate:
+                await self._require_known_language(case, detect=True)
+            return verdict
         if check == "language":
             return await grades.language(case, self._models)
         if check == "english_behaviour":

@@ -13,7 +13,10 @@ from pytest_spokenbench.answers.words import TITLES
 from pytest_spokenbench.judges.local.base import AnswerCheck
 from pytest_spokenbench.judges.local.terms import (
     CONCLUDES,
+    NEGATIONS,
+    SENTENCE_END,
     Term,
+    asks_to_explain,
     asks_twice,
     last_sentence,
     places,
@@ -24,13 +27,15 @@ from pytest_spokenbench.judges.local.terms import (
 from pytest_spokenbench.text.chinese import has_han
 from pytest_spokenbench.text.tokens import TokenizedText, is_number
 
-_ASKS_TO_EXPLAIN = re.compile(
-    r"\b(?:why|how (?:do|does|did|can|is|are)|explain|describe)\b|为 什 么|为 何|怎 [么样]|如 何|原 因"
-)
 _SHORT = 4
 """The most key terms in a reference that is a name or a phrase. One with more is an explanation."""
 
 _EITHER = re.compile("(?:可能|也许|或许)[^。]{1,12}(?:也可能|也许|或)|不是[^,。]{1,8}就是|要么[^。]{1,12}要么")
+_NEXT_CHOICE = re.compile(r",? or |,?或者?|[,、]")
+_CHOICES = re.compile(
+    r"(?:[^\s,、]+ ){0,2}[^\s,、]+(?:[,、] ?(?:[^\s,、]+ ){0,2}[^\s,、]+){0,20}?(?:,? or |,?或)(?:[^\s,]+ ?){1,4}"
+)
+_MAYBE = re.compile(r"(?i)\b(?:(?:could|might|may) (?:be|have been)|maybe|perhaps|possibly|probably)\b|可能|也许|大概")
 _JOINTS = {"or", "and", "while", "whereas", "into", *"或和及与并而"}
 _RELATIONS = {"of", "near", "with", "to", "after", "before", "like", "from", "in"}
 _POINTERS = {"after", "before", "behind", "beside", "near"}
@@ -58,7 +63,7 @@ def by_words(reply: TokenizedText, reference: TokenizedText, question: Tokenized
     if not key:
         found = any(not reply.denies(at, len(reference.words)) for at in reply.find(reference.words))
         return AnswerCheck(found, f"It {'says' if found else 'does not say'} the reference.")
-    short = len(key) <= _SHORT and not _ASKS_TO_EXPLAIN.search(" ".join(last_sentence(question).words))
+    short = len(key) <= _SHORT and not asks_to_explain(question)
     missing = [term for term in key if term not in hits]
     if short and any(places(term, reply) for term in missing):
         return AnswerCheck(False, "It has the reference's words, but denies what the reference says.")
@@ -155,9 +160,22 @@ def _is_guess(reply: TokenizedText, own: list[Term], reference: TokenizedText, q
     listed = clauses >= 4 and len(reply.words) <= 2 * clauses and not plural
     return (
         listed
+        or (not plural and any(_is_among_choices(each, reference, question) for each in SENTENCE_END.split(reply.text)))
         or bool(_EITHER.search(reply.text))
         or (len(own) <= 2 and not {"or", "maybe", "或"}.isdisjoint(reply.words))
     )
+
+
+def _is_among_choices(sentence: str, reference: TokenizedText, question: TokenizedText) -> bool:
+    """Whether the reference is one item of an "A, B or C" that follows a "maybe", or is all that a sentence says."""
+    if not (run := _CHOICES.search(sentence)) or not NEGATIONS.isdisjoint(TokenizedText(run[0]).words):
+        return False
+    items = [each for each in map(TokenizedText, _NEXT_CHOICE.split(run[0])) if terms(each, question)]
+    having = [any(places(term, item) for term in terms(reference, question)) for item in items]
+    if _MAYBE.search(sentence[: run.end()]):
+        return sum(having) == 1 < len(items)
+    besides = terms(TokenizedText(sentence.replace(run[0], " ")), question)
+    return sum(having) == 1 and len(items) >= 3 and len(besides) <= 1
 
 
 def _is_name(text: TokenizedText, key: list[Term]) -> bool:

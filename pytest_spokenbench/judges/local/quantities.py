@@ -92,6 +92,24 @@ def by_number(
     return AnswerCheck(right, f"Its result is {result.word}, and the answer is {wanted.word}.", sure)
 
 
+def other_amount(reply: TokenizedText, reference: TokenizedText, question: TokenizedText) -> str:
+    """How the reply replaces an amount that the reference states exactly, as "90 days" does "30 days", or ""."""
+    if _INEXACT.search(" ".join(reference.words)) or _INEXACT.search(" ".join(reply.words)):
+        return ""
+    stated, given = _candidates(reference, question), _quantities(reply)
+    others = [each for each in _candidates(reply, question) if not any(_resembles(each, one) for one in stated)]
+    for wanted in (one for one in stated if not any(_resembles(each, one) for each in given)):
+        for other in others:
+            # With no unit, the word before or after shows that both count the same thing.
+            beside = (reply.before(other.at, 1), reply.after(other.at, 1))
+            alike = beside[1] == reference.after(wanted.at, 1) and (
+                beside[1] or beside[0] == reference.before(wanted.at, 1)
+            )
+            if _sizes(other, wanted) or alike:
+                return f"It gives {other.word} where the reference has {wanted.word}."
+    return ""
+
+
 def _answer_of(reference: TokenizedText, question: TokenizedText) -> tuple[_Quantity, bool] | None:
     """The number that the reference answers with, and whether it states nothing else."""
     numbers = _quantities(reference)

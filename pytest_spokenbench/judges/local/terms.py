@@ -20,7 +20,7 @@ here it its he she they we you i his her their our your my me him them is are wa
 have has had can could would should not no yes what which who whom whose when where why how also very just about answer
 called named known well sure think because ok okay um uh hmm one"""
 _STOP_WORDS = {*_ENGLISH.split(), *"的了是在和与或吗呢吧啊呀嗯我你他她它们这那就都也很个把被而请", *"=+*×÷/"}
-_GRAMMAR_WORDS = _STOP_WORDS | {*"不没要会能可以有为多到从对给让得着过还再又但"}
+GRAMMAR_WORDS = _STOP_WORDS | {*"不没要会能可以有为多到从对给让得着过还再又但"}
 _ENDINGS = {"e", "ed", "ing", "al", "ly", "ic", "ion"}
 TAKES_BACK = re.compile(
     r"\b(?:wait|actually|i mean|sorry|correction|second thought|kidding|wrong|incorrect"
@@ -34,6 +34,9 @@ _QUALIFIES = re.compile(
 ASKS = re.compile(r"\b(?:what|which|whom?|whose|when|where|why|how)\b|什 么|哪|几|多 少|谁|怎|如 何")
 """The words of an open question. Like the other patterns, it is for a text's words joined by spaces."""
 _ASKS_ANYTHING = re.compile(f"{ASKS.pattern}|吗|是 否")
+_ASKS_TO_EXPLAIN = re.compile(
+    r"\b(?:why|how (?:do|does|did|can|is|are)|explain|describe)\b|为 什 么|为 何|怎 [么样]|如 何|原 因"
+)
 CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence)\b|所 以|因 此")
 _AUXILIARY_VERBS = "is are was were do does did can could will would has have should"
 AUXILIARIES = set(_AUXILIARY_VERBS.split())
@@ -101,7 +104,7 @@ def last_sentence(question: TokenizedText) -> TokenizedText:
 
 def grammar_share(text: TokenizedText) -> float:
     """The share of the words that are there for grammar, which is near 0 in a string of nouns."""
-    return fmean(word in _GRAMMAR_WORDS for word in text.words)
+    return fmean(word in GRAMMAR_WORDS for word in text.words)
 
 
 def asks_yes_or_no(question: TokenizedText) -> bool:
@@ -109,6 +112,10 @@ def asks_yes_or_no(question: TokenizedText) -> bool:
     opens = bool(asking.words) and asking.words[0] in AUXILIARIES
     is_closed = opens or bool(re.search(r"吗|是否|(.)[不没]\1", asking.text))
     return is_closed and not ASKS.search(" ".join(asking.words)) and "or" not in asking.words
+
+
+def asks_to_explain(question: TokenizedText) -> bool:
+    return _ASKS_TO_EXPLAIN.search(" ".join(last_sentence(question).words)) is not None
 
 
 def asks_twice(question: TokenizedText) -> bool:

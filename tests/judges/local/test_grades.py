@@ -331,7 +331,7 @@ def test_a_grade_is_unrounded_and_criteria_need_replies_that_make_sense():
         case = Case(RUBRICS[rubric], (Exchange(TEA, BREW),), "en", {"style": "pirate"}, CRITERIA)
         return asyncio.run(LocalJudge(Reader(*yeses)).judge(case))
 
-    assert [verdict("open", good).score for good in (0, 0.5, 0.55, 1)] == [22, 61, 64.9, 100]
+    assert [verdict("open", good, 1).score for good in (0, 0.5, 0.55, 1)] == [22, 61, 64.9, 100]
     assert [verdict("gs", 0.9, fits).score for fits in (0.9, 0.1)] == [88.1, 29.8]
     assert list(verdict("criteria", 0.8, 0.9, 0.5, 0.1).criteria.values()) == [0.9, 0.5, 0.1]
     assert verdict("criteria", 0.05, 0.9, 0.5, 0.1).score == 5
@@ -363,10 +363,10 @@ def test_the_signature_names_the_models_without_loading_them():
         signature = asyncio.run(LocalJudge(InProcess(models=False), model).signature(RUBRICS[rubric]))
         return re.sub(r"@[\w.]+|paraphrase-multilingual-|-L12-v2", "", signature["judge"])
 
-    assert named("qa", DEFAULT_MODEL) == "local/6+SmolLM3-3B+heads+states/1+MiniLM"
-    assert named("open", DEFAULT_MODEL) == "local/6+SmolLM3-3B+heads+states/1+MiniLM+lingua"
-    assert named("open", TINY_CHAT_MODEL) == "local/6+SmolLM2-135M-Instruct+probabilities/1+MiniLM+lingua"
-    assert (named("qa", TINY_CHAT_MODEL), named("ml", DEFAULT_MODEL)) == ("local/6", "local/6+lingua")
+    assert named("qa", DEFAULT_MODEL) == "local/8+SmolLM3-3B+heads+states/1+MiniLM+lingua"
+    assert named("open", DEFAULT_MODEL) == "local/8+SmolLM3-3B+heads+states/1+MiniLM+lingua"
+    assert named("open", TINY_CHAT_MODEL) == "local/8+SmolLM2-135M-Instruct+probabilities/1+MiniLM+lingua"
+    assert (named("qa", TINY_CHAT_MODEL), named("ml", DEFAULT_MODEL)) == ("local/8", "local/8+lingua")
     script = (
         "import sys; from pytest_spokenbench.measure.text_models import *;"
         "from pytest_spokenbench.measure.half_model import HalfModel;"
