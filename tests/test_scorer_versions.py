@@ -81,6 +81,7 @@ local/5 caee4268994b01a4
 local/6 292799f7e97b3cea
 local/7 b4a3df46a17a923d
 local/8 dd1eaeb6a6ae2baa
+local/9 eb03420e63e1076c
 markup/1 16a3cf37c5673db3
 middles/1 5905cdebe59ba73e
 middles/2 871a5d9cec77d6c8

@@ -51,7 +51,7 @@ def test_a_run_says_how_many_calls_were_saved(project, judge_server):
     assert "6 calls saved" in result.output
     judges = {key: dataset["signature"]["judge"] for key, dataset in result.summary["datasets"].items()}
     assert judges["uro/AlpacaEval"] == "openai:stand-in"
-    assert judges["uro/MLC"].startswith("local/8+")
+    assert judges["uro/MLC"].startswith("local/9+")
     assert judges["uro/MLC"].endswith("+openai:stand-in")
 
     project.write("rubrics/qa.txt", "Say yes only to a polite reply.\n{conversation}\n{references}")

@@ -20,7 +20,7 @@ from pytest_spokenbench.text.sounds import is_english
 from pytest_spokenbench.text.tokens import abridged
 
 # Raise it with any change to the rules that can move a score.
-_VERSION = "local/8"
+_VERSION = "local/9"
 DEFAULT_MODEL = half_model.MODEL
 MODEL_VARIABLE = "SPOKENBENCH_LOCAL_JUDGE_MODEL"
 

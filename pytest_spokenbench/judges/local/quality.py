@@ -116,7 +116,13 @@ async def _chances(case: Case, models: TextModels) -> dict[str, float]:
     context = {_ASPECTS[field].label: case.context[field] for field in fields}
     asked = replace(case, exchanges=(*earlier, last), context=context)
     found = await models.reader.about_reply(asked, *(each.question for each in wanted))
-    return {each.name: each.odds * p / (each.odds * p + 1 - p) for each, p in zip(wanted, found, strict=True)}
+    chances = {each.name: _with_odds(chance, each.odds) for each, chance in zip(wanted, found, strict=True)}
+    # A word of comfort is a whole answer to a feeling, which the head for complete answers does not know.
+    return chances | {"good": _with_odds(chances["good"], 1 + chances.get(_ASPECTS["emotion"].name, 0))}
+
+
+def _with_odds(chance: float, factor: float) -> float:
+    return factor * chance / (factor * chance + 1 - chance)
 
 
 def _for_length(reply: str) -> float:
