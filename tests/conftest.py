@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -5,9 +6,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from pytest_spokenbench.core.settings import cache_dir
+from pytest_spokenbench.measure.service.process import _return_free_memory
 from tests.support.browser import browser, firefox, page, playwright  # noqa: F401
 from tests.support.hub_server import hub  # noqa: F401
 from tests.support.judge_server import judge_server  # noqa: F401
+from tests.support.local_judge import loaded
 from tests.support.project import Project
 
 settings.register_profile(
@@ -19,6 +22,15 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(item, nextitem):
+    """Frees a folder's models, of up to 4 GB, since the runs in other folders load their own beside them."""
+    if nextitem and nextitem.path.parent != item.path.parent:
+        loaded.cache_clear()
+        gc.collect()
+        _return_free_memory()
 
 
 @pytest.fixture(scope="session")

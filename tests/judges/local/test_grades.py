@@ -366,7 +366,7 @@ def test_the_signature_names_the_models_without_loading_them():
     assert named("qa", DEFAULT_MODEL) == "local/9+SmolLM3-3B+heads+states/1+MiniLM+lingua"
     assert named("open", DEFAULT_MODEL) == "local/9+SmolLM3-3B+heads+states/1+MiniLM+lingua"
     assert named("open", TINY_CHAT_MODEL) == "local/9+SmolLM2-135M-Instruct+probabilities/1+MiniLM+lingua"
-    assert (named("qa", TINY_CHAT_MODEL), named("ml", DEFAULT_MODEL)) == ("local/9", "local/8+lingua")
+    assert (named("qa", TINY_CHAT_MODEL), named("ml", DEFAULT_MODEL)) == ("local/9", "local/9+lingua")
     script = (
         "import sys; from pytest_spokenbench.measure.text_models import *;"
         "from pytest_spokenbench.measure.half_model import HalfModel;"
