@@ -13,7 +13,7 @@ bench: .venv/.installed-bench
 
 # Many tests wait for a download, a time limit or a process, so a third worker keeps two cores busy.
 # The workers' models share those cores, so their threads must not spin while they wait.
-PYTEST := OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist=worksteal
+PYTEST := OMP_WAIT_POLICY=PASSIVE OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist=worksteal --timeout=600
 
 test: .venv/.installed .venv-pipecat/.installed
 	$(PYTEST) -m "not slow" $(ARGS)
