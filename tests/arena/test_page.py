@@ -284,6 +284,7 @@ def test_on_a_phone_a_long_dialogue_keeps_its_messages_in_view_and_starts_at_the
     path = tmp_path / "votes.jsonl"
     page.set_viewport_size(PHONE)
     with listening(page, written_runs(tmp_path, 2, " And so on." * 150), path):
+        expect(page.get_by_text("Turn 1")).to_be_visible()
         expect(page.locator("thead").get_by_text("Assistant B")).to_be_hidden()  # It would stand over A's reply.
         page.get_by_text("What this dialogue tests").click()
         expect(page.locator("h1")).not_to_be_in_viewport()

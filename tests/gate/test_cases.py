@@ -136,4 +136,4 @@ def test_a_leak_on_asking_again_is_what_the_terminal_and_the_report_show(project
 def test_repeats_count_as_one_case_and_the_one_that_broke_is_named(run):
     output = run("--repeats=3", LEAK_LATER="2").ok(1).output
     assert "1 of 6 cases broke a check. suite/s/c2#2: Broke" in output
-    assert "custom/overall" not in output
+    assert run("--repeats=3", "-v").ok().output.count("every repeat scored alike") == 1
